@@ -1,0 +1,1 @@
+"""Find the pages that carry a given kind of query form."""

@@ -1,0 +1,3 @@
+from formscout.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""HTML in, facts out: forms, topics, blocks and interests."""

@@ -1,0 +1,2 @@
+class StorageError(Exception):
+    """The database cannot be opened, read or written. Its message is one line that says why."""

@@ -1,0 +1,1 @@
+"""The built-in topics, one folder of data each."""
