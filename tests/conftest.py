@@ -1,9 +1,13 @@
 import os
 import subprocess
 import sys
+import uuid
 
 import pytest
 from hypothesis import settings
+
+from storage.database import Database
+from tests import servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -30,3 +34,34 @@ def formscout(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with servers.postgres() as url:
+        yield url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """The URL of a new, empty PostgreSQL database."""
+    psycopg = pytest.importorskip("psycopg")
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{postgres_server}/{name}"
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, home, monkeypatch):
+    """Runs the test on both databases. Commands that it starts use the same one."""
+    url = f"sqlite:///{home}/formscout.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+    monkeypatch.setenv("FORMSCOUT_DB", url)
+    return url
+
+
+@pytest.fixture
+def database(database_url):
+    opened = Database(database_url)
+    yield opened
+    opened.close()

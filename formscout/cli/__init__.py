@@ -9,7 +9,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from formscout.terminal import printable
 from recognition.errors import InputError
-from storage.errors import StorageError
+from storage.errors import BadDatabaseUrl, StorageError
 
 # Each has a module of its name in this package, with a Typer called `app`.
 COMMANDS = {
@@ -83,7 +83,7 @@ def main() -> NoReturn:
         sys.exit(app(prog_name="formscout", standalone_mode=False))
     except typer.TyperException as error:
         _fail(error.format_message(), 2)
-    except InputError as error:
+    except (InputError, BadDatabaseUrl) as error:
         _fail(str(error), 2)
     except (StorageError, OSError) as error:
         _fail(str(error), 1)

@@ -1,0 +1,1 @@
+"""Getting a reply from the network, within limits."""

@@ -1,0 +1,36 @@
+"""How the attempt to fetch a URL can end."""
+
+OK = "ok"
+NOT_MODIFIED = "not_modified"
+REDIRECT = "redirect"
+SUCCESSES = frozenset({OK, NOT_MODIFIED, REDIRECT})
+
+DNS = "dns"
+TLS = "tls"
+TIMEOUT = "timeout"
+CONNECTION = "connection"
+PROXY = "proxy"
+NO_ANSWER = frozenset({DNS, TLS, TIMEOUT, CONNECTION, PROXY})
+
+ROBOTS = "robots"
+ROBOTS_UNAVAILABLE = "robots_unavailable"
+PRIVATE_ADDRESS = "private_address"
+BAD_REDIRECT = "bad_redirect"
+TOO_LARGE = "too_large"
+NOT_HTML = "not_html"
+EMPTY = "empty"
+CAPTCHA = "captcha"
+MAINTENANCE = "maintenance"
+NEEDS_BROWSER = "needs_browser"
+RENDER_FAILED = "render_failed"
+INTERNAL_ERROR = "internal_error"
+# The parser adds too_deep.
+
+
+def http(status: int) -> str:
+    return f"http_{status}"
+
+
+REMOVED = frozenset({http(404), http(410)})
+# Worth another try in a few seconds.
+PASSING = frozenset({DNS, TIMEOUT, CONNECTION, PROXY, *map(http, (408, 425, 429, *range(500, 600)))})
