@@ -1,7 +1,8 @@
 """How every listing command prints its rows."""
 
+import io
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
@@ -10,6 +11,8 @@ import typer
 
 from formscout.terminal import printable, tell
 from storage.export import Row, write_csv, write_jsonl
+
+_WIDEST_COLUMN = 70
 
 
 class Format(StrEnum):
@@ -25,6 +28,8 @@ def print_rows(
     rows: Iterable[Row], columns: Sequence[str], style: Format, brief: Sequence[str] = (), if_empty: str = ""
 ) -> None:
     """Print `columns` of each row; a table shows only the `brief` ones, where given."""
+    if style is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # data, whatever the locale
     if style is Format.JSONL:
         write_jsonl(({column: row[column] for column in columns} for row in rows), sys.stdout)
     elif style is Format.CSV:
@@ -33,20 +38,29 @@ def print_rows(
         _print_table(rows, brief or columns, if_empty)
 
 
-def _print_table(rows: Iterable[Row], columns: Sequence[str], if_empty: str) -> None:
-    from rich.cells import cell_len, set_cell_size
+def table_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """Cells lined up in columns, wide characters counting double."""
+    from rich.cells import cell_len
 
-    lines = [[_cell(row[column]) for column in columns] for row in rows]
+    lines = [[cell_text(value) for value in row] for row in rows]
+    # One very long cell pushes on the rest of its own line, rather than widen every line.
+    widths = [min(max(map(cell_len, cells)), _WIDEST_COLUMN) for cells in zip(*lines, strict=True)]
+    for line in lines:
+        yield "  ".join(
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)
+        ).rstrip()
+
+
+def _print_table(rows: Iterable[Row], columns: Sequence[str], if_empty: str) -> None:
+    lines = [[cell_text(row[column]) for column in columns] for row in rows]
     if not lines:
         tell(if_empty or "Nothing to list.")
         return
-    lines.insert(0, list(columns))
-    widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(set_cell_size, line, widths)).rstrip())
+    for line in table_lines([columns, *lines]):
+        print(line)
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
     match value:
         case None:
             return ""

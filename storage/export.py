@@ -4,10 +4,13 @@ import csv
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, TextIO
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO, TextIO
 
 Row = Mapping[str, Any]
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_SHEET_ROWS = 2**20 - 1  # Excel's limit, less the header
+_WIDE_COLUMNS = {"url": 50, "title": 40, "fields": 40, "action": 30, "site": 24, "host": 24}
 
 
 def to_json(value: object) -> str:
@@ -24,6 +27,42 @@ def write_csv(rows: Iterable[Row], columns: Sequence[str], stream: TextIO) -> No
     writer = csv.writer(stream)
     writer.writerow(columns)
     writer.writerows([csv_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def write_xlsx(rows: Iterable[Row], columns: Sequence[str], file: BinaryIO) -> None:
+    """Times are in UTC, since Excel knows no zones. Rows that one sheet cannot hold go on to the next."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with TemporaryDirectory() as scratch:
+        book = Workbook(file, options | {"tmpdir": scratch, "use_zip64": True})
+        sheet = _add_sheet(book, columns)
+        for count, row in enumerate(rows):
+            if count and count % _SHEET_ROWS == 0:
+                sheet = _add_sheet(book, columns)
+            for place, column in enumerate(columns):
+                _write_cell(sheet, count % _SHEET_ROWS + 1, place, row.get(column))
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise OSError(str(error)) from error
+
+
+def _add_sheet(book: Any, columns: Sequence[str]) -> Any:
+    sheet = book.add_worksheet()
+    for place, column in enumerate(columns):
+        sheet.set_column(place, place, _WIDE_COLUMNS.get(column, 18))
+    sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
+    sheet.freeze_panes(1, 0)
+    return sheet
+
+
+def _write_cell(sheet: Any, line: int, place: int, value: object) -> None:
+    if isinstance(value, str | dict | list | tuple):
+        sheet.write_string(line, place, value if isinstance(value, str) else to_json(value))
+    elif value is not None:
+        sheet.write(line, place, value)
 
 
 def csv_cell(value: object) -> object:

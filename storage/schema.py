@@ -212,7 +212,15 @@ results = Table(
     Column("template", Text),
     Column("tree", Json, nullable=False),  # [tag, parent's place], breadth-first
     Column("path", Json, nullable=False),  # {url, anchor} for each step from the seed
+    Column("search_text", Text, nullable=False, server_default=""),  # see storage.queries.search
     Index("results_by_site", "topic", "site"),
+    # All that a list filters, counts or sorts by, so that it reads only the rows that it shows.
+    Index(
+        "results_listed",
+        *("status", "mode", "language", "topic", "rejected", "id"),
+        *("score", "first_seen", "last_seen", "site", "search_text"),
+    ),
+    _partial_index("results_rejected", "id", where="rejected"),
     sqlite_autoincrement=True,  # an id is never given twice
 )
 
@@ -232,6 +240,7 @@ events = Table(
     Index("events_by_result", "result_id"),
     Index("events_by_run", "run_id"),
     Index("events_by_time", "at"),
+    Index("events_counted", "run_id", "kind", "fetches", "result_id"),
     sqlite_autoincrement=True,
 )
 

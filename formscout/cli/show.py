@@ -1,0 +1,64 @@
+from collections.abc import Iterable
+from typing import Annotated
+
+import typer
+
+from crawler.home import database_url
+from formscout.cli import new_app
+from formscout.listing import Format, FormatOption, cell_text, print_rows, table_lines
+from recognition.errors import InputError
+from storage.database import Database
+from storage.queries.paging import Row
+from storage.queries.results import COLUMNS, get_result, stream_results
+from storage.queries.selection import STATUSES, Selection
+
+app = new_app()
+
+
+@app.command()
+def show(
+    result: Annotated[str, typer.Argument(help="Its id, as `formscout results` lists it, or its URL.")],
+    style: FormatOption = Format.TABLE,
+) -> None:
+    """Show one result whole: its fields, the evidence, how it was found and its history."""
+    database = Database(database_url())
+    found = [row for number in _ids(database, result) if (row := get_result(database, number))]
+    if not found:
+        raise InputError(f"there is no result {result}: `formscout results --status all` lists them")
+    if style is Format.TABLE:
+        print("\n\n".join("\n".join(_describe(row)) for row in found))
+    else:
+        print_rows(found, list(found[0]), style)
+
+
+def _ids(database: Database, typed: str) -> list[int]:
+    if typed.isdecimal() and len(typed) < 20:
+        return [int(typed)]
+    from crawler.urls import normalise, site_of
+
+    urls = [url for scheme in ("", "https://", "http://") if (url := normalise(scheme + typed))]
+    on_site = stream_results(database, Selection(status=STATUSES, site=site_of(urls[0]))) if urls else ()
+    return [row["id"] for row in on_site if row["url"] in urls]
+
+
+def _describe(result: Row) -> list[str]:
+    names = [name for name in (*COLUMNS, "template", "rendered") if name not in ("title", "fields") and result[name]]
+    fields = [
+        [role, *(field.get(p) for p in ("label", "name", "id", "xpath"))] for role, field in result["fields"].items()
+    ]
+    return [
+        cell_text(result["title"] or result["url"]),
+        *_indented([name, result[name]] for name in names),
+        *_section("Fields", fields and [["role", "label", "name", "id", "xpath"], *fields]),
+        *_section("Evidence", [[line] for line in result["evidence"]]),
+        *_section("How it was found", [[step["url"], step.get("anchor")] for step in result["path"]]),
+        *_section("History", [[turn["at"], turn["kind"], turn["detail"]] for turn in result["history"]]),
+    ]
+
+
+def _section(heading: str, lines: list[list[object]]) -> list[str]:
+    return ["", heading, *_indented(lines)] if lines else []
+
+
+def _indented(lines: Iterable[list[object]]) -> list[str]:
+    return [f"  {line}" for line in table_lines(lines)]

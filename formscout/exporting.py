@@ -1,0 +1,70 @@
+"""Rows saved as a file, which readers see either as it was or whole."""
+
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import BinaryIO
+
+from recognition.errors import InputError
+from storage.database import Database
+from storage.export import Row, write_csv, write_jsonl, write_xlsx
+from storage.queries.results import COLUMNS, stream_results
+from storage.queries.selection import Selection
+
+SUFFIXES = (".csv", ".jsonl", ".xlsx")
+
+
+def can_write(suffix: str) -> bool:
+    return suffix != ".xlsx" or find_spec("xlsxwriter") is not None
+
+
+def check_export(path: Path) -> None:
+    """Refuse now what would fail after the work is done."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"cannot export to {path}: its name must end in .csv, .jsonl or .xlsx")
+    if not can_write(path.suffix.lower()):
+        raise InputError("an .xlsx file needs Formscout's `xlsx` extra, which is not installed")
+    folder = path.resolve().parent
+    if not folder.is_dir():
+        raise InputError(f"cannot export to {path}: there is no folder {folder}")
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot export to {path}: it is not a file")
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"cannot export to {path}: its folder is read-only")
+
+
+def export_results(database: Database, path: Path, topic: str | None = None) -> None:
+    """Replace `path` with all results but the gone ones, in the format that its suffix names."""
+    export_rows(stream_results(database, Selection(topic=(topic,) if topic else ())), COLUMNS, path)
+
+
+def export_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None:
+    check_export(path)
+    target = path.resolve()  # a symbolic link stays one
+    draft = target.with_name(f".formscout-{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            write_rows(rows, columns, path.suffix.lower(), file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_rows(rows: Iterable[Row], columns: Sequence[str], suffix: str, file: BinaryIO) -> None:
+    if suffix == ".xlsx":
+        write_xlsx(rows, columns, file)
+        return
+    text = io.TextIOWrapper(file, encoding="utf-8", errors="replace", newline="")
+    if suffix == ".csv":
+        write_csv(rows, columns, text)
+    else:
+        write_jsonl(rows, text)
+    text.detach()

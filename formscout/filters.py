@@ -1,0 +1,86 @@
+"""Filters as people type them, on the command line or in an address, checked and made into queries."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from formscout.dates import parse_moment
+from formscout.terminal import printable
+from recognition.errors import InputError
+from storage.queries.changes import KINDS, ChangeFilter
+from storage.queries.search import search_words
+from storage.queries.selection import CURRENT, STATUSES, Selection, Sort
+
+MAX_SEARCH_LENGTH = 2000
+MAX_SEARCH_WORDS = 20
+
+
+def select_results(
+    *,
+    search: str = "",
+    topic: Sequence[str] = (),
+    site: str | None = None,
+    mode: Sequence[str] = (),
+    language: Sequence[str] = (),
+    status: Sequence[str] = (),
+    min_score: float | None = None,
+    max_score: float | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    seen_since: str | None = None,
+    sort: Sort = Sort.SCORE,
+    reverse: bool = False,
+) -> Selection:
+    if len(search) > MAX_SEARCH_LENGTH or len(search_words(search)) > MAX_SEARCH_WORDS:
+        raise InputError(f"a search may have {MAX_SEARCH_WORDS} words and {MAX_SEARCH_LENGTH} characters at most")
+    if any(score is not None and not 0 <= score <= 1 for score in (min_score, max_score)):
+        raise InputError("a score is a number from 0 to 1")
+    site, host = _site_and_host(site) if site and site.strip() else (None, None)
+    return Selection(
+        status=_among(status, STATUSES, "status") or CURRENT,
+        mode=_values(value.lower() for value in mode),
+        language=_values(value.lower() for value in language),
+        topic=_values(topic),
+        search=search,
+        site=site,
+        host=host,
+        min_score=min_score,
+        max_score=max_score,
+        since=_moment(since),
+        until=_moment(until, end_of_day=True),
+        seen_since=_moment(seen_since),
+        sort=sort,
+        reverse=reverse,
+    )
+
+
+def select_changes(since: str | None, topic: str | None, kind: Sequence[str]) -> ChangeFilter:
+    return ChangeFilter(_moment(since), topic and printable(topic), _among(kind, KINDS, "kind") or KINDS)
+
+
+def _moment(text: str | None, end_of_day: bool = False) -> datetime | None:
+    return parse_moment(text, end_of_day) if text else None
+
+
+def _values(typed: Iterable[str]) -> tuple[str, ...]:
+    """An option may be repeated, or hold a list with commas."""
+    return tuple(value for text in typed for part in printable(text).split(",") if (value := part.strip()))
+
+
+def _among(typed: Sequence[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:
+    values = _values(text.lower() for text in typed)
+    for value in values:
+        if value not in (*known, "all"):
+            raise InputError(f"'{value}' is not a {what}: choose from {', '.join(known)} and all")
+    return known if "all" in values else values
+
+
+def _site_and_host(typed: str) -> tuple[str, str | None]:
+    """A domain, with or without www, stands for its whole site; any other host for itself."""
+    from crawler.urls import host_of, normalise, site_of  # loads the suffix list
+
+    text = printable(typed).strip()
+    url = normalise(text if "://" in text else f"http://{text}")
+    if url is None:
+        raise InputError(f"'{typed}' is not a site: give a domain such as example.com")
+    site, host = site_of(url), host_of(url)
+    return site, None if host.removeprefix("www.") == site else host

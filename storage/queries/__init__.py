@@ -1,0 +1,1 @@
+"""Questions that people ask of the database: results, changes and runs."""

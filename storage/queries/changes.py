@@ -1,0 +1,73 @@
+"""What is new, changed, gone or back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select, text
+
+from storage.database import Database
+from storage.queries.paging import Order, Page, Row, Window, read_moment, read_page
+from storage.queries.results import stream_rows
+from storage.schema import events, results, runs
+
+KINDS = ("new", "changed", "gone", "back")
+COLUMNS = ("id", "at", "kind", "url", "site", "title", "detail", "topic", "result_id", "run_id")
+# Spelt as the partial index is, or SQLite would not use it.
+REPORTED = events.c.result_id.not_in(select(results.c.id).where(text("rejected")).correlate(None))
+_OF_RESULT = ("site", "title", "topic")
+_CHANGES = select(*((results if name in _OF_RESULT else events).c[name] for name in COLUMNS)).join_from(events, results)
+_LATEST_FIRST = Order(events.c.at, events.c.id, read_moment, descending=True)
+
+
+@dataclass(frozen=True)
+class ChangeFilter:
+    since: datetime | None = None  # None: from the start of the last nightly run, or failing that the last crawl
+    topic: str | None = None
+    kinds: tuple[str, ...] = KINDS
+
+
+def changes_of_run(database: Database, run_id: int) -> list[Row]:
+    """Oldest first."""
+    query = _CHANGES.where(events.c.run_id == run_id, events.c.kind.in_(KINDS), REPORTED)
+    return list(stream_rows(database, query.order_by(events.c.id)))
+
+
+def stream_changes(database: Database, wanted: ChangeFilter) -> Iterator[Row]:
+    return stream_rows(database, _query(database, wanted).order_by(*_LATEST_FIRST.clauses()))
+
+
+def page_of_changes(database: Database, wanted: ChangeFilter, window: Window) -> Page:
+    query = _query(database, wanted)
+    with database.read() as connection:
+        return read_page(connection, query, _LATEST_FIRST, window)
+
+
+def last_starts(database: Database, topic: str | None) -> dict[str, datetime]:
+    """When each topic's last nightly run began; if there has been none at all, its last crawl."""
+    query = select(runs.c.topic, func.max(runs.c.started_at)).group_by(runs.c.topic)
+    if topic:
+        query = query.where(runs.c.topic == topic)
+    with database.read() as connection:
+        found = connection.execute(query.where(runs.c.kind == "nightly")).all() or connection.execute(query).all()
+    return dict(found)
+
+
+def _query(database: Database, wanted: ChangeFilter) -> Select[Any]:
+    query = _CHANGES.where(events.c.kind.in_(wanted.kinds), REPORTED)
+    if wanted.topic:
+        query = query.where(_of_topic(wanted.topic))
+    if wanted.since:
+        return query.where(events.c.at >= wanted.since)
+    if not (starts := last_starts(database, wanted.topic)):
+        return query
+    # Topics run one after another, and the last one's start must not hide the others' night.
+    latest = max(starts.values())
+    earlier = [and_(events.c.at >= start, _of_topic(topic)) for topic, start in starts.items() if start < latest]
+    return query.where(events.c.at >= min(starts.values()), or_(events.c.at >= latest, *earlier))
+
+
+def _of_topic(topic: str) -> ColumnElement[bool]:
+    # The sum keeps SQLite from starting at the topic's results, which would mean sorting all of their events.
+    return (events.c.result_id + 0).in_(select(results.c.id).where(results.c.topic == topic).correlate(None))

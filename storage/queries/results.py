@@ -1,0 +1,96 @@
+"""Lists of results, and one result whole. Those marked wrong in review are in neither."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import Select, func, select
+
+from storage.database import Database
+from storage.queries.paging import MAX_ID, Page, Row, Window, read_page
+from storage.queries.selection import FACETS, STATUSES, Selection, Sort
+from storage.schema import events, results
+
+COLUMNS = (
+    *("id", "url", "site", "title", "score", "status", "fields", "first_seen", "last_seen"),
+    *("topic", "host", "mode", "language", "action", "method", "unreachable_since", "cause", "query"),
+)
+SITE_COLUMNS = ("site", "results", "url", "title", "score", "status", "modes", "languages", "first_seen", "last_seen")
+_LISTED = select(*(results.c[name] for name in COLUMNS))
+_WHOLE = _LISTED.add_columns(results.c.rendered, results.c.evidence, results.c.template, results.c.tree, results.c.path)
+
+
+@dataclass(frozen=True)
+class Tally:
+    total: int
+    facets: dict[str, Counter[str]]  # what each value would give, the other facets staying as they are
+
+
+def stream_rows(database: Database, query: Select[Any]) -> Iterator[Row]:
+    """In constant memory, and all from one moment of the database."""
+    with database.read() as connection, connection.execution_options(yield_per=500).execute(query) as found:
+        names = list(found.keys())
+        for row in found:
+            yield dict(zip(names, row, strict=True))
+
+
+def stream_results(database: Database, selection: Selection) -> Iterator[Row]:
+    return stream_rows(database, _LISTED.where(*selection.conditions()).order_by(*selection.order().clauses()))
+
+
+def list_sites(database: Database, selection: Selection) -> list[Row]:
+    """One row for each site that has a selected result."""
+    by_site = groupby(stream_results(database, replace(selection, sort=Sort.SITE)), itemgetter("site"))
+    sites = [_site(list(found)) for _, found in by_site]
+    key = (lambda site: site["title"].casefold()) if selection.sort is Sort.TITLE else itemgetter(selection.sort)
+    return sorted(sites, key=key, reverse=selection.order().descending)
+
+
+def page_of_results(database: Database, selection: Selection, window: Window) -> Page:
+    with database.read() as connection:
+        page = read_page(connection, select(results.c.id).where(*selection.conditions()), selection.order(), window)
+        ids = [row["id"] for row in page.rows]
+        rows = {row["id"]: dict(row) for row in connection.execute(_LISTED.where(results.c.id.in_(ids))).mappings()}
+    return replace(page, rows=[rows[number] for number in ids if number in rows])
+
+
+def tally_results(database: Database, selection: Selection) -> Tally:
+    columns = [results.c[facet] for facet in FACETS]
+    query = select(func.count(), *columns).where(*selection.conditions_beside_facets()).group_by(*columns)
+    total, facets = 0, {facet: Counter[str]() for facet in FACETS}
+    chosen = [getattr(selection, facet) for facet in FACETS]
+    with database.read() as connection:
+        for count, *values in connection.execute(query):
+            missed = {f for f, value, want in zip(FACETS, values, chosen, strict=True) if want and value not in want}
+            total += 0 if missed else count
+            for facet, value in zip(FACETS, values, strict=True):
+                if value and missed <= {facet}:
+                    facets[facet][value] += count
+    return Tally(total, facets)
+
+
+def get_result(database: Database, result_id: int) -> Row | None:
+    """With its evidence, its tag tree, the `path` that led to it and its `history`, oldest first."""
+    if not 0 < result_id <= MAX_ID:
+        return None
+    history = select(events.c.at, events.c.kind, events.c.url, events.c.detail, events.c.run_id)
+    with database.read() as connection:
+        row = connection.execute(_WHOLE.where(results.c.id == result_id, ~results.c.rejected)).mappings().first()
+        turns = connection.execute(history.where(events.c.result_id == result_id).order_by(events.c.at, events.c.id))
+        return {**row, "history": [dict(turn) for turn in turns.mappings()]} if row else None
+
+
+def _site(found: list[Row]) -> Row:
+    best = min(found, key=lambda result: (STATUSES.index(result["status"]), -result["score"], result["id"]))
+    return {
+        "site": best["site"],
+        "results": len(found),
+        **{name: best[name] for name in ("url", "title", "score", "status")},
+        "modes": sorted({result["mode"] for result in found} - {None}),
+        "languages": sorted({result["language"] for result in found} - {None}),
+        "first_seen": min(result["first_seen"] for result in found),
+        "last_seen": max(result["last_seen"] for result in found),
+    }

@@ -1,0 +1,65 @@
+"""Runs, with what each fetched, found and failed at."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Select, func, select
+
+from storage.database import Connection, Database
+from storage.outcomes import SUCCESSES
+from storage.queries.changes import KINDS, REPORTED
+from storage.queries.paging import MAX_ID, Order, Page, Row, Window, read_moment, read_page
+from storage.schema import events, now, run_outcomes, runs
+
+COLUMNS = (
+    *("id", "topic", "kind", "started_at", "ended_at", "seconds", "fetches", "renders"),
+    *(*KINDS, "failed", "failures", "reason", "error"),
+)
+RUNNING, KILLED = "running", "killed"
+_SILENT_FOR = timedelta(minutes=1)  # a run that lives says so every few seconds
+_PLOT_POINTS = 200
+_LATEST_FIRST = Order(runs.c.started_at, runs.c.id, read_moment, descending=True)
+
+
+def page_of_runs(database: Database, topic: str | None, window: Window) -> Page:
+    query: Select[Any] = select(runs).where(runs.c.topic == topic) if topic else select(runs)
+    with database.read() as connection:
+        page = read_page(connection, query, _LATEST_FIRST, window)
+        return replace(page, rows=[_summary(connection, run) for run in page.rows])
+
+
+def get_run(database: Database, run_id: int) -> Row | None:
+    """With `finds`: pairs of fetches made and new results found by then."""
+    if not 0 < run_id <= MAX_ID:
+        return None
+    with database.read() as connection:
+        run = connection.execute(select(runs).where(runs.c.id == run_id)).mappings().first()
+        return _summary(connection, dict(run)) | {"finds": _finds(connection, dict(run))} if run else None
+
+
+def _summary(connection: Connection, run: Row) -> Row:
+    kinds = select(events.c.kind, func.count()).where(events.c.run_id == run["id"], REPORTED).group_by(events.c.kind)
+    counts = dict(connection.execute(kinds).all())
+    failed = select(run_outcomes.c.outcome, run_outcomes.c.pages).where(
+        run_outcomes.c.run_id == run["id"], run_outcomes.c.outcome.not_in(SUCCESSES), run_outcomes.c.pages > 0
+    )
+    commonest_first = failed.order_by(run_outcomes.c.pages.desc(), run_outcomes.c.outcome)
+    failures = dict(connection.execute(commonest_first).all())
+    row = run | {kind: counts.get(kind, 0) for kind in KINDS}
+    row |= {"failed": sum(failures.values()), "failures": failures, "reason": _reason(run)}
+    row["seconds"] = round(((run["ended_at"] or run["alive_at"]) - run["started_at"]).total_seconds())
+    return {name: row[name] for name in COLUMNS}
+
+
+def _reason(run: Row) -> str:
+    if run["ended_at"]:
+        return str(run["reason"])
+    return RUNNING if now() - run["alive_at"] < _SILENT_FOR else KILLED
+
+
+def _finds(connection: Connection, run: Row) -> list[tuple[int, int]]:
+    new = select(events.c.fetches).where(events.c.run_id == run["id"], events.c.kind == "new", REPORTED)
+    moments = [fetches or 0 for fetches in connection.scalars(new.order_by(events.c.fetches))]
+    step = len(moments) // _PLOT_POINTS + 1
+    return [(moments[place], place + 1) for place in range(len(moments) - 1, -1, -step)][::-1]

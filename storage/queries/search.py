@@ -1,0 +1,64 @@
+"""Text search: every word must occur somewhere in a result's title, field labels or address.
+
+Text and words are folded alike in Python, and the database only looks for substrings. So both databases agree, and
+scripts that put no space between words need no tokeniser.
+"""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import unquote
+
+from sqlalchemy import ColumnElement, select, update
+
+from storage.database import Connection
+from storage.schema import results
+
+# Together they stay under the 2,704 bytes that PostgreSQL allows an index entry.
+_TITLE_BYTES, _LABEL_BYTES, _ADDRESS_BYTES = 750, 450, 800
+_WORD_OR_PHRASE = re.compile(r'["“]([^"“”]*)["”]|([^\s"“”]+)')
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+_BLANK = re.compile(r"[\s\x00-\x1f\ud800-\udfff]+")
+_PADDING = re.compile(r"(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])")  # as in 出 发 地
+_PUNYCODE = re.compile(r"\bxn--([a-z0-9-]+)")
+_PLAIN_LETTERS = str.maketrans("ıłøđ", "ilod")  # Unicode does not take these for a letter with an accent
+
+
+def fold(text: str) -> str:
+    """Without differences of case, width, accent or spacing."""
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", text).casefold()))
+    spaced = _BLANK.sub(" ", unicodedata.normalize("NFC", plain).translate(_PLAIN_LETTERS))
+    return _PADDING.sub("", spaced).strip()
+
+
+def search_text(title: str, url: str, fields: Mapping[str, Mapping[str, Any]]) -> str:
+    """It starts with the title, so that it also sorts by title."""
+    labels = " | ".join(field["label"] for field in fields.values() if field.get("label"))
+    parts = (title, _TITLE_BYTES), (labels, _LABEL_BYTES), (_readable(url), _ADDRESS_BYTES)
+    return "\n".join(fold(text).encode()[:size].decode(errors="ignore") for text, size in parts)
+
+
+def index_result(connection: Connection, result_id: int) -> None:
+    """To be called whenever a result's title, URL or fields have been written."""
+    this = results.c.id == result_id
+    title, url, fields = connection.execute(select(results.c.title, results.c.url, results.c.fields).where(this)).one()
+    connection.execute(update(results).where(this).values(search_text=search_text(title, url, fields)))
+
+
+def search_words(query: str) -> list[str]:
+    """The words and "quoted phrases" of a query. The longest come first, being the likeliest to rule a result out."""
+    words = {fold(_readable(phrase or word)) for phrase, word in _WORD_OR_PHRASE.findall(query)}
+    return sorted(filter(None, words), key=lambda word: (-len(word), word))
+
+
+def search_conditions(query: str) -> list[ColumnElement[bool]]:
+    return [results.c.search_text.contains(word, autoescape=True) for word in search_words(query)]
+
+
+def _readable(address: str) -> str:
+    return _PUNYCODE.sub(_from_punycode, unquote(address))
+
+
+def _from_punycode(label: re.Match[str]) -> str:
+    return label[1].encode().decode("punycode", errors="replace")

@@ -1,0 +1,82 @@
+"""Which results are wanted, and in what order."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Text, func, literal_column, or_
+
+from storage.queries.paging import Order, read_moment
+from storage.queries.search import search_conditions
+from storage.schema import results
+
+STATUSES = ("live", "unreachable", "gone")
+CURRENT = ("live", "unreachable")
+FACETS = ("status", "mode", "language", "topic")  # in the order of the index
+_TITLE_KEY_LENGTH = 40
+
+
+class Sort(StrEnum):
+    SCORE = "score"
+    SITE = "site"
+    TITLE = "title"
+    FIRST_SEEN = "first_seen"
+    LAST_SEEN = "last_seen"
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A result must have one of the values of each facet that has any."""
+
+    status: tuple[str, ...] = CURRENT
+    mode: tuple[str, ...] = ()
+    language: tuple[str, ...] = ()
+    topic: tuple[str, ...] = ()
+    search: str = ""
+    site: str | None = None
+    host: str | None = None  # narrows `site`
+    min_score: float | None = None
+    max_score: float | None = None
+    since: datetime | None = None  # these two bound first_seen
+    until: datetime | None = None
+    seen_since: datetime | None = None
+    sort: Sort = Sort.SCORE
+    reverse: bool = False
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        chosen = [facet_column(facet).in_(values) for facet in FACETS if (values := getattr(self, facet))]
+        return chosen + self.conditions_beside_facets()
+
+    def conditions_beside_facets(self) -> list[ColumnElement[bool]]:
+        found = [~results.c.rejected]
+        if self.site:
+            found.append(results.c.site == self.site)
+        if self.host:
+            found.append(or_(results.c.host == self.host, results.c.host.endswith(f".{self.host}", autoescape=True)))
+        lower = (
+            (results.c.score, self.min_score),
+            (results.c.first_seen, self.since),
+            (results.c.last_seen, self.seen_since),
+        )
+        upper = (results.c.score, self.max_score), (results.c.first_seen, self.until)
+        found += [column >= bound for column, bound in lower if bound is not None]
+        found += [column <= bound for column, bound in upper if bound is not None]
+        return found + search_conditions(self.search)
+
+    def order(self) -> Order:
+        """Names from A to Z; the best and the latest first."""
+        match self.sort:
+            case Sort.SCORE:
+                return Order(results.c.score, results.c.id, float, not self.reverse)
+            case Sort.SITE:
+                return Order(results.c.site, results.c.id, str, self.reverse)
+            case Sort.TITLE:
+                title = func.substr(results.c.search_text, 1, _TITLE_KEY_LENGTH, type_=Text)
+                return Order(title, results.c.id, str, self.reverse)
+        return Order(results.c[self.sort], results.c.id, read_moment, not self.reverse)
+
+
+def facet_column(facet: str) -> ColumnElement[Any]:
+    # Given the bare topic, SQLite would take the index by site and read every row of the topic whole.
+    return results.c.topic.concat(literal_column("''")) if facet == "topic" else results.c[facet]
