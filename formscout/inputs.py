@@ -1,0 +1,116 @@
+"""The pages behind a command's arguments: files, folders, standard input, URLs and WARC files."""
+
+import gzip
+import os
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from io import BufferedReader
+from pathlib import Path
+from typing import cast
+
+from formscout.source import READ_LIMIT, Source
+from recognition.errors import InputError, UnreadablePage
+
+__all__ = ["Source", "read_pages"]
+
+STANDARD_INPUT = "-"
+_URL = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+_PAGE_NAME = re.compile(r"\.([sx]?html?|aspx?|jsp|php|warc)(\.gz)?$", re.IGNORECASE)
+_PAGE_START = re.compile(rb"(\xef\xbb\xbf)?\s*(<[!?][^>]*>\s*)*<(!doctype html|html|head|body|form)\b", re.IGNORECASE)
+_GZIP_START = b"\x1f\x8b"
+_URL_WEIGHT = 100_000  # in the progress, a URL counts as a page of a usual size
+
+
+def read_pages(inputs: Iterable[str], on_progress: Callable[[float], None] = lambda share: None) -> Iterator[Source]:
+    """One page at a time, in the order given. `on_progress` hears what share of the input is done, from 0 to 1.
+
+    A mistake in `inputs` is raised at once. A page that cannot be read raises only from its own `page()`.
+    """
+    return _read_all([place for typed in inputs for place in _places(typed)], on_progress)
+
+
+def _places(typed: str) -> list[str]:
+    if typed == STANDARD_INPUT:
+        return [typed]
+    if _URL.match(typed):
+        from formscout.fetch import check_url
+
+        check_url(typed)
+        return [typed]
+    if not typed or not Path(typed).exists():
+        hint = "; a URL starts with https://" if typed.startswith("www.") else ""
+        raise InputError(f"there is no file or folder {typed!r}{hint}")
+    if not Path(typed).is_dir():
+        return [typed]
+    if places := list(_pages_in(typed)):
+        return places
+    raise InputError(f"the folder {typed} holds no pages or WARC files")
+
+
+def _pages_in(folder: str) -> Iterator[str]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"cannot list {error.filename}: {error.strerror}")
+
+    for parent, folders, files in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        yield from (str(path) for path in paths if path.is_file() and _is_page(path))
+
+
+def _is_page(path: Path) -> bool:
+    """Saved pages lie among their images and scripts, and a mirror's may have any name."""
+    if _PAGE_NAME.search(path.name):
+        return True
+    try:
+        with path.open("rb") as file:
+            return bool(_PAGE_START.match(file.read(1024)))
+    except OSError:
+        return True  # reading it will say what is wrong
+
+
+def _read_all(places: list[str], on_progress: Callable[[float], None]) -> Iterator[Source]:
+    sizes = [_size(place) for place in places]
+    done, total = 0, sum(sizes)
+    for place, size in zip(places, sizes, strict=True):
+        for source, position in _read(place):
+            yield source
+            on_progress((done + min(position, size)) / total)
+        done += size
+        on_progress(done / total)
+
+
+def _size(place: str) -> int:
+    try:
+        return Path(place).stat().st_size or 1
+    except (OSError, ValueError):
+        return _URL_WEIGHT
+
+
+def _read(place: str) -> Iterator[tuple[Source, int]]:
+    """Each page, and how many of the file's bytes have been read."""
+    if _URL.match(place):
+        from formscout.fetch import fetch
+
+        yield fetch(place), 0
+        return
+    try:
+        with open(sys.stdin.fileno(), "rb", closefd=False) if place == STANDARD_INPUT else open(place, "rb") as file:  # noqa: PTH123
+            for source in _read_stream(place, file):
+                yield source, file.tell() if file.seekable() else 0
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
+        yield Source(place, UnreadablePage("unreadable", reason)), 0
+
+
+def _read_stream(name: str, stream: BufferedReader) -> Iterator[Source]:
+    # Unpacked here because warcio passes over damage, and refuses an archive that was zipped as a whole.
+    if stream.peek(2).startswith(_GZIP_START):
+        stream = cast(BufferedReader, gzip.GzipFile(fileobj=stream))
+    if stream.peek(5).startswith(b"WARC/"):
+        from formscout.warc import read_warc
+
+        yield from read_warc(stream)
+    else:
+        yield Source(name, stream.read(READ_LIMIT))
