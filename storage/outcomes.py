@@ -34,3 +34,8 @@ def http(status: int) -> str:
 REMOVED = frozenset({http(404), http(410)})
 # Worth another try in a few seconds.
 PASSING = frozenset({DNS, TIMEOUT, CONNECTION, PROXY, *map(http, (408, 425, 429, *range(500, 600)))})
+
+
+def is_outage(outcome: str) -> bool:
+    """Whether the host was not reached, or not in a state to answer."""
+    return outcome in NO_ANSWER or outcome == ROBOTS_UNAVAILABLE or outcome.startswith("http_5")

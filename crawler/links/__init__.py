@@ -1,0 +1,1 @@
+"""Finding a page's links and judging which are worth following."""

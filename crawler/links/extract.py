@@ -1,0 +1,103 @@
+"""The addresses that a page or a sitemap points to."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from urllib.parse import quote
+
+from ada_url import join_url
+from lxml import etree
+from scrapy.utils.gz import gunzip
+from scrapy.utils.sitemap import Sitemap
+
+from crawler.urls import crawlable
+from recognition.page import Page
+
+MAX_LINKS_READ = 20_000
+_ADDRESS_OF = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+_ASCII = "".join(map(chr, range(0x21, 0x7F)))
+_MAX_SITEMAP_BYTES = 10 * 2**20
+_NO_PAGE = re.compile(
+    r"\.(?:7z|aac|apk|avi|bmp|bz2|css|csv|dmg|docx?|eot|epub|exe|flv|gif|gz|ico|ics|ipa|iso|jpe?g|js|json|m4a|mov|mp[34]"
+    r"|mpe?g|msi|od[pst]|ogg|pdf|png|pptx?|rar|rss|rtf|svg|swf|tar|tgz|tiff?|ttf|txt|wav|web[mp]|wm[av]|woff2?|xlsx?|zip)$",
+    re.IGNORECASE,
+)
+# Sessions and campaign tags would make one page look like many.
+_NOISE = re.compile(
+    r";jsessionid=[^?]*|(?<=[?&])(?:utm_\w+|phpsessid|jsessionid|fbclid|gclid|spm)=[^&]*&?", re.IGNORECASE
+)
+_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
+_SCRIPTED_MOVE = re.compile(r"""location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()\s*['"]([^'"]+)['"]\s*(?!\+)""")
+_STUB_CHARACTERS = 3000
+
+
+def link_elements(page: Page) -> list[tuple[str, etree._Element]]:
+    """Each link, image-map area and frame, with its address as written."""
+    elements = islice(page.root.iter(*_ADDRESS_OF), MAX_LINKS_READ)
+    return [(address, element) for element in elements if (address := element.get(_ADDRESS_OF[element.tag]))]  # type: ignore[index]
+
+
+def base_url(page: Page, url: str) -> str:
+    base = next((base.get("href") for base in page.root.iter("base") if base.get("href")), None)
+    return (base and resolve(url, base, page.encoding)) or url
+
+
+def onward_address(page: Page) -> str | None:
+    """Where the page sends its reader by a refresh or, if it is a mere stub, by a script."""
+    for meta in page.root.iter("meta"):
+        refreshes = meta.get("http-equiv", "").lower() == "refresh" and next(meta.iterancestors("noscript"), None) is None
+        if refreshes and (found := _REFRESH.match(meta.get("content", ""))):
+            return found[1]
+    found = _SCRIPTED_MOVE.search(page.html) if is_stub(page) else None
+    return found[1] if found else None
+
+
+def is_stub(page: Page) -> bool:
+    return len(page.html) < _STUB_CHARACTERS
+
+
+def resolve(base: str, address: str, encoding: str = "utf-8") -> str | None:
+    """The absolute URL, as a browser would ask for it; None if it cannot be crawled."""
+    if not address.isascii() and "?" in address and not encoding.startswith("utf"):
+        path, _, query = address.strip().partition("?")
+        address = f"{path}?{quote(query, _ASCII, encoding, 'xmlcharrefreplace')}"
+    try:
+        return crawlable(join_url(base, address))
+    except ValueError:
+        return None
+
+
+def resolve_location(base: str, header: bytes) -> str | None:
+    return resolve(base, quote(header.strip(), _ASCII))
+
+
+def page_url(url: str) -> str | None:
+    """`url` without its noise; None if it names a file that is no web page."""
+    if "=" in url:
+        url = _NOISE.sub("", url).rstrip("?&")
+    return None if _NO_PAGE.search(url.partition("?")[0][-6:]) else url
+
+
+def label_of(element: etree._Element) -> str:
+    if len(element) and element.tag == "a":
+        text = "".join(element.itertext()).strip() or " ".join(image.get("alt", "") for image in element.iter("img"))
+    else:
+        text = (element.text or "").strip() if element.tag == "a" else ""
+    text = text.strip() or element.get("title") or element.get("aria-label") or element.get("alt") or ""
+    return " ".join(text[:120].split())
+
+
+def surroundings_of(element: etree._Element) -> str:
+    previous, parent = element.getprevious(), element.getparent()
+    before = previous.tail if previous is not None else parent.text if parent is not None else None
+    return f"{(before or '')[-40:]} {(element.tail or '')[:40]}".strip()
+
+
+def sitemap_entries(body: bytes) -> Iterator[tuple[str, bool]]:
+    """Each address in a sitemap, and whether it is that of another sitemap."""
+    try:
+        sitemap = Sitemap(gunzip(body, max_size=_MAX_SITEMAP_BYTES) if body.startswith(b"\x1f\x8b") else body)
+        for entry in islice(sitemap, MAX_LINKS_READ):
+            yield entry["loc"], sitemap.type == "sitemapindex"
+    except (etree.XMLSyntaxError, OSError, EOFError, ValueError, StopIteration):
+        return

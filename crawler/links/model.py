@@ -1,0 +1,63 @@
+"""The chance that a link leads to the topic's form: a logistic model that starts from the topic's words and learns."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+from urllib.parse import unquote
+
+from recognition.topics.topic import Topic
+from recognition.words import words_in
+from storage.crawl.frontier import Waiting
+
+HIGH = 0.3  # a link that is worth trying even on a host whose form is found
+_LEARNING_RATE = 1.5
+_WORTH_LEARNING = 0.08  # smaller errors would fill the model with every word of the web
+# A trap's thousand misses must not teach the crawl to ignore the topic's own words.
+_LEAST_LEARNED, _MOST_LEARNED = -2.0, 5.0
+_MAX_WORDS = 8
+_NEWS = 0.4  # a gain in one word's weight that makes the links that are waiting worth a second look
+
+
+class LinkModel:
+    def __init__(self, topic: Topic, weights: Mapping[str, float]) -> None:
+        self.weights = dict(weights)
+        self.changes: defaultdict[str, float] = defaultdict(float)  # since they were last saved
+        self.discoveries: set[str] = set()  # words that turned out to pay
+        self._topic = topic
+        self.read = lru_cache(maxsize=20_000)(self._read)
+
+    def _read(self, text: str) -> tuple[float, str]:
+        """What `text` promises, from -1 to 1, and its words. Each word has a space before it."""
+        text = unquote(text)
+        words = [word for word in words_in(text) if not word.isdigit() and len(word) < 25]
+        return self._topic.promise(text), "".join(f" {word}" for word in list(dict.fromkeys(words))[:_MAX_WORDS])
+
+    def chance(self, prior: float, words: str) -> float:
+        weights = self.weights
+        learned = sum([weights[word] for word in words.split() if word in weights]) if weights else 0
+        return 0.99 / (1 + math.exp(-prior - min(max(learned, _LEAST_LEARNED), _MOST_LEARNED)))
+
+    def reconsider(self, page: Waiting) -> float:
+        """The page's priority, lowered if its link has clearly lost promise since it was stored."""
+        if not page.words or page.fetched_at or page.chain or page.priority >= 1:
+            return page.priority
+        chance = self.chance(page.prior, page.words)
+        return chance if chance < page.priority - 0.1 else page.priority
+
+    def learn(self, prior: float, words: str, reward: float) -> None:
+        error = reward - self.chance(prior, words)
+        if not words or abs(error) < _WORTH_LEARNING:
+            return
+        parts = words.split()
+        step = _LEARNING_RATE * error / math.sqrt(len(parts))
+        for word in parts:
+            self.weights[word] = self.weights.get(word, 0) + step
+            self.changes[word] += step
+        if step > _NEWS:
+            self.discoveries.update(parts)
+
+    def credit(self, prior: float, words: str) -> None:
+        """Reward the step before a link that paid. It is never marked down for being only that."""
+        if self.chance(prior, words) < 0.5:
+            self.learn(prior, words, 0.5)

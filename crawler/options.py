@@ -1,0 +1,85 @@
+"""What a user can choose about a run. It is stored with the run, which is how workers learn of it."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any, Self
+
+from recognition.errors import InputError
+from recognition.verdict import Method
+
+_SECONDS_IN = {"": 1, "s": 1, "m": 60, "h": 3600}
+
+
+class Order(StrEnum):
+    FOCUSED = "focused"
+    BREADTH = "breadth"
+
+
+class Render(StrEnum):
+    AUTO = "auto"
+    NEVER = "never"
+
+
+@dataclass(frozen=True)
+class CrawlOptions:
+    topic: str = "ticketing"
+    nightly: bool = False
+    max_pages: int = 10_000
+    site_pages: int = 50
+    max_time: float = 4 * 3600
+    max_renders: int = 200
+    delay: float = 1.0
+    order: Order = Order.FOCUSED
+    render: Render = Render.AUTO
+    workers: int = 1
+    method: Method = Method.FULL
+    threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, least, most in _RANGES:
+            value = getattr(self, name)
+            if value is not None and not (least <= value <= most and math.isfinite(value)):
+                allowed = f"{least} or more" if most == math.inf else f"between {least} and {most}"
+                raise InputError(f"{name.replace('_', '-')} must be {allowed}, not {value}")
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        """From text, as in `scrapy crawl -a`, or from a run's record."""
+        values = {}
+        for name, value in given.items():
+            key = name.replace("-", "_")
+            if key not in _READERS:
+                raise InputError(f"there is no option {name}; there are seeds, search, {', '.join(_READERS)}")
+            try:
+                values[key] = None if value is None else _READERS[key](value)
+            except ValueError:
+                raise InputError(f"{value!r} is not a value for {name}") from None
+        return cls(**values)
+
+
+def seconds(span: str | float) -> float:
+    """From 90, 90s, 15m or 2h."""
+    found = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([smh]?)", str(span).strip().lower())
+    if not found:
+        raise InputError(f"{span!r} is not a length of time such as 90, 15m or 2h")
+    return float(found[1]) * _SECONDS_IN[found[2]]
+
+
+def _yes(value: object) -> bool:
+    return str(value).lower() in ("1", "true", "yes")
+
+
+_RANGES = [
+    ("max_pages", 1, math.inf),
+    ("site_pages", 1, math.inf),
+    ("max_time", 0.1, math.inf),
+    ("max_renders", 0, math.inf),
+    ("delay", 0, 3600),
+    ("workers", 1, 256),
+    ("threshold", 0, 1),
+]
+_READERS: dict[str, Any] = {field.name: field.type for field in fields(CrawlOptions)}
+_READERS |= {"nightly": _yes, "max_time": seconds, "threshold": float}

@@ -1,0 +1,1 @@
+"""What a host allows, and how soon it may be asked again."""

@@ -1,0 +1,121 @@
+"""Taking URLs from the frontier, recording what became of them, and making them wait again when they are due."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, bindparam, case, or_, select, update
+
+from storage import outcomes
+from storage.crawl.links import RECHECK, Kind
+from storage.database import Connection
+from storage.schema import hosts, pages, sites
+
+_PAGES_TO_SEARCH_AGAIN = 20
+
+
+class Waiting(NamedTuple):
+    """A row of `pages`."""
+
+    id: int
+    host_id: int
+    url: str
+    kind: str
+    priority: float
+    depth: int
+    strays: int
+    parent_id: int | None
+    anchor: str
+    prior: float
+    words: str
+    chain: str | None
+    outcome: str | None
+    matched: bool | None
+    fetched_at: datetime | None
+    interval_days: float | None
+    digest: int | None
+    etag: str | None
+    last_modified: str | None
+    judged_with: str | None
+
+
+def _best_pages_query() -> Select[Any]:
+    own = pages.alias()
+    waiting = select(own.c.id).where(own.c.host_id == hosts.c.id, own.c.priority.is_not(None))
+    best = waiting.order_by(own.c.priority.desc()).limit(1).correlate(hosts).scalar_subquery()
+    query = select(*pages.c[Waiting._fields]).select_from(hosts).join(pages, pages.c.id == best)
+    return query.where(hosts.c.id.in_(bindparam("hosts", expanding=True)))
+
+
+_BEST_PAGES = _best_pages_query()
+_UPDATE_PAGE = update(pages).where(pages.c.id == bindparam("page"))
+
+
+def best_pages(connection: Connection, host_ids: Collection[int]) -> list[Waiting]:
+    """The best waiting page of each of these hosts that has one."""
+    ids = list(host_ids)
+    batches = (connection.execute(_BEST_PAGES, {"hosts": ids[at : at + 5000]}) for at in range(0, len(ids), 5000))
+    return [Waiting._make(row) for batch in batches for row in batch.all()]
+
+
+def update_pages(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Each row has a page's id as `page`, and the same columns to set."""
+    if rows:
+        connection.execute(_UPDATE_PAGE, rows)
+
+
+def words_of(connection: Connection, page_id: int) -> tuple[float, str]:
+    """The prior and the words of the link that led to a page."""
+    prior, words = connection.execute(select(pages.c.prior, pages.c.words).where(pages.c.id == page_id)).one()
+    return prior, words
+
+
+def waiting_with_word(connection: Connection, worker_id: str, words: Collection[str]) -> list[Any]:
+    """`id`, `host_id`, `prior` and `words` of the links on a worker's sites that have one of `words`."""
+    leased = select(hosts.c.id).join(sites).where(sites.c.worker_id == worker_id)
+    has_word = or_(*(pages.c.words.contains(f" {word} ", autoescape=True) for word in words))
+    query = select(pages.c.id, pages.c.host_id, pages.c.prior, pages.c.words)
+    return list(connection.execute(query.where(pages.c.host_id.in_(leased), pages.c.priority < 1, has_word).limit(5000)))
+
+
+def path_to(connection: Connection, page_id: int) -> list[dict[str, str]]:
+    """The `url` and `anchor` of each step from a seed to this page."""
+    steps: dict[int, dict[str, str]] = {}
+    step: int | None = page_id
+    while step is not None and step not in steps:
+        page = connection.execute(select(pages.c.url, pages.c.anchor, pages.c.parent_id).where(pages.c.id == step)).one()
+        steps[step] = {"url": page.url, "anchor": page.anchor}
+        step = page.parent_id
+    return list(steps.values())[::-1]
+
+
+def search_again(connection: Connection, host_id: int, lost_at: int) -> None:
+    """A form has left the page `lost_at`: revisit the pages of its host that it is likeliest to be on, or be linked from."""
+    rank = case((pages.c.matched, 2), (pages.c.depth == 0, 1), else_=0)
+    read = pages.c.host_id == host_id, pages.c.id != lost_at, pages.c.outcome.in_([outcomes.OK, outcomes.NOT_MODIFIED])
+    likeliest = select(pages.c.id).where(*read).order_by(rank.desc(), pages.c.prior.desc()).limit(_PAGES_TO_SEARCH_AGAIN)
+    parent = select(pages.c.parent_id).where(pages.c.id == lost_at)
+    ids = {*connection.scalars(likeliest), connection.scalar(parent)} - {None}
+    again = update(pages).where(pages.c.id.in_(ids), pages.c.host_id == host_id)
+    connection.execute(again.values(priority=RECHECK, due_at=None, etag=None, last_modified=None))
+
+
+def requeue_due(connection: Connection, topic: str, by: datetime) -> int:
+    return _requeue(connection, topic, pages.c.due_at <= by)
+
+
+def requeue_judged_otherwise(connection: Connection, topic: str, judged_with: str) -> int:
+    return _requeue(connection, topic, pages.c.due_at.is_not(None) & (pages.c.judged_with != judged_with))
+
+
+def requeue_needing_browser(connection: Connection, topic: str) -> int:
+    return _requeue(connection, topic, pages.c.due_at.is_not(None) & (pages.c.outcome == outcomes.NEEDS_BROWSER))
+
+
+def _requeue(connection: Connection, topic: str, condition: ColumnElement[bool]) -> int:
+    """Such pages take their turn among the new links, those that change most often first."""
+    of_topic = select(hosts.c.id).join(sites).where(hosts.c.id == pages.c.host_id, sites.c.topic == topic).exists()
+    entry = (pages.c.depth == 0) & (pages.c.kind != Kind.SITEMAP)
+    priority = case((entry | pages.c.matched, 0.6), else_=0.5 / (1 + pages.c.interval_days / 2))
+    again = update(pages).where(condition, of_topic).values(priority=priority, due_at=None, chain=None)
+    return connection.execute(again).rowcount

@@ -1,0 +1,122 @@
+"""Putting URLs into the frontier."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from sqlalchemy import bindparam, case, func, or_, select, update
+
+from storage.database import Connection, upsert
+from storage.schema import hosts, pages, sites
+
+# A link's priority is its chance of paying, below 1. These two stand above all links, and outside the budgets.
+REVISIT = 2.0
+RECHECK = 3.0
+BUCKETS = 2**16
+
+
+class Kind:
+    LINK = "link"
+    SEED = "seed"
+    BARE_SEED = "bare_seed"  # https is a guess, with http to fall back on
+    SITEMAP = "sitemap"
+
+
+class Link(NamedTuple):
+    """A row for `pages`, but for its host's id."""
+
+    url: str
+    priority: float
+    kind: str = Kind.LINK
+    depth: int = 0
+    strays: int = 0
+    parent_id: int | None = None
+    anchor: str = ""
+    prior: float = 0.0
+    words: str = ""
+    chain: str | None = None
+
+
+HostLinks = Sequence[tuple[int, Link]]  # each link with its host's id
+
+
+def register_hosts(connection: Connection, topic: str, site_of: Mapping[str, str]) -> dict[str, int]:
+    """The id of each host. `site_of` names each one's site."""
+    ids = {}
+    entries = iter(site_of.items())
+    while batch := dict(islice(entries, 500)):
+        names = set(batch.values())
+        new_sites = [{"topic": topic, "name": name, "bucket": crc32(name.encode()) % BUCKETS} for name in sorted(names)]
+        wanted = sites.c.topic == topic, sites.c.name.in_(names)
+        known = set(connection.scalars(select(sites.c.name).where(*wanted)))
+        _insert_new(connection, sites, [site for site in new_sites if site["name"] not in known])
+        site_ids = {name: site_id for name, site_id in connection.execute(select(sites.c.name, sites.c.id).where(*wanted))}
+        query = select(hosts.c.name, hosts.c.id).where(hosts.c.site_id.in_(site_ids.values()), hosts.c.name.in_(batch))
+        known = set(connection.scalars(query))
+        new_hosts = [{"site_id": site_ids[site], "name": host} for host, site in batch.items() if host not in known]
+        _insert_new(connection, hosts, new_hosts)
+        ids.update({name: host_id for name, host_id in connection.execute(query)})
+    return ids
+
+
+def _insert_new(connection: Connection, table: Any, rows: list[dict[str, Any]]) -> None:
+    # Not ON CONFLICT DO NOTHING, which would use up an id of PostgreSQL's at every mention of a known host.
+    if rows:
+        connection.execute(table.insert(), rows)
+
+
+def add_links(connection: Connection, links: HostLinks) -> None:
+    """Add the new ones. One that is already waiting takes the better of its two links."""
+    if not links:
+        return
+    # Plain SQL and tuples: this is the crawl's busiest statement, and building parameters would double its cost.
+    slot = "?" if connection.dialect.name == "sqlite" else "%s"
+    better = ", ".join(f"{column} = excluded.{column}" for column in Link._fields if column not in ("url", "kind"))
+    connection.exec_driver_sql(
+        f"INSERT INTO pages (host_id, {', '.join(Link._fields)}) VALUES ({slot}{f', {slot}' * len(Link._fields)}) "
+        f"ON CONFLICT (host_id, url) DO UPDATE SET {better} "
+        f"WHERE pages.priority < excluded.priority AND pages.depth > 0",
+        [(host_id, *link) for host_id, link in links],
+    )
+
+
+def add_again(connection: Connection, links: HostLinks) -> None:
+    """Make each wait, even if it has been fetched."""
+    insert = upsert(connection, pages)
+    changes = {"priority": _higher(insert.excluded.priority), "chain": insert.excluded.chain, "due_at": None}
+    _upsert(connection, insert.on_conflict_do_update(["host_id", "url"], set_=changes), links)
+
+
+def add_seed_pages(connection: Connection, links: HostLinks) -> None:
+    """Make each wait, unless it has been fetched as a seed and no revisit is asked for."""
+    insert = upsert(connection, pages)
+    changes = {column: insert.excluded[column] for column in Link._fields if column != "url"}
+    changes |= {"priority": _higher(insert.excluded.priority), "due_at": None}
+    wanted = or_(pages.c.kind == Kind.LINK, insert.excluded.priority >= REVISIT)
+    _upsert(connection, insert.on_conflict_do_update(["host_id", "url"], set_=changes, where=wanted), links)
+
+
+def _higher(priority: Any) -> Any:
+    return case((pages.c.priority > priority, pages.c.priority), else_=priority)
+
+
+def _upsert(connection: Connection, statement: Any, links: HostLinks) -> None:
+    if links:
+        connection.execute(statement, [{"host_id": host_id, **link._asdict()} for host_id, link in links])
+
+
+def offer_sites(connection: Connection, best_by_host: Iterable[tuple[int, float]]) -> None:
+    """Let workers know that these hosts' sites have a page of this priority waiting."""
+    site = select(hosts.c.site_id).where(hosts.c.id == bindparam("host")).scalar_subquery()
+    higher = func.coalesce(sites.c.priority, -1) < bindparam("best")
+    rows = [{"host": host_id, "best": priority} for host_id, priority in best_by_host]
+    if rows:
+        connection.execute(update(sites).where(sites.c.id == site, higher).values(priority=bindparam("best")), rows)
+
+
+def offer_waiting_sites(connection: Connection, topic: str) -> None:
+    """The same for every site of the topic, from what the frontier holds."""
+    of_host = select(func.max(pages.c.priority)).where(pages.c.host_id == hosts.c.id, pages.c.priority.is_not(None))
+    best = select(func.max(of_host.correlate(hosts).scalar_subquery())).where(hosts.c.site_id == sites.c.id)
+    connection.execute(update(sites).where(sites.c.topic == topic).values(priority=best.scalar_subquery()))

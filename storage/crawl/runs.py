@@ -1,0 +1,63 @@
+"""The record of a run, which all of its workers add to."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import bindparam, func, insert, select, update
+
+from storage.database import Connection, upsert
+from storage.schema import now, run_outcomes, runs, workers
+
+_ADD_COUNTS = (
+    update(runs)
+    .where(runs.c.id == bindparam("run"))
+    .values(fetches=runs.c.fetches + bindparam("fetched"), renders=runs.c.renders + bindparam("rendered"))
+    .returning(runs.c.fetches, runs.c.renders, runs.c.reason)
+)
+
+
+def create_run(connection: Connection, topic: str, kind: str, options: Mapping[str, Any], judged_with: str) -> int:
+    row = {"topic": topic, "kind": kind, "options": options, "judged_with": judged_with}
+    statement = insert(runs).values(**row, started_at=now(), alive_at=now()).returning(runs.c.id)
+    return int(connection.execute(statement).scalar_one())
+
+
+def get_run(connection: Connection, run_id: int) -> Any:
+    return connection.execute(select(runs).where(runs.c.id == run_id)).one()
+
+
+def last_judged_with(connection: Connection, topic: str) -> str | None:
+    return connection.scalar(select(runs.c.judged_with).where(runs.c.topic == topic).order_by(runs.c.id.desc()).limit(1))
+
+
+def add_counts(connection: Connection, run_id: int, fetches: int, renders: int) -> Any:
+    """Gives the run's `fetches` and `renders` in all, and its `reason` if it has been told to stop."""
+    counts = {"run": run_id, "fetched": fetches, "rendered": renders, "alive_at": now()}
+    return connection.execute(_ADD_COUNTS, counts).one()
+
+
+def add_outcomes(connection: Connection, run_id: int, counts: Mapping[str, int]) -> None:
+    for outcome, pages in counts.items():
+        row = {"run_id": run_id, "outcome": outcome}
+        more = update(run_outcomes).filter_by(**row).values(pages=run_outcomes.c.pages + pages)
+        if not connection.execute(more).rowcount:
+            connection.execute(upsert(connection, run_outcomes), row | {"pages": pages})
+
+
+def outcome_counts(connection: Connection, run_id: int) -> dict[str, int]:
+    query = select(run_outcomes.c.outcome, run_outcomes.c.pages).where(run_outcomes.c.run_id == run_id)
+    return {outcome: pages for outcome, pages in connection.execute(query.order_by(run_outcomes.c.pages.desc()))}
+
+
+def allowed_to_others(connection: Connection, run_id: int, worker_id: str) -> int:
+    others = workers.c.run_id == run_id, workers.c.id != worker_id
+    return int(connection.execute(select(func.coalesce(func.sum(workers.c.allowance), 0)).where(*others)).scalar_one())
+
+
+def stop_run(connection: Connection, run_id: int, reason: str, error: str | None = None) -> None:
+    """Tell every worker of the run to stop. The first reason given stands."""
+    connection.execute(update(runs).where(runs.c.id == run_id, runs.c.reason.is_(None)).values(reason=reason, error=error))
+
+
+def close_run(connection: Connection, run_id: int, reason: str, error: str | None) -> None:
+    connection.execute(update(runs).where(runs.c.id == run_id).values(ended_at=now(), reason=reason, error=error))
