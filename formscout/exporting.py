@@ -1,17 +1,18 @@
 """Rows saved as a file, which readers see either as it was or whole."""
 
-import io
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryFile
 
 from recognition.errors import InputError
 from storage.database import Database
-from storage.export import Row, write_csv, write_jsonl, write_xlsx
+from storage.export import Row, csv_lines, jsonl_lines, write_xlsx
 from storage.queries.results import COLUMNS, stream_results
 from storage.queries.selection import Selection
 
@@ -50,7 +51,7 @@ def export_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
-            write_rows(rows, columns, path.suffix.lower(), file)
+            file.writelines(export_chunks(rows, columns, path.suffix.lower()))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
@@ -58,13 +59,14 @@ def export_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None
         draft.unlink(missing_ok=True)
 
 
-def write_rows(rows: Iterable[Row], columns: Sequence[str], suffix: str, file: BinaryIO) -> None:
+def export_chunks(rows: Iterable[Row], columns: Sequence[str], suffix: str) -> Iterator[bytes]:
+    """A file's bytes, made as they are asked for. A workbook is a zip archive, so it is built on disk first."""
     if suffix == ".xlsx":
-        write_xlsx(rows, columns, file)
+        with TemporaryFile() as book:
+            write_xlsx(rows, columns, book)
+            book.seek(0)
+            yield from iter(partial(book.read, 2**16), b"")
         return
-    text = io.TextIOWrapper(file, encoding="utf-8", errors="replace", newline="")
-    if suffix == ".csv":
-        write_csv(rows, columns, text)
-    else:
-        write_jsonl(rows, text)
-    text.detach()
+    lines = csv_lines(rows, columns) if suffix == ".csv" else jsonl_lines(rows)
+    while chunk := "".join(islice(lines, 200)):
+        yield chunk.encode(errors="replace")

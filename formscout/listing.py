@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from formscout.terminal import printable, tell
-from storage.export import Row, write_csv, write_jsonl
+from storage.export import Row, csv_lines, jsonl_lines
 
 _WIDEST_COLUMN = 70
 
@@ -31,9 +31,9 @@ def print_rows(
     if style is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # data, whatever the locale
     if style is Format.JSONL:
-        write_jsonl(({column: row[column] for column in columns} for row in rows), sys.stdout)
+        sys.stdout.writelines(jsonl_lines({column: row[column] for column in columns} for row in rows))
     elif style is Format.CSV:
-        write_csv(rows, columns, sys.stdout)
+        sys.stdout.writelines(csv_lines(rows, columns))
     else:
         _print_table(rows, brief or columns, if_empty)
 

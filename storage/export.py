@@ -2,10 +2,11 @@
 
 import csv
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO, TextIO
+from types import SimpleNamespace
+from typing import Any, BinaryIO
 
 Row = Mapping[str, Any]
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -17,16 +18,14 @@ def to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=_timestamp)
 
 
-def write_jsonl(rows: Iterable[Row], stream: TextIO) -> None:
-    for row in rows:
-        stream.write(to_json(dict(row)) + "\n")
+def jsonl_lines(rows: Iterable[Row]) -> Iterator[str]:
+    return (to_json(dict(row)) + "\n" for row in rows)
 
 
-def write_csv(rows: Iterable[Row], columns: Sequence[str], stream: TextIO) -> None:
-    stream.write("\ufeff")  # without it Excel garbles Chinese
-    writer = csv.writer(stream)
-    writer.writerow(columns)
-    writer.writerows([csv_cell(row.get(column)) for column in columns] for row in rows)
+def csv_lines(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[str]:
+    line = csv.writer(SimpleNamespace(write=str)).writerow  # which returns what `write` does
+    yield "\ufeff" + line(columns)  # without the mark Excel garbles Chinese
+    yield from (line([csv_cell(row.get(column)) for column in columns]) for row in rows)
 
 
 def write_xlsx(rows: Iterable[Row], columns: Sequence[str], file: BinaryIO) -> None:

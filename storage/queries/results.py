@@ -49,6 +49,11 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
     return sorted(sites, key=key, reverse=selection.order().descending)
 
 
+def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, Tally]:
+    tally = tally_results(database, selection)
+    return page_of_results(database, selection, window) if tally.total else Page([]), tally
+
+
 def page_of_results(database: Database, selection: Selection, window: Window) -> Page:
     with database.read() as connection:
         page = read_page(connection, select(results.c.id).where(*selection.conditions()), selection.order(), window)

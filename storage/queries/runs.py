@@ -35,7 +35,10 @@ def get_run(database: Database, run_id: int) -> Row | None:
         return None
     with database.read() as connection:
         run = connection.execute(select(runs).where(runs.c.id == run_id)).mappings().first()
-        return _summary(connection, dict(run)) | {"finds": _finds(connection, dict(run))} if run else None
+        if run is None:
+            return None
+        more = {"max_pages": run["options"].get("max_pages"), "finds": _finds(connection, run_id)}
+        return _summary(connection, dict(run)) | more
 
 
 def _summary(connection: Connection, run: Row) -> Row:
@@ -58,8 +61,8 @@ def _reason(run: Row) -> str:
     return RUNNING if now() - run["alive_at"] < _SILENT_FOR else KILLED
 
 
-def _finds(connection: Connection, run: Row) -> list[tuple[int, int]]:
-    new = select(events.c.fetches).where(events.c.run_id == run["id"], events.c.kind == "new", REPORTED)
+def _finds(connection: Connection, run_id: int) -> list[tuple[int, int]]:
+    new = select(events.c.fetches).where(events.c.run_id == run_id, events.c.kind == "new", REPORTED)
     moments = [fetches or 0 for fetches in connection.scalars(new.order_by(events.c.fetches))]
     step = len(moments) // _PLOT_POINTS + 1
     return [(moments[place], place + 1) for place in range(len(moments) - 1, -1, -step)][::-1]
