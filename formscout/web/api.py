@@ -1,0 +1,56 @@
+"""The JSON API. It only reads."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from starlette.requests import Request
+
+from formscout.web.api_models import Change, Listing, Refusal, ResultListing, Run, WholeResult, WholeRun
+from formscout.web.parameters import Db, Paging, SelectedChanges, SelectedResults, TopicName
+from formscout.web.rendering import found, link
+from storage.queries.changes import page_of_changes
+from storage.queries.paging import Page
+from storage.queries.results import get_result, search_results
+from storage.queries.runs import get_run, page_of_runs
+
+router = APIRouter(prefix="/api", responses={"4XX": {"model": Refusal, "description": "Refused"}})
+
+
+@router.get("/results", response_model=ResultListing)
+def results(request: Request, database: Db, selection: SelectedResults, window: Paging) -> Any:
+    """The forms that were found."""
+    page, tally = search_results(database, selection, window)
+    return _listing(request, page) | {"total": tally.total}
+
+
+@router.get("/results/{id}", response_model=WholeResult)
+def result(database: Db, id: int) -> Any:
+    """One result, with its evidence, its tag tree, the path that led to it and its history."""
+    return found(get_result(database, id))
+
+
+@router.get("/changes", response_model=Listing[Change])
+def changes(request: Request, database: Db, wanted: SelectedChanges, window: Paging) -> Any:
+    """What is new, changed, gone or back, the latest first."""
+    return _listing(request, page_of_changes(database, wanted, window))
+
+
+@router.get("/runs", response_model=Listing[Run])
+def runs(request: Request, database: Db, window: Paging, topic: TopicName = None) -> Any:
+    """The runs, the latest first."""
+    return _listing(request, page_of_runs(database, topic, window))
+
+
+@router.get("/runs/{id}", response_model=WholeRun)
+def run(database: Db, id: int) -> Any:
+    """One run, with its finds against its fetches."""
+    return found(get_run(database, id))
+
+
+def _listing(request: Request, page: Page) -> dict[str, Any]:
+    origin = str(request.base_url).rstrip("/")
+    return {
+        "items": page.rows,
+        "previous": page.previous and origin + link(request, before=page.previous),
+        "next": page.next and origin + link(request, after=page.next),
+    }

@@ -1,0 +1,104 @@
+"""The shapes of the API's replies."""
+
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel
+
+T = TypeVar("T")
+
+
+class Listing(BaseModel, Generic[T]):
+    items: list[T]
+    previous: str | None
+    next: str | None
+
+
+class FormField(BaseModel):
+    name: str | None
+    id: str | None
+    label: str | None
+    xpath: str
+
+
+class Result(BaseModel):
+    id: int
+    url: str
+    site: str
+    title: str
+    score: float
+    status: str
+    fields: dict[str, FormField]
+    first_seen: datetime
+    last_seen: datetime
+    topic: str
+    host: str
+    mode: str | None
+    language: str | None
+    action: str | None
+    method: str | None
+    unreachable_since: datetime | None
+    cause: str | None
+    query: str | None
+
+
+class ResultListing(Listing[Result]):
+    total: int
+
+
+class Step(BaseModel):
+    url: str
+    anchor: str
+
+
+class Turn(BaseModel):
+    at: datetime
+    kind: str
+    url: str
+    detail: str | None
+    run_id: int | None
+
+
+class WholeResult(Result):
+    rendered: bool
+    evidence: list[str]
+    template: str | None
+    tree: list[tuple[str, int]]
+    path: list[Step]
+    history: list[Turn]
+
+
+class Change(Turn):
+    id: int
+    result_id: int
+    topic: str
+    site: str
+    title: str
+
+
+class Run(BaseModel):
+    id: int
+    topic: str
+    kind: str
+    started_at: datetime
+    ended_at: datetime | None
+    seconds: int
+    fetches: int
+    renders: int
+    new: int
+    changed: int
+    gone: int
+    back: int
+    failed: int
+    failures: dict[str, int]
+    reason: str
+    error: str | None
+
+
+class WholeRun(Run):
+    max_pages: int | None
+    finds: list[tuple[int, int]]
+
+
+class Refusal(BaseModel):
+    detail: str

@@ -1,0 +1,52 @@
+"""The application: its routes, its guard, and how errors are answered."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.staticfiles import StaticFiles
+
+from formscout.web import api
+from formscout.web.access import Access
+from formscout.web.guard import Guard
+from formscout.web.pages import api_guide, changes, results, runs, sign_in
+from formscout.web.rendering import refusal
+from recognition.errors import InputError
+from storage.database import Database
+from storage.errors import StorageError
+from storage.queries.paging import BadCursor
+
+_PAGES = (results, changes, runs, api_guide, sign_in)
+
+
+def create_app(database: Database, access: Access) -> FastAPI:
+    # FastAPI's own pages of documentation load their scripts from another host.
+    app = FastAPI(title="Formscout", version=version("formscout"), docs_url=None, redoc_url=None)
+    app.state.database = database
+    app.state.access = access
+    app.add_middleware(Guard, access=access)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.include_router(api.router)
+    for module in _PAGES:
+        app.include_router(module.router, include_in_schema=False)
+    for kind in (HTTPException, RequestValidationError, InputError, BadCursor, StorageError):
+        app.add_exception_handler(kind, _explain)
+    return app
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    match error:
+        case HTTPException(status_code=404):
+            return refusal(request, 404, "There is nothing at this address.")
+        case HTTPException():
+            reply = refusal(request, error.status_code, error.detail)
+            reply.headers.update(error.headers or {})
+            return reply
+        case RequestValidationError():
+            first = error.errors()[0]
+            return refusal(request, 400, f"{first['loc'][-1]}: {first['msg']}")
+    return refusal(request, 503 if isinstance(error, StorageError) else 400, str(error))

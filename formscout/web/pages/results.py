@@ -1,0 +1,48 @@
+"""The list of results, its exports, and each result's own page."""
+
+from dataclasses import replace
+
+from fastapi import APIRouter, HTTPException
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from formscout.exporting import SUFFIXES, can_write, export_chunks
+from formscout.web.comparison import compare_with_template
+from formscout.web.parameters import Db, Paging, SelectedResults
+from formscout.web.rendering import found, render
+from storage.queries.results import COLUMNS, get_result, search_results, stream_results
+from storage.queries.selection import Selection, Sort
+
+router = APIRouter()
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".jsonl": "application/jsonl",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+
+@router.get("/")
+def results(request: Request, database: Db, selection: SelectedResults, window: Paging) -> Response:
+    page, tally = search_results(database, selection, window)
+    filtered = replace(selection, sort=Sort.SCORE, reverse=False) != Selection()
+    exports = [suffix for suffix in SUFFIXES if can_write(suffix)]
+    return render(
+        request, "results.html", page=page, tally=tally, selection=selection, filtered=filtered, exports=exports
+    )
+
+
+@router.get("/export.{extension}")
+def export(database: Db, selection: SelectedResults, extension: str) -> Response:
+    suffix = f".{extension}"
+    if suffix not in SUFFIXES or not can_write(suffix):
+        raise HTTPException(404)
+    headers = {"Content-Disposition": f'attachment; filename="formscout-results{suffix}"'}
+    chunks = export_chunks(stream_results(database, selection), COLUMNS, suffix)
+    return StreamingResponse(chunks, headers=headers, media_type=_MEDIA_TYPES[suffix])
+
+
+@router.get("/results/{number}")
+def result(request: Request, database: Db, number: int) -> Response:
+    row = found(get_result(database, number))
+    comparison = compare_with_template(row["tree"], row["topic"], row["template"])
+    return render(request, "result.html", result=row, comparison=comparison)

@@ -1,0 +1,88 @@
+"""Templates, and the few functions that they call. Whatever they print is escaped."""
+
+from datetime import datetime
+from functools import partial
+from typing import Any, TypeVar
+from urllib.parse import unquote, urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+
+from formscout.terminal import printable
+from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, language_of, name_of, translate
+
+T = TypeVar("T")
+_YEAR = 365 * 24 * 3600
+_NOT_CARRIED_OVER = {"after", "before", "lang"}
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    reply = HTMLResponse(fill(request, template, **values), status)
+    if (chosen := request.query_params.get("lang")) in LANGUAGES:
+        reply.set_cookie(LANGUAGE_COOKIE, chosen, max_age=_YEAR)
+    return reply
+
+
+def fill(request: Request, template: str, **values: Any) -> str:
+    language = language_of(request)
+    helpers = {"_": partial(translate, language), "name_of": partial(name_of, language), "link": partial(link, request)}
+    return _environment.get_template(template).render(request=request, lang=language, **helpers, **values)
+
+
+def refusal(request: Request, status: int, message: str, **values: object) -> Response:
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"detail": printable(translate("en", message, **values))}, status)
+    words = printable(translate(language_of(request), message, **values))
+    return render(request, "refusal.html", status, code=status, message=words)
+
+
+def found(thing: T | None) -> T:
+    if thing is None:
+        raise HTTPException(404)
+    return thing
+
+
+def link(request: Request, path: str | None = None, /, **changes: Any) -> str:
+    """The first page of this list, or of the one at `path`, with some parameters changed. None removes one."""
+    dropped = _NOT_CARRIED_OVER | changes.keys()
+    kept = [(name, value) for name, value in request.query_params.multi_items() if value and name not in dropped]
+    query = urlencode(kept + [(name, value) for name, value in changes.items() if value], doseq=True)
+    # A path of two slashes would name another host.
+    return "/" + (path or request.scope["path"]).lstrip("/\\ \t\r\n") + (f"?{query}" if query else "")
+
+
+def is_web_address(url: object) -> bool:
+    return isinstance(url, str) and url.lower().startswith(("http://", "https://"))
+
+
+def _readable_address(url: str) -> str:
+    text = unquote(url)
+    return printable(url if "\ufffd" in text else text).removeprefix("https://").removesuffix("/")
+
+
+def _local(moment: datetime, with_time: bool = True) -> str:
+    return moment.astimezone().strftime("%Y-%m-%d %H:%M" if with_time else "%Y-%m-%d")
+
+
+def _duration(seconds: int) -> str:
+    return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+_environment = Environment(
+    loader=PackageLoader(__package__, "jinja"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.tests["web_address"] = is_web_address
+_environment.filters |= {
+    "address": _readable_address,
+    "local": _local,
+    "duration": _duration,
+    "number": "{:,}".format,
+    "score": "{:.2f}".format,
+}
