@@ -1,0 +1,1 @@
+"""Where crawls start: seed files, typed addresses and search services."""

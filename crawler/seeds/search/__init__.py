@@ -1,0 +1,68 @@
+"""Seeds from a search service, which the environment names."""
+
+import asyncio
+import os
+from contextlib import aclosing
+
+from crawler.seeds.search.qianfan import ENDPOINT, Qianfan
+from crawler.seeds.search.searxng import SearXNG
+from crawler.seeds.search.service import HITS, Provider, SearchError
+from crawler.seeds.seed import Seed
+from crawler.urls import normalise
+from recognition.errors import InputError
+
+__all__ = ["SETUP", "Provider", "SearchError", "provider_from_environment", "search_seeds"]
+
+SEARXNG_URL = "FORMSCOUT_SEARXNG_URL"
+QIANFAN_KEY = "FORMSCOUT_QIANFAN_KEY"
+QIANFAN_URL = "FORMSCOUT_QIANFAN_URL"
+SETUP = f"set {SEARXNG_URL} to a SearXNG instance, or {QIANFAN_KEY} to a Baidu Qianfan API key"
+MAX_SECONDS = 60
+
+
+def provider_from_environment() -> Provider | None:
+    searxng, key, endpoint = (os.environ.get(name, "").strip() for name in (SEARXNG_URL, QIANFAN_KEY, QIANFAN_URL))
+    if searxng and key:
+        raise InputError(f"{SEARXNG_URL} and {QIANFAN_KEY} are both set; keep the one to search with")
+    if searxng:
+        return SearXNG(_address(SEARXNG_URL, searxng))
+    if key:
+        key = key.removeprefix("Bearer ").strip()
+        if not (key.isascii() and key.isprintable()) or " " in key:
+            raise InputError(f"{QIANFAN_KEY} holds characters that no API key has")
+        return Qianfan(key, _address(QIANFAN_URL, endpoint or ENDPOINT))
+    if endpoint:
+        raise InputError(f"{QIANFAN_URL} is set, but {QIANFAN_KEY} is not")
+    return None
+
+
+def _address(variable: str, value: str) -> str:
+    if normalise(value) is None:
+        raise InputError(f"{variable} must be an address that starts with http:// or https://")
+    return value
+
+
+def search_seeds(provider: Provider, query: str) -> list[Seed]:
+    """The first 50 hits. Not for a thread with a running event loop."""
+    query = " ".join(query.split())
+    if not query:
+        raise InputError("a search needs words to search for")
+    urls: dict[str, None] = {}
+    try:
+        asyncio.run(_collect(provider, query, urls))
+    except SearchError as error:
+        if not urls:  # hits from the pages before a failure are as good as any
+            raise SearchError(f"{provider.name} could not search for {query!r}: {error}") from None
+    return [Seed(url, query=query) for url in urls][:HITS]
+
+
+async def _collect(provider: Provider, query: str, urls: dict[str, None]) -> None:
+    try:
+        async with asyncio.timeout(MAX_SECONDS), aclosing(provider.pages(query)) as pages:
+            async for hits in pages:
+                before = len(urls)
+                urls.update(dict.fromkeys(filter(None, map(normalise, hits))))
+                if len(urls) == before or len(urls) >= HITS:
+                    return
+    except TimeoutError:
+        raise SearchError(f"no full answer came within {MAX_SECONDS} seconds") from None
