@@ -13,7 +13,7 @@ from crawler.frontier.frontier import Frontier
 from crawler.frontier.hosts import Host
 from crawler.politeness import robots, waits
 from crawler.replies import read_reply, redirect_link
-from crawler.urls import host_of
+from crawler.urls import host_of, over_http
 from crawler.visit import Visit
 from storage import outcomes
 from storage.crawl.links import RECHECK
@@ -158,7 +158,7 @@ class Fetcher:
     def finish(self, visit: Visit) -> None:
         """Hand a visit that has its outcome to the frontier."""
         if visit.may_fall_back and visit.outcome not in (*outcomes.SUCCESSES, *_SAID_NO):
-            visit.outcome, visit.redirect = outcomes.REDIRECT, visit.url.replace("https:", "http:", 1)
+            visit.outcome, visit.redirect = outcomes.REDIRECT, over_http(visit.url)
         if visit.redirect:
             link = redirect_link(visit.waiting, visit.redirect)
             visit.links = [link] if link else []

@@ -24,7 +24,6 @@ class Answer:
     last_modified: str | None = None
     redirect: str | None = None
     retry_after: float = 0
-    final_url: str | None = None  # where a browser ended up
 
 
 def read_reply(url: str, reply: Response | str) -> Answer:
@@ -34,7 +33,7 @@ def read_reply(url: str, reply: Response | str) -> Answer:
     if 200 <= status < 300:
         content_type = (headers.get(b"Content-Type") or b"").decode("latin-1")
         etag, last_modified = _validator(headers.get(b"Etag")), _validator(headers.get(b"Last-Modified"))
-        return Answer(outcomes.OK, reply.body, content_type, etag, last_modified, final_url=reply.url)
+        return Answer(outcomes.OK, reply.body, content_type, etag, last_modified)
     if status == 304:
         return Answer(outcomes.NOT_MODIFIED)
     if status in (301, 302, 303, 307, 308):

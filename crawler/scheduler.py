@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING, Self, cast
 
@@ -59,13 +58,14 @@ class FrontierScheduler(BaseScheduler):
         while not self._closing and self._pace.has_room(self._fetcher.under_way):
             try:
                 host = self._frontier.next_host()
+                request = host and self._fetcher.request_for(host)
             except Exception as error:
                 self._fail(error)
                 return None
             if host is None:
                 self._end_or_wait()
                 return None
-            if request := self._fetcher.request_for(host):
+            if request:
                 self._pace.start()
                 return request
         self._tick()
@@ -96,24 +96,21 @@ class FrontierScheduler(BaseScheduler):
         if self._crawler.engine.state is EngineState.SPIDER_CLOSING:
             self._stop(Reason.INTERRUPTED)  # Ctrl-C and CLOSESPIDER_* would wait for slow downloads
             return
-        self._attempt(self._frontier.commit)
-        if self._frontier.ending:
-            self._stop(self._frontier.ending)
+        try:
+            if not self._spider.error:
+                self._frontier.commit()
+        except Exception as error:
+            self._fail(error)
+        if ending := (Reason.FAILED if self._spider.error else self._frontier.ending):
+            self._stop(ending)
         pause = _COMMIT_SECONDS if self._frontier.holdings.sites else _IDLE_COMMIT_SECONDS
         self._timers[0] = self._loop.call_later(pause, self._keep_house)
         self._wake()
 
-    def _attempt(self, action: Callable[[], None]) -> None:
-        try:
-            if not self._spider.error:
-                action()
-        except Exception as error:
-            self._fail(error)
-
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, StorageError):
             logger.error("The crawl failed", exc_info=error)
-        self._spider.error = str(error) or type(error).__name__
+        self._spider.fail(error)
         self._stop(Reason.FAILED)
 
     def _stop(self, reason: str) -> None:

@@ -42,6 +42,10 @@ def without_password(text: str) -> str:
     return _PASSWORD.sub("", text)
 
 
+def over_http(url: str) -> str:
+    return url.replace("https:", "http:", 1)
+
+
 def host_of(url: str) -> str:
     """The host of a normalised URL, with its port unless that is the usual one."""
     return url.split("/", 3)[2]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from crawler.frontier.hosts import Host
 from crawler.replies import Answer
-from crawler.urls import host_of, normalise, origin_of
+from crawler.urls import origin_of
 from recognition.page import Page
 from storage import outcomes
 from storage.crawl.frontier import Waiting
@@ -53,11 +53,14 @@ class Visit:
         return self.waiting.kind == Kind.BARE_SEED
 
     def take(self, answer: Answer) -> None:
-        if self.wants_browser and answer.outcome != outcomes.OK:
+        if self.wants_browser and answer.outcome not in (outcomes.OK, outcomes.REDIRECT):
             self.outcome = outcomes.RENDER_FAILED  # the plain page still has its links
-        elif self.wants_browser and answer.final_url and host_of(answer.final_url) != self.host.name:
-            self.redirect = normalise(answer.final_url)
-            self.outcome = outcomes.REDIRECT if self.redirect else outcomes.RENDER_FAILED
         else:
             self.answer, self.outcome, self.redirect = answer, answer.outcome, answer.redirect
         self.rendered, self.wants_browser = self.wants_browser, False
+
+    def forget_page(self) -> None:
+        """A batch of parsed pages would take more memory than all else. An entry page's bytes may yet be needed."""
+        self.page = None
+        if self.answer and not self.is_entry and not self.wants_browser:
+            self.answer.body = b""

@@ -21,15 +21,20 @@ _WRITER_LOCK = 0x666F726D  # any number that other programs on the server are un
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, create: bool = True) -> None:
         address = _parse(url)
+        if not create and address.get_backend_name() == "sqlite" and not Path(str(address.database)).is_file():
+            raise BadDatabaseUrl(f"there is no database {address.database}")
         self.name = address.database if address.drivername.startswith("sqlite") else address.set(query={})
         self.engine = _create_engine(address)
+        self._file: Path | None = None
         with self.read() as connection:
             current = is_current(connection)
         if not current:
             with self.write() as connection:
                 migrate(connection)
+        if address.get_backend_name() == "sqlite":
+            self._file = Path(str(address.database)).absolute()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -38,8 +43,18 @@ class Database:
             yield connection
 
     @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Many reads of one moment."""
+        with self.read() as connection:
+            sqlite = connection.dialect.name == "sqlite"
+            connection.exec_driver_sql("BEGIN" if sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            yield connection
+
+    @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction. Writers take turns on both databases, so what one reads stays true until it commits."""
+        if self._file and not self._file.exists():  # SQLite would go on writing where nobody can read
+            raise StorageError(f"cannot use the database {self.name}: its file is gone")
         with self._explained(), self.engine.begin() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")

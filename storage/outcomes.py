@@ -25,6 +25,8 @@ NEEDS_BROWSER = "needs_browser"
 RENDER_FAILED = "render_failed"
 INTERNAL_ERROR = "internal_error"
 # The parser adds too_deep.
+PARSED = frozenset({OK, NEEDS_BROWSER, RENDER_FAILED})
+READ = frozenset({OK, NOT_MODIFIED, NEEDS_BROWSER})
 
 
 def http(status: int) -> str:

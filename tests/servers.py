@@ -5,7 +5,8 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.needs import need
@@ -38,3 +39,28 @@ def postgres():
             yield f"postgresql://formscout@127.0.0.1:{port}"
         finally:
             pg_ctl("stop", "-m", "immediate")
+
+
+class Redis:
+    """It keeps nothing on disk, so a restart loses every message."""
+
+    def __init__(self):
+        self._program, self._port = need(shutil.which("redis-server"), "Redis's server"), free_port()
+        self.url = f"redis://127.0.0.1:{self._port}/0"
+
+    def __enter__(self):
+        command = [self._program, "--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
+        self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        for _ in range(200):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self._port)):
+                return self
+            time.sleep(0.05)
+        raise TimeoutError("Redis did not start")
+
+    def __exit__(self, *_):
+        self._process.kill()
+        self._process.wait()
+
+    def restart(self):
+        self.__exit__()
+        self.__enter__()

@@ -22,7 +22,9 @@ from crawler.urls import site_of
 from storage import outcomes
 
 _HEADERS_READ = frozenset({b"content-type", b"location", b"etag", b"last-modified", b"retry-after"})
-_MAY_BE_HTML = frozenset({"text/html", "application/xhtml+xml", "application/xml", "text/xml", "application/octet-stream"})
+_MAY_BE_HTML = frozenset(
+    {"text/html", "application/xhtml+xml", "application/xml", "text/xml", "application/octet-stream"}
+)
 _MAX_COOKIES = 50  # for each site
 
 
@@ -32,7 +34,7 @@ class HttpHandler(BaseDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         settings = crawler.settings
-        self._guard: AddressGuard = crawler.spider.guard  # type: ignore[union-attr]
+        self._guard: AddressGuard = crawler.spider.crawl.guard  # type: ignore[union-attr]
         self._proxies = Proxies()
         self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
         self._cookies: LRUCache[str, aiohttp.CookieJar] = LRUCache(2000)

@@ -152,7 +152,9 @@ class Frontier:
             if other.id != self._worker.id and self._presence.is_alive(other) is False:
                 self._dismiss(connection, other.id, self._crawl.options.delay)
         holdings.drop(seeds.list_blocked(connection))
-        holdings.release_finished(connection, [s for s in holdings.sites.values() if not any(h.ticket for h in s.hosts)])
+        holdings.release_finished(
+            connection, [s for s in holdings.sites.values() if not any(h.ticket for h in s.hosts)]
+        )
         holdings.claim(connection, swap=True)
         if self._crawl.model.changes or self._worker.shares > 1:
             self._share_weights(connection)
@@ -193,8 +195,11 @@ class Frontier:
             return None
         return Reason.FINISHED
 
-    def close(self) -> None:
+    def close(self, commit: bool) -> None:
+        """Without `commit`, as after a failure, the next crawl takes this one for killed."""
         try:
+            if not commit:
+                return
             with self._crawl.database.write() as connection:
                 self._record(connection)
                 self._share_weights(connection)

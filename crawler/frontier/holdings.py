@@ -32,7 +32,11 @@ class Holdings:
     def rank(self, host: Host) -> float:
         """How much its best page is wanted now; 0 if not in this run."""
         page = host.page
-        if page is None or host.site.blocked or (host.ready_at - monotonic() > LONGEST_WAIT + self._options.delay and not host.trouble):
+        if (
+            page is None
+            or host.site.blocked
+            or (host.ready_at - monotonic() > LONGEST_WAIT + self._options.delay and not host.trouble)
+        ):
             return 0
         if page.priority >= REVISIT or host.unfinished:
             return page.priority

@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from cachetools import LRUCache
@@ -54,7 +55,7 @@ class Recorder:
         if visit.is_recheck and self._has_lost_a_form(connection, visit, place, occasion):
             frontier.search_again(connection, host.id, page.id)
             self._set_found(connection, visit, False)
-        self._record_items(connection, visit, occasion)
+        self._record_items(connection, visit, place, occasion)
 
     def _has_lost_a_form(
         self, connection: Connection, visit: Visit, place: sightings.Place, occasion: sightings.Occasion
@@ -65,7 +66,9 @@ class Recorder:
         if not answered or (before.fetched_at and before.fetched_at >= self._crawl.run.started_at):
             return False
         here = [result for result in sightings.results_on_host(connection, place) if result.url == visit.url]
-        return any(result.status != "gone" and not result.rejected and result.last_seen < occasion.at for result in here)
+        return any(
+            result.status != "gone" and not result.rejected and result.last_seen < occasion.at for result in here
+        )
 
     def _set_found(self, connection: Connection, visit: Visit, found: bool) -> None:
         visit.host.site.found |= found
@@ -73,22 +76,22 @@ class Recorder:
             visit.host.found = found
             leases.update_hosts(connection, [{"host": visit.host.id, "found": found}])
 
-    def _record_items(self, connection: Connection, visit: Visit, occasion: sightings.Occasion) -> None:
+    def _record_items(
+        self, connection: Connection, visit: Visit, place: sightings.Place, occasion: sightings.Occasion
+    ) -> None:
         """A site's entry page comes before it is known to matter, so it is kept until then."""
-        site, topic = visit.host.site, self._crawl.topic.name
-        if visit.outcome != outcomes.OK or visit.is_sitemap or not visit.answer:
-            return
-        if not site.found:
-            if visit.is_entry:
-                site.entry = visit.host, visit.waiting, zlib.compress(visit.answer.body, 1), visit.answer.content_type
+        site = visit.host.site
+        if visit.outcome not in outcomes.PARSED or visit.is_sitemap or not visit.answer:
             return
         if visit.page:
-            record_page_items(connection, topic, site.name, visit.url, visit.page, occasion.at)
-        if site.entry:
+            record_page_items(connection, place, visit.page, occasion)
+        elif visit.is_entry:
+            site.entry = visit.host, visit.waiting, zlib.compress(visit.answer.body, 1), visit.answer.content_type
+        if site.found and site.entry:
             host, waiting, packed, content_type = site.entry
             site.entry = None
             page, entry = parse_page(zlib.decompress(packed), content_type), Visit(host, waiting)
-            record_page_items(connection, topic, site.name, waiting.url, page, occasion.at)
+            record_page_items(connection, replace(place, host=host.name, url=waiting.url), page, occasion)
             # Ticket sites list each other, so its outward links are now worth more.
             self._crawl.links.read_page(entry, page, outward_afresh=True)
             visit.links += entry.links

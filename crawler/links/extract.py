@@ -45,7 +45,9 @@ def base_url(page: Page, url: str) -> str:
 def onward_address(page: Page) -> str | None:
     """Where the page sends its reader by a refresh or, if it is a mere stub, by a script."""
     for meta in page.root.iter("meta"):
-        refreshes = meta.get("http-equiv", "").lower() == "refresh" and next(meta.iterancestors("noscript"), None) is None
+        refreshes = (
+            meta.get("http-equiv", "").lower() == "refresh" and next(meta.iterancestors("noscript"), None) is None
+        )
         if refreshes and (found := _REFRESH.match(meta.get("content", ""))):
             return found[1]
     found = _SCRIPTED_MOVE.search(page.html) if is_stub(page) else None

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from cachetools import TLRUCache
 from protego import Protego
 
+from crawler.politeness.agent import NAME
 from crawler.urls import origin_of
 from storage import outcomes
 
-AGENT = "Formscout"
 MAX_REDIRECTS = 5
 _MAX_BYTES = 512 * 1024
 _CACHE_BYTES = 8 * 2**20  # of text; the parsed rules take several times that
@@ -25,7 +25,7 @@ class Rules:
     crawl_delay: float = 0
 
     def refusal(self, url: str) -> str | None:
-        if self.parsed and not self.parsed.can_fetch(url, AGENT):
+        if self.parsed and not self.parsed.can_fetch(url, NAME):
             return outcomes.ROBOTS
         return self.failure
 
@@ -34,7 +34,7 @@ def rules_from(outcome: str, body: bytes) -> Rules:
     if outcome == outcomes.OK:
         parsed = Protego.parse(body[:_MAX_BYTES].decode("utf-8-sig", errors="replace"))
         size = min(len(body), _MAX_BYTES)
-        return Rules(parsed, None, size, list(parsed.sitemaps), parsed.crawl_delay(AGENT) or 0)
+        return Rules(parsed, None, size, list(parsed.sitemaps), parsed.crawl_delay(NAME) or 0)
     if outcome in outcomes.NO_ANSWER or outcome == outcomes.PRIVATE_ADDRESS:
         return Rules(failure=outcome)
     absent = outcome == outcomes.BAD_REDIRECT or (outcome.startswith("http_4") and outcome not in outcomes.PASSING)

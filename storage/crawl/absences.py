@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import and_, delete, select, update
+from sqlalchemy import and_, delete, func, select, update
 
 from storage import outcomes
 from storage.crawl.links import RECHECK
@@ -15,7 +15,17 @@ _HISTORY = {"id", "topic", "status", "rejected", "first_seen", "last_seen", "que
 
 
 def result_urls(connection: Connection, topic: str) -> list[str]:
-    return list(connection.scalars(select(results.c.url).where(results.c.topic == topic, ~results.c.rejected).distinct()))
+    watched = results.c.topic == topic, ~results.c.rejected, results.c.url.startswith("http")  # not a saved file
+    return list(connection.scalars(select(results.c.url).where(*watched).distinct()))
+
+
+def rendered_urls(connection: Connection, topic: str) -> set[str]:
+    return set(connection.scalars(select(results.c.url).where(results.c.topic == topic, results.c.rendered)))
+
+
+def status_counts(connection: Connection, topic: str) -> dict[str, int]:
+    query = select(results.c.status, func.count()).where(results.c.topic == topic, ~results.c.rejected)
+    return dict(connection.execute(query.group_by(results.c.status)).all())
 
 
 def settle_absences(connection: Connection, run: Any, counts_as_night: bool) -> None:

@@ -75,7 +75,9 @@ def waiting_with_word(connection: Connection, worker_id: str, words: Collection[
     leased = select(hosts.c.id).join(sites).where(sites.c.worker_id == worker_id)
     has_word = or_(*(pages.c.words.contains(f" {word} ", autoescape=True) for word in words))
     query = select(pages.c.id, pages.c.host_id, pages.c.prior, pages.c.words)
-    return list(connection.execute(query.where(pages.c.host_id.in_(leased), pages.c.priority < 1, has_word).limit(5000)))
+    return list(
+        connection.execute(query.where(pages.c.host_id.in_(leased), pages.c.priority < 1, has_word).limit(5000))
+    )
 
 
 def path_to(connection: Connection, page_id: int) -> list[dict[str, str]]:
@@ -83,17 +85,27 @@ def path_to(connection: Connection, page_id: int) -> list[dict[str, str]]:
     steps: dict[int, dict[str, str]] = {}
     step: int | None = page_id
     while step is not None and step not in steps:
-        page = connection.execute(select(pages.c.url, pages.c.anchor, pages.c.parent_id).where(pages.c.id == step)).one()
+        page = connection.execute(
+            select(pages.c.url, pages.c.anchor, pages.c.parent_id).where(pages.c.id == step)
+        ).one()
         steps[step] = {"url": page.url, "anchor": page.anchor}
         step = page.parent_id
     return list(steps.values())[::-1]
+
+
+def has_read_any(connection: Connection, topic: str, site_names: Collection[str]) -> bool:
+    read = select(pages.c.id).where(pages.c.host_id == hosts.c.id, pages.c.outcome.in_(outcomes.READ)).exists()
+    query = select(sites.c.name).join(hosts).where(sites.c.topic == topic, read)
+    return any(name in site_names for name in connection.scalars(query))
 
 
 def search_again(connection: Connection, host_id: int, lost_at: int) -> None:
     """A form has left the page `lost_at`: revisit the pages of its host that it is likeliest to be on, or be linked from."""
     rank = case((pages.c.matched, 2), (pages.c.depth == 0, 1), else_=0)
     read = pages.c.host_id == host_id, pages.c.id != lost_at, pages.c.outcome.in_([outcomes.OK, outcomes.NOT_MODIFIED])
-    likeliest = select(pages.c.id).where(*read).order_by(rank.desc(), pages.c.prior.desc()).limit(_PAGES_TO_SEARCH_AGAIN)
+    likeliest = (
+        select(pages.c.id).where(*read).order_by(rank.desc(), pages.c.prior.desc()).limit(_PAGES_TO_SEARCH_AGAIN)
+    )
     parent = select(pages.c.parent_id).where(pages.c.id == lost_at)
     ids = {*connection.scalars(likeliest), connection.scalar(parent)} - {None}
     again = update(pages).where(pages.c.id.in_(ids), pages.c.host_id == host_id)

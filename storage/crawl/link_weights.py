@@ -19,7 +19,9 @@ def add_to_weights(connection: Connection, topic: str, changes: Mapping[str, flo
     if not changes:
         return
     insert = upsert(connection, link_weights)
-    add = insert.on_conflict_do_update(["topic", "word"], set_={"weight": link_weights.c.weight + insert.excluded.weight})
+    add = insert.on_conflict_do_update(
+        ["topic", "word"], set_={"weight": link_weights.c.weight + insert.excluded.weight}
+    )
     connection.execute(add, [{"topic": topic, "word": word, "weight": change} for word, change in changes.items()])
     of_topic = link_weights.c.topic == topic
     weakest = select(link_weights.c.word).where(of_topic).order_by(func.abs(link_weights.c.weight).desc())

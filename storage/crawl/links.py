@@ -51,7 +51,9 @@ def register_hosts(connection: Connection, topic: str, site_of: Mapping[str, str
         wanted = sites.c.topic == topic, sites.c.name.in_(names)
         known = set(connection.scalars(select(sites.c.name).where(*wanted)))
         _insert_new(connection, sites, [site for site in new_sites if site["name"] not in known])
-        site_ids = {name: site_id for name, site_id in connection.execute(select(sites.c.name, sites.c.id).where(*wanted))}
+        site_ids = {
+            name: site_id for name, site_id in connection.execute(select(sites.c.name, sites.c.id).where(*wanted))
+        }
         query = select(hosts.c.name, hosts.c.id).where(hosts.c.site_id.in_(site_ids.values()), hosts.c.name.in_(batch))
         known = set(connection.scalars(query))
         new_hosts = [{"site_id": site_ids[site], "name": host} for host, site in batch.items() if host not in known]

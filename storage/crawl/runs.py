@@ -27,7 +27,9 @@ def get_run(connection: Connection, run_id: int) -> Any:
 
 
 def last_judged_with(connection: Connection, topic: str) -> str | None:
-    return connection.scalar(select(runs.c.judged_with).where(runs.c.topic == topic).order_by(runs.c.id.desc()).limit(1))
+    return connection.scalar(
+        select(runs.c.judged_with).where(runs.c.topic == topic).order_by(runs.c.id.desc()).limit(1)
+    )
 
 
 def add_counts(connection: Connection, run_id: int, fetches: int, renders: int) -> Any:
@@ -56,7 +58,9 @@ def allowed_to_others(connection: Connection, run_id: int, worker_id: str) -> in
 
 def stop_run(connection: Connection, run_id: int, reason: str, error: str | None = None) -> None:
     """Tell every worker of the run to stop. The first reason given stands."""
-    connection.execute(update(runs).where(runs.c.id == run_id, runs.c.reason.is_(None)).values(reason=reason, error=error))
+    connection.execute(
+        update(runs).where(runs.c.id == run_id, runs.c.reason.is_(None)).values(reason=reason, error=error)
+    )
 
 
 def close_run(connection: Connection, run_id: int, reason: str, error: str | None) -> None:

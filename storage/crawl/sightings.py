@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import insert, select, update
 
 from storage.database import Connection
+from storage.queries.search import search_text
 from storage.schema import events, hosts, pages, results, seeds, sites
 
 # Columns of `results` that describe a form: url, fingerprint, title, score, mode, language, rendered, action, method,
@@ -79,7 +80,7 @@ def same_mode(one: str | None, other: str | None) -> bool:
 def revive(connection: Connection, result: Any, sighting: Sighting, occasion: Occasion) -> None:
     """A known result is live, and is now as `sighting` says."""
     url = sighting["url"]
-    connection.execute(update(results).where(results.c.id == result.id), {**sighting, **_LIVE, "last_seen": occasion.at})
+    connection.execute(update(results).where(results.c.id == result.id), _live_row(sighting, occasion))
     if result.status != "live":
         add_event(connection, result.id, "back" if result.status == "gone" else "reachable", url, None, occasion)
     if result.url != url:
@@ -91,7 +92,9 @@ def revive(connection: Connection, result: Any, sighting: Sighting, occasion: Oc
 def add_event(
     connection: Connection, result_id: int, kind: str, url: str, detail: str | None, occasion: Occasion
 ) -> None:
-    connection.execute(insert(events), {"result_id": result_id, "kind": kind, "url": url, "detail": detail, **vars(occasion)})
+    connection.execute(
+        insert(events), {"result_id": result_id, "kind": kind, "url": url, "detail": detail, **vars(occasion)}
+    )
 
 
 def _add_result(
@@ -99,10 +102,14 @@ def _add_result(
 ) -> None:
     start = path[0]["url"] if path else place.url
     query = connection.scalar(select(seeds.c.query).where(seeds.c.topic == place.topic, seeds.c.url == start))
-    row = {**vars(place), **sighting, **_LIVE, "path": path, "query": query}
-    row |= {"first_seen": occasion.at, "last_seen": occasion.at}
+    row = {**vars(place), **_live_row(sighting, occasion), "path": path, "query": query, "first_seen": occasion.at}
     result_id = connection.execute(insert(results).returning(results.c.id), row).scalar_one()
     add_event(connection, result_id, "new", place.url, None, occasion)
+
+
+def _live_row(sighting: Sighting, occasion: Occasion) -> dict[str, Any]:
+    text = search_text(sighting["title"], sighting["url"], sighting["fields"])
+    return {**sighting, **_LIVE, "last_seen": occasion.at, "search_text": text}
 
 
 def _missed_at_home(connection: Connection, result: Any) -> bool:

@@ -1,0 +1,58 @@
+"""Pages that are sent with status 200 in place of the real one: a captcha, a maintenance notice, or nothing."""
+
+import re
+
+from lxml import etree
+
+from recognition.page import Page
+from storage import outcomes
+
+# Such a page is short and leads nowhere. A real page may well announce maintenance or have a captcha in its login box.
+_SHORT_TEXT, _FEW_LINKS = 1000, 8
+_SHOWN_TEXT = etree.XPath(
+    "//text()[not(ancestor::script|ancestor::style|ancestor::head|ancestor::noscript|ancestor::template)]"
+)
+_CHALLENGE = re.compile(
+    r"captcha|are you (?:a )?(?:human|robot)|(?:you are|you're) (?:a )?human|not a robot|just a moment|attention required"
+    r"|checking your browser|security check|(?:human|browser|bot) verification|unusual traffic|access denied"
+    r"|request (?:was |has been )?(?:blocked|rejected|unsuccessful)|have been blocked|too many requests|ddos"
+    r"|pardon our interruption|waiting room"
+    r"|验证码|驗證碼|[人安][机機全][验驗][证證]|滑[动動块塊]|完成[验驗][证證]|[访訪][问問].{0,4}(?:频繁|頻繁|异常|異常|受限|拒绝)|被拦截|防火墙"
+    r"|ロボット|アクセスが集中|로봇|보안 ?문자|не робот|капч|доступ (?:запрещ|огранич)|kein roboter|pas un robot"
+    r"|no (?:soy|eres) un robot|não (?:sou|é) um robô|non (?:sono|sei) un robot",
+    re.IGNORECASE,
+)
+_CHALLENGE_MARKUP = re.compile(
+    r"challenge-platform|cf-chl|cf-turnstile|[gh]-(?:re)?captcha|geetest|_incapsula_|captcha-delivery|px-captcha|awswaf",
+    re.IGNORECASE,
+)
+_MAINTENANCE = re.compile(
+    r"maintenance|(?:temporarily|currently) (?:unavailable|down|offline|closed)|service unavailable"
+    r"|back (?:soon|shortly|online)|(?:be )?right back|try again (?:later|in|shortly)|under construction"
+    r"|(?:server|database|internal|gateway) (?:error|time-?out|is (?:too )?busy)|bad gateway|database connection"
+    r"|[维維][护護]|升[级級]中|(?:系[统統]|网站|網站).{0,4}(?:升[级級]|繁忙|故障|异常)|服[务務]器.{0,3}(?:繁忙|错误|异常)|稍[后後候]再[试試]|建设中"
+    r"|メンテナンス|점검|bảo trì|pemeliharaan|perbaikan|ปรับปรุงระบบ|ปิดปรับปรุง|रखरखाव|صيانة|bakım|техническ\w+ (?:работ|обслуж)"
+    r"|технічн\w+ (?:робот|обслуг)|временно недоступ|przerwa techniczna|prace (?:serwis|konserw|techn)|údržb|odstávk"
+    r"|wartung|onderhoud|mantenimiento|manutenção|manutenzione|underhåll|vedlikehold|vedligehold|huolto",
+    re.IGNORECASE,
+)
+
+
+def obstacle_on(page: Page) -> str | None:
+    """The outcome that the page amounts to, or None if it is a real one."""
+    text = shown_text(page)
+    links = sum(1 for _ in page.root.iter("a", "area", "frame", "iframe"))
+    stands_alone = len(text) < _SHORT_TEXT and links <= _FEW_LINKS
+    # In the site's usual frame of menus, only the headline tells.
+    headline = " ".join([page.title, *("".join(map(str, h1.itertext())) for h1 in page.root.iter("h1"))])
+    said = f"{page.title} {text}" if stands_alone else headline if len(text) < 3 * _SHORT_TEXT else ""
+    asks_to_sign_in = page.root.find(".//input[@type='password']") is not None
+    if not asks_to_sign_in and (_CHALLENGE.search(said) or (stands_alone and _CHALLENGE_MARKUP.search(page.html))):
+        return outcomes.CAPTCHA
+    if _MAINTENANCE.search(said):
+        return outcomes.MAINTENANCE
+    return None if text or links else outcomes.EMPTY
+
+
+def shown_text(page: Page) -> str:
+    return " ".join(" ".join(_SHOWN_TEXT(page.root)).split())

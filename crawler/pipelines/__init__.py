@@ -1,0 +1,1 @@
+"""The way of a fetched page: recognition, then storage."""

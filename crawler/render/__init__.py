@@ -1,0 +1,1 @@
+"""Seeing the forms that scripts draw."""

@@ -1,0 +1,120 @@
+"""Starting a run: its seeds are gathered, and what is due is made to wait in the frontier."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import timedelta
+
+from recognition.topics.folder import load_topic
+from recognition.topics.topic import Topic
+
+from crawler.download.proxies import Proxies
+from crawler.home import learned_topics
+from crawler.options import CrawlOptions, Render
+from crawler.render.browser import find_browser
+from crawler.seeds.files import read_seeds
+from crawler.seeds.search import SETUP, SearchError, provider_from_environment, search_seeds
+from crawler.seeds.seed import Seed
+from crawler.urls import host_of, site_of, site_of_host
+from recognition.errors import InputError
+from storage import seeds
+from storage.crawl import absences, frontier, links, runs
+from storage.crawl.links import RECHECK, REVISIT, Kind, Link
+from storage.database import Connection, Database
+from storage.schema import now
+from storage.seeds import Origin
+
+_SEED_PRIORITY = 0.6  # below the links that all but name the form
+_NIGHT_SLACK = timedelta(hours=6)  # a page that is due a little after tonight's start must not wait a whole day
+
+
+@dataclass
+class Start:
+    """What a run sets out from."""
+
+    options: CrawlOptions
+    topic: Topic
+    given: list[Seed] = field(default_factory=list)
+    searches: Sequence[str] = ()
+    searched: list[Seed] = field(default_factory=list)
+    search_error: str | None = None
+    browser: str | None = None
+
+
+def prepare(
+    options: CrawlOptions, sources: Sequence[str], searches: Sequence[str], tell: Callable[[str], None]
+) -> Start:
+    """Check and read all that the user gave, before anything is stored."""
+    Proxies()
+    start = Start(options, load_topic(options.topic, learned_topics()), searches=searches)
+    start.browser = find_browser() if options.render is Render.AUTO else None
+    for source in sources:
+        read = read_seeds(source)
+        start.given += read.seeds
+        for problem in read.problems:
+            tell(problem)
+    _search(start, tell)
+    return start
+
+
+def _search(start: Start, tell: Callable[[str], None]) -> None:
+    provider = provider_from_environment() if start.searches or start.options.nightly else None
+    if provider is None:
+        if start.searches:
+            raise InputError(f"a search needs a provider: {SETUP}")
+        return
+    for query in dict.fromkeys([*start.searches, *(start.topic.queries if start.options.nightly else ())]):
+        try:
+            start.searched += search_seeds(provider, query)
+        except SearchError as error:
+            start.search_error = f"the search for {query} failed: {error}"
+            tell(start.search_error)
+
+
+def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> int:
+    options, topic = start.options, start.topic
+    judged_with = f"{topic.version} {options.method} {options.threshold}"
+    with database.write() as connection:
+        _store_seeds(connection, start, tell)
+        if runs.last_judged_with(connection, topic.name) not in (None, judged_with):
+            frontier.requeue_judged_otherwise(connection, topic.name, judged_with)
+        frontier.requeue_due(connection, topic.name, now() + _NIGHT_SLACK * options.nightly)
+        if start.browser:
+            frontier.requeue_needing_browser(connection, topic.name)
+        _queue_seeds(connection, topic.name, REVISIT if options.nightly else _SEED_PRIORITY)
+        if options.nightly:
+            rechecks = [Link(url, RECHECK, depth=1) for url in absences.result_urls(connection, topic.name)]
+            links.add_again(connection, _with_hosts(connection, topic.name, rechecks))
+        links.offer_waiting_sites(connection, topic.name)
+        return runs.create_run(
+            connection, topic.name, "nightly" if options.nightly else "crawl", asdict(options), judged_with
+        )
+
+
+def _store_seeds(connection: Connection, start: Start, tell: Callable[[str], None]) -> None:
+    name = start.topic.name
+    seeds.add_seeds(connection, name, Origin.USER, map(asdict, start.given))
+    seeds.add_seeds(connection, name, Origin.SEARCH, map(asdict, start.searched))
+    stored = seeds.list_seeds(connection, name)
+    if any(seed["origin"] == Origin.USER for seed in stored):
+        for url in (seed["url"] for seed in stored if seed["origin"] == Origin.STARTER):
+            seeds.remove_seed(connection, name, url, site_of(url))
+    if stored or start.searches or absences.result_urls(connection, name):
+        return
+    file = start.topic.folder / "seeds.txt"
+    if not file.is_file():
+        raise InputError(f"the topic {name} has no seeds yet: give --seeds with a file or a URL")
+    starters = read_seeds(str(file)).seeds
+    tell(f"No seeds were given, so the crawl starts from the {len(starters)} starter seeds of {name}.")
+    seeds.add_seeds(connection, name, Origin.STARTER, map(asdict, starters))
+
+
+def _queue_seeds(connection: Connection, topic: str, priority: float) -> None:
+    stored = seeds.list_seeds(connection, topic)
+    pages = [Link(seed["url"], priority, Kind.BARE_SEED if seed["bare"] else Kind.SEED) for seed in stored]
+    links.add_seed_pages(connection, _with_hosts(connection, topic, pages))
+
+
+def _with_hosts(connection: Connection, topic: str, pages: list[Link]) -> list[tuple[int, Link]]:
+    hosts = [host_of(page.url) for page in pages]
+    ids = links.register_hosts(connection, topic, {host: site_of_host(host) for host in hosts})
+    return [(ids[host], page) for host, page in zip(hosts, pages, strict=True)]

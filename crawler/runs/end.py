@@ -1,0 +1,62 @@
+"""Ending a run: results that were not seen are judged, and the run is closed and reported."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from crawler.reasons import Reason
+from crawler.runs.begin import Start
+from crawler.runs.work import Ending
+from crawler.urls import site_of
+from storage import outcomes, seeds
+from storage.crawl import absences, frontier, leases, runs
+from storage.database import Connection, Database
+from storage.queries.changes import changes_of_run
+
+
+@dataclass(frozen=True)
+class Report:
+    run: Any  # its row
+    outcomes: dict[str, int]
+    changes: list[dict[str, Any]]
+    statuses: dict[str, int]  # of all the topic's results
+    closed_sites: int  # that had pages left, and were put off to a later run
+    others_at_work: bool
+    has_browser: bool
+
+    @property
+    def change_counts(self) -> Counter[str]:
+        return Counter(change["kind"] for change in self.changes)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.run.error) or self.run.reason in (Reason.FAILED, Reason.UNREACHABLE)
+
+
+def end_run(database: Database, run_id: int, start: Start, ending: Ending) -> Report:
+    with database.write() as connection:
+        run, counts = runs.get_run(connection, run_id), runs.outcome_counts(connection, run_id)
+        reason = ending.reason
+        if reason not in (Reason.FAILED, Reason.INTERRUPTED):
+            absences.settle_absences(connection, run, counts_as_night=start.options.nightly)
+            if _reached_nothing(connection, start, counts):
+                reason = Reason.UNREACHABLE
+        runs.close_run(connection, run_id, reason, ending.error or start.search_error)
+        run = runs.get_run(connection, run_id)
+        statuses = absences.status_counts(connection, run.topic)
+        closed = leases.count_closed_sites(connection, run_id)
+        others = any(w.topic == run.topic and w.run_id != run_id and w.busy for w in leases.list_workers(connection))
+    return Report(run, counts, changes_of_run(database, run_id), statuses, closed, others, bool(start.browser))
+
+
+def _reached_nothing(connection: Connection, start: Start, counts: dict[str, int]) -> bool:
+    ends = counts.keys() - {outcomes.REDIRECT}
+    if start.options.nightly:
+        return bool(ends) and all(map(outcomes.is_outage, ends))
+    if ends & outcomes.READ or not any(map(outcomes.is_outage, ends)):
+        return False
+    # A crawl that goes on from an earlier one may have had only the dead seeds left to try.
+    urls = [seed.url for seed in start.given] or [
+        seed["url"] for seed in seeds.list_seeds(connection, start.topic.name)
+    ]
+    return not frontier.has_read_any(connection, start.topic.name, set(map(site_of, urls)))

@@ -1,0 +1,1 @@
+"""A run's shares as Celery tasks, for workers on many machines."""

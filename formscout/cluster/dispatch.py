@@ -1,0 +1,68 @@
+"""Sending a run's shares to the workers, and waiting for them."""
+
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+
+from recognition.topics.topic import Topic
+
+from crawler.frontier.presence import SILENCE_MEANS_DEATH
+from crawler.reasons import Reason
+from crawler.runs.shares import unfinished_shares
+from formscout.cluster.tasks import TASK, new_celery, pack
+from storage.crawl import leases, runs
+from storage.database import Database
+from storage.schema import now
+
+_POLL_SECONDS = 0.5
+_PATIENCE_SECONDS = 15  # for a task to be taken up, before it is taken for lost with the broker's memory
+_ANSWER_SECONDS = 2
+
+
+class Cluster:
+    def __init__(self, database: Database, topic: Topic) -> None:
+        self._celery = new_celery()
+        self._database = database
+        self._topic_files = pack(topic.folder)
+        with _broker_errors():
+            with self._celery.connection() as connection:
+                connection.ensure_connection(max_retries=1)
+            workers = self._celery.control.inspect(timeout=_ANSWER_SECONDS).stats() or {}
+        self.slots = sum(int(stats["pool"]["max-concurrency"]) for stats in workers.values())
+
+    def crawl(self, run_id: int, shares: Collection[int]) -> None:
+        """One round: it ends when no worker is crawling for the run."""
+        with suppress(ConnectionError), _broker_errors():  # a broker that is restarting gets the next round
+            for share in shares:
+                self._celery.send_task(TASK, (run_id, share, self._topic_files))
+        give_up_at = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < give_up_at or self._is_busy():
+            time.sleep(_POLL_SECONDS)
+            with self._database.read() as connection:
+                run = runs.get_run(connection, run_id)
+                workers = [worker for worker in leases.list_workers(connection) if worker.run_id == run_id]
+                crawling = any(now() - worker.alive_at < SILENCE_MEANS_DEATH for worker in workers)
+                if not crawling and (run.reason or not unfinished_shares(connection, run)):
+                    return None
+            if (now() - run.started_at).total_seconds() > run.options["max_time"] + _ANSWER_SECONDS:
+                with self._database.write() as connection:
+                    return runs.stop_run(connection, run_id, Reason.MAX_TIME)
+            if crawling:
+                give_up_at = time.monotonic() + _PATIENCE_SECONDS / 3
+
+    def _is_busy(self) -> bool:
+        """Whether the workers are at other tasks, behind which these may be waiting."""
+        with suppress(ConnectionError), _broker_errors():
+            return any((self._celery.control.inspect(timeout=_ANSWER_SECONDS).active() or {}).values())
+        return False
+
+
+@contextmanager
+def _broker_errors() -> Iterator[None]:
+    from kombu.exceptions import OperationalError
+    from redis import RedisError
+
+    try:
+        yield
+    except (OperationalError, RedisError) as error:
+        raise ConnectionError(f"cannot reach the broker: {error}") from None

@@ -1,0 +1,49 @@
+"""A run's progress on a terminal. It is read from the database, so it covers every worker, near or far."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from formscout.terminal import printable
+from storage.database import Database
+from storage.errors import StorageError
+from storage.queries.changes import changes_of_run
+from storage.queries.runs import get_run
+
+_REFRESH_SECONDS = 0.5
+
+
+@contextmanager
+def showing_progress(database_url: str, run_id: int) -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    done = threading.Event()
+    watcher = threading.Thread(target=_watch, args=(database_url, run_id, done), daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
+
+
+def _watch(database_url: str, run_id: int, done: threading.Event) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    progress = Progress(*columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
+    with progress, suppress(StorageError):  # the crawl itself reports a lost database
+        task, database, shown = progress.add_task("starting"), Database(database_url), 0
+        while not done.wait(_REFRESH_SECONDS) and (run := get_run(database, run_id)):
+            rate = run["fetches"] / max(run["seconds"], 1)
+            told = f"{run['fetches']:,} pages ({rate:.1f}/s), {run['new']:,} new forms, {run['failed']:,} not read"
+            progress.update(task, description=told, completed=run["fetches"], total=run["max_pages"])
+            if run["new"] > shown:
+                finds = [change for change in changes_of_run(database, run_id) if change["kind"] == "new"]
+                for find in finds[shown:]:
+                    console.print(printable(f"found {find['url']}  {find['title']}"), no_wrap=True, overflow="ellipsis")
+                shown = len(finds)

@@ -1,0 +1,80 @@
+from tests.webs import BOOK, Reply, form, link, page
+
+FLIGHTS = form("fromAirport", "/flights").replace("Bus", "Flight").replace("buses", "flights")
+
+
+def dull_links(count):
+    return "".join(link(f"/story/{number}", f"Story {number}") for number in range(count))
+
+
+def test_the_promising_link_is_taken_first_and_the_site_is_then_left(web, crawl):
+    web.sites["bus.test"] = {"/": page(dull_links(20) + BOOK + dull_links(40)), "/book": page(form()), "*": page()}
+    crawl()
+    assert web.paths("bus.test") == ["/", "/book"]
+
+
+def test_breadth_order_takes_every_link_level_by_level(web, crawl):
+    web.sites["bus.test"] = {"/": page(dull_links(3)), "/story/1": page(BOOK), "/book": page(form()), "*": page()}
+    crawl("--order", "breadth")
+    assert len(web.paths("bus.test")) == 5 and web.paths("bus.test")[-1] == "/book"
+
+
+def test_a_flight_form_hides_neither_the_bus_form_nor_sister_hosts_nor_partners(web, crawl, found):
+    links = BOOK + link("http://ferry.trip.test/") + link("http://partner.test/", "Our friends")
+    web.sites["www.trip.test"] = {"/": page(FLIGHTS + links), "/book": page(form())}
+    web.sites["ferry.trip.test"] = web.sites["partner.test"] = {"/": page(form())}
+    crawl(seeds=["http://www.trip.test/"])
+    assert len(found()) == 4
+
+
+def test_words_that_paid_are_remembered_for_the_next_run(web, crawl, sql):
+    def site(number):
+        return {"/": page(dull_links(15) + link(f"/{number}", "Zork") + dull_links(30)), f"/{number}": page(form())}
+
+    web.sites = {f"old{number}.test": site(number) | {"*": page()} for number in range(4)}
+    crawl()
+    web.sites = {"new.test": site(9) | {"*": page()}}
+    crawl()
+    assert web.paths("new.test") == ["/", "/9"]
+
+
+def test_the_step_before_gets_credit(web, crawl, sql):
+    web.sites["bus.test"] = {"/": page(link("/1", "Zork")), "/1": page(BOOK), "/book": page(form())}
+    crawl()
+    assert sql("SELECT weight FROM link_weights WHERE word = 'zork'")[0][0] > 0
+
+
+def test_a_trap_is_held_to_its_budget(web, crawl, found):
+    web.sites["trap.test"] = {"*": lambda hit: page("".join(link(f"{hit.path}{n}", "Bus tickets") for n in range(9)))}
+    web.sites["bus.test"] = {"/": page(dull_links(4)), "/story/2": page(form()), "*": page()}
+    assert "--site-pages" in crawl("--site-pages", 12).stderr
+    assert len(web.paths("trap.test")) == 12 and found() == {"http://bus.test/story/2": "live"}
+
+
+def test_every_kind_of_route_is_followed(web, crawl, found):
+    sitemap = '<{0} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><{1}><loc>{2}</loc></{1}></{0}>'.format
+    homes = {
+        "iframe": page('<iframe src="/x"></iframe>'),
+        "frameset": '<frameset><frame src="x"></frameset>',
+        "map": page('<map><area href="/x" alt=""></map>'),
+        "refresh": page("", head="<meta http-equiv=Refresh content=\"1; URL='/x'\">"),
+        "script": "<script>window.location.href = '/x';</script>",
+        "base": page(link("../x"), head='<base href="/deep/">'),
+        "broken": page(link("http://[bad") + link("http://a.test:99999/") + link("javascript:go()") + link(" /x\n")),
+        "sitemap": page(),
+    }
+    web.sites = {f"{name}.test": {"/": home, "/x": page(form())} for name, home in homes.items()}
+    web.sites["sitemap.test"] |= {
+        "/robots.txt": "Sitemap: http://sitemap.test/index.xml",
+        "/index.xml": Reply(sitemap("sitemapindex", "sitemap", "http://sitemap.test/all.xml")),
+        "/all.xml": Reply(sitemap("urlset", "url", "http://sitemap.test/x")),
+    }
+    crawl()
+    assert set(found()) == {f"http://{host}/x" for host in web.sites}
+
+
+def test_a_query_is_encoded_as_its_page_is(web, crawl, found):
+    home = f'<meta charset="gb2312">{link("/查?c=北京", "车票查询")}'.encode("gbk")
+    web.sites["bus.test"] = {"/": Reply(home), "/%E6%9F%A5?c=%B1%B1%BE%A9": page(form())}
+    crawl()
+    assert found() == {"http://bus.test/%E6%9F%A5?c=%B1%B1%BE%A9": "live"}

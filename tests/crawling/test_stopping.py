@@ -1,0 +1,106 @@
+import os
+import resource
+import signal
+from collections import Counter
+
+import pytest
+
+from tests.webs import BOOK, form, link, page
+
+SITES = 60
+
+
+@pytest.fixture
+def many_sites(web):
+    """Each has eight pages before its form is linked to, and links to the next site."""
+    for number in range(SITES):
+        site = {f"/{step}": page(link(f"/{step + 1}")) for step in range(1, 6)}
+        site["/"] = page(link("/1") + link(f"http://bus{(number + 1) % SITES}.test/"))
+        web.sites[f"bus{number}.test"] = site | {"/6": page(BOOK), "/book": page(form())}
+    return {f"http://{host}/book": "live" for host in web.sites}
+
+
+def repeats(web):
+    return len(web.pages()) - len({(hit.host, hit.path) for hit in web.pages()})
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_killed_crawl_goes_on_at_once(web, many_sites, crawl_words, crawl, start, found, database_url, workers):
+    web.latency = 0.02
+    for pages in (100, 300):
+        process = start(*crawl_words("--workers", workers))
+        web.wait_for(pages)
+        process.kill()
+        process.communicate()  # until its workers have gone too
+    crawl("--workers", workers)
+    assert found() == many_sites and repeats(web) <= 2 * 200
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_does_not_wait_for_slow_replies(web, many_sites, crawl_words, start, sql, workers):
+    process = start(*crawl_words("--workers", workers))
+    web.wait_for(30)
+    web.latency = 18
+    os.killpg(process.pid, signal.SIGINT)
+    told = process.communicate(timeout=15)[1]
+    assert process.returncode == 130 and "Interrupted" in told and "Traceback" not in told
+    assert sql("SELECT reason FROM runs") == [("interrupted",)] and sql("SELECT * FROM workers") == []
+
+
+def test_two_crawls_never_fetch_the_same_page(web, many_sites, crawl_words, start, found, listed, database_url):
+    web.latency = 0.05
+    words = crawl_words()
+    processes = [start(*words), start(*words)]
+    web.wait_for(50)
+    assert listed("runs")
+    assert [process.wait(120) for process in processes] == [0, 0]
+    assert found() == many_sites and repeats(web) == 0
+
+
+def test_workers_are_one_run_with_one_budget_and_keep_the_delay(web, many_sites, crawl, found, sql, database_url):
+    crawl("--workers", 3, "--max-pages", 150, "--delay", 0.2)
+    assert sql("SELECT fetches, reason FROM runs") == [(150, "max_pages")]
+    assert sum(hit.path != "/robots.txt" for hit in web.hits) == 150
+    crawl("--workers", 3, "--delay", 0.2)
+    assert found() == many_sites and repeats(web) == 0
+    assert min(gap for host in web.sites for gap in web.gaps(host)) >= 0.2
+
+
+def test_links_cross_from_one_workers_sites_to_anothers(web, crawl, found):
+    for number in range(8):
+        web.sites[f"bus{number}.test"] = {"/": page(form() + link(f"http://bus{number + 1}.test/", "Partner"))}
+    crawl("--workers", 3, seeds=["http://bus0.test/"])
+    assert len(found()) == 8 and max(Counter((hit.host, hit.path) for hit in web.hits).values()) == 1
+
+
+def test_a_full_disk_stops_the_run_and_keeps_what_was_committed(web, many_sites, crawl, found, sql):
+    crawl("--max-pages", 70)
+
+    def small_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    told = crawl(status=1, preexec_fn=small_disk).stderr
+    assert "cannot use the database" in told and "Traceback" not in told
+    assert sql("SELECT count(*) FROM pages WHERE outcome IS NOT NULL")[0][0] >= 70
+    crawl()
+    assert found() == many_sites
+
+
+def test_a_deleted_database_stops_the_run(web, many_sites, crawl_words, start, home):
+    process = start(*crawl_words("--delay", 1))
+    web.wait_for(30)
+    (home / "formscout.db").unlink()
+    told = process.communicate(timeout=60)[1]
+    assert process.returncode == 1 and "cannot use the database" in told and "Traceback" not in told
+
+
+def test_a_lost_server_stops_the_run(web, many_sites, crawl_words, start, postgres_url, postgres_server, monkeypatch):
+    psycopg = pytest.importorskip("psycopg")
+    monkeypatch.setenv("FORMSCOUT_DB", postgres_url)
+    process = start(*crawl_words("--delay", 1))
+    web.wait_for(30)
+    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
+        connection.execute(f"DROP DATABASE {postgres_url.rpartition('/')[2]} WITH (FORCE)")
+    told = process.communicate(timeout=60)[1]
+    assert process.returncode == 1 and "cannot use the database" in told and "Traceback" not in told
