@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 MAX_SECONDS = 60
 # Chat services ring everyone's bell for @everyone, and Apprise makes a mention of <@123>.
-_MENTION = re.compile(r"@(?=[\w&!])")
+_MENTION = re.compile(r"@(?=everyone|here)|(?<![/\w])@(?=[\w&!])")
 
 
 def check_targets(urls: Sequence[str]) -> None:

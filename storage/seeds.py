@@ -22,7 +22,9 @@ def add_seeds(connection: Connection, topic: str, origin: Origin, given: Iterabl
     rows = {seed["url"]: {**seed, "topic": topic, "origin": origin.value, "added_at": now()} for seed in given}
     insert = upsert(connection, seeds)
     if origin is Origin.USER:
-        insert = insert.on_conflict_do_update(["topic", "url"], set_={"origin": origin.value, "bare": insert.excluded.bare})
+        insert = insert.on_conflict_do_update(
+            ["topic", "url"], set_={"origin": origin.value, "bare": insert.excluded.bare}
+        )
     else:
         insert = insert.on_conflict_do_nothing()
     if rows:

@@ -1,0 +1,72 @@
+import re
+from dataclasses import fields
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from recognition.topics.folder import load_topic
+
+from crawler.home import home, learned_topics
+from crawler.options import CrawlOptions
+from crawler.seeds.files import read_seeds
+from crawler.seeds.search import SETUP, provider_from_environment
+from formscout.cli import load_command, new_app
+from formscout.exporting import check_export
+from formscout.notify import check_targets
+from formscout.schedule.clock import Nights, local_zone, parse_time
+from formscout.schedule.cron import cron_entry
+from formscout.schedule.job import Job, nightly_command
+from formscout.schedule.systemd import systemd_units
+from formscout.schedule.timer import keep_schedule
+from recognition.errors import InputError
+
+app = new_app()
+
+
+class Entry(StrEnum):
+    CRON = "cron"
+    SYSTEMD = "systemd"
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    options_metavar="[OPTIONS] [OPTIONS OF NIGHTLY]",
+)
+def schedule(
+    context: typer.Context,
+    at: Annotated[str, typer.Option(metavar="HH:MM", help="The local time of each run.")] = "02:00",
+    entry: Annotated[
+        Entry | None, typer.Option("--print", case_sensitive=False, help="Print an entry for that scheduler instead.")
+    ] = None,
+) -> None:
+    """Run the nightly crawl every night, and make up a missed night once.
+
+    Every option of `formscout nightly` is passed on, as in: formscout schedule --at 03:30 --export forms.csv
+    """
+    nights = Nights(parse_time(at), local_zone())
+    topic = _check_nightly(context.args, timer=entry is None)
+    if entry is Entry.CRON:
+        print(cron_entry(Job.here(context.args), nights.at))
+    elif entry is Entry.SYSTEMD:
+        name = re.sub(r"[^a-zA-Z0-9_-]", lambda found: found[0].encode().hex(), f"formscout-{topic}")
+        print(systemd_units(Job.here(context.args), nights, name))
+    else:
+        keep_schedule(nights, nightly_command(context.args), home() / "schedule" / f"{topic}.next")
+
+
+def _check_nightly(words: list[str], timer: bool) -> str:
+    """Find a mistake now, and not at two in the morning. Gives the topic."""
+    given = load_command("nightly").make_context("nightly", list(words)).params
+    names = {field.name for field in fields(CrawlOptions)}
+    options = CrawlOptions.parse({name: value for name, value in given.items() if name in names and value is not None})
+    load_topic(options.topic, learned_topics())
+    for source in given["seeds"] or ():
+        read_seeds(source)
+    check_targets(given["notify"] or ())
+    if given["export"]:
+        check_export(Path(given["export"]))
+    # An entry's provider may be named in the keys file alone.
+    if provider_from_environment() is None and given["search"] and timer:
+        raise InputError(f"--search needs a search service: {SETUP}")
+    return options.topic

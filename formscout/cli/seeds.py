@@ -1,0 +1,156 @@
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+from recognition.topics.folder import load_topic
+
+from crawler.home import database_url, learned_topics
+from crawler.seeds.files import read_seeds
+from crawler.seeds.seed import Seed, shown
+from crawler.urls import host_of, site_of
+from formscout.cli import new_app
+from formscout.listing import Format, FormatOption, print_rows
+from formscout.terminal import tell
+from recognition.errors import InputError
+from storage import seeds as stored
+from storage.database import Database
+from storage.seeds import Origin
+
+app = new_app()
+_COLUMNS = ("url", "site", "origin", "query", "blocked", "added_at")
+_MOST_PROBLEMS = 20
+_TOPIC = "ticketing"
+
+Topic = Annotated[str | None, typer.Option(metavar="NAME", help=f"Whose seeds.  [default: {_TOPIC}]")]
+Blocked = Annotated[bool, typer.Option("--blocked", help="List the blocked sites instead.")]
+Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help="A URL, a domain or a seed file.")]
+
+
+@app.callback(invoke_without_command=True)
+def seeds(
+    context: typer.Context, topic: Topic = None, blocked: Blocked = False, style: FormatOption = Format.TABLE
+) -> None:
+    """List, add, remove and block the sites to start from. Alone, it lists them."""
+    context.default_map = dict.fromkeys(("add", "remove"), {"topic": topic})  # noqa: RUF024 - only read
+    context.default_map["list"] = {"topic": topic, "blocked": blocked, "style": style}
+    if context.invoked_subcommand is None:
+        list_(topic, blocked, style)
+
+
+@app.command("list")
+def list_(topic: Topic = None, blocked: Blocked = False, style: FormatOption = Format.TABLE) -> None:
+    """List the remembered seeds."""
+    topic = _known(topic)
+    with Database(database_url()).read() as connection:
+        rows, barred = stored.list_seeds(connection, topic), stored.list_blocked(connection)
+    if blocked:
+        print_rows([{"site": site} for site in sorted(barred)], ["site"], style, if_empty="No site is blocked.")
+        return
+    rows = [row | {"site": site_of(row["url"]), "blocked": site_of(row["url"]) in barred} for row in rows]
+    brief = [column for column in _COLUMNS if column != "site" and any(row[column] for row in rows)]
+    if_empty = "No seeds yet, so a crawl uses the topic's starter seeds. `formscout seeds add URL` adds your own."
+    print_rows(rows, _COLUMNS, style, brief, if_empty)
+    if barred and style is Format.TABLE:
+        tell(f"{_count(len(barred), 'site')} blocked; see `formscout seeds --blocked`.")
+
+
+@app.command()
+def add(sources: Sources, topic: Topic = None) -> None:
+    """Remember seeds for every later crawl."""
+    topic = _known(topic)
+    given = {seed.url: seed for source in sources for seed in _read(source)}
+    with Database(database_url()).write() as connection:
+        known = given.keys() & {row["url"] for row in stored.list_seeds(connection, topic)}
+        stored.add_seeds(connection, topic, Origin.USER, map(asdict, given.values()))
+        barred = stored.list_blocked(connection) & set(map(site_of, given))
+    tell(f"Added {_count(len(given) - len(known), 'seed')}{f'; {len(known)} known already' if known else ''}.")
+    for site in sorted(barred):
+        tell(f"{site} is blocked, and is not visited until `formscout seeds unblock {site}`.")
+
+
+@app.command()
+def remove(
+    sources: Annotated[
+        list[str] | None, typer.Argument(metavar="SOURCE...", help="A URL, a seed file, or a domain for all its seeds.")
+    ] = None,
+    origin: Annotated[Origin | None, typer.Option(case_sensitive=False, help="The seeds that came this way.")] = None,
+    topic: Topic = None,
+) -> None:
+    """Forget seeds. What was found from them stays, and is still re-checked."""
+    if not sources and not origin:
+        raise InputError("name the seeds to remove: a URL, a domain, a seed file, or --origin")
+    topic = _known(topic)
+    given = {source: _read(source) for source in sources or ()}
+    with Database(database_url()).write() as connection:
+        urls = {row["url"] for row in stored.list_seeds(connection, topic) if origin in (None, row["origin"])}
+        if given:
+            urls = _named(given, urls)
+        for url in urls:
+            stored.remove_seed(connection, topic, url, site_of(url))
+    tell(f"Removed {_count(len(urls), 'seed')}.")
+
+
+@app.command()
+def block(sources: Sources) -> None:
+    """Never visit these sites, on any of their hosts and for any topic. A running crawl obeys too."""
+    sites = _sites(sources)
+    with Database(database_url()).write() as connection:
+        for site in sites:
+            stored.block_site(connection, site)
+    tell(f"Blocked {_listed(sites)}, with all subdomains.")
+
+
+@app.command()
+def unblock(sources: Sources) -> None:
+    """Allow blocked sites again."""
+    sites = _sites(sources)
+    with Database(database_url()).write() as connection:
+        freed = [site for site in sites if stored.unblock_site(connection, site)]
+    if not freed:
+        raise InputError(f"there is no block on {_listed(sites)}; see `formscout seeds --blocked`")
+    tell(f"Unblocked {_listed(freed)}.")
+
+
+def _known(topic: str | None) -> str:
+    return load_topic(topic or _TOPIC, learned_topics()).name
+
+
+def _read(source: str) -> list[Seed]:
+    found = read_seeds(source)
+    for problem in found.problems[:_MOST_PROBLEMS]:
+        tell(problem)
+    if len(found.problems) > _MOST_PROBLEMS:
+        tell(f"… and {_count(len(found.problems) - _MOST_PROBLEMS, 'more unusable line')}.")
+    return found.seeds
+
+
+def _named(given: dict[str, list[Seed]], urls: set[str]) -> set[str]:
+    """Those of `urls` that the sources name. Without a scheme a seed is either; a domain is all of its seeds."""
+    by_name = defaultdict(set)
+    for url in urls:
+        for name in (url, _schemeless(url), f"{host_of(url)}/", f"{site_of(url)}/"):
+            by_name[name].add(url)
+    chosen: set[str] = set()
+    for source, seeds in given.items():
+        named = {url for seed in seeds for url in by_name[_schemeless(seed.url) if seed.bare else seed.url]}
+        if not named:
+            raise InputError(f"no seed matches {shown(source)}, so nothing was removed; see `formscout seeds`")
+        chosen |= named
+    return chosen
+
+
+def _schemeless(url: str) -> str:
+    return url.partition("://")[2]
+
+
+def _sites(sources: list[str]) -> list[str]:
+    return sorted({site_of(seed.url) for source in sources for seed in _read(source)})
+
+
+def _listed(sites: list[str]) -> str:
+    return ", ".join(sites) if len(sites) <= 5 else f"{len(sites)} sites"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

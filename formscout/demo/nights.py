@@ -1,0 +1,59 @@
+"""The demo's data folder, and the two runs that fill it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from formscout.demo.proxy import serving
+from formscout.demo.sample_web import SEEDS, documents
+from recognition.errors import InputError
+
+_MARK = ".formscout-demo"
+_COMMANDS = {1: ["crawl", *(f"--seeds={seed}" for seed in SEEDS)], 2: ["nightly"]}
+_OPTIONS = ["--delay=0", "--render=never", "--max-time=60"]
+
+
+@contextmanager
+def fresh_folder(folder: Path) -> Iterator[None]:
+    """Empty the folder, if an earlier demo made it, and keep other demos out of it."""
+    if folder.exists() and not (folder / _MARK).exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} holds files that are not the demo's; move them, or set FORMSCOUT_HOME elsewhere")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _MARK).touch()
+    try:
+        lock = FileLock(folder / ".lock", blocking=False).acquire()
+    except Timeout:
+        raise InputError("another `formscout demo` is running; stop that one first") from None
+    with lock:
+        for path in folder.iterdir():
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            elif path.name not in (_MARK, ".lock"):
+                path.unlink()
+        yield
+
+
+def crawl_night(night: int, folder: Path) -> None:
+    """Run the command as a user would, with the sample web for its proxy."""
+    command = [sys.executable, "-P", "-m", "formscout", *_COMMANDS[night], *_OPTIONS]
+    with serving(documents(night)) as proxy:
+        done = subprocess.run(command, env=_environment(folder, proxy), capture_output=True, check=False)
+    if done.returncode:
+        last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise OSError(f"the demo's `formscout {_COMMANDS[night][0]}` ended with status {done.returncode}: {last_words}")
+
+
+def _environment(folder: Path, proxy: str) -> dict[str, str]:
+    """None of the user's settings: not their database, search service, notices or proxy."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("FORMSCOUT_", "SCRAPY_")) and not name.lower().endswith("_proxy")
+    }
+    return kept | {"FORMSCOUT_HOME": str(folder), "http_proxy": proxy, "https_proxy": proxy}
