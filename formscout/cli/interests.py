@@ -1,0 +1,144 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crawler.home import database_url
+from formscout import reading
+from formscout.cli import new_app
+from formscout.histories import export_history, import_history, spelled
+from formscout.listing import Format, FormatOption, print_rows
+from formscout.reader_options import ProfileOption, path_text, typed_path
+from formscout.terminal import printable, tell
+from formscout.trees import Twig, draw_tree
+from recognition.errors import InputError
+from recognition.interests.ranking import MAX_PATH_TOPICS
+from recognition.interests.tree import Node, folded
+from storage.database import Connection, Database
+from storage.reader.items import get_item, items_at, read_path
+from storage.reader.visits import Visit, add_visits
+from storage.schema import now
+
+app = new_app()
+COLUMNS = ("path", "topic", "frequency", "last_visit", "titles")
+# --profile may come before the subcommand or after it.
+OwnProfile = Annotated[str | None, typer.Option("--profile", metavar="NAME", help="Whose interests.")]
+
+
+@app.callback(invoke_without_command=True)
+def interests(
+    context: typer.Context, profile: ProfileOption = reading.DEFAULT_PROFILE, style: FormatOption = Format.TABLE
+) -> None:
+    """Show a reader's tree of interests, with how many opened items lie under each topic."""
+    context.obj = profile
+    if context.invoked_subcommand is not None:
+        return
+    database = Database(database_url())
+    tree = reading.interest_tree(database, profile)
+    if style is not Format.TABLE:
+        print_rows(({name: getattr(node, name) for name in COLUMNS} for node in tree.walk()), COLUMNS, style)
+    elif tree.frequency:
+        print(printable(f"{profile} ({tree.frequency})"), *draw_tree(_twigs(tree), cut=sys.stdout.isatty()), sep="\n")
+    else:
+        others = f" Other profiles: {', '.join(names)}." if (names := reading.profiles(database)) else ""
+        tell(f"The profile '{profile}' has no interests yet: `formscout interests add` records one.{others}")
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    opened: Annotated[
+        list[str], typer.Argument(metavar="ITEM...", help="An item's number or URL, or a path such as Notices/Fares.")
+    ],
+    title: Annotated[str, typer.Option(metavar="TEXT", help="With a path: the title of what was opened.")] = "",
+    profile: OwnProfile = None,
+) -> None:
+    """Record that the reader opened these items."""
+    with Database(database_url()).write() as connection:
+        visits = [_visit(connection, typed.strip(), title) for typed in opened]
+        add_visits(connection, _profile(context, profile), visits)
+    for visit in visits:
+        tell(f"Added a visit to {path_text(visit.path)}.")
+
+
+@app.command()
+def forget(
+    context: typer.Context,
+    branch: Annotated[str, typer.Argument(metavar="PATH", help="Topics from the root down, such as Notices/Fares.")],
+    profile: OwnProfile = None,
+) -> None:
+    """Forget a branch, and the visits under it."""
+    database, profile = Database(database_url()), _profile(context, profile)
+    wanted = typed_path(folded(branch))
+    # Compared as typed, since a topic may have a slash of its own.
+    nodes = {node: typed_path(folded(path_text(node.path))) for node in reading.interest_tree(database, profile).walk()}
+    found = [node for node, path in nodes.items() if path == wanted]
+    ending_so = [node for node, path in nodes.items() if path[-len(wanted) :] == wanted]
+    if not found and len(ending_so) != 1:
+        hint = " or ".join(f"'{path_text(node.path)}'" for node in ending_so[:5])
+        raise InputError(
+            f"'{branch}' could be {hint}"
+            if hint
+            else f"there is no branch '{branch}': `formscout interests` shows them"
+        )
+    for node in found or ending_so:
+        tell(f"Forgot {path_text(node.path)}: {_count(reading.forget(database, profile, node.path), 'visit')}.")
+
+
+@app.command("import")
+def import_(
+    context: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="A list of URLs, Chrome's History, Firefox's places.sqlite, or an export.")
+    ],
+    profile: OwnProfile = None,
+) -> None:
+    """Match visited URLs against the stored items. The file is only read, and no other URL is kept."""
+    done = import_history(Database(database_url()), _profile(context, profile), file)
+    tell(f"Read {done.read:,}, matched {done.matched:,}, added {_count(done.added, 'new visit')}.")
+
+
+@app.command()
+def export(context: typer.Context, profile: OwnProfile = None) -> None:
+    """Print the tree and its visits as JSON, which `import` reads back."""
+    sys.stdout.buffer.write(f"{export_history(Database(database_url()), _profile(context, profile))}\n".encode())
+
+
+@app.command()
+def erase(
+    context: typer.Context,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first on a terminal.")] = False,
+    profile: OwnProfile = None,
+) -> None:
+    """Erase all of the reader's visits."""
+    profile = _profile(context, profile)
+    if sys.stdin.isatty() and not yes:
+        typer.confirm(f"Erase every visit of '{profile}'?", abort=True, err=True)
+    tell(f"Erased {_count(reading.erase(Database(database_url()), profile), 'visit')} of '{profile}'.")
+
+
+def _profile(context: typer.Context, own: str | None) -> str:
+    return reading.profile_name(context.obj if own is None else own)
+
+
+def _visit(connection: Connection, typed: str, title: str) -> Visit:
+    number, url = typed.removeprefix("#"), spelled(typed)
+    item = get_item(connection, int(number[:20])) if number.isdecimal() else items_at(connection, [url]).get(url)
+    if item:
+        return Visit(read_path(item["path"]), item["title"], item["url"], now())
+    if number.isdecimal() or "://" in typed or typed.startswith("www."):
+        raise InputError(
+            f"no stored item is {typed}: give a number from `formscout digest`, or a path such as Notices/Fares"
+        )
+    if not 0 < len(path := typed_path(printable(typed))) <= MAX_PATH_TOPICS:
+        raise InputError(f"a path has from 1 to {MAX_PATH_TOPICS} topics, as in Notices/Fares")
+    return Visit(path, printable(title), None, now())
+
+
+def _twigs(node: Node) -> list[Twig]:
+    return [Twig(f"{child.topic} ({child.frequency})", _twigs(child)) for child in node.children]
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"

@@ -1,0 +1,79 @@
+"""A digest written as text, Markdown or HTML."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+from urllib.parse import quote
+
+from formscout.ranking import Entry
+from formscout.reader_options import path_text
+from formscout.terminal import printable
+
+_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>&|~!$]")
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<title>Formscout digest</title>
+<style>
+:root {{ color-scheme: light dark }}
+body {{ font: 1rem/1.5 system-ui, sans-serif; max-width: 44rem; margin: 2rem auto; padding: 0 1rem }}
+h1 {{ font-size: 1.4rem }}
+li {{ margin-bottom: 1rem; overflow-wrap: anywhere }}
+small {{ display: block; opacity: .75 }}
+</style>
+</head>
+<body>
+<h1>{heading}</h1>
+<ol>
+{entries}
+</ol>
+</body>
+</html>"""
+
+
+def as_text(entries: Sequence[Entry]) -> str:
+    lines = [_heading(entries)]
+    for place, entry in enumerate(entries, 1):
+        lines += ["", f"{place:>2}. {entry.title}", f"    #{entry.id} · {_details(entry)}", f"    {entry.url}"]
+    return "\n".join(map(printable, lines))
+
+
+def as_markdown(entries: Sequence[Entry]) -> str:
+    lines = [f"# {_heading(entries)}", ""]
+    for place, entry in enumerate(entries, 1):
+        target = quote(entry.url, safe="%/:?#=&@+,;~")
+        lines += [
+            f"{place}. [{_markdown(entry.title)}]({target})  ",
+            f"{' ' * len(str(place))}  {_markdown(_details(entry))}",
+        ]
+    return "\n".join(lines)
+
+
+def as_html(entries: Sequence[Entry]) -> str:
+    rows = (
+        f'<li><a href="{escape(entry.url)}">{escape(entry.title)}</a><small>{escape(_details(entry))}</small></li>'
+        for entry in entries
+    )
+    return _PAGE.format(heading=_heading(entries), entries="\n".join(map(printable, rows)))
+
+
+def _heading(entries: Sequence[Entry]) -> str:
+    if not entries:
+        return "Nothing new"
+    return "New on your sites" if entries[0].is_new else "Nothing new last night; these are the latest notices"
+
+
+def _details(entry: Entry) -> str:
+    reason = entry.interest and f"for your interest in {path_text(entry.interest)}"
+    return " · ".join(
+        str(part)
+        for part in (entry.site, path_text(entry.path), entry.posted, reason, entry.opened and "opened")
+        if part
+    )
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN_MARKS.sub(r"\\\g<0>", printable(text))

@@ -1,0 +1,127 @@
+"""Visits brought in from a file, and written out to one. Nothing here uses the network."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ada_url import normalize_url
+
+from formscout.reading import history, interests_from, profile_name
+from recognition.errors import InputError
+from recognition.interests.ranking import MAX_PATH_TOPICS
+from recognition.interests.tree import Node, as_path
+from recognition.tables import read_table
+from storage.database import Database
+from storage.reader.browsers import SQLITE_START, read_browser_history
+from storage.reader.items import items_at, read_path
+from storage.reader.visits import Visit, add_visits, visits_of
+from storage.schema import now
+
+MAX_LIST_BYTES = 50 * 2**20
+_URL = re.compile(r"https?://[^\s<>\"]+", re.IGNORECASE)
+_BARE_URL = re.compile(r"(?:[\w-]+\.)+[\w-]+(?::\d+)?/\S*")
+
+
+class Imported(NamedTuple):
+    read: int
+    matched: int
+    added: int  # the others were visits already
+
+
+def import_history(database: Database, profile: str, file: Path) -> Imported:
+    """Add a visit for each stored item that the file names, unless the reader has one. Other URLs are not kept."""
+    profile = profile_name(profile)
+    try:
+        found = _read(file)
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror or error}") from None
+    except ValueError as error:
+        raise InputError(f"cannot import {file}: {error}") from None
+    if isinstance(found, dict):
+        with database.read() as connection:
+            items = items_at(connection, found)
+        latest = {items[url]["id"]: url for url in sorted(items, key=found.__getitem__)}.values()
+        visits = [
+            Visit(read_path(items[url]["path"]), items[url]["title"], items[url]["url"], min(found[url], now()))
+            for url in latest
+        ]
+    else:
+        visits = found
+    with database.write() as connection:
+        known = visits_of(connection, profile)
+        opened = {visit.url for visit in known}
+        new = (
+            [v for v in visits if v.url not in opened]
+            if isinstance(found, dict)
+            else list((Counter(visits) - Counter(known)).elements())
+        )
+        add_visits(connection, profile, new)
+    return Imported(len(found), len(visits), len(new))
+
+
+def export_history(database: Database, profile: str) -> str:
+    """The reader's tree and the visits behind it, as JSON that `import_history` reads back."""
+    visits = history(database, profile)
+    document = {
+        "profile": profile_name(profile),
+        "tree": _branches(interests_from(visits).tree),
+        "visits": [visit._asdict() | {"at": visit.at.isoformat()} for visit in visits],
+    }
+    return json.dumps(document, ensure_ascii=False, indent=2)
+
+
+def spelled(url: str) -> str:
+    """As a browser spells it, since that is how items are stored."""
+    try:
+        return normalize_url(url if "://" in url else f"http://{url}")
+    except ValueError:
+        return url
+
+
+def _branches(node: Node) -> list[dict[str, Any]]:
+    return [
+        {"topic": child.topic, "frequency": child.frequency, "children": _branches(child)} for child in node.children
+    ]
+
+
+def _read(file: Path) -> dict[str, datetime] | list[Visit]:
+    """URLs with their times, or the visits of an export."""
+    with file.open("rb") as stream:
+        data = stream.read(len(SQLITE_START))
+        if data == SQLITE_START:
+            return read_browser_history(file)
+        data += stream.read(MAX_LIST_BYTES)
+    if len(data) > MAX_LIST_BYTES:
+        raise ValueError(f"a list may have {MAX_LIST_BYTES // 2**20} MiB at most")
+    if data[:40].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
+        return _exported_visits(data)
+    if urls := dict.fromkeys(map(spelled, _listed_urls(data)), now()):
+        return urls
+    raise ValueError("it has no URLs; give one a line, or a browser's history file")
+
+
+def _listed_urls(data: bytes) -> Iterator[str]:
+    for _, cells in read_table(data):
+        for cell in cells if not cells[0].startswith("#") else ():
+            yield from [cell] if _BARE_URL.fullmatch(cell) else _URL.findall(cell)
+
+
+def _exported_visits(data: bytes) -> list[Visit]:
+    try:
+        return [_visit(**fields) for fields in json.loads(data)["visits"]]
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON (line {error.lineno}: {error.msg})") from None
+    except (KeyError, TypeError, AttributeError, OverflowError, RecursionError):
+        raise ValueError("it is JSON, but not as `formscout interests export` writes it") from None
+
+
+def _visit(path: list[str], at: str, title: str = "", url: str | None = None, **_: object) -> Visit:
+    if not 0 < len(topics := as_path(path)) <= MAX_PATH_TOPICS:
+        raise ValueError(f"a visit's path has from 1 to {MAX_PATH_TOPICS} topics")
+    return Visit(
+        topics, title.strip(), url.strip() if url else None, min(datetime.fromisoformat(at).astimezone(UTC), now())
+    )

@@ -1,0 +1,21 @@
+"""What the reader's commands share."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from recognition.interests.tree import TopicPath, as_path
+
+ProfileOption = Annotated[str, typer.Option(metavar="NAME", help="Whose interests.")]
+_SEPARATOR = re.compile("[/>›／＞]")
+
+
+def path_text(path: Sequence[str]) -> str:
+    return " / ".join(path)
+
+
+def typed_path(text: str) -> TopicPath:
+    """Topics with / or > between them."""
+    return as_path(_SEPARATOR.split(text))

@@ -1,0 +1,45 @@
+"""The stock phrases of pages, from phrases.toml."""
+
+import re
+import tomllib
+from functools import lru_cache
+from pathlib import Path
+
+_LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_BADGE_ENDS = (*"])】）前次!", "ago", "views", "comments", "reads", "view", "comment", "NEW", "HOT")
+ORNAMENTS = " ·•▪■□◆◇●○★☆►▶▸»«›‹<>|:：-–—+*→"
+
+
+def _pattern(name: str, frame: str = "{}") -> re.Pattern[str]:
+    return re.compile(frame.format(f"(?:{'|'.join(_LISTS[name])})"), re.IGNORECASE)
+
+
+MORE = _pattern("more", r"\W*{}\W*")
+MORE_AT_AN_END = re.compile(
+    r"^\W*(?:更多|more\b)\W+|\W*(?:(?:查看)?更多|\b(?:more|(?:see|view) all))\W*$", re.IGNORECASE
+)
+NEWS = _pattern("news")
+NAVIGATION = _pattern("navigation", r"\W*{}\W*")
+ADVERT = _pattern("advert", r"\W*{}\W*")
+ADVERT_LABEL = _pattern("advert", r"[\[【(（]?{0}(?:[\]】)）:：|]| [-–])|.*[\[【(（]{0}[\]】)）]$")
+ADVERT_ADDRESS = _pattern("advert_address")
+PASSING = _pattern("passing")
+BADGE = _pattern("badge", r"{}[\])】）]?$")
+NO_TITLE = _pattern("no_title")
+
+
+@lru_cache(maxsize=1000)
+def is_news(topic: str) -> bool:
+    return bool(NEWS.search(topic))
+
+
+def badge_at_end(title: str) -> int:
+    """Where a badge such as "3 hours ago" starts, or 0."""
+    found = title.endswith(_BADGE_ENDS) or title[-1].isdigit()
+    badge = found and BADGE.search(title, max(len(title) - 24, 1))
+    return badge.start() if badge else 0
+
+
+def is_stock(link_text: str) -> bool:
+    """Whether any site might have a link with these words."""
+    return bool(NAVIGATION.fullmatch(link_text) or MORE.fullmatch(link_text))

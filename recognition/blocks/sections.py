@@ -1,0 +1,169 @@
+"""The parts of a page that its author marked off: by a heading, a line that looks like one, a label or a rule."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from recognition.blocks import cues, phrases
+from recognition.blocks.dates import split_date
+from recognition.blocks.outline import Outline
+
+LONGEST_TITLE = 40  # words; an ideograph is one
+_LONGEST_LOOKALIKE = 16
+_SURE = cues.HEADING | cues.CAPTION
+_LIKELY = cues.TITLE | cues.BOLD | cues.LARGE
+_FAINT = cues.COLOURED | cues.BACKGROUND
+_LOWEST_SURE_RANK = 5
+_RANK_OF_TAG = {f"h{level}": 12 - level for level in range(1, 7)} | {"caption": 12, "legend": 12, "summary": 12}
+
+
+@dataclass(slots=True)
+class Section:
+    title: str  # empty between two rules
+    start: int  # in the page's text
+    body: int  # where what follows the title starts
+    stop: int
+    box: int  # the first box of it
+    heading: int = 0  # the title's box, if it stands at the start
+    is_headline: bool = False  # it names one item, not a topic of several
+
+
+@dataclass(slots=True)
+class _Bar:
+    """A title with whatever only decorates it."""
+
+    box: int
+    heading: int
+    rank: int
+    text: str
+
+
+def titled_sections(outline: Outline, tab_bars: set[int]) -> Iterator[Section]:
+    """Each runs from its title to the next one of its rank among its siblings, to a rule, or to their end."""
+    start, stop = outline.start, outline.stop
+    rules = _rules(outline)
+    later: dict[int, list[_Bar]] = {}
+    for bar in reversed(list(_bars(outline, tab_bars))):
+        parent = outline.parents[bar.box]
+        rivals = later.setdefault(parent, [])
+        while rivals and rivals[-1].rank < bar.rank:
+            rivals.pop()
+        until = start[rivals[-1].box] if rivals else stop[parent]
+        own_rules = rules.get(parent, ())
+        # A rule may underline a title. Under a real heading, rules part the entries and end nothing.
+        if bar.rank <= _LOWEST_SURE_RANK and (rule := bisect_left(own_rules, stop[bar.box] + 3)) < len(own_rules):
+            until = min(until, own_rules[rule])
+        rivals.append(bar)
+        if outline.words_in(stop[bar.box], until):
+            yield Section(bar.text, start[bar.box], stop[bar.box], until, bar.box, bar.heading)
+
+
+def ruled_sections(outline: Outline) -> Iterator[Section]:
+    for parent, places in _rules(outline).items():
+        edges = [outline.start[parent], *places, outline.stop[parent]]
+        runs = [(a, b) for a, b in zip(edges, edges[1:], strict=False) if outline.words_in(a, b)]
+        for start, stop in runs if len(runs) > 1 else ():
+            box = bisect_left(outline.start, start, parent + 1)
+            yield Section(
+                "", start, start, stop, box if box < outline.ends[parent] and outline.start[box] < stop else parent
+            )
+
+
+def _rules(outline: Outline) -> dict[int, list[int]]:
+    """Where the rules are, by the box that they cut."""
+    rules: dict[int, list[int]] = {}
+    elements = np.flatnonzero(outline.tag_cues & cues.RULE)
+    for box, place in zip(
+        outline.boxes_around(elements).tolist(), outline.element_start[elements].tolist(), strict=True
+    ):
+        rules.setdefault(box, []).append(place)
+    return rules
+
+
+def _bars(outline: Outline, tab_bars: set[int]) -> Iterator[_Bar]:
+    own, words = outline.cues, outline.words
+    sure = (own & _SURE != 0) & (words <= LONGEST_TITLE)
+    titled = (own & cues.TITLE != 0) & (words <= LONGEST_TITLE)
+    styled = (own & (_LIKELY | _FAINT) != 0) & (words <= _LONGEST_LOOKALIKE)
+    plain = own & (cues.ENTRY | cues.FIELD | cues.META) == 0
+    boxes = np.flatnonzero(sure | ((titled | styled) & plain)).tolist()
+    covered = 1
+    for place, box in enumerate(boxes):
+        if box < covered or box in tab_bars:
+            continue
+        inner = [other for other in boxes[place + 1 : place + 4] if other < outline.ends[box]]
+        if any(other in tab_bars for other in range(box + 1, min(box + 5, outline.ends[box]))):
+            continue
+        if inner and not sure[box] and not (titled[box] and _is_bar(outline, box, inner[0])):
+            if words[box] > words[inner[0]] + 3 or sure[inner[0]]:
+                continue
+        heading = (
+            inner[0]
+            if inner and not sure[box] and outline.words_in(outline.start[box], outline.start[inner[0]]) <= 2
+            else box
+        )
+        if (bar := _bar(outline, box, heading)) and bar.box:
+            covered = outline.ends[bar.box]
+            yield bar
+
+
+def _is_bar(outline: Outline, box: int, heading: int) -> bool:
+    """A title bar may hold links beside its heading, but there is more after it than in it."""
+    parent = outline.parents[box]
+    return outline.words_in(outline.stop[box], outline.stop[parent]) > outline.sizes[box] - outline.sizes[heading]
+
+
+def _bar(outline: Outline, box: int, heading: int) -> _Bar | None:
+    own = outline.marks[box] | outline.marks[heading]
+    text = _clean(outline.text_of(heading))
+    if not text or phrases.MORE.fullmatch(text) or not any(map(str.isalpha, split_date(text)[0])):
+        return None
+    while (parent := outline.parents[box]) and outline.sizes[parent] - outline.sizes[box] <= 4:
+        rest = (
+            outline.text[outline.start[parent] : outline.start[box]]
+            + outline.text[outline.stop[box] : outline.stop[parent]]
+        )
+        if not phrases.MORE.fullmatch(rest):
+            break
+        box = parent
+    if own & _SURE:
+        elements = outline.chain(heading)
+        return _Bar(box, heading, max(_RANK_OF_TAG.get(element.tag, _LOWEST_SURE_RANK) for element in elements), text)  # type: ignore[arg-type]
+    if not _looks_like_a_title(outline, box, text, own):
+        return None
+    return _Bar(
+        box, heading, 4 if own & (cues.TITLE | cues.LARGE) else 3 if own & (cues.BOLD | cues.BACKGROUND) else 2, text
+    )
+
+
+def _looks_like_a_title(outline: Outline, box: int, text: str, own: int) -> bool:
+    """It has a line to itself, and differs from what follows."""
+    following = outline.ends[box]
+    if following < outline.ends[outline.parents[box]] and outline.marks[following] == outline.marks[box]:
+        if (
+            outline.words_in(outline.stop[box], outline.start[following]) == 0
+            and outline.sizes[following] <= _LONGEST_LOOKALIKE
+        ):
+            return False
+    if own & cues.CELL and not own & (cues.ROW | cues.TITLE):
+        return bool(own & cues.BOLD) and outline.count_links(outline.stop[box], outline.stop[outline.parents[box]]) > 1
+    if own & cues.ROW and outline.ends[box] - box > 3 and not own & cues.TITLE:
+        return False  # a table's column names, or a row of its data
+    if not own & cues.TITLE and (
+        text.endswith((".", "。", "!", "！")) or ((own & cues.LINK or not own & _LIKELY) and not is_short(text))
+    ):
+        return False
+    if not own & cues.TITLE and own & cues.LINK and not own & cues.BACKGROUND and len(text.encode()) > 18:
+        return False  # an urgent entry of a list
+    return outline.is_line(box)
+
+
+def _clean(text: str) -> str:
+    return phrases.MORE_AT_AN_END.sub("", text).strip(phrases.ORNAMENTS + "【】[]") if len(text) < 60 else text
+
+
+def is_short(text: str) -> bool:
+    """Up to about four English words, or eight Chinese characters."""
+    return len(text.encode()) <= 24

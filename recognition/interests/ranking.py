@@ -1,0 +1,139 @@
+"""The default method: rank by the whole frequency-weighted tree."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from recognition.errors import InputError
+from recognition.interests.terms import terms_in, topic_terms
+from recognition.interests.tree import Node, TopicPath, as_path, folded
+
+HALF_LIFE_DAYS = 60
+HALF_LIFE_VISITS = 200
+MAX_PATH_TOPICS = 32
+# What a node is worth, against 1 for an item that is on its very path.
+_ELSEWHERE = 0.9  # its words name a topic in another place
+_IN_TITLE = 0.4  # its words are in the item's title
+_LIKE_TITLES = 0.2  # the item's title is like those opened: enough to order the items of one topic
+_LEAST_LIKENESS = 0.2
+
+
+class Match(NamedTuple):
+    score: float
+    interest: TopicPath  # the node that gave most of the score; empty if none gave any
+
+
+class Interests:
+    """Learns from the items that a reader opens, and scores others.
+
+    >>> interests = Interests()
+    >>> interests.visit(("Notices", "Timetables"), "Winter timetable from 5 January")
+    >>> interests.score(("Notices", "Fares"), "Student fares cut") > interests.score(("Jobs",), "Drivers wanted")
+    True
+    """
+
+    def __init__(self) -> None:
+        self.tree = Node()
+        self._visits: list[tuple[datetime, list[Node], frozenset[str]]] = []
+        self._weights: _Weights | None = None
+
+    def visit(self, path: Sequence[str], title: str = "", at: datetime | None = None) -> None:
+        """Record that the reader opened an item with this topic path, now or `at` an earlier time."""
+        topics, at = as_path(path), (at or datetime.now(UTC)).astimezone(UTC)
+        if len(topics) > MAX_PATH_TOPICS:
+            raise InputError(f"a path may have {MAX_PATH_TOPICS} topics at most")
+        self._visits.append((at, self.tree.insert(topics, title, at), terms_in(title)))
+        self._weights = None
+
+    def score(self, path: Sequence[str], title: str = "") -> float:
+        """Higher is more wanted; 0 if the item has nothing in common with any visit."""
+        return self.match(path, title).score
+
+    def match(self, path: Sequence[str], title: str = "") -> Match:
+        """The score, and the interest that chose the item."""
+        weights, terms = self._weighed(), terms_in(title) if title else frozenset[str]()
+        topics = as_path(path)
+        shares = weights.of_path(topics)
+        if terms:
+            shares = weights.of_title(terms) | shares
+        score = sum(shares.values()) + _LIKE_TITLES * weights.title_likeness(terms)
+        chooser = max(shares, key=lambda node: (shares[node] / node.frequency, len(node.path)), default=self.tree)
+        return Match(score, chooser.path)
+
+    def favourites(self, count: int) -> list[Node]:
+        """The nodes at which most visits have lately ended."""
+        return [node for node, _ in Counter(self._weighed().endings).most_common(count)]
+
+    def _weighed(self) -> "_Weights":
+        self._weights = self._weights or _Weights(self.tree, self._visits)
+        return self._weights
+
+
+class _Weights:
+    """Each node's share of the visits, after fading. A visit counts twice at the node where it ends."""
+
+    def __init__(self, root: Node, visits: list[tuple[datetime, list[Node], frozenset[str]]]) -> None:
+        self._root = root
+        self._shares: defaultdict[Node, float] = defaultdict(float)
+        self._title_terms: defaultdict[str, float] = defaultdict(float)
+        self.endings: defaultdict[Node, float] = defaultdict(float)
+        visits = sorted(visits, key=lambda visit: visit[0])[::-1]
+        for (_, nodes, terms), share in zip(visits, _faded([visit[0] for visit in visits]), strict=True):
+            for node in (*nodes, *nodes[-1:]):
+                self._shares[node] += share
+            for node in nodes[-1:]:
+                self.endings[node] += share
+            for term in terms:
+                self._title_terms[term] += share / math.sqrt(len(terms))
+        self._terms = {node: topic_terms(*node.path[:-3:-1]) for node in self._shares}
+        self._nodes_with: defaultdict[str, list[Node]] = defaultdict(list)
+        for node, terms in self._terms.items():
+            for term in terms:
+                self._nodes_with[term].append(node)
+
+    def of_path(self, path: TopicPath) -> dict[Node, float]:
+        shares: dict[Node, float] = {}
+        for parent, topic in zip(("", *path), path, strict=False):
+            terms = topic_terms(topic, parent)
+            for node, common in self._sharing(terms).items():
+                sizes = len(terms), len(self._terms[node])
+                # The cosine, lowered unless one topic's words are all in the other's.
+                likeness = common / math.sqrt(sizes[0] * sizes[1]) * common / min(sizes)
+                if likeness >= _LEAST_LIKENESS:
+                    shares[node] = max(shares.get(node, 0), _ELSEWHERE * likeness * self._shares[node])
+        node = self._root
+        for topic in path:
+            if not (child := node.branches.get(folded(topic))):
+                break
+            node, shares[child] = child, self._shares[child]
+        return shares
+
+    def of_title(self, terms: frozenset[str]) -> dict[Node, float]:
+        return {
+            node: _IN_TITLE * 2 * self.endings[node] * (common / len(self._terms[node])) ** 2
+            for node, common in self._sharing(terms).items()
+            if node in self.endings and 2 * common >= len(self._terms[node])
+        }
+
+    def title_likeness(self, terms: frozenset[str]) -> float:
+        """The mean cosine with the titles that were opened."""
+        return math.fsum(self._title_terms.get(term, 0) for term in terms) / math.sqrt(len(terms) or 1)
+
+    def _sharing(self, terms: frozenset[str]) -> dict[Node, int]:
+        counts: dict[Node, int] = {}
+        for term in sorted(self._nodes_with.keys() & terms):
+            for node in self._nodes_with[term]:
+                counts[node] = counts.get(node, 0) + 1
+        return counts
+
+
+def _faded(latest_first: list[datetime]) -> list[float]:
+    """Shares that add up to 1. Age is counted from the last visit, so that a holiday loses nothing."""
+    weights = [
+        0.5 ** ((latest_first[0] - at).days / HALF_LIFE_DAYS + later / HALF_LIFE_VISITS)
+        for later, at in enumerate(latest_first)
+    ]
+    total = sum(weights)
+    return [weight / total for weight in weights]

@@ -1,0 +1,53 @@
+"""The reader's tree: each item opened inserts its path and adds 1 to every node on it."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+TopicPath = tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Node:
+    path: TopicPath = ()
+    frequency: int = 0
+    titles: list[str] = field(default_factory=list)  # its content: what was opened right here, oldest first
+    last_visit: datetime | None = None
+    branches: dict[str, "Node"] = field(default_factory=dict)
+
+    @property
+    def topic(self) -> str:
+        return self.path[-1] if self.path else ""
+
+    @property
+    def children(self) -> list["Node"]:
+        """The most frequent first."""
+        return sorted(self.branches.values(), key=lambda child: -child.frequency)
+
+    def insert(self, path: TopicPath, title: str, at: datetime) -> list["Node"]:
+        """Gives the nodes on the path, below this one."""
+        nodes = [self]
+        for topic in path:
+            nodes.append(nodes[-1].branches.setdefault(folded(topic), Node((*nodes[-1].path, topic))))
+        for node in nodes:
+            node.frequency += 1
+            node.last_visit = max(at, node.last_visit or at)
+        if title:
+            nodes[-1].titles.append(title)
+        return nodes[1:]
+
+    def walk(self) -> Iterator["Node"]:
+        """Every node below this one, each before its children."""
+        for child in self.children:
+            yield child
+            yield from child.walk()
+
+
+def folded(topic: str) -> str:
+    return unicodedata.normalize("NFKC", topic).casefold()
+
+
+def as_path(topics: Sequence[str] | str) -> TopicPath:
+    """A lone string is one topic, not a path of letters. Blank topics are left out."""
+    return tuple(filter(None, (" ".join(topic.split()) for topic in ([topics] if isinstance(topics, str) else topics))))

@@ -1,0 +1,1 @@
+"""The items that sites have posted, and what each reader has opened."""

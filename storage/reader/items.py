@@ -1,0 +1,127 @@
+"""Keeps each item that a site posts, once."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import bindparam, insert, select
+
+from storage.database import Connection
+from storage.reader.identity import is_telling, plain_title, title_key, url_key
+from storage.reader.schema import items as stored
+
+MAX_PAGE_ITEMS = 1000
+_KEPT_KINDS = ("notice", "content")
+_REPEAT_WINDOW = timedelta(days=30)  # after this, an old title at a new address is a new notice
+_KEYS_AT_ONCE = 5000
+_COMPARED = select(*stored.c["site", "title", "title_key", "url_key", "posted", "first_seen"]).where(
+    stored.c.topic == bindparam("topic"),
+    stored.c.site == bindparam("site"),
+    stored.c.title_key.in_(bindparam("titles", expanding=True))
+    | stored.c.url_key.in_(bindparam("urls", expanding=True)),
+)
+Row = Mapping[Any, Any]
+
+
+def record_items(
+    connection: Connection,
+    topic: str,
+    site: str,
+    page_url: str,
+    items: Sequence[Mapping[str, Any]],
+    seen_at: datetime,
+    run_id: int | None = None,
+) -> int:
+    """Store those of a page's items that the site has not shown before, and count them."""
+    kept = sorted((item for item in items if item["kind"] in _KEPT_KINDS), key=lambda item: item["kind"] != "notice")
+    place = {"topic": topic, "site": site, "page_url": page_url, "first_seen": seen_at, "run_id": run_id}
+    rows = [place | _columns(item, page_url, seen_at.date()) for item in kept[:MAX_PAGE_ITEMS]]
+    if not rows:
+        return 0
+    keys = {"titles": [row["title_key"] for row in rows], "urls": [row["url_key"] for row in rows if row["url_key"]]}
+    new = _unseen(rows, connection.execute(_COMPARED, {"topic": topic, "site": site, **keys}).mappings())
+    if new:
+        connection.execute(insert(stored), new)
+    return len(new)
+
+
+def get_item(connection: Connection, item_id: int) -> Row | None:
+    if not 0 < item_id < 2**31:
+        return None
+    return connection.execute(select(stored).where(stored.c.id == item_id)).mappings().first()
+
+
+def items_at(connection: Connection, urls: Iterable[str]) -> dict[str, Row]:
+    """The latest item that links to each of `urls`, for those that have one."""
+    key_of = {url: url_key(url) for url in urls}
+    keys = list(set(key_of.values()))
+    found: dict[int, Row] = {}
+    for start in range(0, len(keys), _KEYS_AT_ONCE):
+        query = select(stored).where(stored.c.url_key.in_(keys[start : start + _KEYS_AT_ONCE])).order_by(stored.c.id)
+        found |= {row["url_key"]: row for row in connection.execute(query).mappings()}
+    return {url: found[key] for url, key in key_of.items() if key in found}
+
+
+def read_path(text: str) -> tuple[str, ...]:
+    return tuple(json.loads(text))
+
+
+def _columns(item: Mapping[str, Any], page_url: str, today: date) -> dict[str, Any]:
+    return {
+        "url": item["url"] or page_url,
+        "title": item["title"],
+        "path": json.dumps(list(item["path"]), ensure_ascii=False),
+        "notice": item["kind"] == "notice",
+        "posted": _day(item["date"], today),
+        "title_key": title_key(item["title"]),
+        "url_key": url_key(item["url"]) if item["url"] else None,
+    }
+
+
+def _day(text: str | None, today: date) -> date | None:
+    """A date without a year, written --MM-DD, is the last such day; it may be tomorrow already at the site."""
+    if not text:
+        return None
+    for year in (today.year + 1, today.year, today.year - 1):
+        try:
+            day = date.fromisoformat(text.replace("--", f"{year}-"))
+        except ValueError:  # 29 February
+            continue
+        if not text.startswith("--") or day <= today + timedelta(days=1):
+            return day
+    return None
+
+
+def _unseen(rows: list[dict[str, Any]], known: Iterable[Row]) -> list[dict[str, Any]]:
+    by_key: defaultdict[int, list[Row]] = defaultdict(list)
+
+    def remember(row: Row) -> None:
+        for key in filter(None, (row["title_key"], row["url_key"])):
+            by_key[key].append(row)
+
+    for old in known:
+        remember(old)
+    new = []
+    for row in rows:
+        if not any(_repeats(row, old) for key in (row["title_key"], row["url_key"]) for old in by_key.get(key, ())):
+            remember(row)
+            new.append(row)
+    return new
+
+
+def _repeats(row: Row, old: Row) -> bool:
+    if row["url_key"] and row["url_key"] == old["url_key"]:
+        # Lists cut titles short, and put a category before them.
+        shorter, longer = sorted((plain_title(row["title"]), plain_title(old["title"])), key=len)
+        return shorter in longer
+    if row["title_key"] != old["title_key"]:
+        return False
+    if row["posted"] and old["posted"]:
+        return bool(f"{row['posted']:%m%d}" == f"{old['posted']:%m%d}") and (
+            not row["url_key"] or row["posted"] == old["posted"]
+        )
+    if not row["url_key"]:
+        return True
+    return is_telling(row["title"]) and bool(row["first_seen"] - old["first_seen"] < _REPEAT_WINDOW)

@@ -1,0 +1,42 @@
+"""The tables of items and visits. A change here needs a migration."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Date, Index, Integer, Table, Text
+
+from storage.schema import Json, Moment, metadata
+
+# Written once, when first seen, so that the table grows with the changes and not with the nights.
+items = Table(
+    "items",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("topic", Text, nullable=False),
+    Column("site", Text, nullable=False),
+    Column("page_url", Text, nullable=False),
+    Column("url", Text, nullable=False),  # the page's own, for an entry that links nowhere
+    Column("title", Text, nullable=False),
+    Column("path", Text, nullable=False),  # a JSON array, kept as text so that it can be grouped
+    Column("notice", Boolean, nullable=False),  # dated, or listed under a heading for news
+    Column("posted", Date),  # as the page gives it
+    Column("title_key", BigInteger, nullable=False),  # see storage.reader.identity
+    Column("url_key", BigInteger),  # null for an entry that links nowhere
+    Column("first_seen", Moment, nullable=False),
+    Column("run_id", Integer),
+    Index("items_by_title", "title_key"),
+    Index("items_by_url", "url_key"),
+    Index("items_by_time", "first_seen", "topic", "notice", "posted", "site"),
+    Index("items_by_path", "path", "first_seen", "topic"),
+    sqlite_autoincrement=True,
+)
+
+# A reader's tree is the sum of these rows.
+visits = Table(
+    "visits",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("profile", Text, nullable=False),
+    Column("path", Json, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("url", Text),
+    Column("at", Moment, nullable=False),
+    Index("visits_by_profile", "profile", "at"),
+)

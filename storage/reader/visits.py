@@ -1,0 +1,47 @@
+"""What each reader has opened."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, delete, insert, select
+
+from storage.database import Connection, Database
+from storage.reader.schema import visits
+
+
+class Visit(NamedTuple):
+    path: tuple[str, ...]
+    title: str
+    url: str | None
+    at: datetime
+
+
+def add_visits(connection: Connection, profile: str, new: Iterable[Visit]) -> None:
+    if rows := [{"profile": profile, **visit._asdict()} for visit in new]:
+        connection.execute(insert(visits), rows)
+
+
+def visits_of(connection: Connection, profile: str) -> list[Visit]:
+    """Oldest first."""
+    query = select(*visits.c[Visit._fields]).where(visits.c.profile == profile).order_by(visits.c.at, visits.c.id)
+    return [Visit(tuple(path), title, url, at) for path, title, url, at in connection.execute(query)]
+
+
+def profile_names(connection: Connection) -> list[str]:
+    return sorted(connection.scalars(select(visits.c.profile).distinct()))
+
+
+def delete_visits(database: Database, profile: str, is_unwanted: Callable[[tuple[str, ...]], bool]) -> int:
+    """Delete the visits whose path is unwanted, and count them. SQLite's files keep no trace of them."""
+    with database.write() as connection:
+        on_sqlite = connection.dialect.name == "sqlite"
+        if on_sqlite:
+            connection.exec_driver_sql("PRAGMA secure_delete = ON")
+        rows = connection.execute(select(visits.c.id, visits.c.path).where(visits.c.profile == profile))
+        if unwanted := [{"visit": number} for number, path in rows if is_unwanted(tuple(path))]:
+            connection.execute(delete(visits).where(visits.c.id == bindparam("visit")), unwanted)
+    if on_sqlite and unwanted:
+        with database.read() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    return len(unwanted)
