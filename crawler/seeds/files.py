@@ -80,7 +80,7 @@ def _read_rows(rows: Rows, name: str) -> SeedList:
 
 def _body(rows: Rows) -> tuple[Rows, list[int]]:
     """The rows below any title and header, and the columns that hold addresses (none, if any may)."""
-    filled = ((at, cells) for at, (_, cells) in enumerate(rows[:1000]) if not _is_comment(cells))
+    filled = ((at, cells) for at, (_, cells) in enumerate(rows[:1000]) if not (_is_comment(cells) or _is_prose(cells)))
     addressed = [(at, [column for column, cell in enumerate(cells) if _seeds_in([cell])]) for at, cells in filled]
     addressed = [(at, columns) for at, columns in addressed if columns]
     if not addressed:
@@ -104,13 +104,18 @@ def _is_heading(cells: list[str], column: int, heading: re.Pattern[str]) -> bool
     return bool(heading.search(text)) and "://" not in text
 
 
+def _is_prose(cells: list[str]) -> bool:
+    """Such as a title, which may well mention a domain."""
+    return " " in cells[0] and not any(cells[1:])
+
+
 def _is_comment(cells: list[str]) -> bool:
     return bool(_COMMENT.match(cells[0]))
 
 
 def _seeds_in(cells: list[str]) -> list[Seed]:
     """Names, bullets and comments may stand beside an address."""
-    text = _COMMENT.sub("", " ".join(cells))
+    text = " ".join(_COMMENT.sub("", cell) for cell in cells)
     return [seed for word in _BETWEEN_WORDS.split(text) if (seed := parse_seed(_unwrapped(word)))]
 
 

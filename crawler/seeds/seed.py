@@ -8,6 +8,7 @@ from tldextract import TLDExtract
 from crawler.urls import MAX_URL_LENGTH, host_of, normalise
 
 _SCHEME = re.compile(r"(https?)[:：][/／\\]{1,2}", re.IGNORECASE)
+_MIGHT_BE_ONE = re.compile(r"[.。．:：]|localhost")  # spares most words the URL parser
 _HOST = re.compile(r"(?P<name>[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[[0-9a-f:]+\])(?P<port>:\d+)?")
 _IP_ADDRESS = re.compile(r"\d+\.\d+\.\d+\.\d+|\[")
 _PRIVATE_ENDINGS = ("test", "example", "invalid", "localhost", "local", "internal", "intranet", "lan", "corp", "home")
@@ -23,7 +24,7 @@ class Seed:
 
 def parse_seed(text: str) -> Seed | None:
     """None unless `text` is an http(s) URL or a bare domain, with or without a port and a path."""
-    if len(text) > MAX_URL_LENGTH:
+    if len(text) > MAX_URL_LENGTH or not _MIGHT_BE_ONE.search(text):
         return None
     if scheme := _SCHEME.match(text):
         url = normalise(f"{scheme[1]}://{text[scheme.end() :]}")

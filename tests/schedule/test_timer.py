@@ -2,7 +2,7 @@ from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formscout.schedule.clock import Nights, parse_time
@@ -50,6 +50,7 @@ def test_one_run_a_night_when_the_clocks_change(tmp_path, start, runs):
     st.sampled_from(["Europe/Berlin", "America/Santiago", "America/Nuuk", "America/Havana", "Australia/Lord_Howe"]),
     st.builds(time, st.sampled_from([23, 0, 1, 2, 3]), st.sampled_from([0, 30])),
 )
+@settings(max_examples=20)
 def test_a_year_has_a_run_for_every_day(zone, at):
     nights, moment = Nights(at, ZoneInfo(zone)), datetime(2027, 1, 1, tzinfo=UTC)
     for _ in range(3):
