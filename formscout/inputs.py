@@ -6,14 +6,17 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from io import BufferedReader
+from itertools import islice
 from pathlib import Path
 from typing import cast
 
 from formscout.source import READ_LIMIT, Source
 from recognition.errors import InputError, UnreadablePage
+from recognition.page import Page
 
-__all__ = ["Source", "read_pages"]
+__all__ = ["Source", "read_page", "read_pages"]
 
 STANDARD_INPUT = "-"
 _URL = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
@@ -28,7 +31,18 @@ def read_pages(inputs: Iterable[str], on_progress: Callable[[float], None] = lam
 
     A mistake in `inputs` is raised at once. A page that cannot be read raises only from its own `page()`.
     """
-    return _read_all([place for typed in inputs for place in _places(typed)], on_progress)
+    named = list(inputs)
+    sources = _read_all([place for typed in named for place in _places(typed)], on_progress)
+    names = set(named)
+    return (replace(source, essential=True) if source.name in names else source for source in sources)
+
+
+def read_page(path: Path) -> Page:
+    """The one page in a file."""
+    sources = [source for source, _ in islice(_read(str(path.absolute())), 2)]
+    if len(sources) != 1:
+        raise UnreadablePage("unreadable", "the file is an archive, not one page")
+    return sources[0].page()
 
 
 def _places(typed: str) -> list[str]:
@@ -93,7 +107,7 @@ def _read(place: str) -> Iterator[tuple[Source, int]]:
     if _URL.match(place):
         from formscout.fetch import fetch
 
-        yield fetch(place), 0
+        yield replace(fetch(place), essential=True), 0
         return
     try:
         with open(sys.stdin.fileno(), "rb", closefd=False) if place == STANDARD_INPUT else open(place, "rb") as file:  # noqa: PTH123
@@ -101,7 +115,7 @@ def _read(place: str) -> Iterator[tuple[Source, int]]:
                 yield source, file.tell() if file.seekable() else 0
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
-        yield Source(place, UnreadablePage("unreadable", reason)), 0
+        yield Source(place, UnreadablePage("unreadable", reason), essential=True), 0
 
 
 def _read_stream(name: str, stream: BufferedReader) -> Iterator[Source]:

@@ -15,6 +15,8 @@ class Source:
     content: bytes | UnreadablePage = field(repr=False)
     url: str | None = None  # after any redirects
     content_type: str | None = None
+    # Named by the user, or a whole file that cannot be read: not just one page among those of a folder or archive.
+    essential: bool = False
 
     def page(self) -> Page:
         if isinstance(self.content, UnreadablePage):

@@ -1,0 +1,1 @@
+"""What `formscout classify` does with each page."""

@@ -1,0 +1,51 @@
+"""Judges one page after another, and keeps count."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from formscout.classifying.address import address_of
+from formscout.classifying.rows import error_row, verdict_row
+from formscout.source import Source
+from formscout.terminal import tell
+from recognition.errors import UnreadablePage
+from recognition.page import Page
+from recognition.verdict import Verdict
+from storage.export import Row
+
+Save = Callable[[str, Page, Verdict], int]
+
+
+@dataclass
+class Classifier:
+    judge: Callable[[Page], Verdict]
+    save: Save | None = None
+    pages: int = 0
+    matches: int = 0
+    unreadable: int = 0
+    saved: int = 0
+    failed: bool = False  # a stray bad page in a folder or an archive is no failure
+
+    def row(self, source: Source) -> Row:
+        self.pages += 1
+        try:
+            page = source.page()
+            verdict = self.judge(page)
+        except UnreadablePage as error:
+            self.unreadable += 1
+            self.failed |= source.essential
+            tell(f"formscout: {source.name}: {error}")
+            return error_row(source.name, str(error))
+        self.matches += verdict.match
+        if verdict.match and self.save:
+            if url := address_of(source, page):
+                self.save(url, page, verdict)
+                self.saved += 1
+            else:
+                tell(f"formscout: {source.name}: not saved, since it has no web address and is no file")
+        return verdict_row(source.name, page.title, verdict)
+
+    def status(self) -> str:
+        counts = [f"{self.pages:,} {'page' if self.pages == 1 else 'pages'}", f"{self.matches:,} matching"]
+        counts += [f"{self.unreadable:,} unreadable"] if self.unreadable else []
+        counts += [f"{self.saved:,} saved"] if self.save else []
+        return ", ".join(counts)
