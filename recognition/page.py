@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
@@ -9,8 +10,14 @@ from w3lib.encoding import html_to_unicode
 from recognition.errors import UnreadablePage
 
 MAX_PAGE_BYTES = 10 * 2**20
-# lxml drops whatever follows these tags; browsers do not.
-_EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+# lxml ends a form with its parent, a browser only at </form>. This empty, obsolete tag keeps that place in the tree.
+FORM_END = "basefont"
+# lxml also drops whatever follows </body> or </html>; browsers do not.
+_END_TAG = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL]|([fF][oO][rR][mM]))\s*>")
+_MARKED_FORM_END = f"<{FORM_END}></form>".encode()
+_TAG = re.compile(r"<[a-zA-Z!]")
+_OTHER_FORMAT = re.compile(r'%PDF-|%!PS|\{\\rtf|\s*(?:\[\s*)?\{\s*"')
+_BINARY = re.compile(r"[\x01-\x08\x0e-\x1a]")
 
 
 @dataclass
@@ -19,9 +26,12 @@ class Page:
     html: str
     encoding: str
 
-    @property
+    @cached_property
     def title(self) -> str:
-        return " ".join((self.root.findtext(".//title") or "").split())
+        title = next(self.root.iter("title"), None)
+        if title is None or next(title.iterancestors("svg"), None) is not None:
+            return ""
+        return " ".join((title.text or "").split())
 
 
 def parse_page(data: bytes | str, content_type: str | None = None) -> Page:
@@ -29,8 +39,23 @@ def parse_page(data: bytes | str, content_type: str | None = None) -> Page:
     if len(data) > MAX_PAGE_BYTES:
         raise UnreadablePage("too_large", f"the page is larger than {MAX_PAGE_BYTES // 2**20} MiB")
     encoding, html = ("utf-8", data) if isinstance(data, str) else html_to_unicode(content_type, data)
-    parser = etree.HTMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True)
-    root = etree.fromstring(_EARLY_END.sub("", html).encode(errors="replace"), parser)
+    _check_is_html(html)
+    is_clean_utf8 = isinstance(data, bytes) and encoding == "utf-8" and "\ufffd" not in html
+    source = data if isinstance(data, bytes) and is_clean_utf8 else html.encode(errors="replace")
+    source = _END_TAG.sub(lambda end: _MARKED_FORM_END if end[1] else b"", source)
+    parser = etree.HTMLParser(
+        huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    root = etree.fromstring(source, parser)
     if root is None:
         raise UnreadablePage("empty", "the page is empty")
+    if (error := parser.error_log.last_error) is not None and error.type == etree.ErrorTypes.ERR_RESOURCE_LIMIT:
+        raise UnreadablePage("too_deep", "the page's tags are nested more than 2,048 deep")
     return Page(root, html, encoding)
+
+
+def _check_is_html(html: str) -> None:
+    if not html or html.isspace():
+        raise UnreadablePage("empty", "the page is empty")
+    if _OTHER_FORMAT.match(html) or len(_BINARY.findall(html, 0, 512)) > 8 or not _TAG.search(html):
+        raise UnreadablePage("not_html", "this is not an HTML page")

@@ -1,6 +1,6 @@
 """What recognition says of a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypedDict
 
@@ -32,6 +32,8 @@ class FormVerdict:
     evidence: list[str]
     tree: list[tuple[str, int]]  # breadth-first: each node's tag and its parent's place, -1 for the root
     template: str | None  # the name of the nearest template
+    # The parts whose change is worth telling, as text: each role's field, "other fields", "action" and "method".
+    traits: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

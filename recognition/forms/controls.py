@@ -1,0 +1,97 @@
+"""A page's fields and buttons in source order, each with the form that a browser would give it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from lxml.etree import _Element as Element
+
+from recognition.page import FORM_END
+
+CONTROL_TAGS = ("input", "select", "textarea", "button")
+WIDGET = "widget"  # a field drawn with other tags
+BUTTON = "button"
+CHOICES = frozenset({"checkbox", "radio"})
+_KIND_BY_TYPE = {
+    **{kind: kind for kind in ("hidden", "password", "email", "tel", "number", "url", "file", "range", "time")},
+    **{kind: kind for kind in CHOICES},
+    **dict.fromkeys(("date", "datetime", "datetime-local"), "date"),
+    **dict.fromkeys(("submit", "button", "image", "reset"), BUTTON),
+}
+
+
+@dataclass(eq=False, slots=True)
+class Control:
+    element: Element
+    kind: str  # text, select, textarea, button, widget, or an input's special type
+    form: Element | None
+    place: int = 0  # among the page's fields; for a button, that of the next field
+    wording: str = ""  # the text that a widget was known by
+
+
+class Controls:
+    def __init__(self, root: Element, widgets: Mapping[Element, str] | None = None) -> None:
+        self.root = root
+        self.fields: list[Control] = []
+        self.buttons: list[Control] = []
+        self.labels: dict[str, Element] = {}  # by the id that they are for
+        self._read(widgets or {})
+
+    def _read(self, widgets: Mapping[Element, str]) -> None:
+        form = None
+        widget_tags = {str(element.tag) for element in widgets}
+        for element in self.root.iter(*CONTROL_TAGS, "form", "label", FORM_END, *widget_tags):
+            tag = kind = element.tag
+            if element in widgets:
+                self.fields.append(Control(element, WIDGET, form, len(self.fields), widgets[element]))
+            elif tag in CONTROL_TAGS:
+                if tag == "input":
+                    kind = _KIND_BY_TYPE.get(element.get("type", "").strip().lower(), "text")
+                if kind != "hidden":
+                    control = Control(element, str(kind), self._owner(element, form), len(self.fields))
+                    (self.buttons if kind == BUTTON else self.fields).append(control)
+            elif tag == "label":
+                self.labels.setdefault(element.get("for", ""), element)
+            elif tag == FORM_END:
+                form = None
+            elif tag == "form":
+                form = element
+
+    def _owner(self, element: Element, open_form: Element | None) -> Element | None:
+        named = element.get("form")
+        return self.by_id.get(named, open_form) if named else open_form
+
+    @cached_property
+    def by_id(self) -> dict[str, Element]:
+        return {element.get("id", ""): element for element in reversed(self.root.findall(".//*[@id]"))}
+
+    @cached_property
+    def spans(self) -> dict[Element, range]:
+        """The places of the fields under each element that has any."""
+        last = _first_under(reversed(self.fields))
+        return {element: range(first, last[element] + 1) for element, first in _first_under(self.fields).items()}
+
+    def under(self, element: Element) -> list[Control]:
+        span = self.spans.get(element, range(0))
+        return self.fields[span.start : span.stop]
+
+    def cell(self, field: Control) -> Element:
+        """The largest element that holds this field and no other."""
+        cell, spans = field.element, self.spans
+        while (parent := cell.getparent()) is not None and len(spans[parent]) == 1 and cell.tag != "form":
+            cell = parent
+        return cell
+
+    def common_parent(self, fields: list[Control]) -> Element:
+        first, last = min(field.place for field in fields), max(field.place for field in fields)
+        return next(above for above in self.fields[first].element.iterancestors() if last in self.spans[above])
+
+
+def _first_under(fields: Iterable[Control]) -> dict[Element, int]:
+    first: dict[Element, int] = {}
+    for field in fields:
+        element: Element | None = field.element
+        while element is not None and element not in first:
+            first[element] = field.place
+            element = element.getparent()
+    return first

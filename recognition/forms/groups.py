@@ -1,0 +1,93 @@
+"""Controls that belong together, whether a <form> holds them, holds the whole page, or is missing."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from lxml.etree import _Element as Element
+
+from recognition.forms.controls import CHOICES, Control, Controls
+
+MAX_FIELDS = 40
+_FAR = 7  # steps through the tree, from both fields to the parent that they share
+
+
+@dataclass(frozen=True)
+class Group:
+    root: Element
+    fields: list[Control]
+    buttons: list[Control]
+
+    @property
+    def form(self) -> Element | None:
+        return self.fields[0].form
+
+
+def find_groups(controls: Controls) -> list[Group]:
+    by_form: defaultdict[Element | None, list[Control]] = defaultdict(list)
+    for field in controls.fields:
+        by_form[field.form].append(field)
+    groups = []
+    for form, fields in by_form.items():
+        if form is not None and not wraps_the_page(form):
+            groups.append(group_of(controls, form if controls.under(form) == fields else None, fields))
+        else:
+            groups += [group_of(controls, None, run) for run in _runs(controls, fields)]
+    return sorted(groups, key=lambda group: group.fields[0].place)
+
+
+def wraps_the_page(form: Element) -> bool:
+    """A form that only serves a framework's postbacks, or that holds articles and menus besides."""
+    return bool(form.xpath("boolean(descendant::input[@name='__VIEWSTATE'] | (descendant::p | descendant::a)[60])"))
+
+
+def group_of(controls: Controls, root: Element | None, fields: list[Control]) -> Group:
+    """Without a `root`, the smallest subtree that has the fields and, if one is close, their button."""
+    start = bisect_left(controls.buttons, fields[0].place, key=lambda button: button.place)
+    stop = bisect_right(controls.buttons, fields[-1].place + 1, key=lambda button: button.place)
+    near = [button for button in controls.buttons[start:stop][:60] if button.form is fields[0].form]
+    if root is None:
+        root = controls.common_parent(fields)
+        wider = [root, *_wrappers(controls, root)]
+        root = next((box for box in wider if any(_is_in(button, box) for button in near)), root)
+    return Group(root, fields, [button for button in near if _is_in(button, root) or _is_last(button, fields)])
+
+
+def _wrappers(controls: Controls, root: Element) -> list[Element]:
+    """The nearest elements around `root` that add no field."""
+    size = len(controls.spans[root])
+    return [box for box in list(root.iterancestors())[:3] if len(controls.spans[box]) == size and box.tag != "html"]
+
+
+def _is_in(button: Control, box: Element) -> bool:
+    return box in button.element.iterancestors()
+
+
+def _is_last(button: Control, fields: list[Control]) -> bool:
+    return button.place == fields[-1].place + 1 and distance(fields[-1].element, button.element) <= _FAR
+
+
+def distance(one: Element, other: Element) -> int:
+    """Steps through the tree; any large number if they are far apart."""
+    steps = {element: step for step, element in zip(range(1, 16), one.iterancestors(), strict=False)}
+    shared = (step + steps[box] for step, box in zip(range(1, 16), other.iterancestors(), strict=False) if box in steps)
+    return next(shared, 99)
+
+
+def _runs(controls: Controls, fields: list[Control]) -> Iterator[list[Control]]:
+    """Fields that follow one another, cut where a button ends a box or the next field is far off."""
+    after_button = {button.place for button in controls.buttons}
+    run, count = 0, 0
+    numbers = []
+    for earlier, field in zip([None, *fields], fields, strict=False):
+        if earlier is not None:
+            apart = distance(earlier.element, field.element)
+            ended = field.place in after_button and field.kind not in CHOICES and apart > _FAR - 3
+            if ended or apart > 2 * _FAR or field.place > earlier.place + 1 or count == MAX_FIELDS:
+                run, count = run + 1, 0
+        count += 1
+        numbers.append(run)
+    for _, members in groupby(zip(numbers, fields, strict=True), key=lambda pair: pair[0]):
+        yield [field for _, field in members]

@@ -1,0 +1,83 @@
+"""The words on and around a form, by the zone of the page that they are in."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from lxml.etree import _Element as Element
+
+from recognition.forms.controls import Controls
+from recognition.forms.groups import Group
+from recognition.forms.texts import text_of, texts_before, texts_in
+from recognition.page import Page
+
+_BUTTON_LIKE = re.compile(r"btn|button|submit", re.IGNORECASE)
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "legend", "caption"})
+_LONGEST_TEXT = 160
+_NODES_READ = 400
+
+
+def page_title(page: Page) -> list[str]:
+    heading = next(page.root.iter("h1"), None)
+    return [text[:300] for text in (page.title, "" if heading is None else text_of(heading)) if text]
+
+
+def page_summary(page: Page) -> list[str]:
+    metas = islice(page.root.iterfind("head/meta[@content]"), 40)
+    names = ("description", "keywords")
+    return [meta.get("content", "")[:300] for meta in metas if meta.get("name", "").lower() in names]
+
+
+def page_text(page: Page) -> list[str]:
+    return page_summary(page) + [text[:_LONGEST_TEXT] for text in islice(texts_in(page.root, 1000), 150)]
+
+
+def form_zones(group: Group, controls: Controls) -> dict[str, list[str]]:
+    shared = len(controls.spans.get(group.root, ())) > len(group.fields)  # its text would be other forms' too
+    return {
+        "button": [text for text in _button_texts(group, shared) if text],
+        "form": [] if shared else [text[:_LONGEST_TEXT] for text in islice(texts_in(group.root, _NODES_READ), 60)],
+        "heading": _headings(group, controls),
+        "markup": [text[-120:] for text in _markup(group) if text],
+    }
+
+
+def _button_texts(group: Group, shared: bool) -> Iterator[str]:
+    elements = [button.element for button in group.buttons if button.element.get("type", "").lower() != "reset"]
+    if not shared:
+        inside = islice(group.root.iter("a", "div", "span", "img"), _NODES_READ)
+        elements += islice(filter(_looks_like_a_button, inside), 6)
+    for element in elements[-12:]:
+        shown = text_of(element, 2) or element.get("value") or element.get("alt") or element.get("aria-label")
+        picture = element.get("src", "").rpartition("/")[2]
+        yield (shown or element.get("title") or f"{element.get('name') or element.get('id', '')} {picture}").strip()[
+            :60
+        ]
+
+
+def _looks_like_a_button(element: Element) -> bool:
+    if element.tag in ("a", "img") and (element.get("onclick") or element.get("href", "").startswith("javascript")):
+        return True
+    return bool(_BUTTON_LIKE.search(element.get("class", ""))) and len(element) < 3
+
+
+def _headings(group: Group, controls: Controls) -> list[str]:
+    """What stands just before the first field: its nearest texts, and the nearest heading."""
+    first = group.fields[0]
+    stops = [controls.fields[first.place - 1].element] if first.place else []
+    pieces = list(islice(texts_before(first.element, None, stops, 60), 12))
+    headings = (text for text, holder in pieces[3:] if not _HEADINGS.isdisjoint(_tags_around(holder)))
+    return [text.strip()[:_LONGEST_TEXT] for text in chain((text for text, _ in pieces[:3]), islice(headings, 1))]
+
+
+def _tags_around(element: Element) -> list[object]:
+    return [box.tag for box in (element, *islice(element.iterancestors(), 1))]
+
+
+def _markup(group: Group) -> Iterator[str]:
+    boxes = [box for box in (group.root, *islice(group.root.iterancestors(), 2)) if box.tag not in ("body", "html")]
+    if group.form is not None:
+        yield group.form.get("action", "").partition("?")[0] or group.form.get("action", "")
+        boxes.append(group.form)
+    for box in dict.fromkeys(boxes):
+        yield from (box.get("id", ""), box.get("name", ""), box.get("class", ""))

@@ -1,0 +1,1 @@
+"""Topics learned from example pages."""

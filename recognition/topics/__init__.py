@@ -1,0 +1,1 @@
+"""Topics as data, and the scoring of a form against one."""

@@ -1,0 +1,155 @@
+"""The groups of a page that may be the topic's form, with their fields' roles."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lxml.etree import _Element as Element
+
+from recognition.forms.controls import CHOICES, Control
+from recognition.forms.groups import MAX_FIELDS, Group, distance, find_groups, group_of, wraps_the_page
+from recognition.topics.reading import FIT, Reading
+
+MAX_CANDIDATES = 60
+_REACH = 5  # fields from one anchor to the other
+_ALONE = 0.5  # the fitness at which an anchor is worth judging without its partner
+_UNUSED_KINDS = CHOICES | {"password", "email", "textarea", "file", "tel", "url", "range"}
+Roles = dict[str, Control]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    group: Group
+    roles: Roles
+    reading: Reading
+
+
+def candidates(reading: Reading) -> list[Candidate]:
+    if not reading.topic.anchors:
+        return any_groups(reading)[:MAX_CANDIDATES]
+    anchored = _anchors(reading)[:MAX_CANDIDATES]
+    # A lone anchor may turn out to be a part of a pair's form, such as the province before a city.
+    pairs = {field for roles in anchored if len(roles) > 1 for field in roles.values()}
+    found: list[Candidate] = []
+    used: set[Control] = set()
+    for roles in anchored:
+        if len(roles) > 1 or used.isdisjoint(roles.values()):
+            group = _group_around(reading, list(roles.values()), pairs - set(roles.values()))
+            found.append(Candidate(group, _with_other_roles(reading, group, roles), reading))
+            used.update(group.fields)
+    return sorted(found, key=lambda candidate: candidate.group.fields[0].place)
+
+
+def any_groups(reading: Reading) -> list[Candidate]:
+    return [Candidate(group, _with_other_roles(reading, group, {}), reading) for group in find_groups(reading.controls)]
+
+
+def _anchors(reading: Reading) -> list[Roles]:
+    """The best pairs of fields for the two anchor roles, then the fields that fit one and found no partner."""
+    fields = [field for field in reading.controls.fields if field.kind not in _UNUSED_KINDS]
+    if len(fields) < 2:
+        return []
+    first, second = reading.topic.anchors
+    fits = {role: [reading.fitness(field, role) for field in fields] for role in (first, second)}
+    offers = [(worth, {first: one, second: other}) for worth, one, other in _pairs(fields, fits[first], fits[second])]
+    offers += [
+        (fit - 10, {role: field})
+        for role in fits
+        for field, fit in zip(fields, fits[role], strict=True)
+        if fit >= _ALONE
+    ]
+    chosen: list[Roles] = []
+    used: set[int] = set()
+    for _, roles in sorted(offers, key=lambda offer: -offer[0]):
+        places = [field.place for field in roles.values()]
+        if used.isdisjoint(span := range(min(places), max(places) + 1)):
+            chosen.append(roles)
+            used.update(span)
+    return chosen
+
+
+def _pairs(fields: list[Control], first: list[float], second: list[float]) -> Iterator[tuple[float, Control, Control]]:
+    for i, one in enumerate(fields):
+        if first[i] < FIT:
+            continue
+        for j in range(max(i - 2, 0), min(i + _REACH + 1, len(fields))):
+            if j != i and second[j] >= FIT:
+                other = fields[j]
+                apart = distance(one.element, other.element)
+                if one.form is other.form or apart <= 8:
+                    cost = (
+                        0.06 * abs(j - i) + 0.01 * min(apart, 30) + 0.4 * (j < i) + 0.3 * (one.form is not other.form)
+                    )
+                    yield first[i] + second[j] - cost, one, other
+
+
+def _group_around(reading: Reading, anchors: list[Control], foreign: set[Control]) -> Group:
+    """Widen from the anchors while that brings in the form's own fields, and none of another form's."""
+    controls = reading.controls
+    root = controls.common_parent(anchors)
+    if not _is_one_form(reading, root, anchors, foreign):
+        return group_of(controls, root, _neighbours(reading, anchors, foreign))
+    for wider in root.iterancestors():
+        if root.tag == "form" and _has_more_roles(reading, controls.under(root), anchors):
+            break
+        if len(controls.spans[wider]) > len(controls.spans[root]):
+            if not _is_one_form(reading, wider, anchors, foreign) or not _adds_to_form(reading, root, wider, anchors):
+                break
+            root = wider
+        elif wider is anchors[0].form and not wraps_the_page(wider):
+            root = wider
+    return group_of(controls, root if root.tag == "form" else None, controls.under(root))
+
+
+def _is_one_form(reading: Reading, root: Element, anchors: list[Control], foreign: set[Control]) -> bool:
+    span = reading.controls.spans[root]
+    return len(span) <= MAX_FIELDS and not any(field.place in span for field in foreign)
+
+
+def _adds_to_form(reading: Reading, root: Element, wider: Element, anchors: list[Control]) -> bool:
+    controls, form = reading.controls, anchors[0].form
+    inner = controls.under(root)
+    added = [field for field in controls.under(wider) if field.place not in controls.spans[root]]
+    if any(field.kind == "password" for field in added):
+        return False
+    if root.tag == "form" or any(field.form is not form for field in added):
+        return len(added) <= 3 and all(_has_more_roles(reading, [field], anchors) for field in added)
+    last = inner[-1].place
+    if not _has_more_roles(reading, inner, anchors) and _has_more_roles(reading, added, anchors):
+        return True
+    if group_of(controls, root, inner).buttons and _has_more_roles(reading, inner, anchors):
+        return (
+            form is not None and form in (wider, *wider.iterancestors()) and len(added) < 8 and not wraps_the_page(form)
+        )
+    gap = distance(inner[-1].element, controls.fields[last + 1].element) if added[-1].place > last else 0
+    return (form is not None and not wraps_the_page(form)) or (wider.tag != "body" and gap <= 10) or gap in range(1, 7)
+
+
+def _has_more_roles(reading: Reading, fields: list[Control], anchors: list[Control]) -> bool:
+    """Whether one of `fields` fits the topic's first role after the anchors."""
+    roles = [role for role in reading.topic.roles if role not in reading.topic.anchors][:1]
+    return any(reading.fitness(field, role) >= FIT for field in fields if field not in anchors for role in roles)
+
+
+def _neighbours(reading: Reading, anchors: list[Control], foreign: set[Control]) -> list[Control]:
+    """Where several forms share a parent: the fields from the anchors on, up to a button or the next form."""
+    fields = reading.controls.fields
+    start, stop = min(field.place for field in anchors), max(field.place for field in anchors) + 1
+    for field in fields[stop : stop + _REACH]:
+        if field in foreign or not any(reading.fitness(field, role) >= FIT for role in reading.topic.roles):
+            break
+        stop += 1
+    return fields[start:stop]
+
+
+def _with_other_roles(reading: Reading, group: Group, anchors: Roles) -> Roles:
+    """Each remaining role goes to the fittest free field; of equals, to the first."""
+    roles = dict(anchors)
+    for role in reading.topic.roles:
+        if role in roles or (anchors and role in reading.topic.anchors):
+            continue
+        free = [field for field in group.fields[:MAX_FIELDS] if field not in roles.values()]
+        fits = [(min(reading.fitness(field, role), 1.1) - 0.03 * place, field) for place, field in enumerate(free)]
+        fitting = [pair for pair in fits if reading.fitness(pair[1], role) >= FIT]
+        if fitting:
+            roles[role] = max(fitting, key=lambda pair: pair[0])[1]
+    return {role: roles[role] for role in reading.topic.roles if role in roles}

@@ -1,0 +1,109 @@
+"""Reading a topic from its folder."""
+
+import hashlib
+import json
+import tomllib
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import templates
+from recognition.errors import InputError
+from recognition.topics.matrices import MATRICES, read_templates
+from recognition.topics.rules import PARTS, Rule
+from recognition.topics.topic import Topic
+from recognition.topics.vocabulary import Vocabulary
+
+FORMAT = 1
+BUILT_IN = Path(templates.__file__).parent
+SETTINGS, WEIGHTS, VOCABULARY = "topic.toml", "weights.json", "vocabulary"
+COMMON = BUILT_IN / "common"  # words of all kinds of forms, on which any topic can draw
+
+
+def topic_names(learned: Path | None = None) -> list[str]:
+    return sorted(_folders(learned))
+
+
+def _folders(learned: Path | None) -> dict[str, Path]:
+    """A learned topic takes the place of a built-in one of its name."""
+    places = [BUILT_IN] if learned is None else [BUILT_IN, learned]
+    return {file.parent.name: file.parent for place in places for file in place.glob(f"[!.]*/{SETTINGS}")}
+
+
+def load_topic(name: str, learned: Path | None = None) -> Topic:
+    folders = _folders(learned)
+    folder = folders.get(name.strip().lower())
+    if folder is None:
+        raise InputError(f"there is no topic {name!r}; the topics are {', '.join(sorted(folders))}")
+    return read_topic(folder)
+
+
+def read_topic(folder: Path) -> Topic:
+    files = [folder / SETTINGS, folder / MATRICES, *folder.glob(WEIGHTS), *sorted(folder.glob(f"{VOCABULARY}/*.toml"))]
+    try:
+        return _read(folder, tuple((file, file.stat().st_mtime_ns) for file in files))
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"the topic in {folder} is damaged: {error} is missing") from error
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"the topic in {folder} is damaged: {error}") from error
+
+
+@lru_cache(maxsize=16)
+def _read(folder: Path, stamps: tuple[tuple[Path, int], ...]) -> Topic:
+    settings = read_toml(folder / SETTINGS)
+    if settings["format"] != FORMAT:
+        raise InputError(f"the topic in {folder} has format {settings['format']}; this version reads format {FORMAT}")
+    files = [file for file, _ in stamps] + sorted(COMMON.glob("*.toml"))
+    weights = json.loads((folder / WEIGHTS).read_bytes()) if folder / WEIGHTS in files else {}
+    version = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+    phrases = read_phrases([file for file in files if file.parent.name in (VOCABULARY, COMMON.name)])
+    topic = Topic(
+        name=folder.name,
+        folder=folder,
+        version=version,
+        description=settings.get("description", ""),
+        threshold=float(settings["threshold"]),
+        queries=settings.get("queries", []),
+        templates=read_templates(folder),
+        vocabulary=Vocabulary(phrases, settings.get("implies", {})),
+        role_cues={role: _numbers(cues) for role, cues in settings.get("roles", {}).items()},
+        anchors=settings.get("anchors", []),
+        subject=frozenset(settings.get("subject", [])),
+        modes=settings.get("modes", []),
+        bias=float(settings["bias"]),
+        rules=[Rule.parse(part=part, **rule) for part in PARTS for rule in settings.get("evidence", {}).get(part, [])],
+        weights=_numbers(weights.get("forms", {})),
+        link_cues=_numbers(settings.get("links", {})),
+        link_words=_numbers(weights.get("links", {})),
+        learned=settings.get("learned", {}),
+    )
+    if not 0 < topic.threshold <= 1:
+        raise ValueError("its threshold must be above 0 and at most 1")
+    if len(topic.anchors) not in (0, 2) or not set(topic.anchors) <= set(topic.roles):
+        raise ValueError("its anchors must be two of its roles")
+    return topic
+
+
+def _numbers(table: Mapping[str, Any]) -> dict[str, float]:
+    return {key: float(value) for key, value in table.items()}
+
+
+def read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{file} is not TOML in UTF-8: {error}") from error
+
+
+def read_phrases(files: list[Path]) -> dict[str, list[str]]:
+    """Each file has a table for each language, and in it the phrases of each cue, with commas between them."""
+    phrases = defaultdict(list)
+    for file in files:
+        for language in read_toml(file).values():
+            for cue, listed in language.items():
+                phrases[cue] += [phrase.strip() for phrase in listed.split(",")]
+    return phrases

@@ -1,0 +1,38 @@
+"""A topic's written evidence: conditions over a form's features, each with a weight and its wording."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+PARTS = ("structure", "roles", "context")
+Features = Mapping[str, float]  # each from 0 to 1
+
+
+@dataclass(frozen=True)
+class Rule:
+    terms: list[tuple[bool, list[str]]]  # whether it is negated, and the features of which any will do
+    weight: float
+    part: str
+    says: str
+
+    @classmethod
+    def parse(cls, when: str, weight: float, part: str, says: str) -> "Rule":
+        """In `when`, a space means and, `|` or, and `-` not. `a,b:x,y` is short for `a:x|a:y|b:x|b:y`."""
+        terms = []
+        for term in when.split():
+            names = [
+                f"{zone}:{cue}"
+                for zones, cues in (choice.split(":") for choice in term.removeprefix("-").split("|"))
+                for zone in zones.split(",")
+                for cue in cues.split(",")
+            ]
+            terms.append((term.startswith("-"), names))
+        return cls(terms, float(weight), part, says)
+
+    def strength(self, features: Features) -> float:
+        least = 1.0
+        for negated, names in self.terms:
+            value = max([features.get(name, 0.0) for name in names])
+            least = min(least, 1 - value if negated else value)
+            if not least:
+                break
+        return least

@@ -1,0 +1,69 @@
+"""One score from structure, roles and context, and the evidence for it in words."""
+
+import math
+from dataclasses import dataclass
+
+from recognition.topics.features import Measured
+from recognition.topics.rules import PARTS
+from recognition.topics.wording import learnable_features
+
+# However much a page talks of its subject, that cannot make up for a form that is something else.
+MOST_FROM_CONTEXT = 4.0
+_WORTH_TELLING = 0.1
+_LEARNED_PARTS = {"shape": "structure", "count": "structure"} | dict.fromkeys(
+    ("has", "role", "anchor", "field", "choice", "label", "name"), "roles"
+)
+
+
+@dataclass(frozen=True)
+class Reason:
+    part: str
+    weight: float  # in log-odds
+    says: str
+
+
+def written_reasons(measured: Measured) -> list[Reason]:
+    found = [(rule, rule.weight * rule.strength(measured.features)) for rule in measured.topic.rules]
+    support = sum(weight for rule, weight in found if rule.part == "context" and weight > 0)
+    share = min(MOST_FROM_CONTEXT / support, 1) if support else 1
+    return [
+        Reason(rule.part, weight * share if rule.part == "context" and weight > 0 else weight, rule.says)
+        for rule, weight in found
+        if weight
+    ]
+
+
+def learned_reasons(measured: Measured) -> list[Reason]:
+    """One for each part, naming the features that weigh most."""
+    weights = measured.topic.weights
+    if not weights:
+        return []
+    by_part: dict[str, list[tuple[float, str]]] = {part: [] for part in PARTS}
+    for name, value in learnable_features(measured).items():
+        if name in weights:
+            zone = name.replace("=", ":").partition(":")[0]
+            by_part[_LEARNED_PARTS.get(zone, "context")].append((value * weights[name], name))
+    reasons = []
+    for part, terms in by_part.items():
+        total = sum(weight for weight, _ in terms)
+        chief = [_in_words(name) for weight, name in sorted(terms, reverse=total > 0)[:3] if weight * total > 0]
+        reasons.append(Reason(part, total, f"{'like' if total > 0 else 'unlike'} the examples in: {'; '.join(chief)}"))
+    return reasons
+
+
+def _in_words(feature: str) -> str:
+    zone, separator, detail = feature.partition(":" if ":" in feature else "=")
+    if zone in ("count", "shape"):
+        return detail.replace(">", " fields, more than ").replace("=", " fields, exactly ")
+    if zone in ("has", "role"):
+        return f"its {detail} field"
+    return f"“{detail}” in the {zone}" if separator == "=" else f"a word for {detail.replace('_', ' ')} in the {zone}"
+
+
+def chance(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-max(log_odds, -30)))
+
+
+def in_words(reasons: list[Reason]) -> list[str]:
+    ordered = sorted(reasons, key=lambda reason: (PARTS.index(reason.part), -abs(reason.weight)))
+    return [f"{r.part} {r.weight:+.1f}: {r.says}" for r in ordered if abs(r.weight) >= _WORTH_TELLING]

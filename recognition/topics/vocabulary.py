@@ -1,0 +1,56 @@
+"""A topic's phrases, each standing for a cue such as "origin" or "bus", all searched for in one pass.
+
+A phrase matches whole words. `*` at either end lets it be part of a word, `^` and `$` tie it to the text's start or
+end, and `=` before it to both. A phrase inside a longer match is passed over.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from ahocorasick import Automaton
+
+from recognition.words import UNSPACED, plain
+
+_is_unspaced = re.compile(f"[{UNSPACED}]").match
+
+
+class Vocabulary:
+    def __init__(self, phrases: Mapping[str, Iterable[str]], implied: Mapping[str, Iterable[str]]) -> None:
+        """`implied` gives the wider cues that a cue stands for too: a bus is transport."""
+        cues_by_key = defaultdict(set)
+        for cue, spellings in phrases.items():
+            for phrase in spellings:
+                if key := _key(phrase):
+                    cues_by_key[key].update([cue], implied.get(cue, ()))
+        self._automaton = Automaton()
+        for key, cues in (cues_by_key or {"\0": set()}).items():
+            # Only the letters count when matches are compared.
+            lead, trail = len(key) - len(key.lstrip("^ ")), len(key) - len(key.rstrip("$ "))
+            self._automaton.add_word(key, (len(key) - lead, trail, frozenset(cues)))
+        self._automaton.make_automaton()
+        self.cues = lru_cache(maxsize=30_000)(self._cues)
+
+    def _cues(self, text: str) -> frozenset[str]:
+        matches = [
+            (end - length, trail - end, cues)
+            for end, (length, trail, cues) in self._automaton.iter(f"^ {plain(text)} $")
+        ]
+        found: frozenset[str] = frozenset()
+        widest = (-1, 1)
+        for start, minus_end, cues in sorted(matches, key=lambda match: match[:2]):
+            if minus_end < widest[1] or (start, minus_end) == widest:
+                widest = (start, minus_end)
+                found |= cues
+        return found
+
+
+def _key(phrase: str) -> str:
+    if not (letters := plain(phrase)):
+        return ""
+    start = "^ " if phrase[0] in "^=" else "" if phrase[0] == "*" or _is_unspaced(letters[0]) else " "
+    end = (
+        " $" if phrase[0] == "=" or phrase[-1] == "$" else "" if phrase[-1] == "*" or _is_unspaced(letters[-1]) else " "
+    )
+    return start + letters + end
