@@ -23,7 +23,7 @@ def add_seeds(connection: Connection, topic: str, origin: Origin, given: Iterabl
     insert = upsert(connection, seeds)
     if origin is Origin.USER:
         insert = insert.on_conflict_do_update(
-            ["topic", "url"], set_={"origin": origin.value, "bare": insert.excluded.bare}
+            index_elements=["topic", "url"], set_={"origin": origin.value, "bare": insert.excluded.bare}
         )
     else:
         insert = insert.on_conflict_do_nothing()
