@@ -1,5 +1,6 @@
 """What the demo prints. Every row is read back from its database."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -7,8 +8,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from formscout.demo.sample_web import LOOK_ALIKES
@@ -52,16 +51,16 @@ class Report:
         self._rows([Text(entry.site, "cyan"), Text(entry.title)] for entry in entries)
 
     def next_steps(self, folder: Path) -> None:
-        program = _program()
+        program, own_database = _program(), os.environ.get("FORMSCOUT_DB")
         self._heading("Next", "look around the demo's data")
         self._commands(
-            (f"export FORMSCOUT_HOME={shlex.quote(str(folder))}", ""),
+            f"export FORMSCOUT_HOME={shlex.quote(str(folder))}{' FORMSCOUT_DB=' if own_database else ''}",
             (f"{program} results 汽车", "search; also try show 1, changes, digest"),
             (f"{program} serve", "the same in a browser"),
         )
         self._heading("Then", "crawl the real web")
         self._commands(
-            ("unset FORMSCOUT_HOME", ""),
+            _own_home_again() + ("  # and set FORMSCOUT_DB again" if own_database else ""),
             (f"{program} crawl", "from the starter seeds, or --seeds FILE"),
             (f"{program} schedule", "and again every night"),
         )
@@ -73,19 +72,16 @@ class Report:
         self._console.print(Text.assemble("\n", (name, "bold"), f": {summary}"))
 
     def _rows(self, rows: Iterable[Sequence[Text]]) -> None:
-        table = Table.grid(padding=(0, 2))
-        for row in rows:
-            table.add_row(*row)
-        self._console.print(Padding.indent(table, 2))
+        lines = list(rows)
+        widths = [max(cell.cell_len for cell in column) for column in zip(*lines, strict=True)]
+        for line in lines:
+            for cell, width in zip(line[:-1], widths, strict=False):
+                cell.align("left", width)
+            self._console.print(Text("  ").join([Text(), *line]), soft_wrap=True)  # a broken line could not be pasted
 
-    def _commands(self, *commands: tuple[str, str]) -> None:
-        width = max(len(command) for command, comment in commands if comment)
-        for command, comment in commands:
-            line = Text("  ") + Text(command, "cyan")
-            if comment:
-                line.align("left", max(width + 4, line.cell_len))
-                line.append(f"  # {comment}", "dim")
-            self._console.print(line, soft_wrap=True)  # a broken line could not be pasted
+    def _commands(self, setting: str, *commands: tuple[str, str]) -> None:
+        self._rows([[Text(setting, "cyan")]])
+        self._rows([Text(command, "cyan"), Text(f"# {comment}", "dim")] for command, comment in commands)
 
 
 def _address(url: str) -> Text:
@@ -96,6 +92,11 @@ def _labels(result: Row) -> Text:
     """The form's own words for where from, where to and when."""
     origin, destination, date = (result["fields"].get(role, {}).get("label") or "?" for role in _KEY_ROLES)
     return Text(f"{origin} → {destination}, {date}")
+
+
+def _own_home_again() -> str:
+    chosen = os.environ.get("FORMSCOUT_HOME")
+    return f"export FORMSCOUT_HOME={shlex.quote(chosen)}" if chosen else "unset FORMSCOUT_HOME"
 
 
 def _program() -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from apscheduler.triggers.cron import CronTrigger
-from dateutil.tz import tzlocal
+from dateutil.tz import resolve_imaginary, tzlocal
 from tzlocal import get_localzone
 
 from recognition.errors import InputError
@@ -40,10 +40,11 @@ class Nights:
 
     def on(self, day: date) -> datetime:
         """An hour that the clocks skip comes an hour later; of one that they repeat, the first counts."""
-        trigger = CronTrigger(hour=self.at.hour, minute=self.at.minute, second=self.at.second, timezone=self.zone)
-        # Asked once a day: left to itself, the trigger fires twice on the night that the clocks go back.
-        first: datetime = trigger.get_next_fire_time(None, datetime.combine(day, time(), self.zone))
-        return first.astimezone(UTC)
+        # The trigger is kept to wall-clock time: given the zone, it fires twice on the night that the clocks go back.
+        trigger = CronTrigger(hour=self.at.hour, minute=self.at.minute, second=self.at.second, timezone=UTC)
+        wall: datetime = trigger.get_next_fire_time(None, datetime.combine(day, time(), UTC))
+        real: datetime = resolve_imaginary(wall.replace(tzinfo=self.zone))
+        return real.astimezone(UTC)
 
     def after(self, moment: datetime) -> datetime:
         today = moment.astimezone(self.zone).date()
