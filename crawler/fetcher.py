@@ -159,6 +159,8 @@ class Fetcher:
         """Hand a visit that has its outcome to the frontier."""
         if visit.may_fall_back and visit.outcome not in (*outcomes.SUCCESSES, *_SAID_NO):
             visit.outcome, visit.redirect = outcomes.REDIRECT, over_http(visit.url)
+        if visit.is_sitemap and visit.outcome in outcomes.REMOVED:
+            visit.outcome = outcomes.NO_SITEMAP
         if visit.redirect:
             link = redirect_link(visit.waiting, visit.redirect)
             visit.links = [link] if link else []

@@ -10,13 +10,14 @@ from storage import outcomes
 # Such a page is short and leads nowhere. A real page may well announce maintenance or have a captcha in its login box.
 _SHORT_TEXT, _FEW_LINKS = 1000, 8
 _SHOWN_TEXT = etree.XPath(
-    "//text()[not(ancestor::script|ancestor::style|ancestor::head|ancestor::noscript|ancestor::template)]"
+    "//text()[not(parent::script|parent::style|parent::title|ancestor::noscript)]",
+    smart_strings=False,
 )
 _CHALLENGE = re.compile(
-    r"captcha|are you (?:a )?(?:human|robot)|(?:you are|you're) (?:a )?human|not a robot|just a moment|attention required"
+    r"captcha|are you (?:a )?(?:human|robot)|(?:you are|you're) (?:a )?human|not a robot|just a moment"
     r"|checking your browser|security check|(?:human|browser|bot) verification|unusual traffic|access denied"
     r"|request (?:was |has been )?(?:blocked|rejected|unsuccessful)|have been blocked|too many requests|ddos"
-    r"|pardon our interruption|waiting room"
+    r"|pardon our interruption|waiting room|attention required"
     r"|验证码|驗證碼|[人安][机機全][验驗][证證]|滑[动動块塊]|完成[验驗][证證]|[访訪][问問].{0,4}(?:频繁|頻繁|异常|異常|受限|拒绝)|被拦截|防火墙"
     r"|ロボット|アクセスが集中|로봇|보안 ?문자|не робот|капч|доступ (?:запрещ|огранич)|kein roboter|pas un robot"
     r"|no (?:soy|eres) un robot|não (?:sou|é) um robô|non (?:sono|sei) un robot",
@@ -30,8 +31,10 @@ _MAINTENANCE = re.compile(
     r"maintenance|(?:temporarily|currently) (?:unavailable|down|offline|closed)|service unavailable"
     r"|back (?:soon|shortly|online)|(?:be )?right back|try again (?:later|in|shortly)|under construction"
     r"|(?:server|database|internal|gateway) (?:error|time-?out|is (?:too )?busy)|bad gateway|database connection"
-    r"|[维維][护護]|升[级級]中|(?:系[统統]|网站|網站).{0,4}(?:升[级級]|繁忙|故障|异常)|服[务務]器.{0,3}(?:繁忙|错误|异常)|稍[后後候]再[试試]|建设中"
-    r"|メンテナンス|점검|bảo trì|pemeliharaan|perbaikan|ปรับปรุงระบบ|ปิดปรับปรุง|रखरखाव|صيانة|bakım|техническ\w+ (?:работ|обслуж)"
+    r"|[维維][护護]|升[级級]中|(?:系[统統]|网站|網站).{0,4}(?:升[级級]|繁忙|故障|异常)"
+    r"|服[务務]器.{0,3}(?:繁忙|错误|异常)|稍[后後候]再[试試]|建设中"
+    r"|メンテナンス|점검"
+    r"|bảo trì|pemeliharaan|perbaikan|ปรับปรุงระบบ|ปิดปรับปรุง|रखरखाव|صيانة|bakım|техническ\w+ (?:работ|обслуж)"
     r"|технічн\w+ (?:робот|обслуг)|временно недоступ|przerwa techniczna|prace (?:serwis|konserw|techn)|údržb|odstávk"
     r"|wartung|onderhoud|mantenimiento|manutenção|manutenzione|underhåll|vedlikehold|vedligehold|huolto",
     re.IGNORECASE,

@@ -50,5 +50,7 @@ FEED_EXPORTERS = {"csv": "crawler.output.CsvExporter"}
 LOG_FORMATTER = "crawler.output.QuietFormatter"
 LOG_LEVEL = "INFO"
 LOG_VERSIONS: list[str] = []
-LOG_LEVELS = dict.fromkeys(("scrapy.middleware", "scrapy.addons", "scrapy.crawler", "scrapy-playwright"), "ERROR")
+LOG_LEVELS = dict.fromkeys(
+    ("alembic", "scrapy.middleware", "scrapy.addons", "scrapy.crawler", "scrapy-playwright"), "ERROR"
+)
 LOGSTATS_INTERVAL = 10.0

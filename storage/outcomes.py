@@ -3,7 +3,8 @@
 OK = "ok"
 NOT_MODIFIED = "not_modified"
 REDIRECT = "redirect"
-SUCCESSES = frozenset({OK, NOT_MODIFIED, REDIRECT})
+NO_SITEMAP = "no_sitemap"  # its address was a guess, so this is no failure
+SUCCESSES = frozenset({OK, NOT_MODIFIED, REDIRECT, NO_SITEMAP})
 
 DNS = "dns"
 TLS = "tls"

@@ -26,7 +26,7 @@ def form(origin="fromCity", action="/trips", extra=""):
 
 
 def page(body="<p>A family firm, with offices in three towns.</p>", title="Valley Lines", head=""):
-    return f'<!doctype html><html><head><meta charset="utf-8"><title>{title}</title>{head}</head><body>{body}</body></html>'
+    return f'<html><head><meta charset="utf-8"><title>{title}</title>{head}</head><body>{body}</body></html>'
 
 
 def link(address, text="More"):
@@ -67,7 +67,7 @@ class Web:
         self.wait_until(lambda: len(self.pages()) >= count)
 
     def wait_until(self, condition):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline, f"{len(self.pages())} pages were asked for"
             time.sleep(0.01)

@@ -1,14 +1,11 @@
-"""The addresses that a page or a sitemap points to."""
+"""The addresses that a page points to."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import quote
 
 from ada_url import join_url
 from lxml import etree
-from scrapy.utils.gz import gunzip
-from scrapy.utils.sitemap import Sitemap
 
 from crawler.urls import crawlable
 from recognition.page import Page
@@ -16,7 +13,6 @@ from recognition.page import Page
 MAX_LINKS_READ = 20_000
 _ADDRESS_OF = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _ASCII = "".join(map(chr, range(0x21, 0x7F)))
-_MAX_SITEMAP_BYTES = 10 * 2**20
 _NO_PAGE = re.compile(
     r"\.(?:7z|aac|apk|avi|bmp|bz2|css|csv|dmg|docx?|eot|epub|exe|flv|gif|gz|ico|ics|ipa|iso|jpe?g|js|json|m4a|mov|mp[34]"
     r"|mpe?g|msi|od[pst]|ogg|pdf|png|pptx?|rar|rss|rtf|svg|swf|tar|tgz|tiff?|ttf|txt|wav|web[mp]|wm[av]|woff2?|xlsx?|zip)$",
@@ -93,13 +89,3 @@ def surroundings_of(element: etree._Element) -> str:
     previous, parent = element.getprevious(), element.getparent()
     before = previous.tail if previous is not None else parent.text if parent is not None else None
     return f"{(before or '')[-40:]} {(element.tail or '')[:40]}".strip()
-
-
-def sitemap_entries(body: bytes) -> Iterator[tuple[str, bool]]:
-    """Each address in a sitemap, and whether it is that of another sitemap."""
-    try:
-        sitemap = Sitemap(gunzip(body, max_size=_MAX_SITEMAP_BYTES) if body.startswith(b"\x1f\x8b") else body)
-        for entry in islice(sitemap, MAX_LINKS_READ):
-            yield entry["loc"], sitemap.type == "sitemapindex"
-    except (etree.XMLSyntaxError, OSError, EOFError, ValueError, StopIteration):
-        return

@@ -8,6 +8,7 @@ from lxml import etree
 
 from crawler.links import extract
 from crawler.links.model import LinkModel
+from crawler.links.sitemaps import sitemap_entries
 from crawler.options import Order
 from crawler.urls import host_of, origin_of, site_of_host
 from crawler.visit import Visit
@@ -37,7 +38,7 @@ class LinkFinder:
         self._seen_before: set[int] = set()
 
     def read_page(self, visit: Visit, page: Page, outward_afresh: bool = False) -> None:
-        """Set the visit's links and digest. `outward_afresh` takes links to other hosts even if they were seen before."""
+        """Set the visit's links and digest. `outward_afresh` takes links to other hosts even if seen before."""
         base = extract.base_url(page, visit.url)
         elements = extract.link_elements(page)
         visit.digest = crc32("".join([page.title, *(address for address, _ in elements)]).encode(errors="replace"))
@@ -56,7 +57,7 @@ class LinkFinder:
         visit.links = _best(links)
 
     def read_sitemap(self, visit: Visit, body: bytes) -> None:
-        entries = [(extract.resolve(visit.url, address), nested) for address, nested in extract.sitemap_entries(body)]
+        entries = [(extract.resolve(visit.url, address), nested) for address, nested in sitemap_entries(body)]
         urls = [extract.page_url(url) for url, nested in entries if url and not nested]
         visit.links = _best(self._link(visit, url, "", 0) for url in urls if url)
         self.add_sitemaps(visit, [url for url, nested in entries if url and nested])

@@ -24,6 +24,8 @@ _CLOSING_SECONDS = 5
 _RENDERS_PER_BROWSER = 40
 _SWITCHES = [
     "--disable-quic",
+    # Autofill would describe each form to Google. This list replaces Playwright's, so it repeats what matters of that.
+    "--disable-features=AutofillServerCommunication,HttpsUpgrades,MediaRouter,OptimizationHints,Translate",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

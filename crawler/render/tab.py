@@ -36,7 +36,9 @@ class Tab:
             if request.frame.parent_frame:
                 wanted = False  # a frame is followed as a link
             elif url and origin_of(url) != self._origin:
-                wanted, self.sent_to = False, url
+                self.sent_to = url
+                await route.fulfill(body="")  # an aborted navigation would leave the page loading for ever
+                return
         await (route.fallback() if wanted else route.abort("aborted"))
 
     async def wait_until_drawn(self, page: Page) -> None:

@@ -32,6 +32,4 @@ def copy(
         raise InputError("give the target, or the source and the target")
     *source, target = (name if "://" in name else f"sqlite:///{Path(name).absolute()}" for name in databases)
     counts = copy_database(source[0] if source else database_url(), target)
-    tell(
-        f"Copied {sum(counts.values()):,} rows, {counts['results']:,} of them results. Set FORMSCOUT_DB to use the copy."
-    )
+    tell(f"Copied {sum(counts.values()):,} rows, {counts['results']:,} of them results. Set FORMSCOUT_DB to use them.")

@@ -43,10 +43,11 @@ class Cluster:
                 workers = [worker for worker in leases.list_workers(connection) if worker.run_id == run_id]
                 crawling = any(now() - worker.alive_at < SILENCE_MEANS_DEATH for worker in workers)
                 if not crawling and (run.reason or not unfinished_shares(connection, run)):
-                    return None
+                    return
             if (now() - run.started_at).total_seconds() > run.options["max_time"] + _ANSWER_SECONDS:
                 with self._database.write() as connection:
-                    return runs.stop_run(connection, run_id, Reason.MAX_TIME)
+                    runs.stop_run(connection, run_id, Reason.MAX_TIME)
+                return
             if crawling:
                 give_up_at = time.monotonic() + _PATIENCE_SECONDS / 3
 

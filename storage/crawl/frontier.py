@@ -100,7 +100,7 @@ def has_read_any(connection: Connection, topic: str, site_names: Collection[str]
 
 
 def search_again(connection: Connection, host_id: int, lost_at: int) -> None:
-    """A form has left the page `lost_at`: revisit the pages of its host that it is likeliest to be on, or be linked from."""
+    """A form has left the page `lost_at`: revisit its host's pages that are likeliest to have it or link to it."""
     rank = case((pages.c.matched, 2), (pages.c.depth == 0, 1), else_=0)
     read = pages.c.host_id == host_id, pages.c.id != lost_at, pages.c.outcome.in_([outcomes.OK, outcomes.NOT_MODIFIED])
     likeliest = (

@@ -12,7 +12,7 @@ MAX_WORDS = 20_000
 
 def load_weights(connection: Connection, topic: str) -> dict[str, float]:
     query = select(link_weights.c.word, link_weights.c.weight).where(link_weights.c.topic == topic)
-    return {word: weight for word, weight in connection.execute(query)}
+    return dict(connection.execute(query).all())
 
 
 def add_to_weights(connection: Connection, topic: str, changes: Mapping[str, float]) -> None:
@@ -20,7 +20,7 @@ def add_to_weights(connection: Connection, topic: str, changes: Mapping[str, flo
         return
     insert = upsert(connection, link_weights)
     add = insert.on_conflict_do_update(
-        ["topic", "word"], set_={"weight": link_weights.c.weight + insert.excluded.weight}
+        index_elements=["topic", "word"], set_={"weight": link_weights.c.weight + insert.excluded.weight}
     )
     connection.execute(add, [{"topic": topic, "word": word, "weight": change} for word, change in changes.items()])
     of_topic = link_weights.c.topic == topic

@@ -51,14 +51,12 @@ def register_hosts(connection: Connection, topic: str, site_of: Mapping[str, str
         wanted = sites.c.topic == topic, sites.c.name.in_(names)
         known = set(connection.scalars(select(sites.c.name).where(*wanted)))
         _insert_new(connection, sites, [site for site in new_sites if site["name"] not in known])
-        site_ids = {
-            name: site_id for name, site_id in connection.execute(select(sites.c.name, sites.c.id).where(*wanted))
-        }
+        site_ids = dict(connection.execute(select(sites.c.name, sites.c.id).where(*wanted)).all())
         query = select(hosts.c.name, hosts.c.id).where(hosts.c.site_id.in_(site_ids.values()), hosts.c.name.in_(batch))
         known = set(connection.scalars(query))
         new_hosts = [{"site_id": site_ids[site], "name": host} for host, site in batch.items() if host not in known]
         _insert_new(connection, hosts, new_hosts)
-        ids.update({name: host_id for name, host_id in connection.execute(query)})
+        ids.update(dict(connection.execute(query).all()))
     return ids
 
 
@@ -87,7 +85,7 @@ def add_again(connection: Connection, links: HostLinks) -> None:
     """Make each wait, even if it has been fetched."""
     insert = upsert(connection, pages)
     changes = {"priority": _higher(insert.excluded.priority), "chain": insert.excluded.chain, "due_at": None}
-    _upsert(connection, insert.on_conflict_do_update(["host_id", "url"], set_=changes), links)
+    _upsert(connection, insert.on_conflict_do_update(index_elements=["host_id", "url"], set_=changes), links)
 
 
 def add_seed_pages(connection: Connection, links: HostLinks) -> None:
@@ -96,7 +94,9 @@ def add_seed_pages(connection: Connection, links: HostLinks) -> None:
     changes = {column: insert.excluded[column] for column in Link._fields if column != "url"}
     changes |= {"priority": _higher(insert.excluded.priority), "due_at": None}
     wanted = or_(pages.c.kind == Kind.LINK, insert.excluded.priority >= REVISIT)
-    _upsert(connection, insert.on_conflict_do_update(["host_id", "url"], set_=changes, where=wanted), links)
+    _upsert(
+        connection, insert.on_conflict_do_update(index_elements=["host_id", "url"], set_=changes, where=wanted), links
+    )
 
 
 def _higher(priority: Any) -> Any:

@@ -48,7 +48,7 @@ def add_outcomes(connection: Connection, run_id: int, counts: Mapping[str, int])
 
 def outcome_counts(connection: Connection, run_id: int) -> dict[str, int]:
     query = select(run_outcomes.c.outcome, run_outcomes.c.pages).where(run_outcomes.c.run_id == run_id)
-    return {outcome: pages for outcome, pages in connection.execute(query.order_by(run_outcomes.c.pages.desc()))}
+    return dict(connection.execute(query.order_by(run_outcomes.c.pages.desc())).all())
 
 
 def allowed_to_others(connection: Connection, run_id: int, worker_id: str) -> int:
