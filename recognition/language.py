@@ -22,7 +22,7 @@ _SHARING_A_SCRIPT = {"hi": {"mr", "ne"}, "ar": {"fa", "ur"}, "ru": {"uk", "be", 
 _TRADITIONAL = re.compile("[車發時間網們請詢訂點達這為與國選務運號資]")
 _SIMPLIFIED = re.compile("[车发时间网们请询订点达这为与国选务运号资]")
 _COMMON_WORDS = {
-    "en": "the and to from of for your with search date",
+    "en": "the and to from of for your with search date book departure find tickets",
     "de": "und der die von nach für mit suchen sie datum",
     "nl": "het een van naar voor zoeken je met",
     "fr": "le les et des vous pour du départ rechercher arrivée",
@@ -50,9 +50,9 @@ def declared_language(page: Page) -> str | None:
     return code[0] if code else None
 
 
-def language_of(page: Page) -> str | None:
+def language_of(page: Page, labels: list[str]) -> str | None:
     """Editors' templates say lang="en" whatever the page is in, so that claim counts for least."""
-    text, declared = " ".join(page_text(page))[:3000], declared_language(page)
+    text, declared = " ".join(labels + page_text(page))[:3000], declared_language(page)
     if script := _script_of(text):
         if declared in _SHARING_A_SCRIPT.get(script, ()):
             return declared
@@ -62,14 +62,14 @@ def language_of(page: Page) -> str | None:
     if declared not in (None, "en", *_SCRIPTS):
         return declared
     votes = Counter(code for word in re.findall(r"\w+", text.lower()) for code in _LANGUAGES_OF_WORD.get(word, ()))
-    return votes.most_common(1)[0][0] if votes else declared
+    return max(votes, key=lambda code: (votes[code], code == "en")) if votes else declared
 
 
 def _script_of(text: str) -> str | None:
     if text.isascii():
         return None
     counts = {code: len(letters.findall(text)) for code, letters in _SCRIPTS.items()}
-    if counts["ja"] * 10 > counts["zh"]:
+    if counts["ja"] * 25 > counts["zh"]:
         counts["ja"] += counts["zh"]
     code = max(counts, key=lambda code: counts[code])
     return code if counts[code] * 10 > len(text) else None

@@ -220,6 +220,12 @@ results = Table(
         *("status", "mode", "language", "topic", "rejected", "id"),
         *("score", "first_seen", "last_seen", "site", "search_text"),
     ),
+    # The same in the usual order, so that a list can stop at the end of its page.
+    Index(
+        "results_ranked",
+        *("score", "id", "rejected", "status", "mode", "language", "topic"),
+        *("first_seen", "last_seen", "site", "search_text"),
+    ),
     _partial_index("results_rejected", "id", where="rejected"),
     sqlite_autoincrement=True,  # an id is never given twice
 )

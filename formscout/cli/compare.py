@@ -27,7 +27,7 @@ def compare(
         Measure, typer.Option(case_sensitive=False, help="How to compare the trees.")
     ] = Measure.ADJACENCY,
 ) -> None:
-    """Print how alike two pages' forms are in structure, from 0 to 1. Of several forms, the one with most fields counts."""
+    """Print how alike two pages' forms are in structure, from 0 to 1. A page's largest form counts."""
     print(round(SIMILARITIES[Method(method)](_form_tree(a), _form_tree(b)), 6))
 
 

@@ -5,7 +5,8 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.requests import Request
 
-from formscout.web.api_models import Change, Listing, Refusal, ResultListing, Run, WholeResult, WholeRun
+from formscout.web.api_models import Change, Item, Listing, Refusal, ResultListing, Run, WholeResult, WholeRun
+from formscout.web.pages.digest import DigestPage
 from formscout.web.parameters import Db, Paging, SelectedChanges, SelectedResults, TopicName
 from formscout.web.rendering import found, link
 from storage.queries.changes import page_of_changes
@@ -45,6 +46,12 @@ def runs(request: Request, database: Db, window: Paging, topic: TopicName = None
 def run(database: Db, id: int) -> Any:
     """One run, with its finds against its fetches."""
     return found(get_run(database, id))
+
+
+@router.get("/digest", response_model=Listing[Item])
+def digest(request: Request, page: DigestPage) -> Any:
+    """The new items of the matched sites, the best for the reader first."""
+    return _listing(request, page)
 
 
 def _listing(request: Request, page: Page) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The shapes of the API's replies."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel
@@ -98,6 +98,20 @@ class Run(BaseModel):
 class WholeRun(Run):
     max_pages: int | None
     finds: list[tuple[int, int]]
+
+
+class Item(BaseModel):
+    id: int
+    title: str
+    url: str
+    site: str
+    path: list[str]
+    posted: date | None
+    first_seen: datetime
+    score: float
+    interest: list[str]
+    opened: bool
+    is_new: bool
 
 
 class Refusal(BaseModel):

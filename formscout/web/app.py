@@ -13,14 +13,14 @@ from starlette.staticfiles import StaticFiles
 from formscout.web import api
 from formscout.web.access import Access
 from formscout.web.guard import Guard
-from formscout.web.pages import api_guide, changes, results, runs, sign_in
+from formscout.web.pages import api_guide, changes, digest, results, review, runs, sign_in, trial
 from formscout.web.rendering import refusal
 from recognition.errors import InputError
 from storage.database import Database
 from storage.errors import StorageError
 from storage.queries.paging import BadCursor
 
-_PAGES = (results, changes, runs, api_guide, sign_in)
+_PAGES = (results, changes, runs, digest, review, trial, api_guide, sign_in)
 
 
 def create_app(database: Database, access: Access) -> FastAPI:

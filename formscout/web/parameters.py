@@ -7,6 +7,7 @@ from pydantic import BeforeValidator
 from starlette.requests import Request
 
 from formscout.filters import select_changes, select_results
+from formscout.reading import DEFAULT_PROFILE, profile_name
 from storage.database import Database
 from storage.queries.changes import ChangeFilter
 from storage.queries.paging import Window
@@ -15,6 +16,8 @@ from storage.queries.selection import Selection, Sort
 MAX_PAGE_ROWS = 500
 _BlankIsNone = BeforeValidator(lambda value: value or None)  # as a form sends a field that was left empty
 _WHEN = "A date, or a span such as 7d."
+Since = Annotated[str | None, Query(description=f"{_WHEN} Else the start of the last nightly run.")]
+TopicName = Annotated[str | None, Query(pattern=r"^[^\x00]*$", description="Only this topic.")]
 
 
 async def _database(request: Request) -> Database:
@@ -63,15 +66,19 @@ def _selection(
 
 
 async def _change_filter(
-    since: Annotated[str | None, Query(description=f"{_WHEN} Else the start of the last nightly run.")] = None,
-    topic: Annotated[str | None, Query(description="Only this topic.")] = None,
+    since: Since = None,
+    topic: TopicName = None,
     kind: Annotated[list[str] | None, Query(description="Only new, changed, gone or back.")] = None,
 ) -> ChangeFilter:
     return select_changes(since, topic, kind or ())
+
+
+async def _profile(profile: Annotated[str, Query(description="The reader's name.")] = DEFAULT_PROFILE) -> str:
+    return profile_name(profile or DEFAULT_PROFILE)
 
 
 Db = Annotated[Database, Depends(_database)]
 Paging = Annotated[Window, Depends(_window)]
 SelectedResults = Annotated[Selection, Depends(_selection)]
 SelectedChanges = Annotated[ChangeFilter, Depends(_change_filter)]
-TopicName = Annotated[str | None, Query(pattern=r"^[^\x00]*$", description="Only this topic.")]
+Profile = Annotated[str, Depends(_profile)]

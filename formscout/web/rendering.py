@@ -1,5 +1,6 @@
 """Templates, and the few functions that they call. Whatever they print is escaped."""
 
+import re
 from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
@@ -15,7 +16,8 @@ from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, language_of, name
 
 T = TypeVar("T")
 _YEAR = 365 * 24 * 3600
-_NOT_CARRIED_OVER = {"after", "before", "lang"}
+_NOT_CARRIED_OVER = {"after", "before", "lang", "marked"}
+_REASON = re.compile(r"(\w+) ([+-][\d.]+): (.*)", re.DOTALL)
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
@@ -62,6 +64,12 @@ def _readable_address(url: str) -> str:
     return printable(url if "\ufffd" in text else text).removeprefix("https://").removesuffix("/")
 
 
+def _reason(evidence: str) -> tuple[str, ...]:
+    """A line of evidence as its weight, its part and its words."""
+    parts = _REASON.fullmatch(evidence)
+    return parts.group(2, 1, 3) if parts else ("", "", evidence)
+
+
 def _local(moment: datetime, with_time: bool = True) -> str:
     return moment.astimezone().strftime("%Y-%m-%d %H:%M" if with_time else "%Y-%m-%d")
 
@@ -81,6 +89,7 @@ _environment = Environment(
 _environment.tests["web_address"] = is_web_address
 _environment.filters |= {
     "address": _readable_address,
+    "reason": _reason,
     "local": _local,
     "duration": _duration,
     "number": "{:,}".format,

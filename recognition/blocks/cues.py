@@ -106,6 +106,7 @@ _OF_STYLE = [
 ]
 _LARGE_FONTS = frozenset({"4", "5", "6", "7", "+1", "+2", "+3", "+4"})
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_STEM = re.compile("header|footer|menu|^nav|nav$|content|^main|side(?:bar)?|box|title|logo|search|wrap|list|news|links|^top")
 _LONGEST_VALUE = 300
 
 
@@ -128,7 +129,16 @@ def of_attributes(attributes: list[tuple[str, str]]) -> int:
 def of_names(names: str) -> int:
     cues = 0
     for part in _NAME_PART.findall(names):
-        cues |= _OF_NAME.get(part.lower(), 0)
+        cues |= _of_name(part.lower())
+    return cues
+
+
+@lru_cache(maxsize=4096)
+def _of_name(name: str) -> int:
+    """Names are often run together, as in "pagefooter"."""
+    cues = 0
+    for stem in [name] if name in _OF_NAME else _STEM.findall(name):
+        cues |= _OF_NAME[stem]
     return cues
 
 

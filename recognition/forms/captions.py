@@ -8,9 +8,10 @@ from typing import NamedTuple
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import WIDGET, Control, Controls
-from recognition.forms.texts import has_letters, text_of, texts_after, texts_before
+from recognition.forms.texts import has_letters, text_of, texts_after, texts_before, texts_in
 
-LABEL, VALUE, NAME, OPTIONS = "label", "value", "name", "options"
+# NEARBY is text from outside the field's own box, which may well belong to a neighbour.
+LABEL, NEARBY, VALUE, NAME, OPTIONS = "label", "nearby", "value", "name", "options"
 _LABEL_ATTRIBUTES = {"placeholder": 1.0, "aria-label": 1.0, "data-placeholder": 1.0, "label": 1.0, "title": 0.9}
 _NAME_ATTRIBUTES = frozenset(
     {"name", "id", "formcontrolname", "ng-model", "v-model", "x-model", "data-testid", "data-cy", "data-name", "list"}
@@ -24,19 +25,18 @@ _DATE = re.compile(
     r"|(?:dd|mm|yy|tt|jj|gg)[-/. ](?:dd|mm|yy)|дд\.мм",
     re.IGNORECASE,
 )
+_TIME = re.compile(r"\b\d\d?:\d\d")
 
 
 class Caption(NamedTuple):
     text: str
     trust: float
-    source: str  # LABEL, VALUE, NAME or OPTIONS
+    source: str
 
 
 class Captions:
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
-        self._stops = {field.element for field in controls.fields}
-        self._ids = {field.element.get("id") for field in controls.fields} - {None}
         self._known: dict[Control, list[Caption]] = {}
 
     def of(self, field: Control) -> list[Caption]:
@@ -48,14 +48,15 @@ class Captions:
     def _labels(self, field: Control) -> Iterator[Caption]:
         if field.kind == WIDGET:
             yield Caption(field.wording, 1.0, LABEL)
-            yield Caption(text_of(field.element), 0.6, VALUE)
+            shown = islice(texts_in(field.element), 3)
+            yield from (Caption(text[:_LONGEST_LABEL], 0.9 - 0.2 * place, VALUE) for place, text in enumerate(shown))
             return
         element, cell = field.element, self._controls.cell(field)
         if declared := self._declared_label(element):
             yield Caption(declared[:_LONGEST_LABEL], 1.0, LABEL)
-        for text, trust in self._texts_near(field, cell):
+        for text, trust, source in self._texts_near(field, cell):
             if len(text := text.strip()) <= _LONGEST_LABEL:
-                yield Caption(text, trust * 0.6 if declared else trust, LABEL)
+                yield Caption(text, trust * 0.6 if declared else trust, source)
         if cell is not element:
             yield Caption(_wrapper_names(element, cell), 0.5, NAME)
 
@@ -74,42 +75,55 @@ class Captions:
         around = next((above for above in label.iterancestors() if above in spans), None)
         return around is not None and spans[element].start not in spans[around]
 
-    def _texts_near(self, field: Control, cell: Element) -> Iterator[tuple[str, float]]:
-        element = field.element
-        before = [text for text, _ in islice(texts_before(element, cell, ()), 3)]
-        after = next((piece for piece in texts_after(element, cell) if piece[1].tag != "button"), None)
+    def _texts_near(self, field: Control, cell: Element) -> Iterator[Caption]:
+        before, after = [], None
+        if (element := field.element) is not cell:
+            before = [text for text, _ in islice(texts_before(element, cell, ()), 3)]
+            after = next((piece for piece in texts_after(element, cell) if piece[1].tag != "button"), None)
         if before:
-            yield _joined(before), 1.0
-            yield from ((text, 0.7) for text in before[1:2])
+            yield Caption(_joined(before), 1.0, LABEL)
+            yield from (Caption(text, 0.7, NEARBY) for text in before[1:2])
         if after:
-            yield after[0], 0.4 if before else 0.9
+            yield Caption(after[0], 0.4 if before else 0.9, LABEL if after[1].tag == "label" else NEARBY)
         if not before and not (after and after[1].tag == "label"):
-            yield self._text_outside(field, cell), 0.8 if after else 0.95
+            yield Caption(self._text_outside(field, cell, after is not None), 0.92 if after else 0.95, NEARBY)
 
-    def _text_outside(self, field: Control, cell: Element) -> str:
-        if text := self._column_heading(cell) or self._label_that_follows(cell):
+    def _text_outside(self, field: Control, cell: Element, has_text_after: bool) -> str:
+        if text := self._column_heading(field, cell) or self._label_that_follows(cell):
             return text
-        pieces = list(islice(texts_before(cell, field.form, self._stops), 3))
-        if pieces and (target := pieces[0][1].get("for")) in self._ids and target != field.element.get("id"):
-            earlier = self._controls.fields[field.place - 1].element
-            if target == earlier.get("id") and earlier.getnext() is pieces[0][1]:
-                return ""
-        return _joined([text for text, _ in pieces])
+        earlier = self._controls.fields[field.place - 1] if field.place else None
+        stops = [] if earlier is None else [earlier.element, *([self._controls.cell(earlier)] * has_text_after)]
+        pieces = list(islice(texts_before(cell, field.form, stops), 3))
+        if earlier is None:
+            return _joined([text for text, _ in pieces])
+        if not pieces:
+            return self._label_of_pair(earlier, field)
+        holder = pieces[0][1]
+        is_theirs = earlier.element.getnext() is holder and holder.get("for", "") == earlier.element.get("id")
+        return "" if is_theirs else _joined([text for text, _ in pieces])
 
-    def _column_heading(self, cell: Element) -> str:
-        row = cell.getparent()
-        if row is None:
+    def _label_of_pair(self, earlier: Control, field: Control) -> str:
+        """A province's list and then a city's have one label between them."""
+        if not earlier.kind == field.kind == "select" or earlier.element.getparent() is not field.element.getparent():
             return ""
-        above = row.getprevious()
-        if above is None and row.tag == "tr" and (head := next(row.iterancestors()).getprevious()) is not None:
-            above = next(reversed(head), None)
-        if above is None or above in self._controls.spans:
+        stops = [other.element for other in self._controls.fields[max(earlier.place - 1, 0) : earlier.place]]
+        return _joined([text for text, _ in islice(texts_before(earlier.element, field.form, stops), 3)])
+
+    def _column_heading(self, field: Control, cell: Element) -> str:
+        spans, row = self._controls.spans, cell.getparent()
+        if row is not None and row.tag == "td" and spans[row].start == field.place:
+            cell, row = row, row.getparent()  # the first of a date's three lists
+        if row is None or (above := _row_above(row)) is None or above in spans:
             return ""
         cells, headings = list(islice(row, _WIDEST_ROW)), list(islice(above, _WIDEST_ROW))
-        fields = len(self._controls.spans[row])
-        if cell not in cells or not 1 < fields <= len(headings) <= len(cells) or cells.index(cell) >= len(headings):
+        filled = [box for box in cells if box in spans]
+        if (
+            cell not in cells
+            or not 1 < len(filled) <= len(headings) <= len(cells)
+            or cells.index(cell) >= len(headings)
+        ):
             return ""
-        if cells[0] not in self._controls.spans and text_of(cells[0]) and text_of(headings[0]):
+        if next(texts_before(filled[0], row, ()), None) and text_of(headings[0]):
             return ""  # the row has labels of its own
         return text_of(headings[cells.index(cell)])
 
@@ -120,6 +134,13 @@ class Captions:
             return ""
         first = self._controls.fields[self._controls.spans[row].start].element
         return "" if next(texts_before(first, row, ()), None) else text_of(label)
+
+
+def _row_above(row: Element) -> Element | None:
+    above, body = row.getprevious(), row.getparent()
+    if above is None and body is not None and body.tag == "tbody" and (head := body.getprevious()) is not None:
+        return next(reversed(head), None)
+    return above
 
 
 def _joined(nearest_first: list[str]) -> str:
@@ -159,11 +180,25 @@ def _options(field: Control) -> Iterator[Caption]:
         yield Caption(" | ".join(text.strip()[:30] for text in texts[1:]), 1.0, OPTIONS)
 
 
-def shows_a_date(captions: list[Caption]) -> bool:
-    return any(_DATE.search(text) for text, trust, source in captions if source != NAME and trust >= 0.6)
+def is_date(text: str) -> bool:
+    return _DATE.search(text) is not None
+
+
+def shown_kind(captions: list[Caption]) -> str | None:
+    """ "date" or "time", if the field's value or example is one."""
+    shown = " | ".join([text for text, trust, source in captions if source != NAME and trust >= 0.65])
+    return "date" if is_date(shown) else "time" if _TIME.search(shown) else None
+
+
+def listed_names(field: Control) -> list[str]:
+    """The first few options, past any prompt, unless they are numbers."""
+    names = [(option.text or "").strip() for option in islice(field.element.iterdescendants("option"), 6)][1:]
+    return [] if any(character.isdigit() for name in names for character in name) else names
 
 
 def wordings(captions: list[Caption]) -> list[Caption]:
     """Those that a visitor reads, the likeliest label first."""
-    shown = [c for c in captions if c.source in (LABEL, VALUE) and has_letters(c.text) and not _DATE.search(c.text)]
+    shown = [
+        c for c in captions if c.source in (LABEL, NEARBY, VALUE) and has_letters(c.text) and not _DATE.search(c.text)
+    ]
     return sorted(shown, key=lambda caption: (-caption.trust, caption.source))

@@ -1,5 +1,6 @@
 """A page's fields and buttons in source order, each with the form that a browser would give it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,16 +9,24 @@ from lxml.etree import _Element as Element
 
 from recognition.page import FORM_END
 
-CONTROL_TAGS = ("input", "select", "textarea", "button")
 WIDGET = "widget"  # a field drawn with other tags
 BUTTON = "button"
 CHOICES = frozenset({"checkbox", "radio"})
+_KIND_BY_TAG = {
+    **{tag: tag for tag in ("input", "select", "textarea", BUTTON)},
+    # The components of common frameworks, which a page holds until, or even after, its scripts have run.
+    **dict.fromkeys(("mat-select", "ion-select", "el-select", "v-select"), "select"),
+    **dict.fromkeys(("el-input", "el-autocomplete", "van-field", "v-text-field"), "input"),
+    **dict.fromkeys(("el-date-picker", "ion-datetime"), "date"),
+}
 _KIND_BY_TYPE = {
     **{kind: kind for kind in ("hidden", "password", "email", "tel", "number", "url", "file", "range", "time")},
     **{kind: kind for kind in CHOICES},
     **dict.fromkeys(("date", "datetime", "datetime-local"), "date"),
     **dict.fromkeys(("submit", "button", "image", "reset"), BUTTON),
 }
+# The search box inside a dressed-up <select> is no field of its own.
+_is_filter = re.compile(r"select2-input|select2-search__field|chosen-search-input").search
 
 
 @dataclass(eq=False, slots=True)
@@ -26,7 +35,7 @@ class Control:
     kind: str  # text, select, textarea, button, widget, or an input's special type
     form: Element | None
     place: int = 0  # among the page's fields; for a button, that of the next field
-    wording: str = ""  # the text that a widget was known by
+    wording: str = ""  # the label that a widget was known by
 
 
 class Controls:
@@ -40,15 +49,15 @@ class Controls:
     def _read(self, widgets: Mapping[Element, str]) -> None:
         form = None
         widget_tags = {str(element.tag) for element in widgets}
-        for element in self.root.iter(*CONTROL_TAGS, "form", "label", FORM_END, *widget_tags):
-            tag = kind = element.tag
+        for element in self.root.iter(*_KIND_BY_TAG, "form", "label", FORM_END, *widget_tags):
+            tag = element.tag
             if element in widgets:
                 self.fields.append(Control(element, WIDGET, form, len(self.fields), widgets[element]))
-            elif tag in CONTROL_TAGS:
-                if tag == "input":
+            elif kind := _KIND_BY_TAG.get(str(tag)):
+                if kind == "input":
                     kind = _KIND_BY_TYPE.get(element.get("type", "").strip().lower(), "text")
-                if kind != "hidden":
-                    control = Control(element, str(kind), self._owner(element, form), len(self.fields))
+                if kind != "hidden" and not (kind == "text" and _is_filter(element.get("class", ""))):
+                    control = Control(element, kind, self._owner(element, form), len(self.fields))
                     (self.buttons if kind == BUTTON else self.fields).append(control)
             elif tag == "label":
                 self.labels.setdefault(element.get("for", ""), element)
@@ -84,7 +93,7 @@ class Controls:
 
     def common_parent(self, fields: list[Control]) -> Element:
         first, last = min(field.place for field in fields), max(field.place for field in fields)
-        return next(above for above in self.fields[first].element.iterancestors() if last in self.spans[above])
+        return next(box for box in self.fields[first].element.iterancestors() if last in self.spans[box])
 
 
 def _first_under(fields: Iterable[Control]) -> dict[Element, int]:

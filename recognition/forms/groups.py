@@ -1,16 +1,18 @@
 """Controls that belong together, whether a <form> holds them, holds the whole page, or is missing."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import CHOICES, Control, Controls
 
 MAX_FIELDS = 40
+_HIDING = re.compile(r"display: *none| (?:hide|hidden|none|modal) ", re.IGNORECASE)
 _FAR = 7  # steps through the tree, from both fields to the parent that they share
 
 
@@ -41,6 +43,16 @@ def find_groups(controls: Controls) -> list[Group]:
 def wraps_the_page(form: Element) -> bool:
     """A form that only serves a framework's postbacks, or that holds articles and menus besides."""
     return bool(form.xpath("boolean(descendant::input[@name='__VIEWSTATE'] | (descendant::p | descendant::a)[60])"))
+
+
+def is_hidden(group: Group) -> bool:
+    """As far as markup tells, without the style sheets."""
+    return any(
+        "hidden" in box.attrib
+        or box.get("aria-hidden") == "true"
+        or _HIDING.search(f"{box.get('style')} {box.get('class')} ")
+        for box in (group.root, *islice(group.root.iterancestors(), 12))
+    )
 
 
 def group_of(controls: Controls, root: Element | None, fields: list[Control]) -> Group:

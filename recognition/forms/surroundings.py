@@ -44,7 +44,9 @@ def form_zones(group: Group, controls: Controls) -> dict[str, list[str]]:
 
 def _button_texts(group: Group, shared: bool) -> Iterator[str]:
     elements = [button.element for button in group.buttons if button.element.get("type", "").lower() != "reset"]
-    if not shared:
+    if submits := [element for element in elements if _submits(element)]:
+        elements = submits
+    elif not shared:
         inside = islice(group.root.iter("a", "div", "span", "img"), _NODES_READ)
         elements += islice(filter(_looks_like_a_button, inside), 6)
     for element in elements[-12:]:
@@ -53,6 +55,10 @@ def _button_texts(group: Group, shared: bool) -> Iterator[str]:
         yield (shown or element.get("title") or f"{element.get('name') or element.get('id', '')} {picture}").strip()[
             :60
         ]
+
+
+def _submits(element: Element) -> bool:
+    return element.get("type", "").lower() in ("submit", "image")
 
 
 def _looks_like_a_button(element: Element) -> bool:

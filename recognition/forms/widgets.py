@@ -1,15 +1,17 @@
-"""Fields drawn with <div>, <a> or <button>: a label on something that can be clicked."""
+"""Fields drawn with <div>, <a> or <button>: a label or a telling name on something that can be clicked."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from itertools import islice
 
+from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Controls
-from recognition.forms.texts import UNREAD
+from recognition.forms.texts import UNREAD, texts_in
 
-_LONGEST_LABEL = 32
+_LONGEST_LABEL = 40
+_MOST_TEXTS = 5  # a label, a value and a few notes
 _MAX_WIDGETS = 200
 _ROLES = frozenset({"button", "combobox", "textbox", "listbox", "searchbox"})
 _HANDLERS = frozenset({"onclick", "tabindex", "contenteditable", "aria-haspopup", "@click", "ng-click", "bindtap"})
@@ -17,61 +19,64 @@ _FIELD_CLASS = re.compile(
     r"input|select|picker|field|dropdown|combo|choose|search|form[-_]?(?:item|group|control)", re.I
 )
 _NAMES = ("aria-label", "data-placeholder", "placeholder", "data-testid", "id", "class")
-_NEVER_IN = ("th", "thead", "nav", "footer", "h1", "h2", "svg", "select")
-_NEVER = UNREAD | {"input", "title", "html", "body", "form", "meta", "link"}
+_NEVER_IN = frozenset({"th", "thead", "nav", "footer", "h1", "h2", "svg", "select"})
+_NEVER = UNREAD | _NEVER_IN | {"input", "title", "html", "body", "form", "meta", "link", "img", "i"}
+_TEXTS_OUTSIDE_LINKS = XPath(
+    "descendant::text()[normalize-space()][not(parent::option or parent::script or parent::a[contains(@href, '/')])]",
+    smart_strings=False,
+)
+Test = Callable[[str], bool]
 
 
-def find_widgets(controls: Controls, names_a_role: Callable[[str], bool]) -> dict[Element, str]:
-    """Each widget, with the text that shows it to be one."""
+def short_texts(root: Element) -> set[str]:
+    """All that could be a widget's label."""
+    texts = (text.strip() for text in _TEXTS_OUTSIDE_LINKS(root))
+    return {text for text in texts if len(text) <= _LONGEST_LABEL}
+
+
+def find_widgets(controls: Controls, labels: Container[str], is_name: Test) -> dict[Element, str]:
+    """Each widget, with its label if it was known by one."""
     widgets: dict[Element, str] = {}
-    taken: set[Element] = set()  # the widgets and all that is around them
+    taken = set(controls.spans)  # what is or holds a field already
     for element in controls.root.iter():
-        if element.tag in _NEVER or not (wording := _wording(element, names_a_role)):
+        if element.tag in _NEVER or element in taken:
             continue
-        widget = _clickable(element, controls, taken)
-        if widget is not None and not any(
-            above in widgets or above.tag in _NEVER_IN for above in widget.iterancestors()
-        ):
-            widgets[widget] = wording
-            taken.update([widget], widget.iterancestors())
+        label = _label(element, labels)
+        widget = _box_of(element, taken) if label else element if _is_named(element, is_name) else None
+        if widget is None:
+            continue
+        around = [widget, *widget.iterancestors()]
+        if not any(box in widgets or box.tag in _NEVER_IN or _leads_away(box) for box in around):
+            widgets[widget] = label
+            taken.update(around)
             if len(widgets) == _MAX_WIDGETS:
                 break
     return widgets
 
 
-def _wording(element: Element, names_a_role: Callable[[str], bool]) -> str:
-    text = element.text
-    if (not text or text.isspace()) and (icon := next(iter(element), None)) is not None:
-        text = icon.tail
-    if text and 0 < len(text := text.strip()) <= _LONGEST_LABEL and names_a_role(text):
-        return text
-    if _can_be_clicked(element):
-        for name in _NAMES:
-            if (text := element.get(name)) and len(text) <= 2 * _LONGEST_LABEL and names_a_role(text):
-                return text
-    return ""
+def _label(element: Element, labels: Container[str]) -> str:
+    text = (element.text or "").strip()
+    if not text and (icon := next(iter(element), None)) is not None:
+        text = (icon.tail or "").strip()
+    return text if text in labels else ""
 
 
-def _clickable(label: Element, controls: Controls, taken: set[Element]) -> Element | None:
-    """The thing to click: around the label, or next to it. None if the label is that of a real field."""
-    around = []
-    for element in (label, *islice(label.iterancestors(), 3)):
-        if element in taken or element.tag in _NEVER_IN or _leads_away(element):
-            if element.tag in _NEVER_IN or _leads_away(element):
-                return None
-            break
-        if element in controls.spans:
-            if len(controls.spans[element]) == 1 or label.getnext() in controls.spans:
-                return None
-            break
-        around.append(element)
-    if not around:
-        return None
-    beside = [box for box in (label.getnext(),) if box is not None and box not in controls.spans and box not in taken]
-    clickable = next((element for element in around + beside if _can_be_clicked(element)), None)
-    if clickable is not None:
-        return clickable
-    return next((element for element in beside + around if _FIELD_CLASS.search(element.get("class", ""))), None)
+def _is_named(element: Element, is_name: Test) -> bool:
+    names = (text for key, text in element.items() if key in _NAMES and len(text) <= 2 * _LONGEST_LABEL)
+    return any(map(is_name, names)) and _is_small(element) and next(texts_in(element), None) is not None
+
+
+def _box_of(label: Element, taken: set[Element]) -> Element | None:
+    """The thing to click: around the label, or next to it."""
+    around = [box for box in (label, *islice(label.iterancestors(), 3)) if box not in taken and _is_small(box)]
+    beside = [box for box in (label.getnext(),) if box is not None and box not in taken and _is_small(box)]
+    clickable = (box for box in around + beside if _can_be_clicked(box))
+    styled = (box for box in beside + around[1:] + around[:1] if _FIELD_CLASS.search(box.get("class", "")))
+    return next(clickable, next(styled, None))
+
+
+def _is_small(box: Element) -> bool:
+    return len(list(islice(texts_in(box, 40), _MOST_TEXTS + 1))) <= _MOST_TEXTS
 
 
 def _leads_away(element: Element) -> bool:
@@ -79,6 +84,4 @@ def _leads_away(element: Element) -> bool:
 
 
 def _can_be_clicked(element: Element) -> bool:
-    if element.tag in ("a", "button"):
-        return not _leads_away(element)
-    return element.get("role") in _ROLES or not _HANDLERS.isdisjoint(element.keys())
+    return element.tag in ("a", "button") or element.get("role") in _ROLES or not _HANDLERS.isdisjoint(element.keys())

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import CHOICES, Control
 from recognition.forms.groups import MAX_FIELDS, Group, distance, find_groups, group_of, wraps_the_page
-from recognition.topics.reading import FIT, Reading
+from recognition.topics.reading import FIT, PLAIN, Reading
 
 MAX_CANDIDATES = 60
-_REACH = 5  # fields from one anchor to the other
+_REACH = 6  # fields from one anchor to the other
 _ALONE = 0.5  # the fitness at which an anchor is worth judging without its partner
 _UNUSED_KINDS = CHOICES | {"password", "email", "textarea", "file", "tel", "url", "range"}
 Roles = dict[str, Control]
@@ -34,7 +35,8 @@ def candidates(reading: Reading) -> list[Candidate]:
     for roles in anchored:
         if len(roles) > 1 or used.isdisjoint(roles.values()):
             group = _group_around(reading, list(roles.values()), pairs - set(roles.values()))
-            found.append(Candidate(group, _with_other_roles(reading, group, roles), reading))
+            if len(roles := _with_other_roles(reading, group, roles)) > 1:
+                found.append(Candidate(group, roles, reading))
             used.update(group.fields)
     return sorted(found, key=lambda candidate: candidate.group.fields[0].place)
 
@@ -43,14 +45,30 @@ def any_groups(reading: Reading) -> list[Candidate]:
     return [Candidate(group, _with_other_roles(reading, group, {}), reading) for group in find_groups(reading.controls)]
 
 
+def _in_company(fields: list[Control]) -> list[Control]:
+    """The cheap gate: a search box or a login has no two fields that could be anchors, and is not even read."""
+    kept: dict[Control, None] = {}
+    for one, other in pairwise(field for field in fields if field.kind not in _UNUSED_KINDS):
+        shares_a_form = one.form is other.form and one.form is not None
+        if shares_a_form or distance(one.element, other.element) <= (30 if one.form is other.form else 6):
+            kept[one] = kept[other] = None
+    return list(kept)
+
+
 def _anchors(reading: Reading) -> list[Roles]:
     """The best pairs of fields for the two anchor roles, then the fields that fit one and found no partner."""
-    fields = [field for field in reading.controls.fields if field.kind not in _UNUSED_KINDS]
-    if len(fields) < 2:
+    if not (fields := _in_company(reading.controls.fields)):
         return []
     first, second = reading.topic.anchors
     fits = {role: [reading.fitness(field, role) for field in fields] for role in (first, second)}
     offers = [(worth, {first: one, second: other}) for worth, one, other in _pairs(fields, fits[first], fits[second])]
+    # A plain first anchor vouches for a field after it of which the page says nothing.
+    offers += [
+        (fit - 5, {first: one, second: other})
+        for one, other, fit in zip(fields, fields[1:], fits[first], strict=False)
+        if fit >= PLAIN and one.kind == other.kind and len(reading.cues(other)) == 1 and one.form is other.form
+        if distance(one.element, other.element) <= 6
+    ]
     offers += [
         (fit - 10, {role: field})
         for role in fits
@@ -97,7 +115,12 @@ def _group_around(reading: Reading, anchors: list[Control], foreign: set[Control
             root = wider
         elif wider is anchors[0].form and not wraps_the_page(wider):
             root = wider
-    return group_of(controls, root if root.tag == "form" else None, controls.under(root))
+    fields = controls.under(root)
+    if not _has_more_roles(reading, fields, anchors) and len(longer := _neighbours(reading, fields, foreign)) > len(
+        fields
+    ):
+        return group_of(controls, None, longer)
+    return group_of(controls, root if root.tag == "form" else None, fields)
 
 
 def _is_one_form(reading: Reading, root: Element, anchors: list[Control], foreign: set[Control]) -> bool:
@@ -131,11 +154,17 @@ def _has_more_roles(reading: Reading, fields: list[Control], anchors: list[Contr
 
 
 def _neighbours(reading: Reading, anchors: list[Control], foreign: set[Control]) -> list[Control]:
-    """Where several forms share a parent: the fields from the anchors on, up to a button or the next form."""
+    """The fields from the anchors on, while they have a role and are no other form's."""
     fields = reading.controls.fields
     start, stop = min(field.place for field in anchors), max(field.place for field in anchors) + 1
     for field in fields[stop : stop + _REACH]:
-        if field in foreign or not any(reading.fitness(field, role) >= FIT for role in reading.topic.roles):
+        if (
+            field in foreign
+            or field.form is not anchors[0].form
+            or distance(fields[stop - 1].element, field.element) > 12
+        ):
+            break
+        if field.kind not in CHOICES and not any(reading.fitness(field, role) >= FIT for role in reading.topic.roles):
             break
         stop += 1
     return fields[start:stop]
@@ -148,7 +177,7 @@ def _with_other_roles(reading: Reading, group: Group, anchors: Roles) -> Roles:
         if role in roles or (anchors and role in reading.topic.anchors):
             continue
         free = [field for field in group.fields[:MAX_FIELDS] if field not in roles.values()]
-        fits = [(min(reading.fitness(field, role), 1.1) - 0.03 * place, field) for place, field in enumerate(free)]
+        fits = [(min(reading.fitness(field, role), 1.0) - 0.04 * place, field) for place, field in enumerate(free)]
         fitting = [pair for pair in fits if reading.fitness(pair[1], role) >= FIT]
         if fitting:
             roles[role] = max(fitting, key=lambda pair: pair[0])[1]

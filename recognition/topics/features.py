@@ -54,13 +54,11 @@ class Measured:
         group, roles = self.candidate.group, self.candidate.roles
         others = sum(field.kind not in CHOICES and field not in roles.values() for field in group.fields)
         anchors = [roles[role] for role in self.topic.anchors if role in roles]
-        options = {tuple(option.text for option in field.element[1:4]) for field in anchors if field.kind == "select"}
         return {
             "shape:template": self.likeness,
             "shape:crowded": min(max(others - 3, 0) / _MANY_FIELDS, 1),
             "shape:widgets": sum(field.kind == WIDGET for field in anchors) / 2,
             "shape:reversed": len(anchors) == 2 and anchors[0].place > anchors[1].place,
-            "shape:twins": len(options) == 1 and all(options) and [field.kind for field in anchors] == ["select"] * 2,
         }
 
     def _roles(self) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Mapping
@@ -17,27 +18,24 @@ from recognition.topics.topic import Topic
 from recognition.topics.vocabulary import Vocabulary
 
 FORMAT = 1
+NAME = re.compile(r"[^\W_][\w-]{0,39}")
 BUILT_IN = Path(templates.__file__).parent
 SETTINGS, WEIGHTS, VOCABULARY = "topic.toml", "weights.json", "vocabulary"
 COMMON = BUILT_IN / "common"  # words of all kinds of forms, on which any topic can draw
 
 
 def topic_names(learned: Path | None = None) -> list[str]:
-    return sorted(_folders(learned))
-
-
-def _folders(learned: Path | None) -> dict[str, Path]:
-    """A learned topic takes the place of a built-in one of its name."""
     places = [BUILT_IN] if learned is None else [BUILT_IN, learned]
-    return {file.parent.name: file.parent for place in places for file in place.glob(f"[!.]*/{SETTINGS}")}
+    return sorted({file.parent.name for place in places for file in place.glob(f"[!.]*/{SETTINGS}")})
 
 
 def load_topic(name: str, learned: Path | None = None) -> Topic:
-    folders = _folders(learned)
-    folder = folders.get(name.strip().lower())
-    if folder is None:
-        raise InputError(f"there is no topic {name!r}; the topics are {', '.join(sorted(folders))}")
-    return read_topic(folder)
+    """A learned topic takes the place of a built-in one of its name."""
+    if NAME.fullmatch(wanted := name.strip().lower()):
+        for place in (learned, BUILT_IN):
+            if place is not None and (place / wanted / SETTINGS).exists():
+                return read_topic(place / wanted)
+    raise InputError(f"there is no topic {name!r}; the topics are {', '.join(topic_names(learned))}")
 
 
 def read_topic(folder: Path) -> Topic:

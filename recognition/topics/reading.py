@@ -2,25 +2,30 @@
 
 from functools import cached_property
 
-from recognition.forms.captions import NAME, OPTIONS, Captions, shows_a_date, wordings
+from recognition.forms.captions import (
+    LABEL,
+    NAME,
+    NEARBY,
+    OPTIONS,
+    VALUE,
+    Captions,
+    listed_names,
+    shown_kind,
+    wordings,
+)
 from recognition.forms.controls import CHOICES, Control, Controls
 from recognition.forms.texts import tidy
 from recognition.topics.topic import Topic
 
 Cues = dict[str, float]  # each with the trust of the best caption that has it
 FIT = 0.25  # the least fitness that gives a field a role
+PLAIN = 0.85  # a fitness that leaves no doubt
 _SENTENCE = 45  # characters; the words of a longer caption are less likely to name the field
 
 
 def fitness(topic: Topic, role: str, cues: Cues) -> float:
     weights = topic.role_cues[role]
     return sum([weights[cue] * trust for cue, trust in cues.items() if cue in weights])
-
-
-def names_a_role(topic: Topic, text: str) -> bool:
-    """Whether `text` alone would do as the label of one of the topic's fields."""
-    cues = topic.vocabulary.cues(text)
-    return bool(cues) and any(fitness(topic, role, dict.fromkeys(cues, 1.0)) >= 2 * FIT for role in topic.role_cues)
 
 
 class Reading:
@@ -41,16 +46,38 @@ class Reading:
     def _read(self, field: Control) -> Cues:
         found = {f"type_{field.kind}": 1.0}
         captions = self.captions.of(field)
+        speaks_for_itself = any(self._names_an_anchor(text) for text, _, source in captions if source in (LABEL, VALUE))
         for text, trust, source in captions:
+            if source == NEARBY and speaks_for_itself:
+                trust *= 0.45
             if source != NAME and source != OPTIONS and len(text) > _SENTENCE:
-                trust *= 0.7
+                trust *= 0.6
             for cue in self.topic.vocabulary.cues(text):
                 key = f"lists_{cue}" if source == OPTIONS else cue
                 if trust > found.get(key, 0):
                     found[key] = trust
-        if shows_a_date(captions):
-            found["type_date"] = 1.0
+        if kind := shown_kind(captions):
+            found[f"type_{kind}"] = 1.0
+        if field.kind == "select" and self._has_twin(field):
+            found["type_twin"] = 1.0
         return found
+
+    def _names_an_anchor(self, text: str) -> bool:
+        cues = dict.fromkeys(self.topic.vocabulary.cues(text), 1.0)
+        return bool(cues) and any(fitness(self.topic, role, cues) >= 2 * FIT for role in self.topic.anchors)
+
+    def _has_twin(self, field: Control) -> bool:
+        """Whether a list beside this one offers much the same."""
+        beside = self.controls.fields[max(field.place - 1, 0) : field.place + 2]
+        others = [other for other in beside if other is not field and other.kind == "select"]
+        names = set(listed_names(field)) if others else set()
+        return any(len(names.intersection(listed_names(other))) > 1 for other in others)
+
+    def fields_read(self) -> list[Control]:
+        return list(self._cues)
+
+    def has_seen(self, cues: frozenset[str]) -> bool:
+        return any(not cues.isdisjoint(found) for found in self._cues.values())
 
     def fitness(self, field: Control, role: str) -> float:
         return 0.0 if field.kind in CHOICES else fitness(self.topic, role, self.cues(field))

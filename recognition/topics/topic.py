@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from recognition.verdict import Method
 from recognition.words import words_in
 
 PUBLISHED_THRESHOLD = 0.85
+Weights = Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -25,22 +26,22 @@ class Template:
 class Topic:
     name: str
     folder: Path
-    version: str  # a hash of its data
-    description: str
-    threshold: float
-    queries: list[str]  # for a search service
-    templates: list[Template]
     vocabulary: Vocabulary
-    role_cues: Mapping[str, Mapping[str, float]]  # what each cue adds to a field's fitness for each role
-    anchors: list[str]  # the two roles around which a form is cut out; without them, any group of controls is judged
-    subject: frozenset[str]  # cues in a title that make a page worth a search for widgets
-    modes: list[str]  # cues that tell kinds of the form apart
-    bias: float
-    rules: list[Rule]
-    weights: Mapping[str, float]  # learned, by feature
-    link_cues: Mapping[str, float]
-    link_words: Mapping[str, float]  # learned
-    learned: Mapping[str, Any]  # from how much it was learned, and how well; empty if it was written
+    version: str = ""  # a hash of its data
+    description: str = ""
+    threshold: float = 0.5
+    queries: list[str] = field(default_factory=list)  # for a search service
+    templates: list[Template] = field(default_factory=list)
+    role_cues: Mapping[str, Weights] = field(default_factory=dict)  # what each cue adds to a field's fitness
+    anchors: list[str] = field(default_factory=list)  # two roles to cut a form out around; else any group is judged
+    subject: frozenset[str] = frozenset()  # cues that make a page worth a search for widgets
+    modes: list[str] = field(default_factory=list)  # cues that tell kinds of the form apart
+    bias: float = 0.0
+    rules: list[Rule] = field(default_factory=list)
+    weights: Weights = field(default_factory=dict)  # learned, by feature
+    link_cues: Weights = field(default_factory=dict)
+    link_words: Weights = field(default_factory=dict)  # learned
+    learned: Mapping[str, Any] = field(default_factory=dict)  # from how many pages, and how well
 
     @property
     def roles(self) -> list[str]:

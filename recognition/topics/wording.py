@@ -37,6 +37,7 @@ def _counts(measured: Measured) -> list[str]:
     kinds["typed"] = kinds["text"] + kinds["password"] + kinds["textarea"]
     form = measured.candidate.group.form
     return [
+        "count:any",
         *(f"count:{kind}>{step}" for kind, count in kinds.items() for step in (0, 1, 2, 4) if count > step),
         *(f"count:{kind}={kinds[kind]}" for kind in ("text", "password", "typed") if kinds[kind] < 3),
         "count:formless" if form is None else f"count:{form.get('method', 'get').lower() == 'post'}-post",

@@ -14,7 +14,8 @@ Row = dict[str, Any]
 
 
 class BadCursor(ValueError):
-    pass
+    def __init__(self) -> None:
+        super().__init__("`after` and `before` take a place that an earlier page of the same list gave")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Order:
                 raise ValueError
             edge = tuple_(literal(self.read_key(key), self.key.type), literal(int(number)))
         except (ValueError, OverflowError):
-            raise BadCursor("`after` and `before` take a place that an earlier page of the same list gave") from None
+            raise BadCursor from None
         place = tuple_(self.key, self.id)
         return place < edge if self.descending != backwards else place > edge
 
@@ -67,6 +68,16 @@ def read_page(connection: Connection, query: Select[Any], order: Order, window: 
     more = len(found) > window.limit
     has_previous, has_next = (more, True) if backwards else (bool(cursor), more)
     return Page(rows, cursors[0] if has_previous else None, cursors[-1] if has_next else None)
+
+
+def page_of_list(rows: list[Row], window: Window) -> Page:
+    """For a list that is ranked outside the database. Its cursors count rows."""
+    cursor = window.before or window.after or "0"
+    if not (cursor.isdecimal() and len(cursor) < 10):
+        raise BadCursor
+    start = max(int(cursor) - window.limit, 0) if window.before else int(cursor)
+    end = int(cursor) if window.before else start + window.limit
+    return Page(rows[start:end], str(start) if start else None, str(end) if end < len(rows) else None)
 
 
 def read_moment(text: str) -> datetime:

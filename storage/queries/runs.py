@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, Text, cast, func, select
 
 from storage.database import Connection, Database
 from storage.outcomes import SUCCESSES
@@ -62,7 +62,9 @@ def _reason(run: Row) -> str:
 
 
 def _finds(connection: Connection, run_id: int) -> list[tuple[int, int]]:
-    new = select(events.c.fetches).where(events.c.run_id == run_id, events.c.kind == "new", REPORTED)
-    moments = [fetches or 0 for fetches in connection.scalars(new.order_by(events.c.fetches))]
+    # As one text, since a first crawl's 100,000 finds take several times as long to fetch as rows.
+    listed = func.aggregate_strings(cast(func.coalesce(events.c.fetches, 0), Text), " ")
+    new = select(listed).where(events.c.run_id == run_id, events.c.kind == "new", REPORTED)
+    moments = sorted(map(int, (connection.scalar(new) or "").split()))
     step = len(moments) // _PLOT_POINTS + 1
     return [(moments[place], place + 1) for place in range(len(moments) - 1, -1, -step)][::-1]

@@ -10,7 +10,10 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, Integer, select, update
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import GenericFunction
 
 from storage.database import Connection
 from storage.schema import results
@@ -53,7 +56,22 @@ def search_words(query: str) -> list[str]:
 
 
 def search_conditions(query: str) -> list[ColumnElement[bool]]:
-    return [results.c.search_text.contains(word, autoescape=True) for word in search_words(query)]
+    # LIKE is the quicker for a word that starts in ASCII, and takes twice as long for any other.
+    text = results.c.search_text
+    return [
+        text.contains(word, autoescape=True) if word[0].isascii() else strpos(text, word) > 0
+        for word in search_words(query)
+    ]
+
+
+class strpos(GenericFunction[int]):
+    type = Integer()
+    inherit_cache = True
+
+
+@compiles(strpos, "sqlite")
+def _instr(call: strpos, compiler: SQLCompiler, **options: Any) -> str:
+    return f"instr({compiler.process(call.clauses, **options)})"
 
 
 def _readable(address: str) -> str:

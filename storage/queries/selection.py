@@ -15,6 +15,7 @@ STATUSES = ("live", "unreachable", "gone")
 CURRENT = ("live", "unreachable")
 FACETS = ("status", "mode", "language", "topic")  # in the order of the index
 _TITLE_KEY_LENGTH = 40
+_SCORE = results.c.score + 0  # given the bare column, SQLite would count the facets along the index by score
 
 
 class Sort(StrEnum):
@@ -45,7 +46,7 @@ class Selection:
     reverse: bool = False
 
     def conditions(self) -> list[ColumnElement[bool]]:
-        chosen = [facet_column(facet).in_(values) for facet in FACETS if (values := getattr(self, facet))]
+        chosen = [self._facet_column(facet).in_(values) for facet in FACETS if (values := getattr(self, facet))]
         return chosen + self.conditions_beside_facets()
 
     def conditions_beside_facets(self) -> list[ColumnElement[bool]]:
@@ -55,11 +56,11 @@ class Selection:
         if self.host:
             found.append(or_(results.c.host == self.host, results.c.host.endswith(f".{self.host}", autoescape=True)))
         lower = (
-            (results.c.score, self.min_score),
+            (_SCORE, self.min_score),
             (results.c.first_seen, self.since),
             (results.c.last_seen, self.seen_since),
         )
-        upper = (results.c.score, self.max_score), (results.c.first_seen, self.until)
+        upper = (_SCORE, self.max_score), (results.c.first_seen, self.until)
         found += [column >= bound for column, bound in lower if bound is not None]
         found += [column <= bound for column, bound in upper if bound is not None]
         return found + search_conditions(self.search)
@@ -76,7 +77,10 @@ class Selection:
                 return Order(title, results.c.id, str, self.reverse)
         return Order(results.c[self.sort], results.c.id, read_moment, not self.reverse)
 
+    def _facet_column(self, facet: str) -> ColumnElement[Any]:
+        """An expression in place of the column keeps SQLite from an index that starts with it.
 
-def facet_column(facet: str) -> ColumnElement[Any]:
-    # Given the bare topic, SQLite would take the index by site and read every row of the topic whole.
-    return results.c.topic.concat(literal_column("''")) if facet == "topic" else results.c[facet]
+        The index by site would mean reading each row whole; the one by status, sorting what is ranked already.
+        """
+        disguised = facet == "topic" or self.sort is Sort.SCORE
+        return results.c[facet].concat(literal_column("''")) if disguised else results.c[facet]

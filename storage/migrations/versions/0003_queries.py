@@ -28,6 +28,8 @@ def upgrade() -> None:
     op.add_column("results", sa.Column("search_text", sa.Text(), nullable=False, server_default=""))
     listed = "status mode language topic rejected id score first_seen last_seen site search_text"
     op.create_index("results_listed", "results", listed.split())
+    ranked = "score id rejected status mode language topic first_seen last_seen site search_text"
+    op.create_index("results_ranked", "results", ranked.split())
     rejected = sa.text("rejected")
     op.create_index("results_rejected", "results", ["id"], sqlite_where=rejected, postgresql_where=rejected)
     op.create_index("events_counted", "events", ["run_id", "kind", "fetches", "result_id"])

@@ -1,0 +1,7 @@
+FROM python:3.11-slim-bookworm
+RUN apt-get update && apt-get install -y --no-install-recommends chromium && rm -rf /var/lib/apt/lists/*
+COPY . /source
+RUN pip install --no-cache-dir "/source[all]" && useradd --create-home formscout && install -d -o formscout /data
+USER formscout
+ENV FORMSCOUT_HOME=/data
+ENTRYPOINT ["formscout"]

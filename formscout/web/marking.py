@@ -1,0 +1,42 @@
+"""What a mark does, and the form that it is about."""
+
+from dataclasses import dataclass, replace
+
+from crawler.home import learned_topics
+from crawler.saving import save_form
+from recognition.errors import InputError
+from recognition.judge import judge
+from recognition.page import Page, parse_page
+from recognition.topics.folder import load_topic
+from recognition.topics.topic import Topic
+from recognition.verdict import FormVerdict, Verdict
+from storage.database import Database
+from storage.queries.paging import Row
+from storage.reviews import set_mark
+
+
+@dataclass(frozen=True)
+class Judged:
+    topic: Topic
+    page: Page
+    verdict: Verdict
+    form: FormVerdict
+
+
+def judge_again(review: Row) -> Judged:
+    """The doubtful form in its kept page. The topic may have been learned anew since, and then its best stands in."""
+    topic, page = load_topic(review["topic"], learned_topics()), parse_page(review["html"])
+    verdict = judge(page, topic, threshold=0)
+    form = next((form for form in verdict.forms if form.fingerprint == review["fingerprint"]), verdict.best)
+    if form is None:
+        raise InputError(f"the topic {topic.name} no longer finds a form in this page")
+    return Judged(topic, page, replace(verdict, forms=[]), replace(form, fingerprint=review["fingerprint"]))
+
+
+def mark(database: Database, review: Row, has_form: bool | None) -> None:
+    """None takes the mark back."""
+    # Judged first, so that a page which cannot become a result is not left marked as one.
+    missed = judge_again(review) if has_form and review["score"] < review["threshold"] else None
+    set_mark(database, review["id"], has_form)
+    if missed:
+        save_form(database, missed.topic, review["url"], missed.page, missed.verdict, missed.form)

@@ -1,0 +1,73 @@
+"""The doubtful pages, shown one at a time to be marked."""
+
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from formscout.web.marking import judge_again, mark
+from formscout.web.outline import outline
+from formscout.web.parameters import Db, Paging
+from formscout.web.rendering import found, render
+from recognition.errors import InputError
+from storage.database import Database
+from storage.queries.doubts import get_review, page_of_marks, review_progress, waiting_reviews
+from storage.queries.paging import Row
+from storage.queries.results import get_result
+from storage.reviews import reject_result
+
+router = APIRouter()
+_UPCOMING = 8
+_MARKS = {"right": True, "wrong": False, "undo": None}
+
+
+@router.get("/review")
+def first(request: Request, database: Db, marked: int = 0) -> Response:
+    waiting = waiting_reviews(database, 1)
+    return _show(request, database, get_review(database, waiting[0]["id"]) if waiting else None, marked)
+
+
+@router.get("/review/marked")
+def marks(request: Request, database: Db, window: Paging, marked: int = 0) -> Response:
+    page, last = page_of_marks(database, window), get_review(database, marked)
+    return render(request, "marks.html", page=page, progress=review_progress(database), last=last)
+
+
+@router.get("/review/{number}")
+def one(request: Request, database: Db, number: int, marked: int = 0) -> Response:
+    return _show(request, database, found(get_review(database, number)), marked)
+
+
+@router.post("/review/{number}")
+def answer(database: Db, number: int, answer: Annotated[Literal["right", "wrong", "undo"], Form()]) -> Response:
+    review = found(get_review(database, number))
+    mark(database, review, _MARKS[answer])
+    if answer == "undo":
+        return RedirectResponse(f"/review/{number}" if review["html"] else "/review/marked", 303)
+    following = waiting_reviews(database, 1, after=review)
+    path = f"/review/{following[0]['id']}" if following else "/review"
+    return RedirectResponse(f"{path}?marked={number}", 303)
+
+
+@router.post("/results/{number}/reject")
+def reject(database: Db, number: int) -> Response:
+    found(get_result(database, number))
+    return RedirectResponse(f"/review/marked?marked={found(reject_result(database, number))}", 303)
+
+
+def _show(request: Request, database: Database, review: Row | None, marked: int) -> Response:
+    judged = None
+    with suppress(InputError):  # a page that cannot be drawn can still be looked at and marked
+        judged = judge_again(review) if review else None
+    return render(
+        request,
+        "review.html",
+        review=review,
+        found=judged and judged.form,
+        pieces=outline(judged.page, judged.form.fields) if judged else [],
+        upcoming=waiting_reviews(database, _UPCOMING, after=review),
+        progress=review_progress(database),
+        last=get_review(database, marked),
+    )

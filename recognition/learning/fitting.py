@@ -1,0 +1,120 @@
+"""Logistic regression on pages of which only one form, and nobody has said which, need be the wanted one."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+Weights = dict[str, float]
+ALWAYS = "count:any"  # a feature of every form, whose weight is the intercept
+FOLDS = 5
+_STEPS = 200
+_MOST_FEATURES = 3000
+import os
+P = lambda k, d: float(os.environ.get(k, d))
+
+
+@dataclass(frozen=True)
+class Form:
+    features: Mapping[str, float]
+    offset: float = 0.0  # the log-odds that it has before anything is learned
+
+    def log_odds(self, weights: Weights) -> float:
+        return self.offset + sum([value * weights[name] for name, value in self.features.items() if name in weights])
+
+
+@dataclass(frozen=True)
+class Example:
+    """A page."""
+
+    forms: Sequence[Form]
+    wanted: int | None  # the place of the form that is taken for the topic's; None in a counter-example
+
+    def log_odds(self, weights: Weights) -> float:
+        return max((form.log_odds(weights) for form in self.forms), default=-30.0)
+
+    def with_best_form(self, weights: Weights) -> "Example":
+        if self.wanted is None or not self.forms:
+            return self
+        return replace(self, wanted=max(range(len(self.forms)), key=lambda place: self.forms[place].log_odds(weights)))
+
+
+def likeness(one: Form, other: Form) -> float:
+    """The cosine of their features."""
+    shared = sum(value * other.features.get(name, 0) for name, value in one.features.items())
+    lengths = [sum(value * value for value in form.features.values()) for form in (one, other)]
+    return float(shared / (lengths[0] * lengths[1]) ** 0.5)
+
+
+def _labelled_forms(examples: Sequence[Example]) -> list[tuple[Form, bool, float]]:
+    """Each with how far its label is trusted: an example's other forms may be the topic's too."""
+    labelled = []
+    for example in examples:
+        for place, form in enumerate(example.forms):
+            if example.wanted is None or place == example.wanted:
+                labelled.append((form, place == example.wanted, 1.0))
+            elif likeness(form, example.forms[example.wanted]) < P('LK', 0.75):
+                labelled.append((form, False, P('OT', 0.5)))
+    return labelled
+
+
+def _freedom(feature: str) -> float:
+    """How readily a feature takes a weight. Counts and cues hold from site to site; single words seldom do."""
+    zone, _, cue = feature.partition(":")
+    if feature == ALWAYS:
+        return 5.0
+    if not cue:
+        return P('FP', 1.0) if feature.startswith('wording') else P('FW', 1.0)
+    if cue == "keyword":
+        return P('FK', 1.5)
+    return {"count": P('FC', 1.0), "form": P('FF', 0.5), "title": P('FT', 0.7), "wording": P("FA",1), "page": 0.0, "shape": P('FS', 1)}.get(zone, P('FO', 1.0))
+
+
+def fit(examples: Sequence[Example], prior: Weights) -> Weights:
+    """Weights that stay near `prior` unless the examples say otherwise."""
+    labelled = _labelled_forms(examples)
+    uses = Counter(name for form, _, _ in labelled for name in form.features)
+    names = [name for name, count in uses.most_common(_MOST_FEATURES) if count > 1 or ":" in name]
+    if not names:
+        return dict(prior)
+    column = {name: place for place, name in enumerate(names)}
+    freedom = np.array([_freedom(name) for name in names])
+    matrix = np.zeros((len(labelled), len(names)))
+    for row, (form, _, _) in zip(matrix, labelled, strict=True):
+        for name in form.features.keys() & column.keys():
+            row[column[name]] = form.features[name]
+    start = np.array([form.log_odds(prior) for form, _, _ in labelled])
+    wanted, trust = np.array([(label, trust) for _, label, trust in labelled]).T
+    balance = max(trust @ (1 - wanted) / max(wanted.sum(), 1), 1) ** P('BAL', 0.5)
+    change = _descend(matrix * freedom, wanted, trust * np.where(wanted, balance, 1) * P('C', 1.0), start) * freedom
+    return prior | {name: prior.get(name, 0) + float(step) for name, step in zip(names, change, strict=True)}
+
+
+Array = np.typing.NDArray[np.float64]
+
+
+def _descend(matrix: Array, wanted: Array, trust: Array, start: Array) -> Array:
+    """Nesterov's method on the log-loss plus half the squared weights."""
+    direction = np.ones(matrix.shape[1])
+    for _ in range(8):  # power iteration, for the steepest curvature
+        direction = matrix.T @ (trust * (matrix @ (direction / np.linalg.norm(direction))))
+    curvature = float(np.linalg.norm(direction)) / 4 + 1
+    momentum = (curvature**0.5 - 1) / (curvature**0.5 + 1)
+    weights = ahead = np.zeros(matrix.shape[1])
+    for _ in range(_STEPS):
+        chances = (1 + np.tanh((start + matrix @ ahead) / 2)) / 2
+        stepped = ahead - (matrix.T @ (trust * (chances - wanted)) + ahead) / curvature
+        weights, ahead = stepped, stepped + momentum * (stepped - weights)
+    return weights
+
+
+def held_out_log_odds(examples: Sequence[Example], always: Sequence[Example], prior: Weights) -> list[float]:
+    """Each page's score from weights that were fitted without it. `always` are fitted on and never scored."""
+    order = sorted(range(len(examples)), key=lambda place: examples[place].wanted is None)
+    scores = {}
+    for fold in range(min(FOLDS, len(order))):
+        left_out = set(order[fold::FOLDS])
+        weights = fit([*(examples[place] for place in order if place not in left_out), *always], prior)
+        scores |= {place: examples[place].log_odds(weights) for place in left_out}
+    return [scores[place] for place in range(len(examples))]

@@ -1,0 +1,55 @@
+"""The pages that wait for a mark, and those that have one."""
+
+import zlib
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+from storage.database import Database
+from storage.queries.paging import MAX_ID, Order, Page, Row, Window, read_moment, read_page
+from storage.schema import reviews
+
+_LISTED = select(*(column for column in reviews.c if column is not reviews.c.html))
+_DISTANCE = func.abs(reviews.c.score - reviews.c.threshold)
+_LATEST_FIRST = Order(reviews.c.marked_at, reviews.c.id, read_moment, descending=True)
+
+
+@dataclass(frozen=True)
+class Progress:
+    waiting: int
+    marked: int
+
+
+def review_progress(database: Database) -> Progress:
+    with database.read() as connection:
+        total, marked = connection.execute(select(func.count(), func.count(reviews.c.has_form))).one()
+    return Progress(total - marked, marked)
+
+
+def waiting_reviews(database: Database, limit: int, after: Row | None = None) -> list[Row]:
+    """The nearest to the threshold first. With `after` the list starts behind that one and goes round."""
+    query = _LISTED.where(reviews.c.has_form.is_(None))
+    if after:
+        distance = abs(after["score"] - after["threshold"])
+        passed = (distance > _DISTANCE) | ((distance == _DISTANCE) & (reviews.c.id < after["id"]))
+        query = query.where(reviews.c.id != after["id"]).order_by(passed)
+    with database.read() as connection:
+        return [
+            dict(row) for row in connection.execute(query.order_by(_DISTANCE, reviews.c.id).limit(limit)).mappings()
+        ]
+
+
+def page_of_marks(database: Database, window: Window) -> Page:
+    with database.read() as connection:
+        return read_page(connection, _LISTED.where(reviews.c.has_form.is_not(None)), _LATEST_FIRST, window)
+
+
+def get_review(database: Database, review_id: int) -> Row | None:
+    """With its `html`, which is empty if the page was not kept."""
+    if not 0 < review_id <= MAX_ID:
+        return None
+    with database.read() as connection:
+        row = connection.execute(select(reviews).where(reviews.c.id == review_id)).mappings().first()
+    if row is None:
+        return None
+    return {**row, "html": zlib.decompress(row["html"]).decode() if row["html"] else ""}

@@ -1,0 +1,76 @@
+import shutil
+import socket
+import threading
+from contextlib import ExitStack, contextmanager
+
+import httpx
+import pytest
+import uvicorn
+
+from crawler.home import database_url
+from formscout.web.access import Access
+from formscout.web.app import create_app
+from storage.database import Database
+from tests.needs import need
+from tests.querying.rows import add_sample
+
+
+@contextmanager
+def running(database, access):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        server = uvicorn.Server(uvicorn.Config(create_app(database, access), log_config=None, lifespan="off"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            with httpx.Client(base_url=f"http://127.0.0.1:{listener.getsockname()[1]}", timeout=60) as client:
+                yield client
+        finally:
+            server.should_exit = server.force_exit = True
+            thread.join()
+
+
+@pytest.fixture
+def sqlite(home):
+    database = Database(database_url())
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def serve():
+    """Starts a real server on a database, and gives a client for it."""
+    with ExitStack() as stack:
+        yield lambda database, **access: stack.enter_context(running(database, Access(**access)))
+
+
+@pytest.fixture
+def empty_site(sqlite, serve):
+    return serve(sqlite)
+
+
+@pytest.fixture
+def site(sqlite, empty_site):
+    add_sample(sqlite)
+    return empty_site
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    program = need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def tab(chromium, empty_site):
+    """A browser on the site. The test fails on a script error, a refused resource or a request to another host."""
+    origin, complaints = str(empty_site.base_url), []
+    context = chromium.new_context(base_url=origin, proxy={"server": origin, "bypass": "127.0.0.1"})
+    page = context.new_page()
+    page.on("pageerror", complaints.append)
+    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+    page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or complaints.append(request.url))
+    yield page
+    context.close()
+    assert complaints == []

@@ -1,0 +1,87 @@
+import csv
+import io
+import json
+
+import pytest
+from lxml import etree
+
+from tests.querying.rows import add_event, add_result, add_sample, day
+from tests.web.documents import document, main_text, texts, titles
+
+ATOM = {"a": "http://www.w3.org/2005/Atom"}
+
+
+def test_search_and_facets_on_both_databases(database, serve):
+    add_sample(database)
+    site = serve(database)
+    assert titles(site.get("/")) == ["北京长途汽车票", "Züge ab ZÜRICH", "Alpine flights"]
+    assert titles(site.get("/?q=北京")) == ["北京长途汽车票"]
+    assert titles(site.get("/?status=gone&min_score=&site=")) == ["Island ferries"]
+    reply = site.get("/?language=en&language=de&mode=air")
+    assert titles(reply) == ["Alpine flights"]
+    assert sorted(texts(reply, "//label[input/@name='mode']")) == ["Air 1", "Rail 1"]
+
+
+def test_paging_keeps_the_filters(site):
+    first = site.get("/?site=alpen.test&sort=title&limit=1")
+    second = site.get(document(first).xpath("//a[@rel='next']/@href")[0])
+    assert titles(first) + titles(second) == ["Alpine flights", "Züge ab ZÜRICH"]
+    assert not document(second).xpath("//a[@rel='next']")
+    assert titles(site.get(document(second).xpath("//a[@rel='prev']/@href")[0])) == ["Alpine flights"]
+
+
+def test_an_export_holds_every_selected_row_and_no_formula(site, sqlite):
+    add_result(sqlite, "https://b.test/", "=1+1", mode="bus")
+    as_csv, as_jsonl, as_xlsx = document(site.get("/?mode=bus&limit=1")).xpath("//a[@download]/@href")
+    rows = csv.DictReader(io.StringIO(site.get(as_csv).content.decode("utf-8-sig")))
+    assert [row["title"] for row in rows] == ["北京长途汽车票", "'=1+1"]
+    assert [json.loads(line)["id"] for line in site.get(as_jsonl).text.splitlines()] == [1, 6]
+    sheet = pytest.importorskip("openpyxl").load_workbook(io.BytesIO(site.get(as_xlsx).content)).active
+    assert (sheet["D3"].value, sheet["D3"].data_type) == ("=1+1", "s")
+
+
+def test_a_result_is_shown_whole(site):
+    reply = site.get("/results/1")
+    assert texts(reply, "//*[@class='sketch']//*[@class='box']") == ["出 发 地", "目的地", "乘车日期"]
+    for part in ("origin is 出发地", "//input[3]", "date added: 乘车日期", "网上购票", "5 nodes"):
+        assert part in main_text(reply)
+
+
+def test_a_run_has_its_plot_and_its_failures(site):
+    reply = site.get("/runs/1")
+    assert texts(reply, "//*[@class='cause']") == ["HTTP 503 4", "Name not found (DNS) 1"]
+    curve = "M0 100H7.50V66.67H25.00V33.33H55.00V0.00H100.00V0.00"  # finds at 3, 10 and 22 of 40 fetches
+    assert document(reply).xpath("//*[@class='curve']/@d") == [curve]
+
+
+def test_changes_start_at_the_last_night(site):
+    assert titles(site.get("/changes")) == ["Island ferries", "Alpine flights", "北京长途汽车票"]
+    assert titles(site.get("/changes?kind=gone")) == ["Island ferries"]
+
+
+def test_the_feed_is_xml_whatever_a_title_holds_and_its_ids_last(site, sqlite):
+    def entries(part):
+        return etree.fromstring(site.get("/changes.atom").content).xpath(f"a:entry/a:{part}/text()", namespaces=ATOM)
+
+    before = entries("id")
+    add_event(sqlite, add_result(sqlite, "https://a.test/", "<b>A\x08&]]>\uffff"), "new", day(4))
+    assert entries("title")[0] == "New: <b>A &]]> "
+    assert entries("id")[1:] == before
+    assert len(set(before)) == 6
+
+
+def test_an_empty_database_says_what_to_do(empty_site):
+    for path in ("/", "/runs", "/changes"):
+        assert texts(empty_site.get(path), "//*[contains(@class, 'empty')]//code")[0].startswith("formscout ")
+
+
+def test_mistakes_are_explained(site):
+    for path, word in {"/?since=soon": "soon", "/?limit=9999": "limit", "/?after=x": "after"}.items():
+        assert word in main_text(site.get(path), 400)
+    for path in ("/results/5", f"/results/{10**30}", "/runs/9", "/export.exe", "/nowhere"):
+        assert "nothing at this address" in main_text(site.get(path), 404)
+
+
+def test_head_is_answered_as_get(site):
+    reply = site.head("/changes.atom")
+    assert (reply.status_code, reply.headers["content-type"], reply.content) == (200, "application/atom+xml", b"")

@@ -1,0 +1,74 @@
+from storage.reviews import known_forms, marked_pages
+from tests.querying.rows import add_result
+from tests.web.documents import document, main_text, texts, titles
+from tests.web.made_pages import TICKETS, add_doubt
+
+
+def answer(site, number, word):
+    return site.post(f"/review/{number}", data={"answer": word}, follow_redirects=True)
+
+
+def found(site):
+    return [row["url"] for row in site.get("/api/results").json()["items"]]
+
+
+def test_the_nearest_on_either_side_comes_first_and_skipping_goes_round(database, serve):
+    for score in (0.7, 0.45, 0.52, 0.3):
+        add_doubt(database, f"https://s{score}.test/", score, f"Scored {score}")
+    site, path, shown = serve(database), "/review", []
+    for _ in range(5):
+        reply = site.get(path)
+        shown += texts(reply, "//*[@id='doubt']")
+        (path,) = document(reply).xpath("//form[@class='marks']/a/@href")
+    assert shown == [f"Scored {score}" for score in (0.52, 0.45, 0.7, 0.3, 0.52)]
+
+
+def test_the_form_is_drawn_as_a_visitor_reads_it(empty_site, sqlite):
+    add_doubt(sqlite, "https://a.test/", 0.4)
+    reply = empty_site.get("/review")
+    pieces = ["班次查询", "出发地", "Origin", "目的地", "Destination 请选择", "乘车日期", "Date 年-月-日", "查询车票"]
+    assert texts(reply, "//*[@class='outline']/span") == pieces
+
+
+def test_wrong_hides_a_result_until_it_is_undone(database, serve):
+    fingerprint = add_doubt(database, "https://a.test/", 0.6)
+    add_result(database, "https://a.test/", fingerprint=fingerprint)
+    add_result(database, "https://b.test/", fingerprint=fingerprint)
+    site = serve(database)
+    assert "topic learn ticketing --from-reviews" in main_text(answer(site, 1, "wrong"))
+    assert (found(site), marked_pages(database, "ticketing")) == (["https://b.test/"], [(TICKETS, False)])
+    answer(site, 1, "right")
+    answer(site, 1, "undo")
+    assert (len(found(site)), marked_pages(database, "ticketing")) == (2, [])
+
+
+def test_right_makes_a_result_of_a_miss_until_it_is_undone(database, serve):
+    add_doubt(database, "https://a.test/", 0.4)
+    site = serve(database)
+    answer(site, 1, "right")
+    answer(site, 1, "right")
+    assert titles(site.get("/?q=青河")) == titles(site.get("/changes")) == ["青河汽车客运网上售票"]
+    answer(site, 1, "undo")
+    assert found(site) == titles(site.get("/changes")) == []
+    for word in ("right", "wrong", "undo"):
+        answer(site, 1, word)
+    assert found(site) == []
+
+
+def test_any_result_can_be_marked_wrong(database, serve):
+    add_result(database, "https://a.test/", fingerprint="f")
+    site = serve(database)
+    assert titles(site.post("/results/1/reject", follow_redirects=True)) == ["Tickets"]
+    assert (found(site), marked_pages(database, "ticketing")) == ([], [])
+    assert "cannot be drawn" in main_text(site.get("/review/1"))
+    with database.read() as connection:
+        assert known_forms(connection, "ticketing") == {("a.test", "f"): False}
+    assert "No marks yet" in main_text(answer(site, 1, "undo"))
+    assert found(site) == ["https://a.test/"]
+    assert "Nothing to review" in main_text(site.get("/review"))
+
+
+def test_mistakes_mark_nothing(empty_site, sqlite):
+    add_doubt(sqlite, "https://a.test/", 0.4)
+    assert (answer(empty_site, 1, "maybe").status_code, answer(empty_site, 10**30, "right").status_code) == (400, 404)
+    assert marked_pages(sqlite, "ticketing") == []
