@@ -3,14 +3,13 @@
 from pathlib import Path
 from uuid import uuid4
 
-from recognition.topics.folder import load_topic
-
 from crawler.download.guard import AddressGuard
 from crawler.links.finder import LinkFinder
 from crawler.links.model import LinkModel
 from crawler.options import CrawlOptions, Render
 from crawler.render.browser import find_browser
 from crawler.urls import over_http
+from recognition.topics.folder import load_topic
 from storage import reviews, seeds
 from storage.crawl import absences, leases, link_weights, runs
 from storage.database import Database

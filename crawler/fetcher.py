@@ -74,16 +74,19 @@ class Fetcher:
         url = visit.robots_chain[-1] if visit.robots_chain else robots.robots_url(visit.url)
         if rules := self._rules.get(url):
             self._keep_rules(visit, url, rules)
-            return self._wait(visit, 0)
+            self.resume_later(visit)
+            return None
         other = self._holdings.hosts.get(host_of(url), visit.host)
         if other.asked or other.ready_at > monotonic():
-            return self._wait(visit, max(other.ready_at - monotonic(), 0.05))
+            self._wait(visit, max(other.ready_at - monotonic(), 0.05))
+            return None
         other.asked = True
         return self._request(visit, url, robots=True)
 
     def _render_request(self, visit: Visit) -> Request | None:
         if self._rendering >= _RENDERS_AT_ONCE:
-            return self._wait(visit, 0.2)
+            self._wait(visit, 0.2)
+            return None
         self._rendering += 1
         return self._request(visit, visit.url, download_handler="render")
 

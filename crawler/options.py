@@ -48,7 +48,7 @@ class CrawlOptions:
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
         """From text, as in `scrapy crawl -a`, or from a run's record."""
-        values = {}
+        values: dict[str, Any] = {}
         for name, value in given.items():
             key = name.replace("-", "_")
             if key not in _READERS:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
-from recognition.topics.topic import Topic
-
 from crawler.forms import sighting_of
 from crawler.urls import host_of, normalise, site_of
 from recognition.page import Page
+from recognition.topics.topic import Topic
 from recognition.verdict import FormVerdict, Verdict
 from storage.crawl.sightings import Occasion, Place, record_sightings
 from storage.database import Database

@@ -45,6 +45,7 @@ CONCURRENT_ITEMS = 1  # a page is one item
 RESPONSE_MAX_ACTIVE_SIZE = 0  # crawler.pace lets in no more than the CPU can take
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
+FEED_MODE = "append"
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "crawler.output.CsvExporter"}
 LOG_FORMATTER = "crawler.output.QuietFormatter"

@@ -45,8 +45,8 @@ class FormSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         """The seeds are in the frontier."""
-        for request in ():
-            yield request
+        return
+        yield
 
     def parse(self, response: Response, **_: Any) -> list[Visit]:
         assert response.request

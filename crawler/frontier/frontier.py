@@ -115,9 +115,9 @@ class Frontier:
         for host in visited:
             host.busy = False
         improved = {
-            host
+            held
             for name, (_, priority) in linked.items()
-            if (host := holdings.hosts.get(name)) and (host.page is None or priority > host.page.priority)
+            if (held := holdings.hosts.get(name)) and (held.page is None or priority > held.page.priority)
         }
         holdings.refresh(connection, sorted(visited | improved | self._promoted(connection), key=lambda host: host.id))
         holdings.save_rests(connection, [host for host in visited if host.ready_at > monotonic() + 2])

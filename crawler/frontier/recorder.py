@@ -114,7 +114,8 @@ class Recorder:
             registered = links.register_hosts(connection, self._crawl.topic.name, unknown)
             ids |= registered
             self._host_ids.update(registered)
-        plain, forced = [], []
+        plain: list[tuple[int, Link]] = []
+        forced: list[tuple[int, Link]] = []
         best: dict[str, float] = {}
         for host, link in zip(hosts, found, strict=True):
             (forced if link.chain and _must_be_fetched(link) else plain).append((ids[host], link))

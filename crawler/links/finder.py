@@ -80,7 +80,7 @@ class LinkFinder:
                 continue
             scope = origin if address.startswith(("/", "http")) else base if address[0] == "?" else folder
             # A known address is worth another look under words that promise the form.
-            key = hash((scope, address, bool(text := element.text) and read(text[:120])[0] > 0.5))
+            key = hash((scope, address, read((element.text or "")[:120])[0] > 0.5))
             if key not in seen and key not in before:
                 keys.append(key)
                 unseen.append((address, element))

@@ -8,7 +8,6 @@ from urllib.parse import unquote
 
 from recognition.topics.topic import Topic
 from recognition.words import words_in
-
 from storage.crawl.frontier import Waiting
 
 HIGH = 0.3  # a link that is worth trying even on a host whose form is found

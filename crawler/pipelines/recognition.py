@@ -3,7 +3,6 @@
 import logging
 from typing import Self, cast
 
-from recognition.judge import judge
 from scrapy.crawler import Crawler
 
 from crawler.forms import sighting_of
@@ -13,6 +12,7 @@ from crawler.render.policy import RenderPolicy
 from crawler.spider import FormSpider
 from crawler.urls import origin_of
 from crawler.visit import Visit
+from recognition.judge import judge
 from recognition.page import Page
 from recognition.verdict import Method, Verdict
 from storage import outcomes

@@ -4,9 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 
-from recognition.topics.folder import load_topic
-from recognition.topics.topic import Topic
-
 from crawler.download.proxies import Proxies
 from crawler.home import learned_topics
 from crawler.options import CrawlOptions, Render
@@ -16,6 +13,8 @@ from crawler.seeds.search import SETUP, SearchError, provider_from_environment, 
 from crawler.seeds.seed import Seed
 from crawler.urls import host_of, site_of, site_of_host
 from recognition.errors import InputError
+from recognition.topics.folder import load_topic
+from recognition.topics.topic import Topic
 from storage import seeds
 from storage.crawl import absences, frontier, links, runs
 from storage.crawl.links import RECHECK, REVISIT, Kind, Link

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from recognition.topics.folder import load_topic
 
 from crawler.home import home, learned_topics
 from crawler.options import CrawlOptions
@@ -20,6 +19,7 @@ from formscout.schedule.job import Job, nightly_command
 from formscout.schedule.systemd import systemd_units
 from formscout.schedule.timer import keep_schedule
 from recognition.errors import InputError
+from recognition.topics.folder import load_topic
 
 app = new_app()
 

@@ -3,7 +3,6 @@ from dataclasses import asdict
 from typing import Annotated
 
 import typer
-from recognition.topics.folder import load_topic
 
 from crawler.home import database_url, learned_topics
 from crawler.seeds.files import read_seeds
@@ -13,6 +12,7 @@ from formscout.cli import new_app
 from formscout.listing import Format, FormatOption, print_rows
 from formscout.terminal import tell
 from recognition.errors import InputError
+from recognition.topics.folder import load_topic
 from storage import seeds as stored
 from storage.database import Database
 from storage.seeds import Origin

@@ -27,9 +27,9 @@ def get_run(connection: Connection, run_id: int) -> Any:
 
 
 def last_judged_with(connection: Connection, topic: str) -> str | None:
-    return connection.scalar(
-        select(runs.c.judged_with).where(runs.c.topic == topic).order_by(runs.c.id.desc()).limit(1)
-    )
+    latest = select(runs.c.judged_with).where(runs.c.topic == topic).order_by(runs.c.id.desc()).limit(1)
+    judged_with: str | None = connection.scalar(latest)
+    return judged_with
 
 
 def add_counts(connection: Connection, run_id: int, fetches: int, renders: int) -> Any:
