@@ -106,7 +106,7 @@ _OF_STYLE = [
 ]
 _LARGE_FONTS = frozenset({"4", "5", "6", "7", "+1", "+2", "+3", "+4"})
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_STEM = re.compile("header|footer|menu|^nav|nav$|content|^main|side(?:bar)?|box|title|logo|search|wrap|list|news|links|^top")
+_STEM = re.compile("header|footer|menu|^nav|nav$|content|^main|side|box|title|logo|search|wrap|list|news|links|^top")
 _LONGEST_VALUE = 300
 
 

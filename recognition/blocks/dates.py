@@ -64,9 +64,7 @@ def _spelled(found: re.Match[str]) -> str | None:
         day, month = (month, day) if month > 12 else (day, month)
     else:
         number, *years = re.findall(r"\d+", found["worded"])
-        month = next(
-            place for place, name in enumerate(_MONTHS, 1) if name in found["worded"].lower()
-        )
+        month = next(place for place, name in enumerate(_MONTHS, 1) if name in found["worded"].lower())
         day, year = int(number), years[0] if years else None
     try:
         spelled = date(int(year or 2000), month, day).isoformat()

@@ -91,11 +91,11 @@ def describe(outline: Outline, boxes: Ints) -> Floats:
     up, nxt, prev = parent[boxes], following[boxes], preceding[boxes]
     child = np.where(children[boxes] > 0, boxes + 1, 0)
     starts, stops = outline.element_start[first[boxes]], outline.element_stop[first[boxes]]
-    signs = []
+    found = []
     for chars in ("©", ".。", ",，", "|", "0123456789"):
         at = np.flatnonzero(np.isin(outline.codes, [ord(c) for c in chars]))
-        signs.append(np.searchsorted(at, stops) - np.searchsorted(at, starts))
-    signs = np.column_stack(signs)
+        found.append(np.searchsorted(at, stops) - np.searchsorted(at, starts))
+    signs = np.column_stack(found)
     near = np.column_stack([up, nxt, prev, child])
     return np.column_stack(
         [

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -63,7 +64,7 @@ def titled_sections(outline: Outline, tab_bars: set[int]) -> Iterator[Section]:
 def ruled_sections(outline: Outline) -> Iterator[Section]:
     for parent, places in _rules(outline).items():
         edges = [outline.start[parent], *places, outline.stop[parent]]
-        runs = [(a, b) for a, b in zip(edges, edges[1:], strict=False) if outline.words_in(a, b)]
+        runs = [(a, b) for a, b in pairwise(edges) if outline.words_in(a, b)]
         for start, stop in runs if len(runs) > 1 else ():
             box = bisect_left(outline.start, start, parent + 1)
             yield Section(
@@ -96,9 +97,9 @@ def _bars(outline: Outline, tab_bars: set[int]) -> Iterator[_Bar]:
         inner = [other for other in boxes[place + 1 : place + 4] if other < outline.ends[box]]
         if any(other in tab_bars for other in range(box + 1, min(box + 5, outline.ends[box]))):
             continue
-        if inner and not sure[box] and not (titled[box] and _is_bar(outline, box, inner[0])):
-            if words[box] > words[inner[0]] + 3 or sure[inner[0]]:
-                continue
+        yields = inner and not sure[box] and (words[box] > words[inner[0]] + 3 or sure[inner[0]])
+        if yields and not (titled[box] and _is_bar(outline, box, inner[0])):
+            continue
         heading = (
             inner[0]
             if inner and not sure[box] and outline.words_in(outline.start[box], outline.start[inner[0]]) <= 2
@@ -141,12 +142,13 @@ def _bar(outline: Outline, box: int, heading: int) -> _Bar | None:
 def _looks_like_a_title(outline: Outline, box: int, text: str, own: int) -> bool:
     """It has a line to itself, and differs from what follows."""
     following = outline.ends[box]
-    if following < outline.ends[outline.parents[box]] and outline.marks[following] == outline.marks[box]:
-        if (
-            outline.words_in(outline.stop[box], outline.start[following]) == 0
-            and outline.sizes[following] <= _LONGEST_LOOKALIKE
-        ):
-            return False
+    if (
+        following < outline.ends[outline.parents[box]]
+        and outline.marks[following] == outline.marks[box]
+        and outline.words_in(outline.stop[box], outline.start[following]) == 0
+        and outline.sizes[following] <= _LONGEST_LOOKALIKE
+    ):
+        return False
     if own & cues.CELL and not own & (cues.ROW | cues.TITLE):
         return bool(own & cues.BOLD) and outline.count_links(outline.stop[box], outline.stop[outline.parents[box]]) > 1
     if own & cues.ROW and outline.ends[box] - box > 3 and not own & cues.TITLE:

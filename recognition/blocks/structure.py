@@ -56,9 +56,7 @@ def _is_headline(outline: Outline, section: Section, subsections: int) -> bool:
     if (
         subsections
         or (reads_as_topic and not is_link)
-        or (outline.marks[heading] & cues.CAPTION
-        and not is_link
-        and is_short(title))
+        or (outline.marks[heading] & cues.CAPTION and not is_link and is_short(title))
     ):
         return False
     links = outline.links_in(section.body, min(section.stop, section.body + 1000))
