@@ -2,18 +2,18 @@ from functools import partial
 from typing import Annotated
 
 import typer
-from recognition.judge import judge
-from recognition.topics.folder import load_topic
 
 from crawler.home import database_url, learned_topics
 from formscout.classifying.classifier import Classifier, Save
 from formscout.classifying.options import ThresholdOption, TopicOption
+from formscout.classifying.progress import progress_bar
 from formscout.classifying.rows import COLUMNS, print_table
 from formscout.cli import new_app
 from formscout.inputs import read_pages
 from formscout.listing import Format, FormatOption, print_rows
-from formscout.progress import progress_bar
 from formscout.terminal import tell
+from recognition.judge import judge
+from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
 from recognition.verdict import Method
 

@@ -2,11 +2,10 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from recognition.topics.folder import load_topic
-from recognition.topics.topic import Topic
 
 from crawler.home import learned_topics
 from formscout.classifying.options import ThresholdOption, TopicOption
+from formscout.classifying.progress import progress_bar
 from formscout.cli import new_app
 from formscout.evaluation.figures import group_column, split
 from formscout.evaluation.manifest import Example, read_manifest
@@ -14,8 +13,9 @@ from formscout.evaluation.plot import DEFAULT_PLOT, NO_MATPLOTLIB, can_plot, che
 from formscout.evaluation.report import COLUMNS, Report
 from formscout.evaluation.trials import Trial, try_example
 from formscout.listing import Format, FormatOption, print_rows
-from formscout.progress import progress_bar
 from formscout.terminal import tell
+from recognition.topics.folder import load_topic
+from recognition.topics.topic import Topic
 from recognition.verdict import Method
 
 app = new_app()

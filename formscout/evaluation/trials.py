@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from recognition.judge import judge
-from recognition.topics.topic import Topic
-
 from formscout.evaluation.manifest import Example
 from formscout.inputs import read_page
 from recognition.errors import UnreadablePage
+from recognition.judge import judge
 from recognition.page import Page
+from recognition.topics.topic import Topic
 from recognition.verdict import Field, Method, Verdict
 
 
