@@ -129,11 +129,11 @@ def _fields(given: object) -> dict[str, str]:
 
 
 def _xpath(field: Any, role: str) -> str:
-    xpath: str = field.get("xpath") if isinstance(field, dict) else field
+    xpath: Any = field.get("xpath") if isinstance(field, dict) else field
     try:
         valid = isinstance(etree.Element("html").xpath(xpath), list)
     except (etree.XPathError, TypeError, ValueError):
         valid = False
     if not valid:
         raise InputError(f"the field {role} is not an XPath that selects elements")
-    return xpath
+    return str(xpath)

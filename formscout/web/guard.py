@@ -36,8 +36,6 @@ class Guard:
             await send(message)
 
         objection = self._objection(Request(scope)) if scope["type"] == "http" else None
-        if scope.get("method") == "HEAD" and not scope["path"].startswith("/open/"):
-            scope = {**scope, "method": "GET"}  # the server, which keeps the original, leaves the body out
         await (objection or self.app)(scope, receive, send_with_headers)
 
     def _objection(self, request: Request) -> Response | None:

@@ -31,7 +31,7 @@ def test_only_a_click_on_a_stored_item_counts(empty_site, sqlite):
     add_notices(sqlite)
     assert [empty_site.get(f"/open/{number}").status_code for number in (4, -1, 10**30)] == [404] * 3
     assert empty_site.get("/open/1", headers={"Sec-Purpose": "prefetch"}).status_code == 403
-    assert empty_site.head("/open/1").status_code == 405
+    assert empty_site.head("/open/1").status_code == 403
     assert "No interests yet" in main_text(empty_site.get("/interests"))
 
 

@@ -33,7 +33,7 @@ def digest(request: Request, database: Db, profile: Profile, page: DigestPage) -
 @router.get("/open/{number}")
 def open_item(request: Request, database: Db, profile: Profile, number: int) -> Response:
     """The address comes from the database alone, so this cannot be made to lead anywhere else."""
-    if "prefetch" in request.headers.get("sec-purpose", ""):
+    if request.method == "HEAD" or "prefetch" in request.headers.get("sec-purpose", ""):
         raise HTTPException(403, "Only a click opens an item.")
     url = reading.open_item(database, profile, number)
     return RedirectResponse(found(url if is_web_address(url) else None), 303)
