@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from recognition.learning.fitting import ALWAYS, Example, Form, Weights, fit, likeness, P
+from recognition.learning.fitting import ALWAYS, Example, Form, Weights, fit, likeness
 
 # Where a keyword stands says how surely it names the form.
 KEYWORD_PRIOR = {
-    "button:keyword": 1.5 * P("KP",1),
-    "markup:keyword": 1.0* P("KP",1),
-    "heading:keyword": 0.8* P("KP",1),
-    "field:keyword": 0.5* P("KP",1),
-    "title:keyword": 0.3* P("KP",1),
+    "button:keyword": 1.5,
+    "markup:keyword": 1.0,
+    "heading:keyword": 0.8,
+    "field:keyword": 0.5,
+    "title:keyword": 0.3,
     ALWAYS: -2.0,
 }
 _ROUNDS = 2
@@ -30,7 +30,9 @@ def choose_forms(pages: Sequence[Sequence[Form]], counter_examples: Sequence[Exa
         ]
         examples.append(Example(forms, worth.index(max(worth))))
     for _ in range(_ROUNDS):
-        examples = [example.with_best_form(weights) for example, weights in _taught_by_others(examples, counter_examples)]
+        examples = [
+            example.with_best_form(weights) for example, weights in _taught_by_others(examples, counter_examples)
+        ]
     return examples
 
 
@@ -48,7 +50,10 @@ def _taught_by_others(examples: list[Example], counter_examples: Sequence[Exampl
     """Weights fitted on a page would only confirm the choice that was made on it."""
     folds = min(len(examples), 3)
     weights = [
-        fit([*(one for place, one in enumerate(examples) if place % folds != fold or folds == 1), *counter_examples], KEYWORD_PRIOR)
+        fit(
+            [*(one for place, one in enumerate(examples) if place % folds != fold or folds == 1), *counter_examples],
+            KEYWORD_PRIOR,
+        )
         for fold in range(folds)
     ]
     return [(example, weights[place % folds]) for place, example in enumerate(examples)]
@@ -60,5 +65,6 @@ def ordinary_counter_examples(ordinary: Sequence[Form], pages: Sequence[Sequence
     return [
         Example([form], None)
         for form, present in zip(ordinary, presence, strict=True)
-        if form.log_odds(KEYWORD_PRIOR) < KEYWORD_PRIOR[ALWAYS] + 0.7 and (present < max(presence) - 0.08 or present < 0.5 or _substance(form))
+        if form.log_odds(KEYWORD_PRIOR) < KEYWORD_PRIOR[ALWAYS] + 0.7
+        and (present < max(presence) - 0.08 or present < 0.5 or _substance(form))
     ]

@@ -11,8 +11,11 @@ ALWAYS = "count:any"  # a feature of every form, whose weight is the intercept
 FOLDS = 5
 _STEPS = 200
 _MOST_FEATURES = 3000
-import os
-P = lambda k, d: float(os.environ.get(k, d))
+_ALIKE = 0.75
+_TRUST_IN_OTHER_FORMS = 0.5
+_DATA_OVER_PRIOR = 1.0
+# How readily a zone's cues take a weight, where that is not 1. What is far from the form says little about it.
+_FREEDOM = {"form": 0.5, "title": 0.7, "page": 0.0}
 
 
 @dataclass(frozen=True)
@@ -54,21 +57,14 @@ def _labelled_forms(examples: Sequence[Example]) -> list[tuple[Form, bool, float
         for place, form in enumerate(example.forms):
             if example.wanted is None or place == example.wanted:
                 labelled.append((form, place == example.wanted, 1.0))
-            elif likeness(form, example.forms[example.wanted]) < P('LK', 0.75):
-                labelled.append((form, False, P('OT', 0.5)))
+            elif likeness(form, example.forms[example.wanted]) < _ALIKE:
+                labelled.append((form, False, _TRUST_IN_OTHER_FORMS))
     return labelled
 
 
 def _freedom(feature: str) -> float:
-    """How readily a feature takes a weight. Counts and cues hold from site to site; single words seldom do."""
     zone, _, cue = feature.partition(":")
-    if feature == ALWAYS:
-        return 5.0
-    if not cue:
-        return P('FP', 1.0) if feature.startswith('wording') else P('FW', 1.0)
-    if cue == "keyword":
-        return P('FK', 1.5)
-    return {"count": P('FC', 1.0), "form": P('FF', 0.5), "title": P('FT', 0.7), "wording": P("FA",1), "page": 0.0, "shape": P('FS', 1)}.get(zone, P('FO', 1.0))
+    return 5.0 if feature == ALWAYS else 1.5 if cue == "keyword" else _FREEDOM.get(zone, 1.0)
 
 
 def fit(examples: Sequence[Example], prior: Weights) -> Weights:
@@ -86,8 +82,10 @@ def fit(examples: Sequence[Example], prior: Weights) -> Weights:
             row[column[name]] = form.features[name]
     start = np.array([form.log_odds(prior) for form, _, _ in labelled])
     wanted, trust = np.array([(label, trust) for _, label, trust in labelled]).T
-    balance = max(trust @ (1 - wanted) / max(wanted.sum(), 1), 1) ** P('BAL', 0.5)
-    change = _descend(matrix * freedom, wanted, trust * np.where(wanted, balance, 1) * P('C', 1.0), start) * freedom
+    balance = max(trust @ (1 - wanted) / max(wanted.sum(), 1), 1) ** 0.5
+    change = (
+        _descend(matrix * freedom, wanted, trust * np.where(wanted, balance, 1) * _DATA_OVER_PRIOR, start) * freedom
+    )
     return prior | {name: prior.get(name, 0) + float(step) for name, step in zip(names, change, strict=True)}
 
 
@@ -112,7 +110,7 @@ def _descend(matrix: Array, wanted: Array, trust: Array, start: Array) -> Array:
 def held_out_log_odds(examples: Sequence[Example], always: Sequence[Example], prior: Weights) -> list[float]:
     """Each page's score from weights that were fitted without it. `always` are fitted on and never scored."""
     order = sorted(range(len(examples)), key=lambda place: examples[place].wanted is None)
-    scores = {}
+    scores: dict[int, float] = {}
     for fold in range(min(FOLDS, len(order))):
         left_out = set(order[fold::FOLDS])
         weights = fit([*(examples[place] for place in order if place not in left_out), *always], prior)

@@ -1,12 +1,14 @@
 """A threshold from held-out scores, and how well a topic does at it."""
 
-import os
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recognition.topics.scoring import chance
 
 Scores = Sequence[tuple[float, bool]]  # each page's log-odds, and whether it has the form
+_USUAL_CUT = -0.5
+_PULL = 0.02
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,31 @@ class Quality:
         return cls(sum(having), len(having), sum(lacking), len(lacking))
 
     @property
+    def right(self) -> int:
+        return self.found + self.counter_examples - self.false
+
+    @property
     def f1(self) -> float:
         return 2 * self.found / (self.examples + self.found + self.false or 1)
+
+    @property
+    def recall_range(self) -> tuple[float, float]:
+        """Wilson's 90% interval."""
+        count, share, z = self.examples, self.found / self.examples, 1.645
+        middle, spread = (
+            share + z * z / (2 * count),
+            z * math.sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2),
+        )
+        return max((middle - spread) / (1 + z * z / count), 0), min((middle + spread) / (1 + z * z / count), 1)
 
 
 def calibrated_cut(scores: Scores) -> float:
     """The log-odds with the best F1. A few pages pin that down badly, so each is blurred and the middle is favoured."""
 
     def worth(cut: float) -> float:
-        found, false = (sum(chance(score - cut) for score, wanted in scores if wanted is side) for side in (True, False))
-        return 2 * found / (sum(wanted for _, wanted in scores) + found + false) - float(os.environ.get("PULL", .02)) * (cut - float(os.environ.get("MID", -.5))) ** 2
+        found, false = (
+            sum(chance(score - cut) for score, wanted in scores if wanted is side) for side in (True, False)
+        )
+        return 2 * found / (sum(wanted for _, wanted in scores) + found + false) - _PULL * (cut - _USUAL_CUT) ** 2
 
     return max((step / 10 for step in range(-30, 31)), key=worth)

@@ -44,6 +44,7 @@ class Measured:
         self.zones = form_zones(candidate.group, candidate.reading.controls) | {"title": context.title}
         self.tree = outline(candidate.group.root)
         likeness = [(edge_similarity(self.tree, template.tree), template.name) for template in self.topic.templates]
+        self.template: str | None
         self.likeness, self.template = max(likeness, default=(0.0, None))
 
     @cached_property

@@ -20,7 +20,7 @@ from recognition.topics.vocabulary import Vocabulary
 FORMAT = 1
 NAME = re.compile(r"[^\W_][\w-]{0,39}")
 BUILT_IN = Path(templates.__file__).parent
-SETTINGS, WEIGHTS, VOCABULARY = "topic.toml", "weights.json", "vocabulary"
+SETTINGS, WEIGHTS, CORRECTIONS, VOCABULARY = "topic.toml", "weights.json", "corrections.json", "vocabulary"
 COMMON = BUILT_IN / "common"  # words of all kinds of forms, on which any topic can draw
 
 
@@ -39,7 +39,8 @@ def load_topic(name: str, learned: Path | None = None) -> Topic:
 
 
 def read_topic(folder: Path) -> Topic:
-    files = [folder / SETTINGS, folder / MATRICES, *folder.glob(WEIGHTS), *sorted(folder.glob(f"{VOCABULARY}/*.toml"))]
+    files = [folder / SETTINGS, folder / MATRICES, *folder.glob(WEIGHTS), *folder.glob(CORRECTIONS)]
+    files += sorted(folder.glob(f"{VOCABULARY}/*.toml"))
     try:
         return _read(folder, tuple((file, file.stat().st_mtime_ns) for file in files))
     except InputError:
@@ -56,7 +57,7 @@ def _read(folder: Path, stamps: tuple[tuple[Path, int], ...]) -> Topic:
     if settings["format"] != FORMAT:
         raise InputError(f"the topic in {folder} has format {settings['format']}; this version reads format {FORMAT}")
     files = [file for file, _ in stamps] + sorted(COMMON.glob("*.toml"))
-    weights = json.loads((folder / WEIGHTS).read_bytes()) if folder / WEIGHTS in files else {}
+    weights = _read_json(folder / WEIGHTS)
     version = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
     phrases = read_phrases([file for file in files if file.parent.name in (VOCABULARY, COMMON.name)])
     topic = Topic(
@@ -75,6 +76,7 @@ def _read(folder: Path, stamps: tuple[tuple[Path, int], ...]) -> Topic:
         bias=float(settings["bias"]),
         rules=[Rule.parse(part=part, **rule) for part in PARTS for rule in settings.get("evidence", {}).get(part, [])],
         weights=_numbers(weights.get("forms", {})),
+        corrections=_numbers(_read_json(folder / CORRECTIONS)),
         link_cues=_numbers(settings.get("links", {})),
         link_words=_numbers(weights.get("links", {})),
         learned=settings.get("learned", {}),
@@ -84,6 +86,10 @@ def _read(folder: Path, stamps: tuple[tuple[Path, int], ...]) -> Topic:
     if len(topic.anchors) not in (0, 2) or not set(topic.anchors) <= set(topic.roles):
         raise ValueError("its anchors must be two of its roles")
     return topic
+
+
+def _read_json(file: Path) -> Any:
+    return json.loads(file.read_bytes()) if file.exists() else {}
 
 
 def _numbers(table: Mapping[str, Any]) -> dict[str, float]:
@@ -99,7 +105,7 @@ def read_toml(file: Path) -> dict[str, Any]:
 
 def read_phrases(files: list[Path]) -> dict[str, list[str]]:
     """Each file has a table for each language, and in it the phrases of each cue, with commas between them."""
-    phrases = defaultdict(list)
+    phrases: defaultdict[str, list[str]] = defaultdict(list)
     for file in files:
         for language in read_toml(file).values():
             for cue, listed in language.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from recognition.topics.features import Measured
 from recognition.topics.rules import PARTS
+from recognition.topics.topic import Weights
 from recognition.topics.wording import learnable_features
 
 # However much a page talks of its subject, that cannot make up for a form that is something else.
@@ -35,9 +36,12 @@ def written_reasons(measured: Measured) -> list[Reason]:
 
 def learned_reasons(measured: Measured) -> list[Reason]:
     """One for each part, naming the features that weigh most."""
-    weights = measured.topic.weights
-    if not weights:
-        return []
+    topic = measured.topic
+    sources = [(topic.weights, "the examples"), (topic.corrections, "the pages marked as matches")]
+    return [reason for weights, source in sources if weights for reason in _weighed(measured, weights, source)]
+
+
+def _weighed(measured: Measured, weights: Weights, source: str) -> list[Reason]:
     by_part: dict[str, list[tuple[float, str]]] = {part: [] for part in PARTS}
     for name, value in learnable_features(measured).items():
         if name in weights:
@@ -46,12 +50,12 @@ def learned_reasons(measured: Measured) -> list[Reason]:
     reasons = []
     for part, terms in by_part.items():
         total = sum(weight for weight, _ in terms)
-        chief = [_in_words(name) for weight, name in sorted(terms, reverse=total > 0)[:3] if weight * total > 0]
-        reasons.append(Reason(part, total, f"{'like' if total > 0 else 'unlike'} the examples in: {'; '.join(chief)}"))
+        chief = [feature_in_words(name) for weight, name in sorted(terms, reverse=total > 0)[:3] if weight * total > 0]
+        reasons.append(Reason(part, total, f"{'like' if total > 0 else 'unlike'} {source} in: {'; '.join(chief)}"))
     return reasons
 
 
-def _in_words(feature: str) -> str:
+def feature_in_words(feature: str) -> str:
     zone, separator, detail = feature.partition(":" if ":" in feature else "=")
     if zone in ("count", "shape"):
         return detail.replace(">", " fields, more than ").replace("=", " fields, exactly ")
@@ -62,6 +66,11 @@ def _in_words(feature: str) -> str:
 
 def chance(log_odds: float) -> float:
     return 1 / (1 + math.exp(-max(log_odds, -30)))
+
+
+def log_odds_of(score: float) -> float:
+    score = min(max(score, 1e-4), 1 - 1e-4)
+    return math.log(score / (1 - score))
 
 
 def in_words(reasons: list[Reason]) -> list[str]:

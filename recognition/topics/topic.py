@@ -39,6 +39,7 @@ class Topic:
     bias: float = 0.0
     rules: list[Rule] = field(default_factory=list)
     weights: Weights = field(default_factory=dict)  # learned, by feature
+    corrections: Weights = field(default_factory=dict)  # learned from review marks, by feature
     link_cues: Weights = field(default_factory=dict)
     link_words: Weights = field(default_factory=dict)  # learned
     learned: Mapping[str, Any] = field(default_factory=dict)  # from how many pages, and how well

@@ -19,7 +19,7 @@ _is_unspaced = re.compile(f"[{UNSPACED}]").match
 class Vocabulary:
     def __init__(self, phrases: Mapping[str, Iterable[str]], implied: Mapping[str, Iterable[str]]) -> None:
         """`implied` gives the wider cues that a cue stands for too: a bus is transport."""
-        cues_by_key = defaultdict(set)
+        cues_by_key: defaultdict[str, set[str]] = defaultdict(set)
         for cue, spellings in phrases.items():
             for phrase in spellings:
                 if key := _key(phrase):
