@@ -6,13 +6,13 @@ from datetime import timedelta
 from sqlalchemy import func, insert, select, update
 
 from storage.database import Database
-from storage.queries.search import index_result, search_text
+from storage.queries.search import search_text
 from storage.schema import events, now, results, run_outcomes, runs
 
 NIGHTS = 30
 MADE_UP = "made up for a benchmark"
 WORDING = {
-    "zh": ("{}长途汽车票网上订票_班次查询_时刻表", "北京 上海 成都 广州 西安", "出发地 目的地 乘车日期"),
+    "zh-Hans": ("{}长途汽车票网上订票_班次查询_时刻表", "北京 上海 成都 广州 西安", "出发地 目的地 乘车日期"),
     "en": ("Book bus tickets online from {} | Timetables", "Leeds Boston Perth Cork", "From To Departure"),
     "de": ("Fahrkarten ab {} günstig buchen", "München Zürich Köln", "Von Nach Hinfahrt"),
     "ru": ("Билеты на автобус: {}", "Москва Казань Омск", "Откуда Куда Дата"),
@@ -80,7 +80,6 @@ def keep_writing(url, count, started, stop):
             connection.execute(update(results).where(checked).values(last_seen=now()))
             row = made_up_result(chance.randrange(count), chance, now())
             number = connection.scalar(insert(results).returning(results.c.id), row)
-            index_result(connection, number)
             connection.execute(insert(events), _event(number, NIGHTS + 1, "new", now()))
         started.set()
 

@@ -38,7 +38,7 @@ def select_results(
     return Selection(
         status=_among(status, STATUSES, "status") or CURRENT,
         mode=_values(value.lower() for value in mode),
-        language=_values(value.lower() for value in language),
+        language=tuple(code for typed in _values(language) for code in _languages(typed)),
         topic=_values(topic),
         search=search,
         site=site,
@@ -64,6 +64,16 @@ def _moment(text: str | None, end_of_day: bool = False) -> datetime | None:
 def _values(typed: Iterable[str]) -> tuple[str, ...]:
     """An option may be repeated, or hold a list with commas."""
     return tuple(value for text in typed for part in printable(text).split(",") if (value := part.strip()))
+
+
+def _languages(typed: str) -> tuple[str, ...]:
+    """As they are stored: without a region, but Chinese with its script."""
+    language, *rest = typed.lower().replace("_", "-").split("-")
+    if language != "zh":
+        return (language,)
+    if not rest:
+        return "zh-Hans", "zh-Hant"
+    return ("zh-Hant",) if rest[0] in ("hant", "tw", "hk", "mo") else ("zh-Hans",)
 
 
 def _among(typed: Sequence[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:

@@ -2,17 +2,18 @@
 
 import io
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from itertools import chain, islice
 from typing import Annotated
 
 import typer
 
+from formscout.table import Table
 from formscout.terminal import printable, tell
 from storage.export import Row, csv_lines, jsonl_lines
 
-_WIDEST_COLUMN = 70
+_ROWS_FOR_LAYOUT = 200
 
 
 class Format(StrEnum):
@@ -25,7 +26,12 @@ FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, 
 
 
 def print_rows(
-    rows: Iterable[Row], columns: Sequence[str], style: Format, brief: Sequence[str] = (), if_empty: str = ""
+    rows: Iterable[Row],
+    columns: Sequence[str],
+    style: Format,
+    brief: Sequence[str] = (),
+    if_empty: str = "",
+    spare: Sequence[str] = (),
 ) -> None:
     """Print `columns` of each row; a table shows only the `brief` ones, where given."""
     if style is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
@@ -35,41 +41,26 @@ def print_rows(
     elif style is Format.CSV:
         sys.stdout.writelines(csv_lines(rows, columns))
     else:
-        _print_table(rows, brief or columns, if_empty)
+        print_table(rows, brief or columns, spare, if_empty)
 
 
-def table_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    """Cells lined up in columns, wide characters counting double."""
-    from rich.cells import cell_len
-
-    lines = [[cell_text(value) for value in row] for row in rows]
-    # One very long cell pushes on the rest of its own line, rather than widen every line.
-    widths = [min(max(map(cell_len, cells)), _WIDEST_COLUMN) for cells in zip(*lines, strict=True)]
-    for line in lines:
-        yield "  ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)
-        ).rstrip()
-
-
-def _print_table(rows: Iterable[Row], columns: Sequence[str], if_empty: str) -> None:
-    lines = [[cell_text(row[column]) for column in columns] for row in rows]
-    if not lines:
+def print_table(
+    rows: Iterable[Row], columns: Sequence[str], spare: Sequence[str] = (), if_empty: str = "", notes: str = ""
+) -> None:
+    """`spare` columns are left out on a narrow terminal. The lines in a row's column `notes` go below it."""
+    remaining = iter(rows)
+    first = list(islice(remaining, _ROWS_FOR_LAYOUT))
+    if not first:
         tell(if_empty or "Nothing to list.")
         return
-    for line in table_lines([columns, *lines]):
-        print(line)
+    table = Table(columns, (_cells(row, columns) for row in first))
+    if spare and not table.fits:
+        columns = [column for column in columns if column not in spare]
+        table = Table(columns, (_cells(row, columns) for row in first))
+    print(table.header())
+    for row in chain(first, remaining):
+        print(*table.lines(_cells(row, columns)), *(f"    {printable(note)}" for note in row.get(notes, ())), sep="\n")
 
 
-def cell_text(value: object) -> str:
-    match value:
-        case None:
-            return ""
-        case bool():
-            return "yes" if value else "no"
-        case float():
-            return f"{value:.2f}"
-        case datetime():
-            return f"{value.astimezone():%Y-%m-%d %H:%M}"
-        case dict() | list() | tuple():
-            return printable(", ".join(map(str, value)))
-    return printable(str(value))
+def _cells(row: Row, columns: Sequence[str]) -> list[object]:
+    return [row[column] for column in columns]

@@ -14,12 +14,13 @@ from crawler.urls import origin_of
 from crawler.visit import Visit
 from recognition.judge import judge
 from recognition.page import Page
+from recognition.topics.scoring import log_odds_of
 from recognition.verdict import Method, Verdict
 from storage import outcomes
 from storage.reviews import Doubt
 
 logger = logging.getLogger(__name__)
-_DOUBTFUL_WITHIN = 0.25  # of the threshold
+_DOUBTFUL_WITHIN = 3  # log-odds either side of the threshold: from 0.05 to 0.95 around 0.5
 
 
 class RecognitionPipeline:
@@ -72,7 +73,8 @@ class RecognitionPipeline:
     def _doubt(self, visit: Visit, page: Page, verdict: Verdict) -> Doubt | None:
         assert verdict.best
         key = visit.host.name, verdict.best.fingerprint
-        near = self._crawl.options.method is Method.FULL and abs(verdict.score - verdict.threshold) <= _DOUBTFUL_WITHIN
+        distance = abs(log_odds_of(verdict.score) - log_odds_of(verdict.threshold))
+        near = self._crawl.options.method is Method.FULL and distance <= _DOUBTFUL_WITHIN
         if not near or key in self._crawl.marks:
             return None
         self._crawl.marks[key] = None

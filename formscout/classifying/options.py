@@ -14,5 +14,7 @@ def _check_threshold(threshold: float | None) -> float | None:
 TopicOption = Annotated[str, typer.Option(metavar="NAME", help="The kind of form; see `formscout topic list`.")]
 ThresholdOption = Annotated[
     float | None,
-    typer.Option(callback=_check_threshold, help="The lowest score that matches, from 0 to 1; else the topic's own."),
+    typer.Option(
+        metavar="X", callback=_check_threshold, help="The lowest score that matches, from 0 to 1; else the topic's own."
+    ),
 ]

@@ -1,16 +1,13 @@
-"""A page's verdict as a row, and rows as a table that appears while the pages are read."""
+"""A page's verdict as a row, and rows as a table."""
 
 from collections.abc import Iterable
-from itertools import islice
 
-from formscout.listing import table_lines
-from formscout.terminal import printable
+from formscout.listing import print_table
 from recognition.verdict import Field, Verdict
 from storage.export import Row
 
 COLUMNS = ("source", "match", "score", "fields", "mode", "language", "action", "method", "title", "error")
-_TABLE_HEADER = ("source", "match", "score", "mode", "language", "fields")
-_ROWS_AT_ONCE = 100  # are lined up with each other
+_BRIEF = ("match", "score", "mode", "language", "source", "fields")
 
 
 def verdict_row(source: str, title: str, verdict: Verdict) -> Row:
@@ -34,22 +31,13 @@ def _evidence(verdict: Verdict) -> list[str]:
     return [*verdict.best.evidence, f"The score, {verdict.score:.3f}, {side} the threshold, {verdict.threshold:g}."]
 
 
-def print_table(rows: Iterable[Row], explain: bool) -> None:
-    remaining, first = iter(rows), True
-    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-        header, *lines = table_lines([_TABLE_HEADER, *map(_cells, batch)])
-        text = [header] if first else []
-        for row, line in zip(batch, lines, strict=True):
-            text += [line, *(f"    {printable(reason)}" for reason in row["evidence"] if explain)]
-        print("\n".join(text), flush=True)
-        first = False
+def print_verdicts(rows: Iterable[Row], explain: bool) -> None:
+    print_table(map(_in_brief, rows), _BRIEF, ("language",), "No page to list.", notes="evidence" if explain else "")
 
 
-def _cells(row: Row) -> tuple[object, ...]:
-    if row["error"]:
-        return row["source"], "error", None, None, None, None
+def _in_brief(row: Row) -> Row:
     fields = [f"{role}={_called(field)}" for role, field in row["fields"].items()]
-    return row["source"], row["match"], row["score"], row["mode"], row["language"], fields
+    return {**row, "fields": fields, "match": "error" if row["error"] else row["match"]}
 
 
 def _called(field: Field) -> str:

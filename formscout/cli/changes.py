@@ -16,7 +16,9 @@ app = new_app()
 def changes(
     since: Annotated[str | None, typer.Option(metavar="WHEN", help="A date, or a span such as 7d.")] = None,
     topic: Annotated[str | None, typer.Option(metavar="NAME", help="Only this topic.")] = None,
-    kind: Annotated[list[str] | None, typer.Option(help="Only new, changed, gone or back. May be repeated.")] = None,
+    kind: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only new, changed, gone or back. May be repeated.")
+    ] = None,
     style: FormatOption = Format.TABLE,
 ) -> None:
     """List what is new, changed, gone or back since the last nightly run began, the latest first."""

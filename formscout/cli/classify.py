@@ -7,7 +7,7 @@ from crawler.home import database_url, learned_topics
 from formscout.classifying.classifier import Classifier, Save
 from formscout.classifying.options import ThresholdOption, TopicOption
 from formscout.classifying.progress import progress_bar
-from formscout.classifying.rows import COLUMNS, print_table
+from formscout.classifying.rows import COLUMNS, print_verdicts
 from formscout.cli import new_app
 from formscout.inputs import read_pages
 from formscout.listing import Format, FormatOption, print_rows
@@ -40,7 +40,7 @@ def classify(
             classifier.save = _saver(chosen)
         rows = (row for row in map(classifier.row, sources) if row["match"] or not only_matches)
         if style is Format.TABLE:
-            print_table(rows, explain)
+            print_verdicts(rows, explain)
         else:
             print_rows(rows, (*COLUMNS, "evidence") if explain else COLUMNS, style)
     if classifier.pages != 1 or only_matches or save:

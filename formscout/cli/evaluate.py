@@ -26,7 +26,8 @@ def evaluate(
     manifest: Annotated[Path, typer.Argument(help="JSON Lines or CSV, with a file and a label for each page.")],
     topic: TopicOption = "ticketing",
     method: Annotated[
-        list[Method] | None, typer.Option(case_sensitive=False, help="Only this method; may be repeated.")
+        list[Method] | None,
+        typer.Option(case_sensitive=False, metavar="NAME", help="Only full, adjacency or treepath. Repeatable."),
     ] = None,
     threshold: ThresholdOption = None,
     group_by: Annotated[

@@ -17,6 +17,7 @@ from storage.queries.selection import Selection, Sort
 
 app = new_app()
 _BRIEF = ("id", "score", "status", "mode", "site", "title", "fields", "first_seen", "last_seen", "url")
+_SPARE = ("site", "fields", "first_seen", "last_seen")
 _BRIEF_SITES = ("site", "results", "score", "status", "modes", "title", "url")
 
 
@@ -27,15 +28,19 @@ class Grouping(StrEnum):
 
 @app.command()
 def results(
-    words: Annotated[list[str] | None, typer.Argument(help="Words to find in titles, labels and addresses.")] = None,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="WORDS", help="Found in titles, labels and addresses.")
+    ] = None,
     search: Annotated[str, typer.Option(metavar="TEXT", help="The same as WORDS.")] = "",
     topic: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this topic.")] = None,
     site: Annotated[str | None, typer.Option(metavar="DOMAIN", help="Only this site or host.")] = None,
-    mode: Annotated[list[str] | None, typer.Option(help="Only this mode, such as bus or rail.")] = None,
+    mode: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this mode, such as bus or rail.")] = None,
     language: Annotated[list[str] | None, typer.Option(metavar="CODE", help="Only this language, such as zh.")] = None,
-    status: Annotated[list[str] | None, typer.Option(help="live, unreachable, gone or all; else all but gone.")] = None,
-    min_score: Annotated[float | None, typer.Option(help="The lowest score, from 0 to 1.")] = None,
-    max_score: Annotated[float | None, typer.Option(help="The highest score.")] = None,
+    status: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="live, unreachable, gone or all; else all but gone.")
+    ] = None,
+    min_score: Annotated[float | None, typer.Option(metavar="X", help="The lowest score, from 0 to 1.")] = None,
+    max_score: Annotated[float | None, typer.Option(metavar="X", help="The highest score.")] = None,
     since: Annotated[str | None, typer.Option(metavar="WHEN", help="First seen from this date or span (7d).")] = None,
     until: Annotated[str | None, typer.Option(metavar="WHEN", help="First seen up to this date or span.")] = None,
     seen_since: Annotated[str | None, typer.Option(metavar="WHEN", help="Last seen from this date or span.")] = None,
@@ -76,4 +81,4 @@ def results(
         return
     unfiltered = selection == Selection(sort=sort, reverse=reverse)
     if_empty = "No results yet. Try `formscout crawl`, or `formscout demo`." if unfiltered else "No result fits."
-    print_rows(rows, columns, style, _BRIEF_SITES if by_site else _BRIEF, if_empty)
+    print_rows(rows, columns, style, _BRIEF_SITES if by_site else _BRIEF, if_empty, ("modes",) if by_site else _SPARE)

@@ -26,7 +26,9 @@ def runs(
     rows = page_of_runs(Database(database_url()), topic and printable(topic), Window(limit or _ALL)).rows
     if style is Format.TABLE:
         rows = [_in_words(run) for run in rows]
-    print_rows(rows, COLUMNS, style, _BRIEF, "No runs yet. Try `formscout crawl`, or `formscout demo`.")
+    print_rows(
+        rows, COLUMNS, style, _BRIEF, "No runs yet. Try `formscout crawl`, or `formscout demo`.", ("seconds", "topic")
+    )
 
 
 def _in_words(run: Row) -> Row:

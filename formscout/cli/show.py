@@ -5,8 +5,10 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.listing import Format, FormatOption, cell_text, print_rows, table_lines
+from formscout.listing import Format, FormatOption, print_rows
+from formscout.table import Table, cell_text, table_lines
 from recognition.errors import InputError
+from recognition.verdict import Field
 from storage.database import Database
 from storage.queries.paging import Row
 from storage.queries.results import COLUMNS, get_result, stream_results
@@ -43,21 +45,24 @@ def _ids(database: Database, typed: str) -> list[int]:
 
 def _describe(result: Row) -> list[str]:
     names = [name for name in (*COLUMNS, "template", "rendered") if name not in ("title", "fields") and result[name]]
-    fields = [
-        [role, *(field.get(p) for p in ("label", "name", "id", "xpath"))] for role, field in result["fields"].items()
-    ]
     return [
         cell_text(result["title"] or result["url"]),
         *_indented([name, result[name]] for name in names),
-        *_section("Fields", fields and [["role", "label", "name", "id", "xpath"], *fields]),
-        *_section("Evidence", [[line] for line in result["evidence"]]),
-        *_section("How it was found", [[step["url"], step.get("anchor")] for step in result["path"]]),
-        *_section("History", [[turn["at"], turn["kind"], turn["detail"]] for turn in result["history"]]),
+        *_section("Fields", _field_lines(result["fields"])),
+        *_section("Evidence", _indented([line] for line in result["evidence"])),
+        *_section("How it was found", _indented([step["url"], step.get("anchor")] for step in result["path"])),
+        *_section("History", _indented([turn["at"], turn["kind"], turn["detail"]] for turn in result["history"])),
     ]
 
 
-def _section(heading: str, lines: list[list[object]]) -> list[str]:
-    return ["", heading, *_indented(lines)] if lines else []
+def _field_lines(fields: dict[str, Field]) -> list[str]:
+    rows = [[role, field["label"], field["name"], field["id"], field["xpath"]] for role, field in fields.items()]
+    table = Table(("role", "label", "name", "id", "xpath"), rows, margin="  ")
+    return [table.header(), *(line for row in rows for line in table.lines(row))] if rows else []
+
+
+def _section(heading: str, lines: list[str]) -> list[str]:
+    return ["", heading, *lines] if lines else []
 
 
 def _indented(lines: Iterable[list[object]]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from formscout.evaluation.figures import (
     COUNTS,
     METRICS,
+    NO_GROUP,
     figures,
     group_figures,
     role_figures,
@@ -13,11 +14,12 @@ from formscout.evaluation.figures import (
     wrong_pages,
 )
 from formscout.evaluation.trials import Trial
-from formscout.listing import table_lines
+from formscout.table import table_lines
 from recognition.verdict import Method
 from storage.export import Row
 
 COLUMNS = ("method", "threshold", "chosen", "group", *METRICS, *COUNTS, "role_accuracy", "wrong")
+_MISTAKES = ("missed", "false_matches")
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,16 @@ class Report:
             yield from _table(f"{method}, by threshold", sweep, ("threshold", *METRICS, *COUNTS[1:]))
         for method, chosen in self.thresholds.items() if self.groups else ():
             rows = group_figures(self.groups, method, chosen)
-            yield from _table(f"{method} at {chosen:g}, by group", rows, ("group", *METRICS, *COUNTS))
+            yield from _table(f"{method} at {chosen:g}, by group", rows, ("group", *METRICS, "pages", *_MISTAKES))
+        if self.groups and all(
+            t.example.positive for name, group in self.groups.items() if name != NO_GROUP for t in group
+        ):
+            yield from ("Every page in these groups has the form, so only their recall tells anything.", "")
         yield from self._mistakes(self._first)
         summary = [figures(self.trials, method, chosen) for method, chosen in self.thresholds.items()]
         positives = sum(trial.example.positive for trial in self.trials)
         title = f"Pages: {len(self.trials):,}, of which {positives:,} labelled as having the form"
-        yield from _table(title, summary, ("method", "threshold", *METRICS, *COUNTS[1:]))
+        yield from _table(title, summary, ("method", "threshold", *METRICS, "found", *_MISTAKES))
 
     @property
     def _first(self) -> Method:

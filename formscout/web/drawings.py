@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 MAX_DRAWN_NODES = 120
-_LEVEL_WIDTH, _LEAF_HEIGHT, _MARGIN = 62, 24, 30
+_LEVEL_WIDTH, _LEAF_HEIGHT, _MARGIN = 50, 21, 22
 
 
 @dataclass(frozen=True)

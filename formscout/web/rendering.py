@@ -1,6 +1,7 @@
 """Templates, and the few functions that they call. Whatever they print is escaped."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from formscout.terminal import printable
-from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, language_of, name_of, translate
+from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, detail_in_words, language_of, name_of, translate
 
 T = TypeVar("T")
 _YEAR = 365 * 24 * 3600
@@ -29,7 +30,10 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
 def fill(request: Request, template: str, **values: Any) -> str:
     language = language_of(request)
-    helpers = {"_": partial(translate, language), "name_of": partial(name_of, language), "link": partial(link, request)}
+    wording: dict[str, Callable[..., str]] = {"_": translate, "name_of": name_of, "in_words": detail_in_words}
+    helpers = {name: partial(function, language) for name, function in wording.items()} | {
+        "link": partial(link, request)
+    }
     return _environment.get_template(template).render(request=request, lang=language, **helpers, **values)
 
 

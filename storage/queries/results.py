@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
@@ -9,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Select, func, select
 
-from storage.database import Database
+from storage.database import Connection, Database
 from storage.queries.paging import MAX_ID, Page, Row, Window, read_page
 from storage.queries.selection import FACETS, STATUSES, Selection, Sort
 from storage.schema import events, results
@@ -50,31 +51,9 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
 
 
 def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, Tally]:
-    tally = tally_results(database, selection)
-    return page_of_results(database, selection, window) if tally.total else Page([]), tally
-
-
-def page_of_results(database: Database, selection: Selection, window: Window) -> Page:
-    with database.read() as connection:
-        page = read_page(connection, select(results.c.id).where(*selection.conditions()), selection.order(), window)
-        ids = [row["id"] for row in page.rows]
-        rows = {row["id"]: dict(row) for row in connection.execute(_LISTED.where(results.c.id.in_(ids))).mappings()}
-    return replace(page, rows=[rows[number] for number in ids if number in rows])
-
-
-def tally_results(database: Database, selection: Selection) -> Tally:
-    columns = [results.c[facet] for facet in FACETS]
-    query = select(func.count(), *columns).where(*selection.conditions_beside_facets()).group_by(*columns)
-    total, facets = 0, {facet: Counter[str]() for facet in FACETS}
-    chosen = [getattr(selection, facet) for facet in FACETS]
-    with database.read() as connection:
-        for count, *values in connection.execute(query):
-            missed = {f for f, value, want in zip(FACETS, values, chosen, strict=True) if want and value not in want}
-            total += 0 if missed else count
-            for facet, value in zip(FACETS, values, strict=True):
-                if value and missed <= {facet}:
-                    facets[facet][value] += count
-    return Tally(total, facets)
+    with _scanning(database) as connection:
+        tally = _tally(connection, selection)
+        return _page(connection, selection, window) if tally.total else Page([]), tally
 
 
 def get_result(database: Database, result_id: int) -> Row | None:
@@ -86,6 +65,41 @@ def get_result(database: Database, result_id: int) -> Row | None:
         row = connection.execute(_WHOLE.where(results.c.id == result_id, ~results.c.rejected)).mappings().first()
         turns = connection.execute(history.where(events.c.result_id == result_id).order_by(events.c.at, events.c.id))
         return {**row, "history": [dict(turn) for turn in turns.mappings()]} if row else None
+
+
+@contextmanager
+def _scanning(database: Database) -> Iterator[Connection]:
+    """SQLite reads a whole index twice as fast from a mapped file. Unmapped after, or an export would map it all."""
+    with database.read() as connection:
+        if connection.dialect.name != "sqlite":
+            yield connection
+            return
+        connection.exec_driver_sql(f"PRAGMA mmap_size = {2**31}")
+        try:
+            yield connection
+        finally:
+            connection.exec_driver_sql("PRAGMA mmap_size = 0")
+
+
+def _page(connection: Connection, selection: Selection, window: Window) -> Page:
+    page = read_page(connection, select(results.c.id).where(*selection.conditions()), selection.order(), window)
+    ids = [row["id"] for row in page.rows]
+    rows = {row["id"]: dict(row) for row in connection.execute(_LISTED.where(results.c.id.in_(ids))).mappings()}
+    return replace(page, rows=[rows[number] for number in ids if number in rows])
+
+
+def _tally(connection: Connection, selection: Selection) -> Tally:
+    columns = [results.c[facet] for facet in FACETS]
+    query = select(func.count(), *columns).where(*selection.conditions_beside_facets()).group_by(*columns)
+    total, facets = 0, {facet: Counter[str]() for facet in FACETS}
+    chosen = [getattr(selection, facet) for facet in FACETS]
+    for count, *values in connection.execute(query):
+        missed = {f for f, value, want in zip(FACETS, values, chosen, strict=True) if want and value not in want}
+        total += 0 if missed else count
+        for facet, value in zip(FACETS, values, strict=True):
+            if value and missed <= {facet}:
+                facets[facet][value] += count
+    return Tally(total, facets)
 
 
 def _site(found: list[Row]) -> Row:

@@ -10,12 +10,11 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from sqlalchemy import ColumnElement, Integer, select, update
+from sqlalchemy import ColumnElement, Integer
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import GenericFunction
 
-from storage.database import Connection
 from storage.schema import results
 
 # Together they stay under the 2,704 bytes that PostgreSQL allows an index entry.
@@ -40,13 +39,6 @@ def search_text(title: str, url: str, fields: Mapping[str, Mapping[str, Any]]) -
     labels = " | ".join(field["label"] for field in fields.values() if field.get("label"))
     parts = (title, _TITLE_BYTES), (labels, _LABEL_BYTES), (_readable(url), _ADDRESS_BYTES)
     return "\n".join(fold(text).encode()[:size].decode(errors="ignore") for text, size in parts)
-
-
-def index_result(connection: Connection, result_id: int) -> None:
-    """To be called whenever a result's title, URL or fields have been written."""
-    this = results.c.id == result_id
-    title, url, fields = connection.execute(select(results.c.title, results.c.url, results.c.fields).where(this)).one()
-    connection.execute(update(results).where(this).values(search_text=search_text(title, url, fields)))
 
 
 def search_words(query: str) -> list[str]:

@@ -46,7 +46,7 @@ def test_by_default_all_methods_are_tabled_and_plotted(formscout, tmp_path):
     done = formscout("evaluate", "labels.jsonl")
     lines = [line.split() for line in done.stdout.splitlines()]
     assert [line[0] for line in lines[-3:]] == ["full", "adjacency", "treepath"]
-    assert lines[-3][2:] == ["0.667"] * 4 + ["2", "1", "1", "2"]
+    assert lines[-3][2:] == ["0.667"] * 4 + ["2", "1", "1"]
     assert [line[-1] for line in lines if line[:1] in (["missed"], ["false"])] == ["login.html", "chinese.html"]
     assert "empty.html: the page is empty" in done.stderr
     assert (tmp_path / "formscout-evaluation.png").read_bytes().startswith(b"\x89PNG")

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import insert
 
 from crawler.urls import host_of, site_of
-from storage.queries.search import index_result
+from storage.queries.search import search_text
 from storage.schema import events, results, run_outcomes, runs
 
 DAY_ONE = datetime(2026, 3, 1, 12, tzinfo=UTC)
@@ -27,10 +27,10 @@ def add_result(database, url, title="Tickets", **values):
     row = {"topic": "ticketing", "site": site_of(url), "host": host_of(url), "url": url, "title": title}
     row |= {"fingerprint": url, "score": 0.9, "status": "live", "first_seen": DAY_ONE, "last_seen": DAY_ONE}
     row |= {"fields": fields(origin="From", destination="To"), "traits": {}, "evidence": [], "tree": TREE, "path": []}
+    row |= values
+    row["search_text"] = search_text(title, url, row["fields"])
     with database.write() as connection:
-        number = connection.scalar(insert(results).returning(results.c.id), row | values)
-        index_result(connection, number)
-    return number
+        return connection.scalar(insert(results).returning(results.c.id), row)
 
 
 def add_run(database, started_at, kind="crawl", outcomes=(), **values):
@@ -53,7 +53,7 @@ def add_sample(database):
     """Five results over a crawl and a nightly run; the last was marked wrong."""
     chinese = fields(origin="出 发 地", destination="目的地", date="乘车日期")
     path = [{"url": "https://links.test/", "anchor": ""}, {"url": "https://www.keyun.test/", "anchor": "网上购票"}]
-    bus = {"mode": "bus", "language": "zh", "fields": chinese, "path": path, "evidence": ["origin is 出发地"]}
+    bus = {"mode": "bus", "language": "zh-Hans", "fields": chinese, "path": path, "evidence": ["origin is 出发地"]}
     add_result(database, "https://www.keyun.test/", "北京长途汽车票", score=0.99, last_seen=day(3), **bus)
     rail = {"mode": "rail", "language": "de", "status": "unreachable", "cause": "timeout", "unreachable_since": day(3)}
     add_result(database, "https://bahn.alpen.test/suche", "Züge ab ZÜRICH", score=0.8, **rail)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from formscout.filters import select_results
 from storage.queries.changes import ChangeFilter, changes_of_run, stream_changes
 from storage.queries.paging import Window
-from storage.queries.results import list_sites, page_of_results, stream_results, tally_results
+from storage.queries.results import list_sites, search_results, stream_results
 from storage.queries.runs import get_run, page_of_runs
 from storage.queries.search import search_text, search_words
 from storage.queries.selection import Selection, Sort
@@ -73,11 +73,26 @@ def test_filters_and_sorting(database):
         ("keyun.test", 1, ["bus"], "live"),
         ("alpen.test", 2, ["air", "rail"], "live"),
     ]
-    tally = tally_results(database, Selection(language=("en",)))
+    _, tally = search_results(database, Selection(language=("en",)), Window())
     assert tally.total == 1
-    assert tally.facets["language"] == {"zh": 1, "de": 1, "en": 1}
+    assert tally.facets["language"] == {"zh-Hans": 1, "de": 1, "en": 1}
     assert tally.facets["status"] == {"live": 1, "gone": 1}
     assert tally.facets["mode"] == {"air": 1}
+
+
+def test_chinese_is_found_in_either_script(database):
+    simplified, traditional = (
+        add_result(database, f"https://a.test/{code}", language=code) for code in ("zh-Hans", "zh-Hant")
+    )
+    for typed in ("zh", "ZH", "zh-hans,zh-hant"):
+        assert sorted(ids(database, language=[typed])) == [simplified, traditional]
+    for typed in ("zh-Hant", "zh_TW", "zh-HK"):
+        assert ids(database, language=[typed]) == [traditional]
+    assert ids(database, language=["zh-CN", "en-GB"]) == [simplified]
+
+
+def page_of_results(database, selection, window):
+    return search_results(database, selection, window)[0]
 
 
 def test_pages_hold_every_result_once_forwards_and_backwards(database):

@@ -3,7 +3,7 @@ from pathlib import Path
 from string import Formatter
 
 import formscout.web
-from formscout.web.language import catalogue
+from formscout.web.language import catalogue, detail_in_words
 from tests.web.documents import texts
 
 FOLDER = Path(formscout.web.__file__).parent
@@ -33,3 +33,15 @@ def test_translations_keep_their_blanks():
 
     for english, chinese in catalogue("zh")["phrases"].items():
         assert blanks(chinese) == blanks(english)
+
+
+def test_a_change_is_told_in_the_readers_language():
+    told = {
+        "return_date added: 返程 {a}; origin removed": "新增返程日期：返程 {a}；删除了出发地",
+        "action: /a → /b": "提交地址：/a → /b",
+        "unreachable for 7 nights: http_503": "连续 7 晚无法访问：HTTP 503",
+        "the page no longer has the form": "页面上已没有该表单",
+        "something {else}": "something {else}",
+    }
+    assert {detail: detail_in_words("zh", detail) for detail in told} == told
+    assert detail_in_words("en", "return_date removed; method: get → post") == "Return date removed; method: get → post"

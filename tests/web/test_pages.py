@@ -43,7 +43,7 @@ def test_an_export_holds_every_selected_row_and_no_formula(site, sqlite):
 def test_a_result_is_shown_whole(site):
     reply = site.get("/results/1")
     assert texts(reply, "//*[@class='sketch']//*[@class='box']") == ["出 发 地", "目的地", "乘车日期"]
-    for part in ("origin is 出发地", "//input[3]", "date added: 乘车日期", "网上购票", "5 nodes"):
+    for part in ("origin is 出发地", "//input[3]", "Date added: 乘车日期", "网上购票", "5 nodes"):
         assert part in main_text(reply)
 
 
