@@ -4,7 +4,8 @@ import typer
 
 from crawler.home import learned_topics
 from formscout.cli import new_app
-from formscout.listing import Format, FormatOption, print_rows, table_lines
+from formscout.listing import Format, FormatOption, print_rows
+from formscout.table import table_lines
 from formscout.terminal import printable, tell
 from recognition.errors import InputError
 from recognition.topics.folder import BUILT_IN, load_topic, topic_names
