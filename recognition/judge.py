@@ -1,28 +1,33 @@
 """The verdict on a page."""
 
 from dataclasses import dataclass
+from itertools import islice
+
+from lxml.etree import _Element as Element
 
 from recognition.errors import InputError
 from recognition.forms.controls import Controls
-from recognition.forms.groups import is_hidden
+from recognition.forms.groups import is_hidden, is_in_menu
 from recognition.forms.identity import Locator, fingerprint, method_of, traits_of
-from recognition.forms.surroundings import page_summary
+from recognition.forms.texts import text_of
 from recognition.language import declared_language, language_of
 from recognition.page import Page
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
 from recognition.topics.candidates import MAX_CANDIDATES, Candidate, any_groups, candidates
 from recognition.topics.drawn import widgets_for
-from recognition.topics.features import Measured, PageContext, cue_counts
+from recognition.topics.features import Measured, PageContext
 from recognition.topics.reading import Reading
 from recognition.topics.scoring import Reason, chance, in_words, learned_reasons, written_reasons
 from recognition.topics.topic import Topic
 from recognition.verdict import Field, FormVerdict, Method, Verdict
-from recognition.words import plain
 
 SIMILARITIES = {Method.ADJACENCY: adjacency_similarity, Method.TREEPATH: treepath_similarity}
 _MAX_FORMS = 12
 _DOUBTFUL = 0.1
-_SMALL_PAGE = 6000  # characters
+_CLEAR = 0.88
+_HOPELESS = -3.0  # log-odds that the rest of the page cannot bring near the threshold
+_CHIEF_ROLES = 3
+_BUTTONS_READ = 30
 
 
 @dataclass(frozen=True)
@@ -53,43 +58,47 @@ def score_forms(page: Page, topic: Topic) -> list[Scored]:
     """Best first. The search for widgets reads every element, so it waits until real fields have fallen short."""
     context, reading = PageContext(page, topic), Reading(Controls(page.root), topic)
     scored = _score_fully(reading, context)
-    if (roles := _roles_to_look_for(scored, reading, context)) and (widgets := widgets_for(reading, roles)):
+    if topic.anchors and (widgets := _missing_widgets(scored, reading, context)):
         with_widgets = _score_fully(Reading(Controls(page.root, widgets), topic), context)
         if with_widgets and (not scored or with_widgets[0].score > scored[0].score):
             return with_widgets
     return scored
 
 
-def _roles_to_look_for(scored: list[Scored], reading: Reading, context: PageContext) -> list[str]:
-    topic = reading.topic
-    if not topic.anchors:
-        return []
-    if scored and scored[0].score > _DOUBTFUL:
-        found = scored[0].measured.candidate.roles
-        if scored[0].score < topic.threshold or not found.keys() >= set(topic.anchors):
-            return topic.roles
-        return [] if found.keys() >= set(topic.roles[:3]) else [role for role in topic.roles if role not in found]
-    if len(context.page.html) < _SMALL_PAGE or reading.has_seen(topic.subject):
-        return topic.roles
-    return (
-        [] if topic.subject.isdisjoint(cue_counts(topic, context.title + page_summary(context.page))) else topic.roles
-    )
+def _missing_widgets(scored: list[Scored], reading: Reading, context: PageContext) -> dict[Element, str]:
+    topic, root = reading.topic, context.page.root
+    if not scored or scored[0].score <= _DOUBTFUL:
+        buttons = (text_of(button.element, 1)[:40] for button in reading.controls.buttons[:_BUTTONS_READ])
+        is_worth_it = context.deserves_care or reading.has_seen(topic.subject) or topic.is_named_in(buttons)
+        return widgets_for(reading, topic.roles, root) if is_worth_it else {}
+    best = scored[0].measured.candidate
+    if scored[0].score < topic.threshold or not best.roles.keys() >= set(topic.anchors):
+        return widgets_for(reading, topic.roles, root)
+    if best.roles.keys() >= set(topic.roles[:_CHIEF_ROLES]):
+        return {}
+    around = [best.group.root, *islice(best.group.root.iterancestors(), 4)][-1]
+    return widgets_for(reading, [role for role in topic.roles if role not in best.roles], around)
 
 
 def _score_fully(reading: Reading, context: PageContext) -> list[Scored]:
-    scored = []
-    for candidate in candidates(reading):
-        measured = Measured(candidate, context)
-        reasons = written_reasons(measured) + learned_reasons(measured)
-        score = chance(reading.topic.bias + sum(reason.weight for reason in reasons))
-        scored.append(Scored(measured, round(score, 4), reasons, measured.template))
-    return sorted(scored, key=_rank)
+    found = candidates(reading, with_care=not reading.topic.anchors or context.deserves_care)
+    return sorted((_score(Measured(candidate, context)) for candidate in found), key=_rank)
 
 
-def _rank(scored: Scored) -> tuple[float, bool, int]:
-    """Of forms that are all clear matches, the best is one in view, then one with the chief roles, then the first."""
+def _score(measured: Measured) -> Scored:
+    topic, written, learned = measured.topic, written_reasons(measured), learned_reasons(measured)
+    if topic.rules and topic.bias + sum(reason.weight for reason in written + learned) > _HOPELESS:
+        measured.read_whole_page()
+        written = written_reasons(measured)
+    score = chance(topic.bias + sum(reason.weight for reason in written + learned))
+    return Scored(measured, round(score, 4), written + learned, measured.template)
+
+
+def _rank(scored: Scored) -> tuple[float, int, bool, bool]:
+    """Of forms that are all clear matches, the best is one with the chief roles, then one in view, then the first."""
     candidate = scored.measured.candidate
-    return -min(scored.score, 0.95), is_hidden(candidate.group), -min(len(candidate.roles), 3)
+    chief = candidate.roles.keys() & candidate.reading.topic.roles[:_CHIEF_ROLES]
+    return -min(scored.score, _CLEAR), -len(chief), is_hidden(candidate.group), is_in_menu(candidate.group)
 
 
 def _score_structure(page: Page, topic: Topic, method: Method) -> list[Scored]:
@@ -126,7 +135,7 @@ def _describe(scored: Scored, locator: Locator) -> FormVerdict:
         fields=fields,
         action=None if form is None else form.get("action", ""),
         method=method_of(form),
-        mode=scored.measured.mode(),
+        mode=scored.measured.mode() if scored.score > _DOUBTFUL else None,
         fingerprint=fingerprint(traits),
         evidence=in_words(scored.reasons),
         tree=scored.measured.tree,
@@ -136,15 +145,16 @@ def _describe(scored: Scored, locator: Locator) -> FormVerdict:
 
 
 def _distinct(forms: list[FormVerdict]) -> list[FormVerdict]:
-    """A copy for phones, or a further leg of a journey, has the first form's action and its mode, names or labels."""
-    seen: set[object] = set()
-    kept = []
+    kept: list[FormVerdict] = []
     for form in forms:
-        chief = list(form.fields.values())[:2]
-        names = [tuple(plain(f["name"] or "") for f in chief), tuple(plain(f["label"] or "") for f in chief)]
-        marks = [()] if form.mode else [texts for texts in names if any(texts) and all(texts)]
-        keys = {(form.mode, form.fingerprint), *((form.mode, form.traits.get("action"), mark) for mark in marks)}
-        if seen.isdisjoint(keys):
+        if not any(_is_copy(form, other) for other in kept):
             kept.append(form)
-        seen |= keys
     return kept
+
+
+def _is_copy(form: FormVerdict, other: FormVerdict) -> bool:
+    """A copy for phones, or a further leg of a journey: it serves no other mode and is sent to no other address."""
+    if form.mode and other.mode and form.mode != other.mode:
+        return False
+    actions = [one.traits.get("action") for one in (form, other)]
+    return not all(actions) or actions[0] == actions[1]

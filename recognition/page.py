@@ -13,10 +13,12 @@ MAX_PAGE_BYTES = 10 * 2**20
 # lxml ends a form with its parent, a browser only at </form>. This empty, obsolete tag keeps that place in the tree.
 FORM_END = "basefont"
 # lxml also drops whatever follows </body> or </html>; browsers do not.
-_END_TAG = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL]|([fF][oO][rR][mM]))\s*>")
+_END_TAG = re.compile(rb"</(?=[bhfBHF])(?i:body|html|(form))\s*>")
 _MARKED_FORM_END = f"<{FORM_END}></form>".encode()
 _TAG = re.compile(r"<[a-zA-Z!]")
 _OTHER_FORMAT = re.compile(r'%PDF-|%!PS|\{\\rtf|\s*(?:\[\s*)?\{\s*"')
+# XPath stops at the first match. lxml's iter() looks ahead for a second, through the whole page.
+_FIRST_TITLE = etree.XPath("descendant::title[1]")
 _BINARY = re.compile(r"[\x01-\x08\x0e-\x1a]")
 
 
@@ -28,10 +30,10 @@ class Page:
 
     @cached_property
     def title(self) -> str:
-        title = next(self.root.iter("title"), None)
-        if title is None or next(title.iterancestors("svg"), None) is not None:
+        titles = _FIRST_TITLE(self.root)
+        if not titles or next(titles[0].iterancestors("svg"), None) is not None:
             return ""
-        return " ".join((title.text or "").split())
+        return " ".join((titles[0].text or "").split())
 
 
 def parse_page(data: bytes | str, content_type: str | None = None) -> Page:

@@ -25,6 +25,8 @@ _DATE = re.compile(
     r"|(?:dd|mm|yy|tt|jj|gg)[-/. ](?:dd|mm|yy)|дд\.мм",
     re.IGNORECASE,
 )
+_NUMBER = re.compile(r"\W{0,3}\d[\d\s.,]*\D{0,4}")
+_ROUTE = re.compile(r"(\D+?) ?(?:[-–—→⇒>/至到]+| to ) ?(\D+)")
 _TIME = re.compile(r"\b\d\d?:\d\d")
 
 
@@ -82,6 +84,9 @@ class Captions:
             after = next((piece for piece in texts_after(element, cell) if piece[1].tag != "button"), None)
         if before:
             yield Caption(_joined(before), 1.0, LABEL)
+            # Between a label and its field there may be a prompt, the present value, or a whole list of choices.
+            if len(before) > 1:
+                yield Caption(next(texts_in(cell), ""), 0.95, NEARBY)
             yield from (Caption(text, 0.7, NEARBY) for text in before[1:2])
         if after:
             yield Caption(after[0], 0.4 if before else 0.9, LABEL if after[1].tag == "label" else NEARBY)
@@ -113,7 +118,7 @@ class Captions:
         spans, row = self._controls.spans, cell.getparent()
         if row is not None and row.tag == "td" and spans[row].start == field.place:
             cell, row = row, row.getparent()  # the first of a date's three lists
-        if row is None or (above := _row_above(row)) is None or above in spans:
+        if row is None or row.tag == "body" or (above := _row_above(row)) is None or above in spans:
             return ""
         cells, headings = list(islice(row, _WIDEST_ROW)), list(islice(above, _WIDEST_ROW))
         filled = [box for box in cells if box in spans]
@@ -157,6 +162,8 @@ def _wrapper_names(element: Element, cell: Element) -> str:
     names = []
     for wrapper in islice(element.iterancestors(), 3):
         names += [wrapper.get("id", ""), wrapper.get("class", "")[:80]]
+        if "-" in (tag := str(wrapper.tag)):  # a component, which has the names that a plain field would have
+            names += [tag, wrapper.get("formcontrolname", ""), wrapper.get("name", "")]
         if wrapper is cell:
             break
     return " ".join(names).strip()
@@ -165,7 +172,8 @@ def _wrapper_names(element: Element, cell: Element) -> str:
 def _attributes(field: Control) -> Iterator[Caption]:
     for name, text in field.element.items():
         if name in _NAME_ATTRIBUTES:
-            yield Caption(text[-80:].rpartition("$")[2], 0.85, NAME)
+            if len((own := text[-80:].rpartition("$")[2]).strip("0123456789_")) > 1:  # one letter is no word
+                yield Caption(own, 0.85, NAME)
         elif name in _LABEL_ATTRIBUTES:
             yield Caption(text[:_LONGEST_LABEL], _LABEL_ATTRIBUTES[name], LABEL)
         elif name == "value":
@@ -188,6 +196,16 @@ def shown_kind(captions: list[Caption]) -> str | None:
     """ "date" or "time", if the field's value or example is one."""
     shown = " | ".join([text for text, trust, source in captions if source != NAME and trust >= 0.65])
     return "date" if is_date(shown) else "time" if _TIME.search(shown) else None
+
+
+def listed_kind(captions: list[Caption]) -> str | None:
+    """ "number" or "route", if a list's options are such."""
+    options = next((text.split(" | ") for text, _, source in captions if source == OPTIONS), [])
+    if sum(bool(_NUMBER.fullmatch(option)) for option in options) > max(len(options) / 2, 1):
+        return "number"
+    routes = [route.groups() for option in options if (route := _ROUTE.fullmatch(option))]
+    # A place that ends one route and starts another tells routes from names such as "Leeds - Coach Station".
+    return "route" if {start for start, _ in routes} & {end for _, end in routes} else None
 
 
 def listed_names(field: Control) -> list[str]:

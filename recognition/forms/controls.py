@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
+from typing import Any
 
 from lxml.etree import _Element as Element
 
@@ -12,10 +14,10 @@ from recognition.page import FORM_END
 WIDGET = "widget"  # a field drawn with other tags
 BUTTON = "button"
 CHOICES = frozenset({"checkbox", "radio"})
-_KIND_BY_TAG = {
+_KIND_BY_TAG: dict[Any, str] = {
     **{tag: tag for tag in ("input", "select", "textarea", BUTTON)},
     # The components of common frameworks, which a page holds until, or even after, its scripts have run.
-    **dict.fromkeys(("mat-select", "ion-select", "el-select", "v-select"), "select"),
+    **dict.fromkeys(("mat-select", "md-select", "ion-select", "el-select", "v-select"), "select"),
     **dict.fromkeys(("el-input", "el-autocomplete", "van-field", "v-text-field"), "input"),
     **dict.fromkeys(("el-date-picker", "ion-datetime"), "date"),
 }
@@ -25,8 +27,8 @@ _KIND_BY_TYPE = {
     **dict.fromkeys(("date", "datetime", "datetime-local"), "date"),
     **dict.fromkeys(("submit", "button", "image", "reset"), BUTTON),
 }
-# The search box inside a dressed-up <select> is no field of its own.
 _is_filter = re.compile(r"select2-input|select2-search__field|chosen-search-input").search
+_is_dress = re.compile(r"select|chosen|chzn|choices|dropdown|combo|ts-wrapper").search
 
 
 @dataclass(eq=False, slots=True)
@@ -51,12 +53,12 @@ class Controls:
         widget_tags = {str(element.tag) for element in widgets}
         for element in self.root.iter(*_KIND_BY_TAG, "form", "label", FORM_END, *widget_tags):
             tag = element.tag
-            if element in widgets:
+            if widgets and element in widgets:
                 self.fields.append(Control(element, WIDGET, form, len(self.fields), widgets[element]))
-            elif kind := _KIND_BY_TAG.get(str(tag)):
+            elif kind := _KIND_BY_TAG.get(tag):
                 if kind == "input":
                     kind = _KIND_BY_TYPE.get(element.get("type", "").strip().lower(), "text")
-                if kind != "hidden" and not (kind == "text" and _is_filter(element.get("class", ""))):
+                if kind != "hidden" and not (kind == "text" and _dresses_a_list(element)):
                     control = Control(element, kind, self._owner(element, form), len(self.fields))
                     (self.buttons if kind == BUTTON else self.fields).append(control)
             elif tag == "label":
@@ -94,6 +96,17 @@ class Controls:
     def common_parent(self, fields: list[Control]) -> Element:
         first, last = min(field.place for field in fields), max(field.place for field in fields)
         return next(box for box in self.fields[first].element.iterancestors() if last in self.spans[box])
+
+
+def _dresses_a_list(element: Element) -> bool:
+    """Scripts put a box with a nameless input beside a <select>. That input is no field of its own."""
+    if element.get("name"):
+        return False
+    return bool(_is_filter(element.get("class", ""))) or any(
+        _is_dress(box.get("class", ""))
+        and any(beside is not None and beside.tag == "select" for beside in (box.getprevious(), box.getnext()))
+        for box in islice(element.iterancestors(), 3)
+    )
 
 
 def _first_under(fields: Iterable[Control]) -> dict[Element, int]:

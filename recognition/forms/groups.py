@@ -12,7 +12,7 @@ from lxml.etree import _Element as Element
 from recognition.forms.controls import CHOICES, Control, Controls
 
 MAX_FIELDS = 40
-_HIDING = re.compile(r"display: *none| (?:hide|hidden|none|modal) ", re.IGNORECASE)
+_HIDING = re.compile(r"display: *none| (?:hide|hidden|none|modal|ng-hide) ", re.IGNORECASE)
 _FAR = 7  # steps through the tree, from both fields to the parent that they share
 
 
@@ -53,6 +53,11 @@ def is_hidden(group: Group) -> bool:
         or _HIDING.search(f"{box.get('style')} {box.get('class')} ")
         for box in (group.root, *islice(group.root.iterancestors(), 12))
     )
+
+
+def is_in_menu(group: Group) -> bool:
+    boxes = islice(group.root.iterancestors(), 12)
+    return any(box.tag in ("nav", "footer") or "navigation" in box.get("class", "") for box in boxes)
 
 
 def group_of(controls: Controls, root: Element | None, fields: list[Control]) -> Group:

@@ -4,28 +4,32 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
-from recognition.forms.controls import Controls
+from recognition.forms.controls import Control, Controls
 from recognition.forms.groups import Group
-from recognition.forms.texts import text_of, texts_before, texts_in
+from recognition.forms.texts import text_of, texts_after, texts_before, texts_in
 from recognition.page import Page
 
 _BUTTON_LIKE = re.compile(r"btn|button|submit", re.IGNORECASE)
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "legend", "caption"})
 _LONGEST_TEXT = 160
 _NODES_READ = 400
+_FIRST_HEADING = XPath("descendant::h1[1]")
+_SUMMARY = XPath(
+    "head/meta[@name][contains(' description keywords ', translate(@name, 'DESCRIPTONKYW', 'descriptonkyw'))]/@content",
+    smart_strings=False,
+)
+_is_swap = re.compile(r"swap|switch|exchange|revers|interchange|huan\b|[⇄⇌↔⇆换換]", re.IGNORECASE).search
 
 
 def page_title(page: Page) -> list[str]:
-    heading = next(page.root.iter("h1"), None)
-    return [text[:300] for text in (page.title, "" if heading is None else text_of(heading)) if text]
+    return [text[:300] for text in (page.title, *map(text_of, _FIRST_HEADING(page.root))) if text]
 
 
 def page_summary(page: Page) -> list[str]:
-    metas = islice(page.root.iterfind("head/meta[@content]"), 40)
-    names = ("description", "keywords")
-    return [meta.get("content", "")[:300] for meta in metas if meta.get("name", "").lower() in names]
+    return [text[:300] for text in _SUMMARY(page.root)[:4]]
 
 
 def page_text(page: Page) -> list[str]:
@@ -35,7 +39,7 @@ def page_text(page: Page) -> list[str]:
 def form_zones(group: Group, controls: Controls) -> dict[str, list[str]]:
     shared = len(controls.spans.get(group.root, ())) > len(group.fields)  # its text would be other forms' too
     return {
-        "button": [text for text in _button_texts(group, shared) if text],
+        "button": [text for text in _button_texts(group, shared) if text] + _drawn_button(group, controls),
         "form": [] if shared else [text[:_LONGEST_TEXT] for text in islice(texts_in(group.root, _NODES_READ), 60)],
         "heading": _headings(group, controls),
         "markup": [text[-120:] for text in _markup(group) if text],
@@ -50,11 +54,28 @@ def _button_texts(group: Group, shared: bool) -> Iterator[str]:
         inside = islice(group.root.iter("a", "div", "span", "img"), _NODES_READ)
         elements += islice(filter(_looks_like_a_button, inside), 6)
     for element in elements[-12:]:
-        shown = text_of(element, 2) or element.get("value") or element.get("alt") or element.get("aria-label")
+        shown = (text_of(element, 2), *map(element.get, ("value", "alt", "aria-label", "title")))
         picture = element.get("src", "").rpartition("/")[2]
-        yield (shown or element.get("title") or f"{element.get('name') or element.get('id', '')} {picture}").strip()[
-            :60
-        ]
+        name = element.get("name") or element.get("id") or element.get("class", "")
+        yield (next(filter(None, shown), None) or f"{name} {picture}").strip()[:60]
+
+
+def _drawn_button(group: Group, controls: Controls) -> list[str]:
+    """Where no real button follows the fields, the short texts that do."""
+    last = group.fields[-1]
+    if any(button.place > last.place or _submits(button.element) for button in group.buttons):
+        return []
+    top = next(reversed([group.root, *islice(group.root.iterancestors(), 2)]))
+    if last.form is group.root or controls.spans[top].stop > last.place + 1:
+        top = group.root
+    return [text for text, _ in islice(texts_after(last.element, top), 5) if len(text.strip()) <= 24]
+
+
+def has_swap(one: Control, other: Control, controls: Controls) -> bool:
+    """Whether the two fields have a control that exchanges their values."""
+    box = controls.common_parent([one, other])
+    parts = islice(box.iter("a", "button", "i", "span", "div", "img"), 80) if len(controls.spans[box]) < 7 else ()
+    return any(_is_swap(" ".join([(part.text or "")[:12], *part.attrib.values()])[:200]) for part in parts)
 
 
 def _submits(element: Element) -> bool:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Container
-from itertools import islice
+from functools import cache
+from itertools import chain, islice, takewhile
 
 from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
+from recognition.forms.captions import is_date
 from recognition.forms.controls import Controls
 from recognition.forms.texts import UNREAD, texts_in
 
@@ -21,28 +23,42 @@ _FIELD_CLASS = re.compile(
 _NAMES = ("aria-label", "data-placeholder", "placeholder", "data-testid", "id", "class")
 _NEVER_IN = frozenset({"th", "thead", "nav", "footer", "h1", "h2", "svg", "select"})
 _NEVER = UNREAD | _NEVER_IN | {"input", "title", "html", "body", "form", "meta", "link", "img", "i"}
-_TEXTS_OUTSIDE_LINKS = XPath(
-    "descendant::text()[normalize-space()][not(parent::option or parent::script or parent::a[contains(@href, '/')])]",
-    smart_strings=False,
+_OUTSIDE_LINKS = (
+    "descendant::text()[normalize-space()][not(parent::option or parent::script or parent::a[contains(@href, '/')])]"
 )
+_TEXTS, _PLACED_TEXTS = XPath(_OUTSIDE_LINKS, smart_strings=False), XPath(_OUTSIDE_LINKS)
+_IS_LARGE = XPath("boolean(descendant::*[400])")
 Test = Callable[[str], bool]
 
 
 def short_texts(root: Element) -> set[str]:
     """All that could be a widget's label."""
-    texts = (text.strip() for text in _TEXTS_OUTSIDE_LINKS(root))
+    texts = (text.strip() for text in _TEXTS(root))
     return {text for text in texts if len(text) <= _LONGEST_LABEL}
 
 
-def find_widgets(controls: Controls, labels: Container[str], is_name: Test) -> dict[Element, str]:
+def holders_of(labels: set[str], root: Element) -> list[Element]:
+    texts = _PLACED_TEXTS(root) if labels else []
+    return [text.getparent() for text in texts if text.strip() in labels][:_MAX_WIDGETS]
+
+
+def regions_around(elements: list[Element]) -> list[Element]:
+    """The parts of the page that could be one form with any of `elements`. Only these are searched for widgets."""
+    is_large = cache(_IS_LARGE)
+    return list({[one, *takewhile(lambda box: not is_large(box), one.iterancestors())][-1]: None for one in elements})
+
+
+def find_widgets(
+    regions: list[Element], controls: Controls, labels: Container[str], is_name: Test
+) -> dict[Element, str]:
     """Each widget, with its label if it was known by one."""
     widgets: dict[Element, str] = {}
     taken = set(controls.spans)  # what is or holds a field already
-    for element in controls.root.iter():
+    for element in chain.from_iterable(region.iter() for region in regions):
         if element.tag in _NEVER or element in taken:
             continue
         label = _label(element, labels)
-        widget = _box_of(element, taken) if label else element if _is_named(element, is_name) else None
+        widget = _box_of(element, taken, labels) if label else element if _is_named(element, is_name) else None
         if widget is None:
             continue
         around = [widget, *widget.iterancestors()]
@@ -63,16 +79,26 @@ def _label(element: Element, labels: Container[str]) -> str:
 
 def _is_named(element: Element, is_name: Test) -> bool:
     names = (text for key, text in element.items() if key in _NAMES and len(text) <= 2 * _LONGEST_LABEL)
-    return any(map(is_name, names)) and _is_small(element) and next(texts_in(element), None) is not None
+    if not any(map(is_name, names)) or not _is_small(element):
+        return False
+    return next(texts_in(element), None) is not None or (element.tag == "button" and "aria-label" in element.attrib)
 
 
-def _box_of(label: Element, taken: set[Element]) -> Element | None:
+def _box_of(label: Element, taken: set[Element], labels: Container[str]) -> Element | None:
     """The thing to click: around the label, or next to it."""
     around = [box for box in (label, *islice(label.iterancestors(), 3)) if box not in taken and _is_small(box)]
-    beside = [box for box in (label.getnext(),) if box is not None and box not in taken and _is_small(box)]
-    clickable = (box for box in around + beside if _can_be_clicked(box))
+    following = islice((box for box in islice(label.itersiblings(), 3) if box.tag != "input"), 1)
+    beside = [box for box in following if box not in taken and _is_small(box) and not _has_other(box, label, labels)]
+    clickable = (box for box in around + beside if can_be_clicked(box))
     styled = (box for box in beside + around[1:] + around[:1] if _FIELD_CLASS.search(box.get("class", "")))
-    return next(clickable, next(styled, None))
+    with_a_value = (box for box in around[1:] if len(list(texts_in(box))) > 1 and not _has_other(box, label, labels))
+    return next(chain(clickable, styled, with_a_value), None)
+
+
+def _has_other(box: Element, label: Element, labels: Container[str]) -> bool:
+    """Whether `box` holds a label of its own, as a table's next heading does. A date is a value."""
+    texts = {text.strip() for text in texts_in(box)} - {_label(label, labels)}
+    return not can_be_clicked(box) and any(text in labels and len(text) < 6 and not is_date(text) for text in texts)
 
 
 def _is_small(box: Element) -> bool:
@@ -83,5 +109,5 @@ def _leads_away(element: Element) -> bool:
     return element.tag == "a" and not element.get("href", "#").lower().startswith(("#", "javascript"))
 
 
-def _can_be_clicked(element: Element) -> bool:
+def can_be_clicked(element: Element) -> bool:
     return element.tag in ("a", "button") or element.get("role") in _ROLES or not _HANDLERS.isdisjoint(element.keys())

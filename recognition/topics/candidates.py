@@ -8,7 +8,8 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.controls import CHOICES, Control
 from recognition.forms.groups import MAX_FIELDS, Group, distance, find_groups, group_of, wraps_the_page
-from recognition.topics.reading import FIT, PLAIN, Reading
+from recognition.forms.surroundings import has_swap
+from recognition.topics.reading import FIT, Reading
 
 MAX_CANDIDATES = 60
 _REACH = 6  # fields from one anchor to the other
@@ -24,10 +25,14 @@ class Candidate:
     reading: Reading
 
 
-def candidates(reading: Reading) -> list[Candidate]:
+def candidates(reading: Reading, with_care: bool = True) -> list[Candidate]:
+    """Without care, a field whose name says that it is something else is taken at its word."""
     if not reading.topic.anchors:
         return any_groups(reading)[:MAX_CANDIDATES]
-    anchored = _anchors(reading)[:MAX_CANDIDATES]
+    fields = [field for field in reading.controls.fields if field.kind not in _UNUSED_KINDS]
+    if len(fields) > 1 and not with_care:
+        fields = [field for field in fields if not reading.is_plainly_another(field)]
+    anchored = _anchors(reading, _in_company(fields))[:MAX_CANDIDATES]
     # A lone anchor may turn out to be a part of a pair's form, such as the province before a city.
     pairs = {field for roles in anchored if len(roles) > 1 for field in roles.values()}
     found: list[Candidate] = []
@@ -48,26 +53,24 @@ def any_groups(reading: Reading) -> list[Candidate]:
 def _in_company(fields: list[Control]) -> list[Control]:
     """The cheap gate: a search box or a login has no two fields that could be anchors, and is not even read."""
     kept: dict[Control, None] = {}
-    for one, other in pairwise(field for field in fields if field.kind not in _UNUSED_KINDS):
+    for one, other in pairwise(fields):
         shares_a_form = one.form is other.form and one.form is not None
         if shares_a_form or distance(one.element, other.element) <= (30 if one.form is other.form else 6):
             kept[one] = kept[other] = None
     return list(kept)
 
 
-def _anchors(reading: Reading) -> list[Roles]:
+def _anchors(reading: Reading, fields: list[Control]) -> list[Roles]:
     """The best pairs of fields for the two anchor roles, then the fields that fit one and found no partner."""
-    if not (fields := _in_company(reading.controls.fields)):
+    if not fields:
         return []
     first, second = reading.topic.anchors
     fits = {role: [reading.fitness(field, role) for field in fields] for role in (first, second)}
     offers = [(worth, {first: one, second: other}) for worth, one, other in _pairs(fields, fits[first], fits[second])]
-    # A plain first anchor vouches for a field after it of which the page says nothing.
     offers += [
-        (fit - 5, {first: one, second: other})
-        for one, other, fit in zip(fields, fields[1:], fits[first], strict=False)
-        if fit >= PLAIN and one.kind == other.kind and len(reading.cues(other)) == 1 and one.form is other.form
-        if distance(one.element, other.element) <= 6
+        (reading.fitness(one, first) + reading.fitness(other, second) - 5, {first: one, second: other})
+        for one, other in pairwise(fields)
+        if _is_unspoken_pair(reading, one, other)
     ]
     offers += [
         (fit - 10, {role: field})
@@ -83,6 +86,19 @@ def _anchors(reading: Reading) -> list[Roles]:
             chosen.append(roles)
             used.update(span)
     return chosen
+
+
+def _is_unspoken_pair(reading: Reading, one: Control, other: Control) -> bool:
+    """Like fields side by side, of which nothing speaks against: a plain anchor or a swap button vouches for them."""
+    if one.kind != other.kind or one.form is not other.form or other.place > one.place + 1:
+        return False
+    fits = [reading.fitness(field, role) for field, role in zip((one, other), reading.topic.anchors, strict=True)]
+    if min(fits) < 0 or min(fits) >= FIT or distance(one.element, other.element) > 10:
+        return False
+    third = reading.controls.fields[other.place + 1 : other.place + 2]
+    if max(fits) >= 3 * FIT and (fits[0] > fits[1] or _has_more_roles(reading, third, [])):
+        return not any(_has_more_roles(reading, [field], []) for field in (one, other))
+    return _has_more_roles(reading, third, []) and has_swap(one, other, reading.controls)
 
 
 def _pairs(fields: list[Control], first: list[float], second: list[float]) -> Iterator[tuple[float, Control, Control]]:
@@ -180,5 +196,15 @@ def _with_other_roles(reading: Reading, group: Group, anchors: Roles) -> Roles:
         fits = [(min(reading.fitness(field, role), 1.0) - 0.04 * place, field) for place, field in enumerate(free)]
         fitting = [pair for pair in fits if reading.fitness(pair[1], role) >= FIT]
         if fitting:
-            roles[role] = max(fitting, key=lambda pair: pair[0])[1]
+            fittest = max(fitting, key=lambda pair: pair[0])[1]
+            roles[role] = _first_of_lists(fittest, {field.place: field for _, field in fitting})
     return {role: roles[role] for role in reading.topic.roles if role in roles}
+
+
+def _first_of_lists(field: Control, fitting: dict[int, Control]) -> Control:
+    """A date in two or three lists is known by the first."""
+    while (earlier := fitting.get(field.place - 1)) and earlier.kind == field.kind == "select":
+        if distance(earlier.element, field.element) > 4:
+            break
+        field = earlier
+    return field

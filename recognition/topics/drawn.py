@@ -1,29 +1,23 @@
 """Which of a page's <div> and <a> widgets may be a topic's fields."""
 
-from functools import cache
-
 from lxml.etree import _Element as Element
 
 from recognition.forms.captions import is_date, wordings
-from recognition.forms.widgets import find_widgets, short_texts
-from recognition.topics.reading import FIT, PLAIN, Reading, fitness
+from recognition.forms.widgets import find_widgets, holders_of, regions_around, short_texts
+from recognition.topics.reading import FIT, PLAIN, Reading, text_fitness
 from recognition.words import words_in
 
 
-def widgets_for(reading: Reading, roles: list[str]) -> dict[Element, str]:
+def widgets_for(reading: Reading, roles: list[str], within: Element) -> dict[Element, str]:
     topic = reading.topic
+    fitting = [field for field in reading.fields_read() if any(reading.fitness(field, role) >= FIT for role in roles)]
     # A text that gives a real field its role is that field's label.
-    spoken_for = {
-        caption.text.strip()
-        for field in reading.fields_read()
-        if any(reading.fitness(field, role) >= FIT for role in roles)
-        for caption in wordings(reading.captions.of(field))
-    }
+    spoken_for = {caption.text.strip() for field in fitting for caption in wordings(reading.captions.of(field))}
 
-    @cache
     def fit(text: str, is_a_date: bool = False) -> float:
-        cues = dict.fromkeys(topic.vocabulary.cues(text), 1.0) | ({"type_date": 1.0} if is_a_date else {})
-        fits = {role: fitness(topic, role, cues) for role in topic.roles} if cues else {"": 0.0}
+        if not (cues := topic.vocabulary.cues(text) | ({"type_date"} if is_a_date else set())):
+            return 0.0
+        fits = text_fitness(topic, cues)
         best = max(fits, key=lambda role: fits[role])
         return fits[best] if best in roles else 0.0
 
@@ -32,9 +26,11 @@ def widgets_for(reading: Reading, roles: list[str]) -> dict[Element, str]:
             return False
         return found >= PLAIN or (len(text.split()) <= 2 and len(words_in(text)) <= 4)
 
-    texts = short_texts(reading.controls.root)
-    labels = set(filter(is_label, texts))
-    if not labels and not spoken_for and set(topic.anchors) <= set(roles):
-        return {}
-    labels.update(text for text in texts if is_date(text) and fit(text, True) >= 2 * FIT)
-    return find_widgets(reading.controls, labels, lambda name: fit(name) >= PLAIN)
+    labels = set(filter(is_label, short_texts(within)))
+    if not set(topic.anchors) <= set(roles):
+        regions = [within]
+    else:
+        regions = regions_around([*holders_of(labels, within), *(field.element for field in fitting)])
+    dates = (text for region in regions for text in short_texts(region) if is_date(text))
+    labels.update(text for text in dates if fit(text, True) >= 2 * FIT)
+    return find_widgets(regions, reading.controls, labels, lambda name: fit(name) >= PLAIN)

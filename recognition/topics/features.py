@@ -1,12 +1,12 @@
 """What is measured of a candidate: its structure, its roles and its context, each feature from 0 to 1."""
 
 from collections import Counter
-from collections.abc import Iterable
 from functools import cached_property
 
 from recognition.forms.controls import CHOICES, WIDGET
 from recognition.forms.groups import MAX_FIELDS
-from recognition.forms.surroundings import form_zones, page_text, page_title
+from recognition.forms.surroundings import form_zones, has_swap, page_summary, page_text, page_title
+from recognition.forms.widgets import can_be_clicked
 from recognition.page import Page
 from recognition.structure import edge_similarity, outline
 from recognition.topics.candidates import Candidate
@@ -14,6 +14,7 @@ from recognition.topics.topic import Topic
 
 _OFTEN = 3  # mentions that make a cue a subject of the page
 _MANY_FIELDS = 8
+_SMALL_PAGE = 8000  # characters
 
 
 class PageContext:
@@ -28,12 +29,15 @@ class PageContext:
         return page_title(self.page)
 
     @cached_property
+    def deserves_care(self) -> bool:
+        """Whether the page names the topic's subject, or is so small that reading all of it costs little."""
+        if len(self.page.html) < _SMALL_PAGE:
+            return True
+        return self._topic.is_named_in(self.title) or self._topic.is_named_in(page_summary(self.page))
+
+    @cached_property
     def mentions(self) -> Counter[str]:
-        return cue_counts(self._topic, page_text(self.page))
-
-
-def cue_counts(topic: Topic, texts: Iterable[str]) -> Counter[str]:
-    return Counter(cue for text in texts for cue in topic.vocabulary.cues(text))
+        return Counter(cue for text in page_text(self.page) for cue in self._topic.vocabulary.cues(text))
 
 
 class Measured:
@@ -51,14 +55,21 @@ class Measured:
     def features(self) -> dict[str, float]:
         return self._structure() | self._roles() | self._context()
 
+    def read_whole_page(self) -> None:
+        """Add the costliest features, which only a form with some chance is worth."""
+        self.features.update({f"page:{cue}": min(count / _OFTEN, 1) for cue, count in self.context.mentions.items()})
+
     def _structure(self) -> dict[str, float]:
         group, roles = self.candidate.group, self.candidate.roles
         others = sum(field.kind not in CHOICES and field not in roles.values() for field in group.fields)
         anchors = [roles[role] for role in self.topic.anchors if role in roles]
+        widgets = [field.element for field in anchors if field.kind == WIDGET]
         return {
             "shape:template": self.likeness,
             "shape:crowded": min(max(others - 3, 0) / _MANY_FIELDS, 1),
-            "shape:widgets": sum(field.kind == WIDGET for field in anchors) / 2,
+            "shape:widgets": len(widgets) / len(anchors) if widgets else 0,
+            "shape:inert": len(widgets) == len(anchors) > 0 and not any(map(can_be_clicked, widgets)),
+            "shape:swap": len(anchors) == 2 and has_swap(anchors[0], anchors[1], self.candidate.reading.controls),
             "shape:reversed": len(anchors) == 2 and anchors[0].place > anchors[1].place,
         }
 
@@ -66,7 +77,10 @@ class Measured:
         reading, roles = self.candidate.reading, self.candidate.roles
         features = {f"has:{role}": 1.0 for role in roles}
         features |= {f"role:{role}": min(reading.fitness(field, role), 1) for role, field in roles.items()}
-        anchors = [roles.get(role) for role in self.topic.anchors]
+        anchors = {roles[role]: role for role in self.topic.anchors if role in roles}
+        features |= {
+            f"{role}:{cue}": trust for one, role in anchors.items() for cue, trust in reading.cues(one).items()
+        }
         for field in self.candidate.group.fields[:MAX_FIELDS]:
             zone = "anchor" if field in anchors else "choice" if field.kind in CHOICES else "field"
             for cue, trust in reading.cues(field).items():
@@ -74,13 +88,13 @@ class Measured:
         return features
 
     def _context(self) -> dict[str, float]:
-        features = {f"{zone}:{cue}": 1.0 for zone, texts in self.zones.items() for cue in cue_counts(self.topic, texts)}
-        if self.topic.rules:
-            features |= {f"page:{cue}": min(count / _OFTEN, 1) for cue, count in self.context.mentions.items()}
-        return features
+        cues = self.topic.vocabulary.cues
+        return {f"{zone}:{cue}": 1.0 for zone, texts in self.zones.items() for text in texts for cue in cues(text)}
 
     def mode(self) -> str | None:
         """What the form itself says counts for more than its heading, and that for more than the page."""
+        if not self.topic.modes:
+            return None
         nearness = {"button": 8, "anchor": 8, "markup": 6, "field": 3, "form": 3, "heading": 3, "title": 2.5}
         mentions = self.context.mentions
         most = max([mentions[mode] for mode in self.topic.modes], default=0) or 1

@@ -1,6 +1,6 @@
 """A page's fields as one topic reads them: the cues in their captions, and their fitness for each role."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from recognition.forms.captions import (
     LABEL,
@@ -9,6 +9,7 @@ from recognition.forms.captions import (
     OPTIONS,
     VALUE,
     Captions,
+    listed_kind,
     listed_names,
     shown_kind,
     wordings,
@@ -28,11 +29,18 @@ def fitness(topic: Topic, role: str, cues: Cues) -> float:
     return sum([weights[cue] * trust for cue, trust in cues.items() if cue in weights])
 
 
+@lru_cache(maxsize=5000)
+def text_fitness(topic: Topic, cues: frozenset[str]) -> dict[str, float]:
+    """For each role, of a text that has these cues."""
+    return {role: fitness(topic, role, dict.fromkeys(cues, 1.0)) for role in topic.roles}
+
+
 class Reading:
     def __init__(self, controls: Controls, topic: Topic) -> None:
         self.controls = controls
         self.topic = topic
         self._cues: dict[Control, Cues] = {}
+        self._fitness: dict[tuple[Control, str], float] = {}
 
     @cached_property
     def captions(self) -> Captions:
@@ -46,9 +54,10 @@ class Reading:
     def _read(self, field: Control) -> Cues:
         found = {f"type_{field.kind}": 1.0}
         captions = self.captions.of(field)
-        speaks_for_itself = any(self._names_an_anchor(text) for text, _, source in captions if source in (LABEL, VALUE))
+        said = max([self._anchor_fitness(text) for text, _, source in captions if source in (LABEL, VALUE)], default=0)
         for text, trust, source in captions:
-            if source == NEARBY and speaks_for_itself:
+            # A field that speaks for itself is believed before its neighbours, and if plainly, before its name too.
+            if (source == NEARBY and said >= 2 * FIT) or (source == NAME and said >= PLAIN):
                 trust *= 0.45
             if source != NAME and source != OPTIONS and len(text) > _SENTENCE:
                 trust *= 0.6
@@ -58,13 +67,23 @@ class Reading:
                     found[key] = trust
         if kind := shown_kind(captions):
             found[f"type_{kind}"] = 1.0
-        if field.kind == "select" and self._has_twin(field):
-            found["type_twin"] = 1.0
+        if field.kind == "select":
+            if listed := listed_kind(captions):
+                found[f"lists_{listed}"] = 1.0
+            if self._has_twin(field):
+                found["type_twin"] = 1.0
         return found
 
-    def _names_an_anchor(self, text: str) -> bool:
-        cues = dict.fromkeys(self.topic.vocabulary.cues(text), 1.0)
-        return bool(cues) and any(fitness(self.topic, role, cues) >= 2 * FIT for role in self.topic.anchors)
+    def _anchor_fitness(self, text: str) -> float:
+        fits = text_fitness(self.topic, self.topic.vocabulary.cues(text))
+        return max([fits[role] for role in self.topic.anchors], default=0)
+
+    def is_plainly_another(self, field: Control) -> bool:
+        """By its name and placeholder alone, which costs a small part of reading its captions."""
+        element, cues = field.element, self.topic.vocabulary.cues
+        name = element.get("name") or element.get("id", "")
+        fits = text_fitness(self.topic, cues(name[-80:].rpartition("$")[2]) | cues(element.get("placeholder", "")[:90]))
+        return max(fits.values()) < FIT and max([fits[role] for role in self.topic.anchors]) < 0
 
     def _has_twin(self, field: Control) -> bool:
         """Whether a list beside this one offers much the same."""
@@ -80,12 +99,14 @@ class Reading:
         return any(not cues.isdisjoint(found) for found in self._cues.values())
 
     def fitness(self, field: Control, role: str) -> float:
-        return 0.0 if field.kind in CHOICES else fitness(self.topic, role, self.cues(field))
+        if (field, role) not in self._fitness:
+            self._fitness[field, role] = 0.0 if field.kind in CHOICES else fitness(self.topic, role, self.cues(field))
+        return self._fitness[field, role]
 
     def label(self, field: Control, role: str | None = None) -> str:
         """The caption that a visitor would take for the field's name."""
         texts = [caption.text for caption in wordings(self.captions.of(field))]
         if role is not None:
             cues = self.topic.vocabulary.cues
-            texts.sort(key=lambda text: fitness(self.topic, role, dict.fromkeys(cues(text), 1.0)) < 1.5 * FIT)
+            texts.sort(key=lambda text: text_fitness(self.topic, cues(text))[role] < 1.5 * FIT)
         return tidy(texts[0]) if texts else ""

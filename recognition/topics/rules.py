@@ -9,7 +9,7 @@ Features = Mapping[str, float]  # each from 0 to 1
 
 @dataclass(frozen=True)
 class Rule:
-    terms: list[tuple[bool, list[str]]]  # whether it is negated, and the features of which any will do
+    terms: list[tuple[bool, frozenset[str]]]  # whether it is negated, and the features of which any will do
     weight: float
     part: str
     says: str
@@ -25,13 +25,13 @@ class Rule:
                 for zone in zones.split(",")
                 for cue in cues.split(",")
             ]
-            terms.append((term.startswith("-"), names))
+            terms.append((term.startswith("-"), frozenset(names)))
         return cls(terms, float(weight), part, says)
 
     def strength(self, features: Features) -> float:
         least = 1.0
         for negated, names in self.terms:
-            value = max([features.get(name, 0.0) for name in names])
+            value = max([features[name] for name in names if name in features], default=0.0)
             least = min(least, 1 - value if negated else value)
             if not least:
                 break

@@ -10,6 +10,8 @@ from recognition.topics.wording import learnable_features
 
 # However much a page talks of its subject, that cannot make up for a form that is something else.
 MOST_FROM_CONTEXT = 4.0
+# Evidence for a form overlaps, and would pile up until no objection could outweigh it.
+MOST_SURE = 5.0
 _WORTH_TELLING = 0.1
 _LEARNED_PARTS = {"shape": "structure", "count": "structure"} | dict.fromkeys(
     ("has", "role", "anchor", "field", "choice", "label", "name"), "roles"
@@ -25,13 +27,17 @@ class Reason:
 
 def written_reasons(measured: Measured) -> list[Reason]:
     found = [(rule, rule.weight * rule.strength(measured.features)) for rule in measured.topic.rules]
-    support = sum(weight for rule, weight in found if rule.part == "context" and weight > 0)
-    share = min(MOST_FROM_CONTEXT / support, 1) if support else 1
-    return [
-        Reason(rule.part, weight * share if rule.part == "context" and weight > 0 else weight, rule.says)
-        for rule, weight in found
-        if weight
-    ]
+    reasons = [Reason(rule.part, weight, rule.says) for rule, weight in found if weight]
+    return _limited(_limited(reasons, ("context",), MOST_FROM_CONTEXT), PARTS, MOST_SURE - measured.topic.bias)
+
+
+def _limited(reasons: list[Reason], parts: tuple[str, ...], most: float) -> list[Reason]:
+    """With the support from `parts` scaled down to `most`."""
+    supporting = [reason for reason in reasons if reason.part in parts and reason.weight > 0]
+    if (support := sum(reason.weight for reason in supporting)) <= max(most, 0):
+        return reasons
+    scaled = [Reason(reason.part, reason.weight * most / support, reason.says) for reason in supporting]
+    return scaled + [reason for reason in reasons if reason.part not in parts or reason.weight < 0]
 
 
 def learned_reasons(measured: Measured) -> list[Reason]:

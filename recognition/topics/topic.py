@@ -1,7 +1,7 @@
 """A kind of form. Built-in and learned topics differ only in their data."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,7 @@ class Topic:
     templates: list[Template] = field(default_factory=list)
     role_cues: Mapping[str, Weights] = field(default_factory=dict)  # what each cue adds to a field's fitness
     anchors: list[str] = field(default_factory=list)  # two roles to cut a form out around; else any group is judged
-    subject: frozenset[str] = frozenset()  # cues that make a page worth a search for widgets
+    subject: frozenset[str] = frozenset()  # cues that make a page worth reading with care
     modes: list[str] = field(default_factory=list)  # cues that tell kinds of the form apart
     bias: float = 0.0
     rules: list[Rule] = field(default_factory=list)
@@ -47,6 +47,9 @@ class Topic:
     @property
     def roles(self) -> list[str]:
         return list(self.role_cues)
+
+    def is_named_in(self, texts: Iterable[str]) -> bool:
+        return any(not self.subject.isdisjoint(self.vocabulary.cues(text)) for text in texts)
 
     def threshold_for(self, method: Method) -> float:
         return self.threshold if method == Method.FULL else PUBLISHED_THRESHOLD

@@ -20,7 +20,9 @@ def zone_texts(measured: Measured) -> dict[str, list[str]]:
 
 
 def learnable_features(measured: Measured) -> dict[str, float]:
-    features = {name: float(value) for name, value in measured.features.items() if value}
+    features = {
+        name: float(value) for name, value in measured.features.items() if value and not name.startswith("page:")
+    }
     for zone, texts in zone_texts(measured).items():
         words = _words(texts)
         features |= dict.fromkeys((f"{zone}={word}" for word in words), 1 / math.sqrt(max(len(words), 1)))
