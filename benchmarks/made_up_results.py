@@ -7,7 +7,9 @@ from sqlalchemy import func, insert, select, update
 
 from storage.database import Database
 from storage.queries.search import search_text
+from storage.reviews import MAX_UNMARKED, Doubt, keep_doubt
 from storage.schema import events, now, results, run_outcomes, runs
+from tests.webs import form, link, page
 
 NIGHTS = 30
 MADE_UP = "made up for a benchmark"
@@ -64,6 +66,10 @@ def fill(url, count):
             times = {n: start + timedelta(seconds=n / 10) for n in range(first, min(first + 5000, count + 1))}
             connection.execute(insert(results), [made_up_result(n, chance, at) for n, at in times.items()])
             connection.execute(insert(events), [_event(n, 1, "new", at) for n, at in times.items()])
+        html = page(form() + "".join(link(f"/{n}", f"Route {chance.getrandbits(64)}") for n in range(2000)))
+        for number in range(MAX_UNMARKED):
+            host, score = f"doubt{number}.example", chance.uniform(0.05, 0.95)
+            keep_doubt(connection, "ticketing", Doubt(host, "", f"https://{host}/", host, score, 0.5, html))
         for night in range(1, NIGHTS + 1):
             at = start + timedelta(days=night)
             _add_run(connection, "nightly", at, count)

@@ -45,6 +45,7 @@ PAGES = [
     "/changes.atom",
     "/runs",
     "/runs/1",
+    "/review",
     "/api/results?q=北京",
     "/api/changes",
     "/api/runs",

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import cast
 
+from formscout.mhtml import saved_page
 from formscout.source import READ_LIMIT, Source
 from recognition.errors import InputError, UnreadablePage
 from recognition.page import Page
@@ -20,7 +21,7 @@ __all__ = ["Source", "read_page", "read_pages"]
 
 STANDARD_INPUT = "-"
 _URL = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
-_PAGE_NAME = re.compile(r"\.([sx]?html?|aspx?|jsp|php|warc)(\.gz)?$", re.IGNORECASE)
+_PAGE_NAME = re.compile(r"\.([msx]?html?|mht|aspx?|jsp|php|warc)(\.gz)?$", re.IGNORECASE)
 _PAGE_START = re.compile(rb"(\xef\xbb\xbf)?\s*(<[!?][^>]*>\s*)*<(!doctype html|html|head|body|form)\b", re.IGNORECASE)
 _GZIP_START = b"\x1f\x8b"
 _URL_WEIGHT = 100_000  # in the progress, a URL counts as a page of a usual size
@@ -127,4 +128,4 @@ def _read_stream(name: str, stream: BufferedReader) -> Iterator[Source]:
 
         yield from read_warc(stream)
     else:
-        yield Source(name, stream.read(READ_LIMIT))
+        yield saved_page(name, stream.read(READ_LIMIT))

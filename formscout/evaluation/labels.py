@@ -1,6 +1,7 @@
 """The ways in which people write that a page has the form, or has not."""
 
 import re
+import unicodedata
 
 from recognition.errors import InputError
 
@@ -34,4 +35,4 @@ def _stem(word: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0+$", "", text.strip().casefold())  # a spreadsheet's 1.0
+    return re.sub(r"(?<=\d)[.,]0+$", "", unicodedata.normalize("NFKC", text).strip().casefold())  # a spreadsheet's 1.0

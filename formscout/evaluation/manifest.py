@@ -62,9 +62,12 @@ def _read(manifest: Path) -> bytes:
 
 def _records(data: bytes, manifest: Path, topic: str) -> Iterator[tuple[int, Record]]:
     text = data.decode(json.detect_encoding(data), errors="replace")
-    if text.lstrip().startswith(("{", "[")):
+    if text.lstrip().startswith(("{", "[")) or manifest.suffix.lower() == ".jsonl":
         return _json_records(text, manifest)
-    return _table_records(read_table(data), manifest, topic)
+    try:
+        return _table_records(read_table(data), manifest, topic)
+    except InputError as error:
+        raise InputError(f"cannot read the manifest {manifest}: {error}") from error
 
 
 def _json_records(text: str, manifest: Path) -> Iterator[tuple[int, Record]]:

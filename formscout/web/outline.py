@@ -21,10 +21,19 @@ class Piece:
     role: str | None = None
 
 
-def outline(page: Page, fields: Mapping[str, Field]) -> list[Piece]:
+def outline(page: Page, fields: Mapping[str, Field]) -> list[list[Piece]]:
+    """In runs that belong on one line: a box stays with the words before it."""
     roles = {element: role for role, field in fields.items() for element in page.root.xpath(field["xpath"])[:1]}
+    if not roles:
+        return []
     pieces = (piece for piece in _pieces(_frame(list(roles)), roles) if piece.text or piece.kind != "words")
-    return list(islice(pieces, _MAX_PIECES)) if roles else []
+    runs: list[list[Piece]] = []
+    for piece in islice(pieces, _MAX_PIECES):
+        if piece.kind in ("box", "list") and runs and runs[-1][-1].kind == "words":
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    return runs
 
 
 def _frame(fields: list[etree._Element]) -> etree._Element:

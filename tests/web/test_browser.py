@@ -103,3 +103,17 @@ def test_no_page_is_wider_than_a_phone(site, sqlite, tab):
         for language in ("en", "zh"):
             tab.goto(f"{path}?lang={language}")
             assert tab.evaluate("document.documentElement.scrollWidth") == 360, (path, language)
+
+
+def test_a_page_that_the_browser_saved_as_one_file_is_read(tab, formscout, tmp_path):
+    page = {"body": TICKETS.encode("gbk"), "content_type": "text/html"}
+    tab.route("**/saved", lambda route: route.fulfill(**page))
+    tab.goto("/saved")
+    address, saved = tab.url, tmp_path / "青河.mhtml"
+    saved.write_bytes(tab.context.new_cdp_session(tab).send("Page.captureSnapshot")["data"].encode())
+    assert "origin=出发地" in formscout("classify", ".", "--save").stdout
+    assert address in formscout("results", "青河").stdout
+    tab.goto("/try")
+    tab.set_input_files("[type=file]", saved)
+    tab.get_by_role("button", name="Judge it").click()
+    expect(tab.locator("#verdict h2")).to_have_text("Match 青河汽车客运网上售票")

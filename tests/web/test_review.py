@@ -1,7 +1,14 @@
+import json
+import os
+
+import pytest
+
+from formscout import recognise
 from storage.reviews import known_forms, marked_pages
 from tests.querying.rows import add_result
 from tests.web.documents import document, main_text, texts, titles
 from tests.web.made_pages import TICKETS, add_doubt
+from tests.webs import form, page, serving
 
 
 def answer(site, number, word):
@@ -26,8 +33,8 @@ def test_the_nearest_on_either_side_comes_first_and_skipping_goes_round(database
 def test_the_form_is_drawn_as_a_visitor_reads_it(empty_site, sqlite):
     add_doubt(sqlite, "https://a.test/", 0.4)
     reply = empty_site.get("/review")
-    pieces = ["班次查询", "出发地", "Origin", "目的地", "Destination 请选择", "乘车日期", "Date 年-月-日", "查询车票"]
-    assert texts(reply, "//*[@class='outline']/span") == pieces
+    pieces = ["班次查询", "出发地 Origin", "目的地 Destination 请选择", "乘车日期 Date 年-月-日", "查询车票"]
+    assert texts(reply, "//*[@class='outline']/div") == pieces
 
 
 def test_wrong_hides_a_result_until_it_is_undone(database, serve):
@@ -72,3 +79,23 @@ def test_mistakes_mark_nothing(empty_site, sqlite):
     add_doubt(sqlite, "https://a.test/", 0.4)
     assert (answer(empty_site, 1, "maybe").status_code, answer(empty_site, 10**30, "right").status_code) == (400, 404)
     assert marked_pages(sqlite, "ticketing") == []
+
+
+@pytest.mark.parametrize(("word", "statuses"), [("right", ["live"]), ("wrong", [])])
+def test_a_mark_overrules_the_score_in_later_crawls_and_teaches_the_topic(empty_site, formscout, word, statuses):
+    score = recognise(page(form())).score
+    threshold = score + (1 - score) / 2 * (1 if word == "right" else -1)  # which judges it the other way
+    with serving() as web:
+        web.sites["a.test"] = {"/": page(form())}
+        options = ("--seeds", "http://a.test/", "--delay", 0, "--render", "never", "--threshold", threshold)
+        proxied = os.environ | dict.fromkeys(("http_proxy", "https_proxy"), f"http://{web.address}")
+        formscout("crawl", *options, env=proxied)
+        assert len(found(empty_site)) == 1 - len(statuses)
+        answer(empty_site, 1, word)
+        web.sites["a.test"] = {"/": page(form(), title="A new title")}
+        formscout("nightly", *options, env=proxied)
+    listed = formscout("results", "--status", "all", "--format", "jsonl").stdout.splitlines()
+    assert [json.loads(line)["status"] for line in listed] == statuses
+    assert "0 waiting" in main_text(empty_site.get("/review"))
+    before, after, *_ = formscout("topic", "learn", "ticketing", "--from-reviews").stdout.splitlines()
+    assert (before.split()[0], after.split()[0]) == ("Before:", "After:")

@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from crawler.home import learned_topics
+from formscout.mhtml import saved_page
 from formscout.web.comparison import compare_with_template
 from formscout.web.outline import outline
 from formscout.web.rendering import render
@@ -53,7 +54,8 @@ def _examine(content: bytes | str, topic_name: str) -> dict[str, Any]:
         raise InputError("Paste some HTML, or choose a file.")
     if isinstance(content, str) and _ONLY_AN_ADDRESS.fullmatch(content):
         raise InputError("That is an address. Paste the page's HTML, or run “formscout classify URL”.")
-    topic, page = load_topic(topic_name, learned_topics()), parse_page(content)
+    topic = load_topic(topic_name, learned_topics())
+    page = parse_page(content) if isinstance(content, str) else saved_page("", content).page()
     verdict = judge(page, topic)
     forms = [
         (form, outline(page, form.fields), compare_with_template(form.tree, topic.name, form.template))

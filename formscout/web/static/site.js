@@ -2,13 +2,13 @@
 
 const all = (selector) => [...document.querySelectorAll(selector)];
 
-// data-key lists the keys that press or focus an element; j and k step through the rows of a list.
+// data-key names the key that presses or focuses an element; j and k step through the rows of a list.
 document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
   if (typing && event.key === "Escape") event.target.blur();
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
-  const target = all("[data-key]").find((element) => element.dataset.key.split(" ").includes(key));
+  const target = all("[data-key]").find((element) => element.dataset.key === key);
   if (target && !event.repeat) {
     event.preventDefault();
     target.matches("input") ? target.select() : target.click();
