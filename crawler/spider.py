@@ -1,4 +1,4 @@
-"""The spider: one share of one run. It takes each reply, parses it once, and yields one item for the page."""
+"""The spider: one share of one run. It takes each reply and yields one item for the page."""
 
 import gc
 import logging
@@ -15,8 +15,6 @@ from crawler.download.failures import FetchFailed
 from crawler.fetcher import Errand, Fetcher
 from crawler.frontier.frontier import Frontier
 from crawler.visit import Visit
-from recognition.errors import UnreadablePage
-from recognition.page import parse_page
 from storage import outcomes
 from storage.errors import StorageError
 
@@ -61,14 +59,7 @@ class FormSpider(Spider):
 
     def _take(self, errand: Errand, reply: Response | str) -> list[Visit]:
         visit = self.fetcher.take(errand, reply)
-        if visit is None:
-            return []
-        if visit.answer and visit.outcome in (outcomes.OK, outcomes.RENDER_FAILED) and not visit.is_sitemap:
-            try:
-                visit.page = parse_page(visit.answer.body, visit.answer.content_type)
-            except UnreadablePage as error:
-                visit.outcome = error.cause
-        return [visit]
+        return [visit] if visit else []
 
     def _on_error(self, failure: Failure) -> None:
         """Scrapy would log it and go on, leaving a page without an outcome."""

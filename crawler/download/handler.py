@@ -52,7 +52,7 @@ class HttpHandler(BaseDownloadHandler):
                 cookie_jar=aiohttp.DummyCookieJar(),
                 max_field_size=2**16,
             )
-            for resolver in (self._guard, None)
+            for resolver in (self._guard, aiohttp.ThreadedResolver())
         )
         _make_room_for_many_hosts(settings.getint("CONCURRENT_REQUESTS"))
 

@@ -23,6 +23,7 @@ from storage.schema import now
 _BATCH = 60
 _ALLOWANCE = 200
 _WORTH_AN_EARLY_COMMIT = 0.25  # how much better than the queue's best a new link must be
+_WORTH_RAISING = 0.03
 _UPKEEP_SECONDS = 2
 _WAIT_FOR_PEERS = timedelta(seconds=10)
 
@@ -56,6 +57,7 @@ class Frontier:
             self.commit()
         while best := self.holdings.queue.best(monotonic()):
             priority, host = best
+            self.holdings.reconsider(host)
             if self.holdings.rank(host) < priority or host.ready_at > monotonic() or host.asked:
                 self.holdings.offer(host)
             elif self._allowance > 0 or self._is_beyond_budget(priority):
@@ -134,8 +136,11 @@ class Frontier:
             return set()
         rows = frontier.waiting_with_word(connection, self._worker.id, model.discoveries)
         model.discoveries.clear()
-        frontier.update_pages(connection, [{"page": r.id, "priority": model.chance(r.prior, r.words)} for r in rows])
-        ids = {row.host_id for row in rows}
+        raised = [
+            (row, new) for row in rows if (new := model.chance(row.prior, row.words)) > row.priority + _WORTH_RAISING
+        ]
+        frontier.update_pages(connection, [{"page": row.id, "priority": priority} for row, priority in raised])
+        ids = {row.host_id for row, _ in raised}
         return {host for host in self.holdings.hosts.values() if host.id in ids}
 
     def _has_work(self) -> bool:

@@ -60,6 +60,14 @@ class Holdings:
     def site_rank(self, site: Site) -> float:
         return max(map(self.rank, site.hosts), default=0)
 
+    def reconsider(self, host: Host) -> float | None:
+        """Lower its page's priority if the model has come to doubt the link. Gives the new one."""
+        page = host.page
+        if page and self._focused and (priority := self._model.reconsider(page)) < page.priority:
+            host.page = page._replace(priority=priority)
+            return priority
+        return None
+
     def refresh(self, connection: Connection, hosts: Iterable[Host]) -> None:
         """Look up each one's best page. A link that the model has since learned to doubt gives way to the next."""
         stale = {host.id: host for host in hosts if not host.busy}
@@ -70,12 +78,11 @@ class Holdings:
             demoted = []
             for page in frontier.best_pages(connection, stale):
                 host = stale[page.host_id]
-                priority = self._model.reconsider(page) if self._focused else page.priority
-                host.page = page if priority == page.priority else page._replace(priority=priority)
-                if priority == page.priority:
-                    del stale[host.id]
+                host.page = page
+                if lowered := self.reconsider(host):
+                    demoted.append({"page": page.id, "priority": lowered})
                 else:
-                    demoted.append({"page": page.id, "priority": priority})
+                    del stale[host.id]
             if not demoted:
                 break
             frontier.update_pages(connection, demoted)

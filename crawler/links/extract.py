@@ -89,3 +89,11 @@ def surroundings_of(element: etree._Element) -> str:
     previous, parent = element.getprevious(), element.getparent()
     before = previous.tail if previous is not None else parent.text if parent is not None else None
     return f"{(before or '')[-40:]} {(element.tail or '')[:40]}".strip()
+
+
+def is_shown_frame(element: etree._Element) -> bool:
+    """Trackers come in frames too: tiny ones, or inside <noscript>."""
+    if element.tag not in ("frame", "iframe"):
+        return False
+    tiny = {element.get("width"), element.get("height")} & {"0", "1"}
+    return not tiny and next(element.iterancestors("noscript"), None) is None

@@ -7,7 +7,7 @@ from zlib import crc32
 from lxml import etree
 
 from crawler.links import extract
-from crawler.links.model import LinkModel
+from crawler.links.model import TRAIT, LinkModel
 from crawler.links.sitemaps import sitemap_entries
 from crawler.options import Order
 from crawler.urls import host_of, origin_of, site_of_host
@@ -16,14 +16,23 @@ from recognition.page import Page
 from storage.crawl.links import Kind, Link
 
 MAX_LINKS_KEPT = 1000  # the best of each page
-_REMEMBERED = 60_000
+_REMEMBERED = 40_000
+_LOOKS = 6  # by then the words under which a site shows an address are known
+_PLAIN_PROMISE = 0.2
 # Log-odds that a link leads to the form, before any learning.
 _BASE = -3.4
 _ANCHOR, _ADDRESS, _SURROUNDINGS, _SOURCE = 4.8, 3.6, 1.0, 0.4  # times the promise of each
 _BOTH = 0.35  # an anchor and an address that agree say little more than either
 _EACH_STEP = -0.15
-_FRAME, _ONWARD = 2.6, 4.0
-_SISTER, _SISTER_OF_FOUND, _OUTWARD, _OUTWARD_FROM_FOUND = 0.1, 0.6, -1.2, 0.1
+_ONWARD = 4.0
+_TRAITS = {
+    "frame": 2.6,
+    "outward_frame": 1.6,  # a booking service's box, but more often an advert or a video
+    "sister": 0.1,
+    "sister_of_found": 0.6,
+    "outward": -1.2,
+    "outward_from_found": 0.1,
+}
 _WORTH_STRAYING = 0.4
 _SITEMAP_PRIORITY = 0.06  # after the links that promise anything, before those that do not
 _MAX_SITEMAPS = 5
@@ -33,25 +42,25 @@ class LinkFinder:
     def __init__(self, model: LinkModel, order: Order) -> None:
         self._model = model
         self._focused = order is Order.FOCUSED
-        # Hashes of links already handed over, in two generations. Most of a page's links are on every page of its site.
-        self._seen: set[int] = set()
-        self._seen_before: set[int] = set()
+        # How often each address was looked at, by its hash, in two generations. Most are on every page of their site.
+        self._looks: dict[int, int] = {}
+        self._looks_before: dict[int, int] = {}
 
     def read_page(self, visit: Visit, page: Page, outward_afresh: bool = False) -> None:
         """Set the visit's links and digest. `outward_afresh` takes links to other hosts even if seen before."""
         base = extract.base_url(page, visit.url)
         elements = extract.link_elements(page)
         visit.digest = crc32("".join([page.title, *(address for address, _ in elements)]).encode(errors="replace"))
-        bonus = _SOURCE * max(self._model.read(page.title)[0], 0)
+        bonus = _SOURCE * max(self._model.promise(page.title), 0)
         links = []
         wanted = self._unseen(base, elements)
         if outward_afresh:
             wanted += [pair for pair in elements if "//" in pair[0] and visit.host.name not in pair[0]]
         for address, element in wanted:
             if (url := extract.resolve(base, address, page.encoding)) and (url := extract.page_url(url)):
-                nearby = _SURROUNDINGS * max(self._model.read(extract.surroundings_of(element))[0], 0)
-                framed = _FRAME if element.tag in ("frame", "iframe") else 0
-                links.append(self._link(visit, url, extract.label_of(element), bonus + nearby + framed))
+                nearby = _SURROUNDINGS * max(self._model.promise(extract.surroundings_of(element)), 0)
+                framed = extract.is_shown_frame(element)
+                links.append(self._link(visit, url, extract.label_of(element), bonus + nearby, framed))
         if (address := extract.onward_address(page) or "") and (url := extract.resolve(base, address, page.encoding)):
             links.append(self._link(visit, url, "", _ONWARD))
         visit.links = _best(links)
@@ -66,28 +75,30 @@ class LinkFinder:
         urls = filter(None, (extract.resolve(visit.url, address) for address in addresses))
         own = [url for url in urls if site_of_host(host_of(url)) == visit.host.site.name]
         source = visit.waiting
-        for url in nlargest(_MAX_SITEMAPS, own, key=lambda url: self._model.read(url)[0]):
+        for url in nlargest(_MAX_SITEMAPS, own, key=self._model.promise):
             visit.links.append(Link(url, _SITEMAP_PRIORITY, Kind.SITEMAP, source.depth + 1, source.strays, source.id))
 
     def _unseen(self, base: str, elements: list[tuple[str, etree._Element]]) -> list[tuple[str, etree._Element]]:
-        if len(self._seen) > _REMEMBERED:
-            self._seen, self._seen_before = set(), self._seen
-        origin, seen, before, read = origin_of(base), self._seen, self._seen_before, self._model.read
+        """The new addresses, and known ones under words that promise the form."""
+        if len(self._looks) > _REMEMBERED:
+            self._looks, self._looks_before = {}, self._looks
+        origin, looks, before, promise = origin_of(base), self._looks, self._looks_before, self._model.promise
         folder = base.partition("?")[0].rpartition("/")[0]
-        keys, unseen = [], []
+        unseen = []
         for address, element in elements:
             if address[0] == "#":
                 continue
-            scope = origin if address.startswith(("/", "http")) else base if address[0] == "?" else folder
-            # A known address is worth another look under words that promise the form.
-            key = hash((scope, address, read((element.text or "")[:120])[0] > 0.5))
-            if key not in seen and key not in before:
-                keys.append(key)
-                unseen.append((address, element))
-        seen.update(keys)
+            key = hash(
+                (origin if address.startswith(("/", "http")) else base if address[0] == "?" else folder, address)
+            )
+            count = looks.get(key) or before.get(key, 0)
+            if count < _LOOKS:
+                looks[key] = count + 1
+                if not count or promise(extract.label_of(element)) > _PLAIN_PROMISE:
+                    unseen.append((address, element))
         return unseen
 
-    def _link(self, visit: Visit, url: str, anchor: str, bonus: float) -> Link | None:
+    def _link(self, visit: Visit, url: str, anchor: str, bonus: float, framed: bool = False) -> Link | None:
         source, site = visit.waiting, visit.host.site
         if url == source.url:
             return None
@@ -95,20 +106,21 @@ class LinkFinder:
         _, _, host, path = url.split("/", 3)
         strays = 0 if found else source.strays
         outward = site_of_host(host) != site.name
+        trait = ""
         if outward:
             strays += 1
-            bonus += _OUTWARD_FROM_FOUND if found else _OUTWARD
-            path = f"{host}/{path}"
+            trait, path = "outward_from_found" if found else "outward", f"{host}/{path}"
         elif host != visit.host.name:
-            bonus += _SISTER_OF_FOUND if found else _SISTER
-            path = f"{host.removesuffix(site.name)}/{path}"
+            trait, path = "sister_of_found" if found else "sister", f"{host.removesuffix(site.name)}/{path}"
+        if framed:
+            trait = "outward_frame" if outward else "frame"
         depth = source.depth + 1
         if not self._focused:
             return Link(url, 1 / (1 + depth), Kind.LINK, depth, strays, source.id, anchor)
         (said, anchor_words), (spelled, path_words) = self._model.read(anchor), self._model.read(path[:200])
         stronger, weaker = sorted((_ANCHOR * said, _ADDRESS * spelled), key=abs, reverse=True)
-        prior = _BASE + stronger + _BOTH * weaker + bonus + _EACH_STEP * min(source.depth, 6)
-        words = f"{anchor_words}{path_words.replace(' ', ' /')} "
+        prior = _BASE + stronger + _BOTH * weaker + bonus + _TRAITS.get(trait, 0) + _EACH_STEP * min(source.depth, 6)
+        words = f"{anchor_words}{path_words.replace(' ', ' /')} {trait and f'{TRAIT}{trait} '}"
         chance = self._model.chance(prior, words)
         if outward and strays > 1 and chance < _WORTH_STRAYING:
             return None

@@ -11,6 +11,8 @@ from recognition.words import words_in
 from storage.crawl.frontier import Waiting
 
 HIGH = 0.3  # a link that is worth trying even on a host whose form is found
+TRAIT = "+"  # marks a word that tells the kind of link, such as an outward one
+_CLEARLY_LESS = 0.75
 _LEARNING_RATE = 1.5
 _WORTH_LEARNING = 0.08  # smaller errors would fill the model with every word of the web
 # A trap's thousand misses must not teach the crawl to ignore the topic's own words.
@@ -24,14 +26,14 @@ class LinkModel:
         self.weights = dict(weights)
         self.changes: defaultdict[str, float] = defaultdict(float)  # since they were last saved
         self.discoveries: set[str] = set()  # words that turned out to pay
-        self._topic = topic
-        self.read = lru_cache(maxsize=20_000)(self._read)
+        self.promise = lru_cache(maxsize=5000)(topic.promise)
+        self.read = lru_cache(maxsize=5000)(self._read)
 
     def _read(self, text: str) -> tuple[float, str]:
         """What `text` promises, from -1 to 1, and its words. Each word has a space before it."""
         text = unquote(text)
         words = [word for word in words_in(text) if not word.isdigit() and len(word) < 25]
-        return self._topic.promise(text), "".join(f" {word}" for word in list(dict.fromkeys(words))[:_MAX_WORDS])
+        return self.promise(text), "".join(f" {word}" for word in list(dict.fromkeys(words))[:_MAX_WORDS])
 
     def chance(self, prior: float, words: str) -> float:
         weights = self.weights
@@ -43,13 +45,13 @@ class LinkModel:
         if not page.words or page.fetched_at or page.chain or page.priority >= 1:
             return page.priority
         chance = self.chance(page.prior, page.words)
-        return chance if chance < page.priority - 0.1 else page.priority
+        return chance if chance < _CLEARLY_LESS * page.priority else page.priority
 
     def learn(self, prior: float, words: str, reward: float) -> None:
         error = reward - self.chance(prior, words)
-        if not words or abs(error) < _WORTH_LEARNING:
+        parts = [word for word in words.split() if abs(error) >= _WORTH_LEARNING or word.startswith(TRAIT)]
+        if not parts:
             return
-        parts = words.split()
         step = _LEARNING_RATE * error / math.sqrt(len(parts))
         for word in parts:
             self.weights[word] = self.weights.get(word, 0) + step

@@ -1,4 +1,4 @@
-"""Finds a page's forms and links, or decides that only a browser can."""
+"""Parses a page once and finds its forms and links, or decides that only a browser can."""
 
 import logging
 from typing import Self, cast
@@ -12,8 +12,9 @@ from crawler.render.policy import RenderPolicy
 from crawler.spider import FormSpider
 from crawler.urls import origin_of
 from crawler.visit import Visit
+from recognition.errors import UnreadablePage
 from recognition.judge import judge
-from recognition.page import Page
+from recognition.page import Page, parse_page
 from recognition.topics.scoring import log_odds_of
 from recognition.verdict import Method, Verdict
 from storage import outcomes
@@ -34,11 +35,17 @@ class RecognitionPipeline:
         return cls(cast(FormSpider, crawler.spider))
 
     def process_item(self, visit: Visit) -> Visit:
+        """The parse is here, not in the spider, so that a tree is built, read and freed while the CPU has it cached."""
+        if not visit.answer or visit.outcome not in (outcomes.OK, outcomes.RENDER_FAILED):
+            return visit
         try:
-            if visit.page:
-                self._read(visit, visit.page)
-            elif visit.is_sitemap and visit.answer and visit.outcome == outcomes.OK:
+            if visit.is_sitemap:
                 self._crawl.links.read_sitemap(visit, visit.answer.body)
+            else:
+                visit.page = parse_page(visit.answer.body, visit.answer.content_type)
+                self._read(visit, visit.page)
+        except UnreadablePage as error:
+            visit.outcome = error.cause
         except Exception:  # one odd page must not end a night's crawl
             logger.exception("Could not read %s", visit.url)
             visit.outcome, visit.sightings = outcomes.INTERNAL_ERROR, []

@@ -71,10 +71,10 @@ def words_of(connection: Connection, page_id: int) -> tuple[float, str]:
 
 
 def waiting_with_word(connection: Connection, worker_id: str, words: Collection[str]) -> list[Any]:
-    """`id`, `host_id`, `prior` and `words` of the links on a worker's sites that have one of `words`."""
+    """`id`, `host_id`, `priority`, `prior` and `words` of the links on a worker's sites that have one of `words`."""
     leased = select(hosts.c.id).join(sites).where(sites.c.worker_id == worker_id)
     has_word = or_(*(pages.c.words.contains(f" {word} ", autoescape=True) for word in words))
-    query = select(pages.c.id, pages.c.host_id, pages.c.prior, pages.c.words)
+    query = select(pages.c.id, pages.c.host_id, pages.c.priority, pages.c.prior, pages.c.words)
     return list(
         connection.execute(query.where(pages.c.host_id.in_(leased), pages.c.priority < 1, has_word).limit(5000))
     )

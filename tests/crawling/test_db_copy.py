@@ -3,6 +3,7 @@ from contextlib import closing
 from sqlalchemy import select
 
 from storage.database import Database
+from storage.reader import schema  # noqa: F401
 from storage.schema import metadata
 from tests.webs import BOOK, form, link, page
 
