@@ -75,6 +75,9 @@ def fill(url, count):
             _add_run(connection, "nightly", at, count)
             turns = [(chance.randint(1, count), chance.choice(["changed", "gone"])) for _ in range(count // 200 + 1)]
             connection.execute(insert(events), [_event(n, night + 1, kind, at) for n, kind in turns])
+    if url.startswith("postgres"):  # as the server would by itself within minutes
+        with Database(url).read() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM ANALYZE")
 
 
 def keep_writing(url, count, started, stop):

@@ -14,8 +14,11 @@ _SHEET_ROWS = 2**20 - 1  # Excel's limit, less the header
 _WIDE_COLUMNS = {"url": 50, "title": 40, "fields": 40, "action": 30, "site": 24, "host": 24}
 
 
-def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=_timestamp)
+def _timestamp(value: datetime) -> str:
+    return value.isoformat(timespec="seconds")
+
+
+to_json = json.JSONEncoder(ensure_ascii=False, default=_timestamp).encode
 
 
 def jsonl_lines(rows: Iterable[Row]) -> Iterator[str]:
@@ -65,14 +68,8 @@ def _write_cell(sheet: Any, line: int, place: int, value: object) -> None:
 
 
 def csv_cell(value: object) -> object:
+    if isinstance(value, str):
+        return "'" + value if value.lstrip().startswith(_FORMULA_STARTS) else value
     if isinstance(value, datetime):
         return _timestamp(value)
-    if isinstance(value, dict | list | tuple | bool):
-        return to_json(value)
-    if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
-        return "'" + value
-    return value
-
-
-def _timestamp(value: datetime) -> str:
-    return value.isoformat(timespec="seconds")
+    return to_json(value) if isinstance(value, (dict, list, tuple, bool)) else value

@@ -1,7 +1,7 @@
 """Lists of results, and one result whole. Those marked wrong in review are in neither."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -30,7 +30,7 @@ class Tally:
     facets: dict[str, Counter[str]]  # what each value would give, the other facets staying as they are
 
 
-def stream_rows(database: Database, query: Select[Any]) -> Iterator[Row]:
+def stream_rows(database: Database, query: Select[Any]) -> Generator[Row, None, None]:
     """In constant memory, and all from one moment of the database."""
     with database.read() as connection, connection.execution_options(yield_per=500).execute(query) as found:
         names = list(found.keys())
@@ -38,7 +38,7 @@ def stream_rows(database: Database, query: Select[Any]) -> Iterator[Row]:
             yield dict(zip(names, row, strict=True))
 
 
-def stream_results(database: Database, selection: Selection) -> Iterator[Row]:
+def stream_results(database: Database, selection: Selection) -> Generator[Row, None, None]:
     return stream_rows(database, _LISTED.where(*selection.conditions()).order_by(*selection.order().clauses()))
 
 
@@ -69,16 +69,20 @@ def get_result(database: Database, result_id: int) -> Row | None:
 
 @contextmanager
 def _scanning(database: Database) -> Iterator[Connection]:
-    """SQLite reads a whole index twice as fast from a mapped file. Unmapped after, or an export would map it all."""
+    """For counts and sorts that read a whole covering index. Either database's setting halves their time."""
     with database.read() as connection:
-        if connection.dialect.name != "sqlite":
+        if connection.dialect.name == "postgresql":
+            # Else it reads the far wider table, and starts workers that cost more than they save.
+            connection.exec_driver_sql(
+                "SET LOCAL random_page_cost = 1.1; SET LOCAL max_parallel_workers_per_gather = 0"
+            )
             yield connection
             return
         connection.exec_driver_sql(f"PRAGMA mmap_size = {2**31}")
         try:
             yield connection
         finally:
-            connection.exec_driver_sql("PRAGMA mmap_size = 0")
+            connection.exec_driver_sql("PRAGMA mmap_size = 0")  # or a later export would map the whole file
 
 
 def _page(connection: Connection, selection: Selection, window: Window) -> Page:

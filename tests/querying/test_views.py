@@ -3,7 +3,8 @@ from pathlib import Path
 
 from sqlalchemy import inspect, text
 
-from tests.querying.rows import add_sample
+from storage.outcomes import SUCCESSES
+from tests.querying.rows import add_run, add_sample, day
 
 MANUAL = Path(__file__).parents[2].joinpath("docs/querying.md").read_text("utf-8")
 
@@ -18,6 +19,7 @@ def test_the_manual_names_every_view_and_column(database):
 
 def test_the_manuals_queries(database):
     add_sample(database)
+    add_run(database, day(4), outcomes=dict.fromkeys(SUCCESSES, 1))
     with database.read() as connection:
         modes, labels, changes = (
             connection.execute(text(query)).all() for query in re.findall(r"```sql\n(.*?)```", MANUAL, re.DOTALL)

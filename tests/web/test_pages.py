@@ -1,10 +1,16 @@
 import csv
+import gc
 import io
 import json
+import random
+import time
 
 import pytest
 from lxml import etree
+from sqlalchemy import insert
 
+from benchmarks.made_up_results import made_up_result
+from storage.schema import results
 from tests.querying.rows import add_event, add_result, add_sample, day
 from tests.web.documents import document, main_text, texts, titles
 
@@ -85,3 +91,16 @@ def test_mistakes_are_explained(site):
 def test_head_is_answered_as_get(site):
     reply = site.head("/changes.atom")
     assert (reply.status_code, reply.headers["content-type"], reply.content) == (200, "application/atom+xml", b"")
+
+
+def test_a_cancelled_download_lets_go_of_the_database(empty_site, sqlite):
+    rows = [made_up_result(number, random.Random(number), day(1)) | {"title": "x" * 9000} for number in range(3000)]
+    with sqlite.write() as connection:
+        connection.execute(insert(results), rows)
+    gc.disable()  # which would let go of it some time
+    try:
+        with empty_site.stream("GET", "/export.csv") as reply:
+            next(reply.iter_bytes())
+        assert any(sqlite.engine.pool.checkedout() == 0 or time.sleep(0.05) for _ in range(200))
+    finally:
+        gc.enable()

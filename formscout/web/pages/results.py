@@ -1,8 +1,11 @@
 """The list of results, its exports, and each result's own page."""
 
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
+from typing import Annotated
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, Depends, HTTPException
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
@@ -10,6 +13,7 @@ from formscout.exporting import SUFFIXES, can_write, export_chunks
 from formscout.web.comparison import compare_with_template
 from formscout.web.parameters import Db, Paging, SelectedResults
 from formscout.web.rendering import found, render
+from storage.queries.paging import Row
 from storage.queries.results import COLUMNS, get_result, search_results, stream_results
 from storage.queries.selection import Selection, Sort
 
@@ -31,13 +35,18 @@ def results(request: Request, database: Db, selection: SelectedResults, window: 
     )
 
 
+def _exported_rows(database: Db, selection: SelectedResults) -> Iterator[Iterator[Row]]:
+    with closing(stream_results(database, selection)) as rows:  # a cancelled download would keep its connection
+        yield rows
+
+
 @router.get("/export.{extension}")
-def export(database: Db, selection: SelectedResults, extension: str) -> Response:
+def export(rows: Annotated[Iterator[Row], Depends(_exported_rows)], extension: str) -> Response:
     suffix = f".{extension}"
     if suffix not in SUFFIXES or not can_write(suffix):
         raise HTTPException(404)
     headers = {"Content-Disposition": f'attachment; filename="formscout-results{suffix}"'}
-    chunks = export_chunks(stream_results(database, selection), COLUMNS, suffix)
+    chunks = export_chunks(rows, COLUMNS, suffix)
     return StreamingResponse(chunks, headers=headers, media_type=_MEDIA_TYPES[suffix])
 
 

@@ -20,7 +20,7 @@ _VIEWS = {
     "run_failures": """
         SELECT run_id, topic, started_at, outcome AS cause, pages
         FROM run_outcomes JOIN runs ON runs.id = run_id
-        WHERE outcome NOT IN ('ok', 'not_modified', 'redirect')""",
+        WHERE outcome NOT IN ('ok', 'not_modified', 'redirect', 'no_sitemap')""",
 }
 
 
