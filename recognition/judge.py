@@ -24,7 +24,7 @@ from recognition.verdict import Field, FormVerdict, Method, Verdict
 SIMILARITIES = {Method.ADJACENCY: adjacency_similarity, Method.TREEPATH: treepath_similarity}
 _MAX_FORMS = 12
 _DOUBTFUL = 0.1
-_CLEAR = 0.88
+_CLEAR = 0.94
 _HOPELESS = -3.0  # log-odds that the rest of the page cannot bring near the threshold
 _CHIEF_ROLES = 3
 _BUTTONS_READ = 30
@@ -68,8 +68,9 @@ def score_forms(page: Page, topic: Topic) -> list[Scored]:
 def _missing_widgets(scored: list[Scored], reading: Reading, context: PageContext) -> dict[Element, str]:
     topic, root = reading.topic, context.page.root
     if not scored or scored[0].score <= _DOUBTFUL:
-        buttons = (text_of(button.element, 1)[:40] for button in reading.controls.buttons[:_BUTTONS_READ])
-        is_worth_it = context.deserves_care or reading.has_seen(topic.subject) or topic.is_named_in(buttons)
+        is_worth_it = (
+            context.deserves_care or reading.has_seen_subject() or topic.is_named_in(_offers(reading.controls))
+        )
         return widgets_for(reading, topic.roles, root) if is_worth_it else {}
     best = scored[0].measured.candidate
     if scored[0].score < topic.threshold or not best.roles.keys() >= set(topic.anchors):
@@ -78,6 +79,13 @@ def _missing_widgets(scored: list[Scored], reading: Reading, context: PageContex
         return {}
     around = [best.group.root, *islice(best.group.root.iterancestors(), 4)][-1]
     return widgets_for(reading, [role for role in topic.roles if role not in best.roles], around)
+
+
+def _offers(controls: Controls) -> list[str]:
+    """What the page's first buttons and radio buttons say."""
+    radios = [field.element for field in controls.fields if field.kind == "radio"]
+    elements = [button.element for button in controls.buttons[:_BUTTONS_READ]] + radios[:_BUTTONS_READ]
+    return [(element.get("value") or text_of(element, 1))[:40] for element in elements]
 
 
 def _score_fully(reading: Reading, context: PageContext) -> list[Scored]:
@@ -141,6 +149,7 @@ def _describe(scored: Scored, locator: Locator) -> FormVerdict:
         tree=scored.measured.tree,
         template=scored.template,
         traits=traits,
+        ends=tuple(locator.xpath(candidate.group.fields[end].element) for end in (0, -1)),
     )
 
 

@@ -34,6 +34,7 @@ class FormVerdict:
     template: str | None  # the name of the nearest template
     # The parts whose change is worth telling, as text: each role's field, "other fields", "action" and "method".
     traits: dict[str, str] = field(default_factory=dict)
+    ends: tuple[str, ...] = ()  # the XPaths of its first and last field, with a role or not
 
 
 @dataclass(frozen=True)

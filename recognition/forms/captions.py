@@ -8,10 +8,12 @@ from typing import NamedTuple
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import WIDGET, Control, Controls
+from recognition.forms.groups import distance
 from recognition.forms.texts import has_letters, text_of, texts_after, texts_before, texts_in
 
-# NEARBY is text from outside the field's own box, which may well belong to a neighbour.
-LABEL, NEARBY, VALUE, NAME, OPTIONS = "label", "nearby", "value", "name", "options"
+# NEARBY is text from outside the field's own box, which may well belong to a neighbour. A HINT is a class or handler.
+LABEL, NEARBY, VALUE, NAME, HINT, OPTIONS = "label", "nearby", "value", "name", "hint", "options"
+SHOWN = (LABEL, NEARBY, VALUE)
 _LABEL_ATTRIBUTES = {"placeholder": 1.0, "aria-label": 1.0, "data-placeholder": 1.0, "label": 1.0, "title": 0.9}
 _NAME_ATTRIBUTES = frozenset(
     {"name", "id", "formcontrolname", "ng-model", "v-model", "x-model", "data-testid", "data-cy", "data-name", "list"}
@@ -27,6 +29,9 @@ _DATE = re.compile(
 )
 _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,]*\D{0,4}")
 _ROUTE = re.compile(r"(\D+?) ?(?:[-–—→⇒>/至到]+| to ) ?(\D+)")
+_STYLE = re.compile(
+    r"\b(?:from|to|via)-[a-z]+-\d+|\b(?:text|flex|items|justify|content|self|float|col|rounded)-\S*|\bplace-(?:items|content|self)"
+)
 _TIME = re.compile(r"\b\d\d?:\d\d")
 
 
@@ -60,7 +65,7 @@ class Captions:
             if len(text := text.strip()) <= _LONGEST_LABEL:
                 yield Caption(text, trust * 0.6 if declared else trust, source)
         if cell is not element:
-            yield Caption(_wrapper_names(element, cell), 0.5, NAME)
+            yield Caption(_wrapper_names(element, cell), 0.5, HINT)
 
     def _declared_label(self, element: Element) -> str:
         labels = self._controls.labels
@@ -109,7 +114,7 @@ class Captions:
 
     def _label_of_pair(self, earlier: Control, field: Control) -> str:
         """A province's list and then a city's have one label between them."""
-        if not earlier.kind == field.kind == "select" or earlier.element.getparent() is not field.element.getparent():
+        if earlier.kind != "select" or distance(earlier.element, field.element) > (2 if field.kind == "select" else 4):
             return ""
         stops = [other.element for other in self._controls.fields[max(earlier.place - 1, 0) : earlier.place]]
         return _joined([text for text, _ in islice(texts_before(earlier.element, field.form, stops), 3)])
@@ -152,6 +157,8 @@ def _joined(nearest_first: list[str]) -> str:
     """The nearest text, whole again if its characters were spread over tags."""
     text = ""
     for piece in nearest_first:
+        if text and len(piece.strip()) > 2:
+            break
         text = piece.strip() + text
         if (len(text.rstrip(":：")) > 1 and len(piece.strip()) > 1) or text.isascii():
             break
@@ -161,7 +168,7 @@ def _joined(nearest_first: list[str]) -> str:
 def _wrapper_names(element: Element, cell: Element) -> str:
     names = []
     for wrapper in islice(element.iterancestors(), 3):
-        names += [wrapper.get("id", ""), wrapper.get("class", "")[:80]]
+        names += [wrapper.get("id", ""), _without_styles(wrapper.get("class", "")[:120])]
         if "-" in (tag := str(wrapper.tag)):  # a component, which has the names that a plain field would have
             names += [tag, wrapper.get("formcontrolname", ""), wrapper.get("name", "")]
         if wrapper is cell:
@@ -169,8 +176,15 @@ def _wrapper_names(element: Element, cell: Element) -> str:
     return " ".join(names).strip()
 
 
+def _without_styles(classes: str) -> str:
+    """Utility classes such as from-blue-500 and justify-end say nothing of a field."""
+    return _STYLE.sub("", classes) if "-" in classes else classes
+
+
 def _attributes(field: Control) -> Iterator[Caption]:
     for name, text in field.element.items():
+        if name == "id" and "$" in field.element.get("name", ""):
+            continue  # ASP.NET's id repeats the name, with those of all the containers
         if name in _NAME_ATTRIBUTES:
             if len((own := text[-80:].rpartition("$")[2]).strip("0123456789_")) > 1:  # one letter is no word
                 yield Caption(own, 0.85, NAME)
@@ -179,7 +193,7 @@ def _attributes(field: Control) -> Iterator[Caption]:
         elif name == "value":
             yield Caption(text[:_LONGEST_LABEL], 0.9, VALUE)
         elif name in _HINT_ATTRIBUTES:
-            yield Caption(text[:120], 0.6, NAME)
+            yield Caption(_without_styles(text[:160]), 0.6, HINT)
 
 
 def _options(field: Control) -> Iterator[Caption]:
@@ -194,7 +208,7 @@ def is_date(text: str) -> bool:
 
 def shown_kind(captions: list[Caption]) -> str | None:
     """ "date" or "time", if the field's value or example is one."""
-    shown = " | ".join([text for text, trust, source in captions if source != NAME and trust >= 0.65])
+    shown = " | ".join([text for text, trust, source in captions if source not in (NAME, HINT) and trust >= 0.65])
     return "date" if is_date(shown) else "time" if _TIME.search(shown) else None
 
 
@@ -216,7 +230,5 @@ def listed_names(field: Control) -> list[str]:
 
 def wordings(captions: list[Caption]) -> list[Caption]:
     """Those that a visitor reads, the likeliest label first."""
-    shown = [
-        c for c in captions if c.source in (LABEL, NEARBY, VALUE) and has_letters(c.text) and not _DATE.search(c.text)
-    ]
+    shown = [c for c in captions if c.source in SHOWN and has_letters(c.text) and not _DATE.search(c.text)]
     return sorted(shown, key=lambda caption: (-caption.trust, caption.source))

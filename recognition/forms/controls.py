@@ -27,7 +27,7 @@ _KIND_BY_TYPE = {
     **dict.fromkeys(("date", "datetime", "datetime-local"), "date"),
     **dict.fromkeys(("submit", "button", "image", "reset"), BUTTON),
 }
-_is_filter = re.compile(r"select2-input|select2-search__field|chosen-search-input").search
+_is_filter = re.compile(r"select2-input|select2-search__field|chosen-search-input|tt-hint").search
 _is_dress = re.compile(r"select|chosen|chzn|choices|dropdown|combo|ts-wrapper").search
 
 
@@ -58,7 +58,9 @@ class Controls:
             elif kind := _KIND_BY_TAG.get(tag):
                 if kind == "input":
                     kind = _KIND_BY_TYPE.get(element.get("type", "").strip().lower(), "text")
-                if kind != "hidden" and not (kind == "text" and _dresses_a_list(element)):
+                elif kind == "textarea" and element.get("rows") == "1":
+                    kind = "text"
+                if kind != "hidden" and not (kind == "text" and (_dresses_a_list(element) or _is_shadow(element))):
                     control = Control(element, kind, self._owner(element, form), len(self.fields))
                     (self.buttons if kind == BUTTON else self.fields).append(control)
             elif tag == "label":
@@ -107,6 +109,13 @@ def _dresses_a_list(element: Element) -> bool:
         and any(beside is not None and beside.tag == "select" for beside in (box.getprevious(), box.getnext()))
         for box in islice(element.iterancestors(), 3)
     )
+
+
+def _is_shadow(element: Element) -> bool:
+    """An unseen input after the one that is typed in, which holds the chosen code."""
+    if "none" not in element.get("style", "") or (earlier := element.getprevious()) is None:
+        return False
+    return earlier.tag == "input" and earlier.get("type", "").lower() != "hidden"
 
 
 def _first_under(fields: Iterable[Control]) -> dict[Element, int]:

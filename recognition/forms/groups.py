@@ -13,6 +13,7 @@ from recognition.forms.controls import CHOICES, Control, Controls
 
 MAX_FIELDS = 40
 _HIDING = re.compile(r"display: *none| (?:hide|hidden|none|modal|ng-hide) ", re.IGNORECASE)
+_is_menu = re.compile(r"\bnav\b|navigation").search
 _FAR = 7  # steps through the tree, from both fields to the parent that they share
 
 
@@ -47,17 +48,23 @@ def wraps_the_page(form: Element) -> bool:
 
 def is_hidden(group: Group) -> bool:
     """As far as markup tells, without the style sheets."""
-    return any(
+    return any(map(hides, (group.root, *islice(group.root.iterancestors(), 12))))
+
+
+def hides(box: Element) -> bool:
+    classes = box.get("class", "")
+    if (
         "hidden" in box.attrib
         or box.get("aria-hidden") == "true"
-        or _HIDING.search(f"{box.get('style')} {box.get('class')} ")
-        for box in (group.root, *islice(group.root.iterancestors(), 12))
-    )
+        or ("tab-pane" in classes and "active" not in classes)
+    ):
+        return True
+    return bool(_HIDING.search(f"{box.get('style')} {classes} "))
 
 
 def is_in_menu(group: Group) -> bool:
     boxes = islice(group.root.iterancestors(), 12)
-    return any(box.tag in ("nav", "footer") or "navigation" in box.get("class", "") for box in boxes)
+    return any(box.tag in ("nav", "footer") or _is_menu(box.get("class", "")) for box in boxes)
 
 
 def group_of(controls: Controls, root: Element | None, fields: list[Control]) -> Group:

@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Control, Controls
 from recognition.forms.groups import Group
-from recognition.forms.texts import text_of, texts_after, texts_before, texts_in
+from recognition.forms.texts import Piece, leads_away, text_of, texts_after, texts_before, texts_in
 from recognition.page import Page
 
 _BUTTON_LIKE = re.compile(r"btn|button|submit", re.IGNORECASE)
@@ -38,10 +38,12 @@ def page_text(page: Page) -> list[str]:
 
 def form_zones(group: Group, controls: Controls) -> dict[str, list[str]]:
     shared = len(controls.spans.get(group.root, ())) > len(group.fields)  # its text would be other forms' too
+    before = _texts_before(group, controls)
     return {
         "button": [text for text in _button_texts(group, shared) if text] + _drawn_button(group, controls),
         "form": [] if shared else [text[:_LONGEST_TEXT] for text in islice(texts_in(group.root, _NODES_READ), 60)],
-        "heading": _headings(group, controls),
+        "heading": _headings(before),
+        "above": [text.strip()[:_LONGEST_TEXT] for text, _ in before[3:]],
         "markup": [text[-120:] for text in _markup(group) if text],
     }
 
@@ -68,6 +70,8 @@ def _drawn_button(group: Group, controls: Controls) -> list[str]:
     top = next(reversed([group.root, *islice(group.root.iterancestors(), 2)]))
     if last.form is group.root or controls.spans[top].stop > last.place + 1:
         top = group.root
+    if controls.spans[top].stop > last.place + 1:
+        return []
     return [text for text, _ in islice(texts_after(last.element, top), 5) if len(text.strip()) <= 24]
 
 
@@ -88,11 +92,15 @@ def _looks_like_a_button(element: Element) -> bool:
     return bool(_BUTTON_LIKE.search(element.get("class", ""))) and len(element) < 3
 
 
-def _headings(group: Group, controls: Controls) -> list[str]:
-    """What stands just before the first field: its nearest texts, and the nearest heading."""
+def _texts_before(group: Group, controls: Controls) -> list[Piece]:
     first = group.fields[0]
     stops = [controls.fields[first.place - 1].element] if first.place else []
     pieces = list(islice(texts_before(first.element, None, stops, 60), 12))
+    return [(text, holder) for text, holder in pieces if not leads_away(holder)]  # a menu names other pages
+
+
+def _headings(pieces: list[Piece]) -> list[str]:
+    """What stands just before the first field: its nearest texts, and the nearest heading."""
     headings = (text for text, holder in pieces[3:] if not _HEADINGS.isdisjoint(_tags_around(holder)))
     return [text.strip()[:_LONGEST_TEXT] for text in chain((text for text, _ in pieces[:3]), islice(headings, 1))]
 

@@ -63,6 +63,10 @@ def text_of(element: Element, pieces: int = 4) -> str:
     return " ".join(islice(texts_in(element), pieces))
 
 
+def leads_away(element: Element) -> bool:
+    return element.tag == "a" and not element.get("href", "#").lower().startswith(("#", "javascript"))
+
+
 def tidy(text: str, width: int = 60) -> str:
     """As a person would quote it."""
     return " ".join(text.split()).strip(" :：*＊-–—[]")[:width].rstrip()

@@ -10,7 +10,7 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.captions import is_date
 from recognition.forms.controls import Controls
-from recognition.forms.texts import UNREAD, texts_in
+from recognition.forms.texts import UNREAD, leads_away, texts_in
 
 _LONGEST_LABEL = 40
 _MOST_TEXTS = 5  # a label, a value and a few notes
@@ -20,6 +20,7 @@ _HANDLERS = frozenset({"onclick", "tabindex", "contenteditable", "aria-haspopup"
 _FIELD_CLASS = re.compile(
     r"input|select|picker|field|dropdown|combo|choose|search|form[-_]?(?:item|group|control)", re.I
 )
+_MENU = re.compile(r"(?<![\w-])(?:nav|navbar-nav|menu|menubar|tabs|tablist|sort|breadcrumbs?)(?![\w-])")
 _NAMES = ("aria-label", "data-placeholder", "placeholder", "data-testid", "id", "class")
 _NEVER_IN = frozenset({"th", "thead", "nav", "footer", "h1", "h2", "svg", "select"})
 _NEVER = UNREAD | _NEVER_IN | {"input", "title", "html", "body", "form", "meta", "link", "img", "i"}
@@ -62,7 +63,9 @@ def find_widgets(
         if widget is None:
             continue
         around = [widget, *widget.iterancestors()]
-        if not any(box in widgets or box.tag in _NEVER_IN or _leads_away(box) for box in around):
+        if not _is_menu_entry(widget) and not any(
+            box in widgets or box.tag in _NEVER_IN or leads_away(box) for box in around
+        ):
             widgets[widget] = label
             taken.update(around)
             if len(widgets) == _MAX_WIDGETS:
@@ -101,12 +104,16 @@ def _has_other(box: Element, label: Element, labels: Container[str]) -> bool:
     return not can_be_clicked(box) and any(text in labels and len(text) < 6 and not is_date(text) for text in texts)
 
 
+def _is_menu_entry(widget: Element) -> bool:
+    holders = (box for box in islice(widget.iterancestors(), 2) if box.tag != "li")
+    holder = next(holders, widget)
+    return widget.get("role") in ("tab", "menuitem") or bool(
+        _MENU.search(f"{holder.get('class')} {holder.get('role')}")
+    )
+
+
 def _is_small(box: Element) -> bool:
     return len(list(islice(texts_in(box, 40), _MOST_TEXTS + 1))) <= _MOST_TEXTS
-
-
-def _leads_away(element: Element) -> bool:
-    return element.tag == "a" and not element.get("href", "#").lower().startswith(("#", "javascript"))
 
 
 def can_be_clicked(element: Element) -> bool:

@@ -15,7 +15,7 @@ _ALIKE = 0.75
 _TRUST_IN_OTHER_FORMS = 0.5
 _DATA_OVER_PRIOR = 1.0
 # How readily a zone's cues take a weight, where that is not 1. What is far from the form says little about it.
-_FREEDOM = {"form": 0.5, "title": 0.7}
+_FREEDOM = {"form": 0.5, "title": 0.7, "above": 0.3}
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from lxml.etree import _Element as Element
 
-from recognition.forms.controls import CHOICES, Control
-from recognition.forms.groups import MAX_FIELDS, Group, distance, find_groups, group_of, wraps_the_page
+from recognition.forms.controls import CHOICES, WIDGET, Control
+from recognition.forms.groups import MAX_FIELDS, Group, distance, find_groups, group_of, hides, wraps_the_page
 from recognition.forms.surroundings import has_swap
+from recognition.forms.widgets import can_be_clicked
+from recognition.topics.gate import fields_to_read
 from recognition.topics.reading import FIT, Reading
 
 MAX_CANDIDATES = 60
 _REACH = 6  # fields from one anchor to the other
 _ALONE = 0.5  # the fitness at which an anchor is worth judging without its partner
-_UNUSED_KINDS = CHOICES | {"password", "email", "textarea", "file", "tel", "url", "range"}
 Roles = dict[str, Control]
 
 
@@ -26,19 +27,15 @@ class Candidate:
 
 
 def candidates(reading: Reading, with_care: bool = True) -> list[Candidate]:
-    """Without care, a field whose name says that it is something else is taken at its word."""
     if not reading.topic.anchors:
         return any_groups(reading)[:MAX_CANDIDATES]
-    fields = [field for field in reading.controls.fields if field.kind not in _UNUSED_KINDS]
-    if len(fields) > 1 and not with_care:
-        fields = [field for field in fields if not reading.is_plainly_another(field)]
-    anchored = _anchors(reading, _in_company(fields))[:MAX_CANDIDATES]
+    anchored = _anchors(reading, fields_to_read(reading, with_care))[:MAX_CANDIDATES]
     # A lone anchor may turn out to be a part of a pair's form, such as the province before a city.
-    pairs = {field for roles in anchored if len(roles) > 1 for field in roles.values()}
+    pairs = {field for roles in anchored if _is_plain_pair(reading, roles) for field in roles.values()}
     found: list[Candidate] = []
     used: set[Control] = set()
     for roles in anchored:
-        if len(roles) > 1 or used.isdisjoint(roles.values()):
+        if _is_plain_pair(reading, roles) or used.isdisjoint(roles.values()):
             group = _group_around(reading, list(roles.values()), pairs - set(roles.values()))
             if len(roles := _with_other_roles(reading, group, roles)) > 1:
                 found.append(Candidate(group, roles, reading))
@@ -50,14 +47,9 @@ def any_groups(reading: Reading) -> list[Candidate]:
     return [Candidate(group, _with_other_roles(reading, group, {}), reading) for group in find_groups(reading.controls)]
 
 
-def _in_company(fields: list[Control]) -> list[Control]:
-    """The cheap gate: a search box or a login has no two fields that could be anchors, and is not even read."""
-    kept: dict[Control, None] = {}
-    for one, other in pairwise(fields):
-        shares_a_form = one.form is other.form and one.form is not None
-        if shares_a_form or distance(one.element, other.element) <= (30 if one.form is other.form else 6):
-            kept[one] = kept[other] = None
-    return list(kept)
+def _is_plain_pair(reading: Reading, roles: Roles) -> bool:
+    """Unlike, say, the filters inside two drop-down lists, which must not cut the form around them in pieces."""
+    return len(roles) > 1 and all(reading.fitness(field, role) >= 2 * FIT for role, field in roles.items())
 
 
 def _anchors(reading: Reading, fields: list[Control]) -> list[Roles]:
@@ -151,16 +143,39 @@ def _adds_to_form(reading: Reading, root: Element, wider: Element, anchors: list
     if any(field.kind == "password" for field in added):
         return False
     if root.tag == "form" or any(field.form is not form for field in added):
-        return len(added) <= 3 and all(_has_more_roles(reading, [field], anchors) for field in added)
+        strays = [field for field in added if field.kind != WIDGET and _has_more_roles(reading, [field], anchors)]
+        return len(strays) == len(added) <= 3
     last = inner[-1].place
-    if not _has_more_roles(reading, inner, anchors) and _has_more_roles(reading, added, anchors):
+    within_reach = [field for field in added if field.kind != WIDGET or _is_close_widget(field, inner[-1])]
+    if not _has_more_roles(reading, inner, anchors) and _has_more_roles(reading, within_reach, anchors):
         return True
+    if any(_is_other_tab(reading, box, root) for box in wider):
+        return False
     if group_of(controls, root, inner).buttons and _has_more_roles(reading, inner, anchors):
         return (
             form is not None and form in (wider, *wider.iterancestors()) and len(added) < 8 and not wraps_the_page(form)
         )
+    if form is not None and not wraps_the_page(form):
+        return True
+    if not any(field.kind in CHOICES or reading.has_any_role(field) for field in added):
+        return False
     gap = distance(inner[-1].element, controls.fields[last + 1].element) if added[-1].place > last else 0
-    return (form is not None and not wraps_the_page(form)) or (wider.tag != "body" and gap <= 10) or gap in range(1, 7)
+    return (wider.tag != "body" and gap <= 10) or gap in range(1, 7)
+
+
+def _is_other_tab(reading: Reading, box: Element, root: Element) -> bool:
+    """One <form> may hold a box for each kind of search, and show one at a time."""
+    fields = [field for field in reading.controls.under(box) if field.kind not in CHOICES]
+    if len(fields) < 2 or reading.controls.spans[root].start in reading.controls.spans[box]:
+        return False
+    return hides(box) or any(
+        map(hides, takewhile(lambda one: one is not box.getparent(), (root, *root.iterancestors())))
+    )
+
+
+def _is_close_widget(widget: Control, field: Control) -> bool:
+    """Any article's date looks like a widget, so one that shows no way to change it must be very near."""
+    return distance(widget.element, field.element) <= (24 if can_be_clicked(widget.element) else 14)
 
 
 def _has_more_roles(reading: Reading, fields: list[Control], anchors: list[Control]) -> bool:
@@ -180,7 +195,7 @@ def _neighbours(reading: Reading, anchors: list[Control], foreign: set[Control])
             or distance(fields[stop - 1].element, field.element) > 12
         ):
             break
-        if field.kind not in CHOICES and not any(reading.fitness(field, role) >= FIT for role in reading.topic.roles):
+        if field.kind not in CHOICES and not reading.has_any_role(field):
             break
         stop += 1
     return fields[start:stop]
@@ -188,7 +203,15 @@ def _neighbours(reading: Reading, anchors: list[Control], foreign: set[Control])
 
 def _with_other_roles(reading: Reading, group: Group, anchors: Roles) -> Roles:
     """Each remaining role goes to the fittest free field; of equals, to the first."""
-    roles = dict(anchors)
+    roles: Roles = {}
+    for role, anchor in anchors.items():
+        least = max(min(reading.fitness(anchor, role), 1) - 0.1, FIT)
+        as_fit = [
+            field for field in group.fields if field not in anchors.values() and reading.fitness(field, role) >= least
+        ]
+        roles[role] = _typed_after(anchor, role, anchors, reading) or _first_of_lists(
+            anchor, {field.place: field for field in as_fit}
+        )
     for role in reading.topic.roles:
         if role in roles or (anchors and role in reading.topic.anchors):
             continue
@@ -201,8 +224,21 @@ def _with_other_roles(reading: Reading, group: Group, anchors: Roles) -> Roles:
     return {role: roles[role] for role in reading.topic.roles if role in roles}
 
 
+def _typed_after(anchor: Control, role: str, anchors: Roles, reading: Reading) -> Control | None:
+    """Under one label, a list before a text field only narrows it down: to a province, or to stations."""
+    for field in reading.controls.fields[anchor.place + 1 : anchor.place + 2]:
+        is_free_text = anchor.kind == "select" and field.kind == "text" and field not in anchors.values()
+        if (
+            is_free_text
+            and reading.fitness(field, role) >= 2 * FIT
+            and reading.label(field, role) == reading.label(anchor, role)
+        ):
+            return field
+    return None
+
+
 def _first_of_lists(field: Control, fitting: dict[int, Control]) -> Control:
-    """A date in two or three lists is known by the first."""
+    """A date or a place in two or three lists is known by the first."""
     while (earlier := fitting.get(field.place - 1)) and earlier.kind == field.kind == "select":
         if distance(earlier.element, field.element) > 4:
             break

@@ -7,6 +7,8 @@ from recognition.forms.widgets import find_widgets, holders_of, regions_around, 
 from recognition.topics.reading import FIT, PLAIN, Reading, text_fitness
 from recognition.words import words_in
 
+_MOST_WORDS = 6
+
 
 def widgets_for(reading: Reading, roles: list[str], within: Element) -> dict[Element, str]:
     topic = reading.topic
@@ -24,13 +26,19 @@ def widgets_for(reading: Reading, roles: list[str], within: Element) -> dict[Ele
     def is_label(text: str) -> bool:
         if (found := fit(text)) < 2 * FIT or text in spoken_for:
             return False
-        return found >= PLAIN or (len(text.split()) <= 2 and len(words_in(text)) <= 4)
+        return len(words_in(text)) <= (_MOST_WORDS if found >= PLAIN else 4) and (found >= PLAIN or text.count(" ") < 2)
 
     labels = set(filter(is_label, short_texts(within)))
     if not set(topic.anchors) <= set(roles):
         regions = [within]
     else:
-        regions = regions_around([*holders_of(labels, within), *(field.element for field in fitting)])
-    dates = (text for region in regions for text in short_texts(region) if is_date(text))
+        anchors = [one for one in fitting if any(reading.fitness(one, role) >= 2 * FIT for role in topic.anchors)]
+        regions = regions_around([*holders_of(labels, within), *(field.element for field in anchors)])
+    dates = (
+        text
+        for region in regions
+        for text in short_texts(region)
+        if is_date(text) and len(words_in(text)) <= _MOST_WORDS + 2
+    )
     labels.update(text for text in dates if fit(text, True) >= 2 * FIT)
     return find_widgets(regions, reading.controls, labels, lambda name: fit(name) >= PLAIN)

@@ -3,6 +3,8 @@
 from collections import Counter
 from functools import cached_property
 
+from lxml.etree import XPath
+
 from recognition.forms.controls import CHOICES, WIDGET
 from recognition.forms.groups import MAX_FIELDS
 from recognition.forms.surroundings import form_zones, has_swap, page_summary, page_text, page_title
@@ -14,7 +16,7 @@ from recognition.topics.topic import Topic
 
 _OFTEN = 3  # mentions that make a cue a subject of the page
 _MANY_FIELDS = 8
-_SMALL_PAGE = 8000  # characters
+_IS_SMALL = XPath("not(descendant::*[120])")
 
 
 class PageContext:
@@ -31,7 +33,7 @@ class PageContext:
     @cached_property
     def deserves_care(self) -> bool:
         """Whether the page names the topic's subject, or is so small that reading all of it costs little."""
-        if len(self.page.html) < _SMALL_PAGE:
+        if _IS_SMALL(self.page.root):
             return True
         return self._topic.is_named_in(self.title) or self._topic.is_named_in(page_summary(self.page))
 
@@ -95,7 +97,7 @@ class Measured:
         """What the form itself says counts for more than its heading, and that for more than the page."""
         if not self.topic.modes:
             return None
-        nearness = {"button": 8, "anchor": 8, "markup": 6, "field": 3, "form": 3, "heading": 3, "title": 2.5}
+        nearness = {"button": 8, "anchor": 8, "markup": 6, "field": 3, "form": 3, "heading": 3, "title": 4}
         mentions = self.context.mentions
         most = max([mentions[mode] for mode in self.topic.modes], default=0) or 1
         votes = {

@@ -3,10 +3,12 @@
 from functools import cached_property, lru_cache
 
 from recognition.forms.captions import (
+    HINT,
     LABEL,
     NAME,
     NEARBY,
     OPTIONS,
+    SHOWN,
     VALUE,
     Captions,
     listed_kind,
@@ -57,11 +59,13 @@ class Reading:
         said = max([self._anchor_fitness(text) for text, _, source in captions if source in (LABEL, VALUE)], default=0)
         for text, trust, source in captions:
             # A field that speaks for itself is believed before its neighbours, and if plainly, before its name too.
-            if (source == NEARBY and said >= 2 * FIT) or (source == NAME and said >= PLAIN):
+            if (source == NEARBY and said >= 2 * FIT) or (source in (NAME, HINT) and said >= PLAIN):
                 trust *= 0.45
-            if source != NAME and source != OPTIONS and len(text) > _SENTENCE:
+            if source in SHOWN and len(text) > _SENTENCE:
                 trust *= 0.6
-            for cue in self.topic.vocabulary.cues(text):
+            cues = self.topic.vocabulary.cues(text)
+            # Classes are full of words such as "mobile" and "max", so they may suggest a role but not rule one out.
+            for cue in cues & self.topic.role_words if source == HINT else cues:
                 key = f"lists_{cue}" if source == OPTIONS else cue
                 if trust > found.get(key, 0):
                     found[key] = trust
@@ -78,13 +82,6 @@ class Reading:
         fits = text_fitness(self.topic, self.topic.vocabulary.cues(text))
         return max([fits[role] for role in self.topic.anchors], default=0)
 
-    def is_plainly_another(self, field: Control) -> bool:
-        """By its name and placeholder alone, which costs a small part of reading its captions."""
-        element, cues = field.element, self.topic.vocabulary.cues
-        name = element.get("name") or element.get("id", "")
-        fits = text_fitness(self.topic, cues(name[-80:].rpartition("$")[2]) | cues(element.get("placeholder", "")[:90]))
-        return max(fits.values()) < FIT and max([fits[role] for role in self.topic.anchors]) < 0
-
     def _has_twin(self, field: Control) -> bool:
         """Whether a list beside this one offers much the same."""
         beside = self.controls.fields[max(field.place - 1, 0) : field.place + 2]
@@ -95,8 +92,14 @@ class Reading:
     def fields_read(self) -> list[Control]:
         return list(self._cues)
 
-    def has_seen(self, cues: frozenset[str]) -> bool:
-        return any(not cues.isdisjoint(found) for found in self._cues.values())
+    def has_any_role(self, field: Control) -> bool:
+        return any(self.fitness(field, role) >= FIT for role in self.topic.roles)
+
+    def has_seen_subject(self) -> bool:
+        """Whether a field that was read fits a role and names the topic's subject."""
+        return any(
+            not self.topic.subject.isdisjoint(cues) and self.has_any_role(one) for one, cues in self._cues.items()
+        )
 
     def fitness(self, field: Control, role: str) -> float:
         if (field, role) not in self._fitness:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +45,14 @@ class Topic:
     link_words: Weights = field(default_factory=dict)  # learned
     learned: Mapping[str, Any] = field(default_factory=dict)  # from how many pages, and how well
 
-    @property
+    @cached_property
     def roles(self) -> list[str]:
         return list(self.role_cues)
+
+    @cached_property
+    def role_words(self) -> frozenset[str]:
+        """The cues that speak for some role."""
+        return frozenset(cue for weights in self.role_cues.values() for cue, weight in weights.items() if weight > 0)
 
     def is_named_in(self, texts: Iterable[str]) -> bool:
         return any(not self.subject.isdisjoint(self.vocabulary.cues(text)) for text in texts)

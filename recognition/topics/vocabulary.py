@@ -8,12 +8,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from operator import itemgetter
 
 from ahocorasick import Automaton
 
 from recognition.words import UNSPACED, plain
 
 _is_unspaced = re.compile(f"[{UNSPACED}]").match
+
+_PLACE = itemgetter(0, 1)
+_NONE: frozenset[str] = frozenset()
 
 
 class Vocabulary:
@@ -37,9 +41,11 @@ class Vocabulary:
             (end - length, trail - end, cues)
             for end, (length, trail, cues) in self._automaton.iter(f"^ {plain(text)} $")
         ]
-        found: frozenset[str] = frozenset()
+        if len(matches) < 2:
+            return matches[0][2] if matches else _NONE
+        found = _NONE
         widest = (-1, 1)
-        for start, minus_end, cues in sorted(matches, key=lambda match: match[:2]):
+        for start, minus_end, cues in sorted(matches, key=_PLACE):
             if minus_end < widest[1] or (start, minus_end) == widest:
                 widest = (start, minus_end)
                 found |= cues

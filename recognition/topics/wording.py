@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from recognition.forms.captions import NAME, OPTIONS
+from recognition.forms.captions import NAME, SHOWN
 from recognition.forms.groups import MAX_FIELDS
 from recognition.topics.features import Measured
 from recognition.words import words_in
@@ -13,8 +13,8 @@ from recognition.words import words_in
 def zone_texts(measured: Measured) -> dict[str, list[str]]:
     captions = measured.candidate.reading.captions
     found = [caption for field in measured.candidate.group.fields[:MAX_FIELDS] for caption in captions.of(field)]
-    return measured.zones | {
-        "label": [text for text, trust, source in found if source not in (NAME, OPTIONS) and trust > 0.75],
+    return {zone: texts for zone, texts in measured.zones.items() if zone != "above"} | {
+        "label": [text for text, trust, source in found if source in SHOWN and trust > 0.75],
         "name": [text for text, trust, source in found if source == NAME and trust > 0.75],
     }
 

@@ -1,0 +1,45 @@
+"""Which fields could be anchors. Reading captions is the dearest step, and most pages need none of it."""
+
+from collections import Counter
+from itertools import pairwise
+
+from recognition.forms.controls import CHOICES, Control
+from recognition.forms.groups import distance, wraps_the_page
+from recognition.topics.reading import FIT, Reading, text_fitness
+from recognition.topics.topic import Topic
+
+_UNUSED_KINDS = CHOICES | {"password", "email", "textarea", "file", "tel", "url", "range"}
+
+
+def fields_to_read(reading: Reading, with_care: bool) -> list[Control]:
+    """Without care, a field or form that says it is something else is taken at its word."""
+    fields = [field for field in reading.controls.fields if field.kind not in _UNUSED_KINDS]
+    if len(fields) > 1 and not with_care:
+        fields = _outside_letters(fields, reading.controls.fields)
+        fields = [field for field in fields if not _is_named_otherwise(field, reading.topic)]
+    return _in_company(fields)
+
+
+def _outside_letters(fields: list[Control], all_fields: list[Control]) -> list[Control]:
+    """Those in no form that takes a message or a new password."""
+    marks = Counter((field.form, field.kind) for field in all_fields if field.kind in ("password", "textarea"))
+    forms = {form for (form, kind), count in marks.items() if count > (kind == "password")}
+    letters = {form for form in forms if form is not None and not wraps_the_page(form)}
+    return [field for field in fields if field.form not in letters]
+
+
+def _is_named_otherwise(field: Control, topic: Topic) -> bool:
+    element, cues = field.element, topic.vocabulary.cues
+    name = element.get("name") or element.get("id", "")
+    fits = text_fitness(topic, cues(name[-80:].rpartition("$")[2]) | cues(element.get("placeholder", "")[:90]))
+    return max(fits.values()) < FIT and max([fits[role] for role in topic.anchors]) < 0
+
+
+def _in_company(fields: list[Control]) -> list[Control]:
+    """A search box or a login has no two fields that could be anchors."""
+    kept: dict[Control, None] = {}
+    for one, other in pairwise(fields):
+        shares_a_form = one.form is other.form and one.form is not None
+        if shares_a_form or distance(one.element, other.element) <= (30 if one.form is other.form else 6):
+            kept[one] = kept[other] = None
+    return list(kept)
