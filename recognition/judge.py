@@ -60,7 +60,7 @@ def score_forms(page: Page, topic: Topic) -> list[Scored]:
     scored = _score_fully(reading, context)
     if topic.anchors and (widgets := _missing_widgets(scored, reading, context)):
         with_widgets = _score_fully(Reading(Controls(page.root, widgets), topic), context)
-        if with_widgets and (not scored or with_widgets[0].score > scored[0].score):
+        if with_widgets and (not scored or _rank(with_widgets[0])[:2] < _rank(scored[0])[:2]):
             return with_widgets
     return scored
 

@@ -21,7 +21,19 @@ _FIELD_CLASS = re.compile(
     r"input|select|picker|field|dropdown|combo|choose|search|form[-_]?(?:item|group|control)", re.I
 )
 _MENU = re.compile(r"(?<![\w-])(?:nav|navbar-nav|menu|menubar|tabs|tablist|sort|breadcrumbs?)(?![\w-])")
-_NAMES = ("aria-label", "data-placeholder", "placeholder", "data-testid", "id", "class")
+_NAMES = frozenset(
+    {
+        "aria-label",
+        "data-placeholder",
+        "placeholder",
+        "data-testid",
+        "data-test-id",
+        "data-qa",
+        "data-cy",
+        "id",
+        "class",
+    }
+)
 _NEVER_IN = frozenset({"th", "thead", "nav", "footer", "h1", "h2", "svg", "select"})
 _NEVER = UNREAD | _NEVER_IN | {"input", "title", "html", "body", "form", "meta", "link", "img", "i"}
 _OUTSIDE_LINKS = (
@@ -29,7 +41,7 @@ _OUTSIDE_LINKS = (
 )
 _TEXTS, _PLACED_TEXTS = XPath(_OUTSIDE_LINKS, smart_strings=False), XPath(_OUTSIDE_LINKS)
 _IS_LARGE = XPath("boolean(descendant::*[400])")
-Test = Callable[[str], bool]
+Test = Callable[[str, bool], bool]  # of a name, and whether its element can be clicked
 
 
 def short_texts(root: Element) -> set[str]:
@@ -81,8 +93,9 @@ def _label(element: Element, labels: Container[str]) -> str:
 
 
 def _is_named(element: Element, is_name: Test) -> bool:
-    names = (text for key, text in element.items() if key in _NAMES and len(text) <= 2 * _LONGEST_LABEL)
-    if not any(map(is_name, names)) or not _is_small(element):
+    names = [text for key, text in element.items() if key in _NAMES and len(text) <= 2 * _LONGEST_LABEL]
+    clickable = bool(names) and can_be_clicked(element)
+    if not any(is_name(name, clickable) for name in names) or not _is_small(element):
         return False
     return next(texts_in(element), None) is not None or (element.tag == "button" and "aria-label" in element.attrib)
 

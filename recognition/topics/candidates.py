@@ -49,7 +49,12 @@ def any_groups(reading: Reading) -> list[Candidate]:
 
 def _is_plain_pair(reading: Reading, roles: Roles) -> bool:
     """Unlike, say, the filters inside two drop-down lists, which must not cut the form around them in pieces."""
-    return len(roles) > 1 and all(reading.fitness(field, role) >= 2 * FIT for role, field in roles.items())
+    places = [field.place for field in roles.values()]
+    return (
+        len(roles) > 1
+        and places[0] < places[1]
+        and all(reading.fitness(field, role) >= 2 * FIT for role, field in roles.items())
+    )
 
 
 def _anchors(reading: Reading, fields: list[Control]) -> list[Roles]:
