@@ -68,7 +68,7 @@ def fill(url, count):
             connection.execute(insert(events), [_event(n, 1, "new", at) for n, at in times.items()])
         html = page(form() + "".join(link(f"/{n}", f"Route {chance.getrandbits(64)}") for n in range(2000)))
         for number in range(MAX_UNMARKED):
-            host, score = f"doubt{number}.example", chance.uniform(0.05, 0.95)
+            host, score = f"doubt{number}.example", chance.uniform(0.1, 0.9)
             keep_doubt(connection, "ticketing", Doubt(host, "", f"https://{host}/", host, score, 0.5, html))
         for night in range(1, NIGHTS + 1):
             at = start + timedelta(days=night)

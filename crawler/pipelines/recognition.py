@@ -21,7 +21,7 @@ from storage import outcomes
 from storage.reviews import Doubt
 
 logger = logging.getLogger(__name__)
-_DOUBTFUL_WITHIN = 3  # log-odds either side of the threshold: from 0.05 to 0.95 around 0.5
+_DOUBTFUL_WITHIN = 2.2  # log-odds either side of the threshold: from 0.1 to 0.9 around 0.5
 
 
 class RecognitionPipeline:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from lxml import etree
 
 from recognition.page import Page
-from recognition.verdict import Field
+from recognition.verdict import FormVerdict
 
-_MAX_PIECES, _MAX_LETTERS, _MAX_CLIMB = 60, 80, 4
+_MAX_PIECES, _AROUND, _MAX_LETTERS, _MAX_CLIMB = 40, 2, 80, 4
 _BUTTON_TYPES = {"submit", "button", "image", "reset"}
 _UNSEEN = {"script", "style", "template", "noscript", "datalist", "svg", "head"}
 
@@ -21,14 +21,14 @@ class Piece:
     role: str | None = None
 
 
-def outline(page: Page, fields: Mapping[str, Field]) -> list[list[Piece]]:
+def outline(page: Page, form: FormVerdict) -> list[list[Piece]]:
     """In runs that belong on one line: a box stays with the words before it."""
-    roles = {element: role for role, field in fields.items() for element in page.root.xpath(field["xpath"])[:1]}
-    if not roles:
-        return []
-    pieces = (piece for piece in _pieces(_frame(list(roles)), roles) if piece.text or piece.kind != "words")
+    roles = {element: role for role, field in form.fields.items() for element in page.root.xpath(field["xpath"])[:1]}
+    found = _pieces(_frame([*roles, *(page.root.xpath(end)[0] for end in form.ends)]), roles)
     runs: list[list[Piece]] = []
-    for piece in islice(pieces, _MAX_PIECES):
+    for piece in _chief(
+        [piece for piece in found if piece.text or piece.role or piece.kind not in ("words", "button")]
+    ):
         if piece.kind in ("box", "list") and runs and runs[-1][-1].kind == "words":
             runs[-1].append(piece)
         else:
@@ -42,6 +42,15 @@ def _frame(fields: list[etree._Element]) -> etree._Element:
     shared = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, zip(*lines, strict=False))]
     near: list[etree._Element] = shared[::-1][:_MAX_CLIMB]
     return next((box for box in near if box.tag == "form" or any(map(_is_button, box.iter()))), near[0])
+
+
+def _chief(pieces: list[Piece]) -> list[Piece]:
+    """Of too many, those around the fields that have a role, or else around the first boxes."""
+    if len(pieces) <= _MAX_PIECES:
+        return pieces
+    places = [place for place, piece in enumerate(pieces) if piece.role]
+    places = places or [place for place, piece in enumerate(pieces) if piece.kind in ("box", "list")][:10]
+    return [piece for place, piece in enumerate(pieces) if any(abs(place - chief) <= _AROUND for chief in places)]
 
 
 def _pieces(frame: etree._Element, roles: Mapping[etree._Element, str]) -> Iterator[Piece]:

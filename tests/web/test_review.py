@@ -1,9 +1,14 @@
 import json
 import os
+from dataclasses import replace
 
 import pytest
 
 from formscout import recognise
+from formscout.web.outline import outline
+from recognition.judge import judge
+from recognition.page import parse_page
+from recognition.topics.folder import load_topic
 from storage.reviews import known_forms, marked_pages
 from tests.querying.rows import add_result
 from tests.web.documents import document, main_text, texts, titles
@@ -99,3 +104,23 @@ def test_a_mark_overrules_the_score_in_later_crawls_and_teaches_the_topic(empty_
     assert "0 waiting" in main_text(empty_site.get("/review"))
     before, after, *_ = formscout("topic", "learn", "ticketing", "--from-reviews").stdout.splitlines()
     assert (before.split()[0], after.split()[0]) == ("Before:", "After:")
+
+
+def test_a_form_is_drawn_without_roles_and_among_much_else():
+    def drawn(html, **changes):
+        parsed = parse_page(html)
+        best = replace(judge(parsed, load_topic("ticketing")).best, **changes)
+        return [piece.role or piece.text for run in outline(parsed, best) for piece in run]
+
+    assert drawn(TICKETS, fields={}) == [
+        "班次查询",
+        "出发地",
+        "",
+        "目的地",
+        "请选择",
+        "乘车日期",
+        "年-月-日",
+        "查询车票",
+    ]
+    crowded = drawn(TICKETS.replace("<h2>班次", "<b>须知</b>" * 100 + "<h2>班次"))
+    assert crowded == ["班次查询", "出发地", "origin", "目的地", "destination", "乘车日期", "date", "查询车票"]

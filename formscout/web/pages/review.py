@@ -66,7 +66,7 @@ def _show(request: Request, database: Database, review: Row | None, marked: int)
         "review.html",
         review=review,
         found=judged and judged.form,
-        pieces=outline(judged.page, judged.form.fields) if judged else [],
+        pieces=outline(judged.page, judged.form) if judged else [],
         upcoming=waiting_reviews(database, _UPCOMING, after=review),
         progress=review_progress(database),
         last=get_review(database, marked),

@@ -58,7 +58,7 @@ def _examine(content: bytes | str, topic_name: str) -> dict[str, Any]:
     page = parse_page(content) if isinstance(content, str) else saved_page("", content).page()
     verdict = judge(page, topic)
     forms = [
-        (form, outline(page, form.fields), compare_with_template(form.tree, topic.name, form.template))
+        (form, outline(page, form), compare_with_template(form.tree, topic.name, form.template))
         for form in verdict.forms or filter(None, [verdict.best])
     ]
     tree = page_tree(page)
