@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test lint benchmarks
+.PHONY: demo install test lint reference benchmarks
 
 demo: .venv/base
 	$(BIN)/formscout demo
@@ -16,6 +16,9 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: .venv/base
+	$(BIN)/python -m docs.write_commands
 
 benchmarks: .venv/dev
 	$(BIN)/python -m benchmarks --shared "$(SHARED)"

@@ -9,10 +9,10 @@ from storage import outcomes
 
 # Such a page is short and leads nowhere. A real page may well announce maintenance or have a captcha in its login box.
 _SHORT_TEXT, _FEW_LINKS = 1000, 8
-_SHOWN_TEXT = etree.XPath(
-    "//text()[not(parent::script|parent::style|parent::title|ancestor::noscript)]",
-    smart_strings=False,
-)
+_SHORT_MESSAGE = 400  # characters outside the links, footer and all
+_SHOWN = "//text()[not(parent::script|parent::style|parent::title|ancestor::noscript)]"
+_SHOWN_TEXT = etree.XPath(_SHOWN, smart_strings=False)
+_UNLINKED_TEXT = etree.XPath(f"{_SHOWN}[not(ancestor::a)]", smart_strings=False)
 _CHALLENGE = re.compile(
     r"captcha|are you (?:a )?(?:human|robot)|(?:you are|you're) (?:a )?human|not a robot|just a moment"
     r"|checking your browser|security check|(?:human|browser|bot) verification|unusual traffic|access denied"
@@ -39,6 +39,13 @@ _MAINTENANCE = re.compile(
     r"|wartung|onderhoud|mantenimiento|manutenção|manutenzione|underhåll|vedlikehold|vedligehold|huolto",
     re.IGNORECASE,
 )
+# Among a site's menus the mere word will not do: a fleet has its maintenance too.
+_OUT_OF_SERVICE = re.compile(
+    r"temporarily (?:unavailable|down|offline)|try again later|(?:under|undergoing|down for|scheduled) maintenance"
+    r"|(?:正在|系[统統])(?:[维維][护護]|升[级級])|(?:[维維][护護]|升[级級])中|稍[后後候]再[试試]|メンテナンス中|점검 ?중"
+    r"|временно недоступ|wartungsarbeiten|en maintenance|en mantenimiento|em manutenção|in manutenzione",
+    re.IGNORECASE,
+)
 
 
 def obstacle_on(page: Page) -> str | None:
@@ -52,7 +59,8 @@ def obstacle_on(page: Page) -> str | None:
     asks_to_sign_in = page.root.find(".//input[@type='password']") is not None
     if not asks_to_sign_in and (_CHALLENGE.search(said) or (stands_alone and _CHALLENGE_MARKUP.search(page.html))):
         return outcomes.CAPTCHA
-    if _MAINTENANCE.search(said):
+    message = " ".join(" ".join(_UNLINKED_TEXT(page.root)).split())
+    if _MAINTENANCE.search(said) or (len(message) < _SHORT_MESSAGE and _OUT_OF_SERVICE.search(message)):
         return outcomes.MAINTENANCE
     return None if text or links else outcomes.EMPTY
 

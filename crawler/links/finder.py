@@ -17,7 +17,7 @@ from storage.crawl.links import Kind, Link
 
 MAX_LINKS_KEPT = 1000  # the best of each page
 _REMEMBERED = 40_000
-_LOOKS = 6  # by then the words under which a site shows an address are known
+_LOOKS = 4  # by then the words under which a site shows an address are known
 _PLAIN_PROMISE = 0.2
 # Log-odds that a link leads to the form, before any learning.
 _BASE = -3.4
@@ -88,9 +88,8 @@ class LinkFinder:
         for address, element in elements:
             if address[0] == "#":
                 continue
-            key = hash(
-                (origin if address.startswith(("/", "http")) else base if address[0] == "?" else folder, address)
-            )
+            scope = origin if address.startswith(("/", "http")) else base if address[0] == "?" else folder
+            key = hash((scope, address))
             count = looks.get(key) or before.get(key, 0)
             if count < _LOOKS:
                 looks[key] = count + 1
@@ -105,7 +104,7 @@ class LinkFinder:
         found = site.found or bool(visit.sightings)
         _, _, host, path = url.split("/", 3)
         strays = 0 if found else source.strays
-        outward = site_of_host(host) != site.name
+        outward = host != visit.host.name and site_of_host(host) != site.name
         trait = ""
         if outward:
             strays += 1
@@ -118,8 +117,9 @@ class LinkFinder:
         if not self._focused:
             return Link(url, 1 / (1 + depth), Kind.LINK, depth, strays, source.id, anchor)
         (said, anchor_words), (spelled, path_words) = self._model.read(anchor), self._model.read(path[:200])
-        stronger, weaker = sorted((_ANCHOR * said, _ADDRESS * spelled), key=abs, reverse=True)
-        prior = _BASE + stronger + _BOTH * weaker + bonus + _TRAITS.get(trait, 0) + _EACH_STEP * min(source.depth, 6)
+        said, spelled = _ANCHOR * said, _ADDRESS * spelled
+        promised = said + _BOTH * spelled if abs(said) >= abs(spelled) else spelled + _BOTH * said
+        prior = _BASE + promised + bonus + _TRAITS.get(trait, 0) + _EACH_STEP * min(source.depth, 6)
         words = f"{anchor_words}{path_words.replace(' ', ' /')} {trait and f'{TRAIT}{trait} '}"
         chance = self._model.chance(prior, words)
         if outward and strays > 1 and chance < _WORTH_STRAYING:
