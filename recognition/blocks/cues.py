@@ -48,7 +48,7 @@ OF_TAG = _table(
     (LARGE, "big"),
     (INLINE, f"a span label time img input code cite q nobr {_GLUED_TAGS}"),
     (GLUED, _GLUED_TAGS),
-    (SILENT, "head script style template svg iframe noembed noframes textarea datalist title"),
+    (SILENT, "head script noscript style template svg iframe noembed noframes select textarea datalist title"),
     (HEADER, "header"),
     (FOOTER, "footer"),
     (MENU, "nav"),

@@ -1,39 +1,43 @@
-"""What the model knows of each box that might be a block."""
+"""What the model knows of a box: the same measures of it and of each of its relatives. A change needs a refit."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recognition.blocks import cues
-from recognition.blocks.flat import Ints, running_total
+from recognition.blocks.flat import Ints, coverage, running_total
 from recognition.blocks.outline import Outline
 
 Floats = NDArray[np.float32]
-_COUNTED_TAGS = np.array(
-    [cues.LINK, cues.IMAGE, cues.FIELD, cues.BREAK, cues.HEADING, cues.LIST, cues.ENTRY, cues.PARAGRAPH, cues.CELL]
-)
-_BITS = 1 << np.arange(cues.LEARNED_BITS)
-_OF_NEIGHBOURS = np.array(
-    [cues.HEADING | cues.TITLE, cues.LIST, cues.PARAGRAPH, cues.DIVISION, cues.INLINE, cues.ENTRY]
-)
-_REGIONS = np.array(
-    [
-        cues.HEADER,
-        cues.FOOTER,
-        cues.MENU,
-        cues.MAIN,
-        cues.SIDE,
+_MOSTLY = 0.7  # a box with this share of another's words is much the same part of the page
+_HEADS = cues.HEADING | cues.TITLE | cues.CAPTION
+
+
+def _column(*values: int) -> Ints:
+    return np.array(values)[:, None]
+
+
+_OWN_CUES = _column(
+    *(
+        _HEADS,
+        cues.INLINE,
+        cues.LINK,
         cues.LIST,
-        cues.HIDDEN | cues.SLIDES,
-        cues.FORM,
-        cues.BOX,
-        cues.STORY,
-        cues.TABLE,
-    ]
+        cues.ENTRY,
+        cues.PARAGRAPH,
+        cues.DIVISION,
+        cues.HAS_ID,
+        cues.HAS_CLASS,
+    ),
+    *(cues.MENU, cues.HEADER, cues.FOOTER, cues.MAIN, cues.SIDE, cues.BOX, cues.STORY, cues.WRAPPER, cues.LOGO),
+    *(cues.TABLE, cues.CELL, cues.SPACED, cues.BACKGROUND, cues.LINKS),
 )
+_OF_CHILDREN = slice(1, 9)  # of those, the ones that are also asked of its children
+_HELD_TAGS = _column(cues.LINK, cues.IMAGE, cues.BREAK, cues.HEADING, cues.ENTRY, cues.PARAGRAPH, cues.FIELD)
+_REGIONS = _column(cues.LIST, cues.HAS_ID, cues.SLIDES, cues.BOX, cues.MENU, cues.MAIN)
 
 
 def candidates(outline: Outline) -> Ints:
-    """The boxes worth judging: not the page, a phrase within a line, or a lone link in a list."""
+    """The boxes worth judging: not a phrase within a line, or a lone link in a list."""
     inline = outline.tag_cues[outline.outer] & (cues.INLINE | cues.ENTRY) != 0
     has_parts = outline.end - np.arange(len(inline)) > 3
     return np.flatnonzero(
@@ -42,81 +46,98 @@ def candidates(outline: Outline) -> Ints:
 
 
 def describe(outline: Outline, boxes: Ints) -> Floats:
-    """One row for each of `boxes`."""
-    count = len(outline.outer)
-    numbers = np.arange(count)
-    parent, end, words, own = outline.parent, outline.end, outline.words, outline.cues
-    first, last = outline.outer, outline.element_end[outline.outer]
-    is_link = outline.tag_cues & cues.LINK != 0
-    totals = running_total(
-        np.column_stack([outline.tag_cues[:, None] & _COUNTED_TAGS != 0, outline.element_words * is_link])
+    """A row for each feature, and a column for each of `boxes`."""
+    has = outline.cues & _OWN_CUES != 0
+    is_led = _starts_with(outline, has[0])
+    nesting = _nesting(outline)
+    measures = np.vstack(
+        [has, is_led, nesting, *_extent(outline, nesting[0]), *_tags(outline), *_children(outline, has, is_led)],
+        dtype=np.float32,
     )
-    held = totals[last] - totals[first]
-    link_share = np.minimum(held[:, -1] / words, 1)
-    children = np.bincount(parent[1:], minlength=count)
-    largest = np.zeros(count, np.int64)
-    np.maximum.at(largest, parent[1:], words[1:])
-    in_children = np.bincount(parent[1:], words[1:], count)
-    alike = np.bincount(
-        parent[1:], (own[1:] == own[np.minimum(end[1:], count - 1)]) & (end[1:] < end[parent[1:]]), count
-    )
-    big_children = np.bincount(parent[1:], words[1:] >= 12, count)
-    has_next = end < end[parent]
-    following = np.where(has_next, end, 0)
-    preceding = np.zeros(count, np.int64)
-    preceding[following] = numbers
+    return measures.take(_relatives(outline, boxes), axis=1).reshape(-1, len(boxes))
+
+
+def _relatives(outline: Outline, boxes: Ints) -> Ints:
+    """Wrappers differ from site to site, so the outermost and innermost box of much the same words count too."""
+    parent, words, end = outline.parent, outline.words, outline.end
+    numbers = np.arange(len(words))
+    heaviest = numbers.copy()
+    heavy = np.flatnonzero(words > _MOSTLY * words[parent])
+    heaviest[parent[heavy]] = heavy
+    core = top = boxes
+    own = words[boxes]
+    for _ in range(3):
+        core = np.where(words[heaviest[core]] > _MOSTLY * own, heaviest[core], core)
+        top = np.where(own > _MOSTLY * words[parent[top]], parent[top], top)
+    preceding = np.zeros(len(words), np.int64)
+    preceding[np.where(end < end[parent], end, 0)] = numbers
     preceding[0] = 0
-    marks = np.zeros((count + 1, len(_REGIONS) + 1), np.int64)
-    marks[:-1, :-1] = (own[:, None] & _REGIONS != 0) & (words < 0.9 * words[0])[:, None]
-    marks[:-1, -1] = words < 0.9 * words[0]
-    np.subtract.at(marks, end, marks[:-1].copy())
-    within = marks.cumsum(axis=0)[parent[boxes]]
-    before = outline.words_before[outline.element_start[first]]
-    shape = np.column_stack(
-        [
-            np.log1p(
-                np.column_stack([words, children, big_children, alike, held[:, :-1], last - first, end - numbers])
-            ),
-            words / words[0],
-            link_share,
-            largest / words,
-            in_children / words,
-            words / words[parent],
-            np.log1p(words / (held[:, 0] + 1)),
-            np.log1p(words / (end - numbers)),
-            before / words[0],
-            1 - (before + words) / words[0],
-        ]
-    ).astype(np.float32)
-    up, nxt, prev = parent[boxes], following[boxes], preceding[boxes]
-    child = np.where(children[boxes] > 0, boxes + 1, 0)
-    starts, stops = outline.element_start[first[boxes]], outline.element_stop[first[boxes]]
-    found = []
-    for chars in ("©", ".。", ",，", "|", "0123456789"):
-        at = np.flatnonzero(np.isin(outline.codes, [ord(c) for c in chars]))
-        found.append(np.searchsorted(at, stops) - np.searchsorted(at, starts))
-    signs = np.column_stack(found)
-    near = np.column_stack([up, nxt, prev, child])
-    return np.column_stack(
-        [
-            shape[boxes],
-            shape[up],
-            shape[parent[up]][:, [0, 1, 15, 16]],
-            shape[nxt][:, [0, 16]] * (nxt > 0)[:, None],
-            shape[prev][:, [0, 16]] * (prev > 0)[:, None],
-            shape[child][:, [0, 16]] * (child > 0)[:, None],
-            own[boxes, None] & _BITS != 0,
-            ((own[near] * (near > 0))[:, :, None] & _OF_NEIGHBOURS != 0).reshape(len(boxes), 4 * len(_OF_NEIGHBOURS)),
-            own[up, None] & _REGIONS != 0,
-            np.log1p(within),
-            signs[:, 0] > 0,
-            np.minimum(signs / words[boxes, None], 1),
-            own[boxes] == own[nxt],
-            own[boxes] == own[prev],
-            np.log1p(before[boxes]),
-            np.log1p(words[0] - before[boxes] - words[boxes]),
-            np.log1p(outline.inner[boxes] - first[boxes]),
-            np.log1p(outline.element_depth[first[boxes]]),
-            np.full(len(boxes), np.log(words[0])),
-        ]
-    ).astype(np.float32)
+    first_child = np.where(end[boxes] > boxes + 1, boxes + 1, 0)
+    return np.array([boxes, core, top, parent[top], parent[boxes], preceding[boxes], first_child, 0 * boxes])
+
+
+def _starts_with(outline: Outline, is_wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    first = outline.first_word
+    return (np.bincount(first[is_wanted], minlength=outline.sizes[0])[first] > 0) & ~is_wanted  # type: ignore[no-any-return]
+
+
+def _nesting(outline: Outline) -> Ints:
+    """How many boxes of each kind lie around it. One that is nearly the whole page says nothing."""
+    words, count = outline.words, len(outline.words)
+    kinds = np.vstack(
+        [outline.cues & _REGIONS != 0, words > 0, words < 0.3 * words[0], words < 0.75 * words[outline.parent]]
+    )
+    kind, box = np.nonzero(kinds & (words < 0.9 * words[0]))
+    row = kind * count
+    return coverage(row + box + 1, row + outline.end[box], len(kinds) * count).reshape(-1, count)
+
+
+def _extent(outline: Outline, lists_around: Ints) -> list[NDArray[np.number]]:
+    """How much of the page it takes, and where. People mark what they see, which a submenu is not."""
+    words, first, end, total = outline.words, outline.first_word, outline.end, outline.sizes[0]
+    hidden = np.flatnonzero((outline.cues & cues.HIDDEN != 0) | ((outline.cues & cues.LIST != 0) & (lists_around > 0)))
+    seen_before = running_total(coverage(first[hidden], first[hidden] + words[hidden], total) == 0)
+    seen_until, all_seen = seen_before[first + words], max(seen_before[-1], 1)
+    seen = seen_until - seen_before[first]
+    last_element = outline.element_end[outline.outer]
+    elements = last_element - outline.outer
+    numbers, large_before = np.arange(len(words)), running_total(words >= 0.1 * total)
+    return [
+        *(seen, seen / words, seen / all_seen, seen_until / all_seen, words / total, words / total**0.5),
+        *(
+            first / total,
+            total - first - words,
+            words / words[outline.parent],
+            np.searchsorted(np.sort(-words), -words),
+        ),
+        *(elements, elements / len(outline.elements), last_element / len(outline.elements), end - numbers),
+        *(large_before[end] - large_before[numbers + 1], outline.element_depth[outline.outer]),
+        (outline.element_stop[outline.outer] - outline.element_start[outline.outer]) / words,
+    ]
+
+
+def _tags(outline: Outline) -> list[NDArray[np.number]]:
+    is_tag = outline.tag_cues & _HELD_TAGS != 0
+    totals = running_total(np.vstack([is_tag, is_tag[0] * outline.element_words]).T)
+    held = (totals[outline.element_end[outline.outer]] - totals[outline.outer]).T
+    links, images, linked_words = held[0], held[1], held[-1]
+    return [
+        *(held[:-1], links / (links[0] + 1), images / (images[outline.parent] + 1), linked_words / outline.words),
+        outline.tag_cues[outline.outer] & cues.DIVISION,
+    ]
+
+
+def _children(outline: Outline, has: NDArray[np.bool_], is_led: NDArray[np.bool_]) -> list[NDArray[np.number]]:
+    """What share of its words lies in children of each kind, and how alike they are."""
+    parent, words, count = outline.parent, outline.words, len(outline.words)
+    _, look, alike = np.unique(outline.cues, return_inverse=True, return_counts=True)
+    twin = look * count + parent
+    twins = np.sort(twin)
+    has_twin = np.searchsorted(twins, twin, "right") - np.searchsorted(twins, twin) > 1
+    share = words / words[parent]
+    share[0] = 0
+    kinds = np.vstack([has[_OF_CHILDREN], is_led, has_twin, share, words > 0]) * share
+    places = np.arange(len(kinds))[:, None] * count + parent
+    largest = np.zeros(count)
+    np.maximum.at(largest, parent, share)
+    return [np.bincount(places.ravel(), kinds.ravel(), kinds.size).reshape(-1, count), largest, alike[look]]

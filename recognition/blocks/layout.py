@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
+from recognition.blocks.choice import likely_blocks
 from recognition.blocks.keywords import telling_words
 from recognition.blocks.model import Model, shipped_model
 from recognition.blocks.outline import Outline
@@ -38,7 +39,7 @@ class Layout:
         if self.is_blank:
             return []
         outline = self.outline
-        learned = [Part(outline.start[box], outline.stop[box], box) for box in self._model.blocks(outline)]
+        learned = [Part(outline.start[box], outline.stop[box], box) for box in likely_blocks(outline, self._model)]
         marked = [Part(s.start, s.stop, s.box, s.title) for s in self.sections if self._stands_out(s)]
         parts = self._merged([*marked, *learned] or [Part(outline.start[0], outline.stop[0], 0)])
         self._name(parts)

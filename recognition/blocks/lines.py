@@ -29,7 +29,7 @@ def lines_of(outline: Outline) -> Iterator[Line]:
     worded = np.flatnonzero(words)
     starts, stops = cuts[worded], cuts[worded + 1]
     first_words = outline.words_before[starts]
-    firsts = outline.words_before[outline.element_start[outline.outer]]
+    firsts = outline.first_word
     boxes = np.searchsorted(firsts, first_words, "right") - 1
 
     def within(cue: int, most: float) -> list[bool]:

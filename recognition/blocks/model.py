@@ -1,30 +1,61 @@
-"""The learned part: how likely each box is to be a block that a person would mark."""
+"""The learned part: how likely each box is to be a block that a person would mark.
 
-from dataclasses import dataclass
+`python -m benchmarks.blocks --shared PATH --refit` writes model.npz.
+"""
+
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recognition.blocks.features import Floats
-from recognition.blocks.outline import Outline
+from recognition.blocks.flat import Ints
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
+LEAVES = 16
+PRIOR = -2.0  # log-odds
+_FIRST_TREES = 32  # these alone rule out most boxes
+_HOPELESS = -2.6
+_BOXES_AT_ONCE = 512
+_masks = np.arange(2**LEAVES)
+_FIRST_CLEAR_BIT = np.bitwise_count(_masks & ~(_masks + 1))
 
 
 @dataclass(frozen=True)
 class Model:
-    weights: Floats
+    """Boosted trees, laid out so that none is walked.
 
-    def blocks(self, outline: Outline) -> list[int]:
-        sizes, parents = outline.sizes, outline.parents
-        return [
-            box
-            for box in range(1, len(sizes))
-            if sizes[box] * 2 <= sizes[0] < 2 * sizes[parents[box]] and sizes[box] > 5
-        ]
+    Every test is made at once. One that sends a box to the right rules out the leaves to its left, and the
+    box ends in the first leaf that is not ruled out.
+    """
+
+    features: Ints  # by tree and test
+    thresholds: Floats
+    ruled_out: NDArray[np.uint16]  # a bit for each leaf
+    values: Floats  # by tree and leaf
+
+    def chances(self, described: Floats) -> Floats:
+        odds = np.full(described.shape[1], PRIOR, np.float32)
+        hopeful = np.arange(len(odds))
+        for trees in (slice(_FIRST_TREES), slice(_FIRST_TREES, None)):
+            for start in range(0, len(hopeful), _BOXES_AT_ONCE):
+                boxes = hopeful[start : start + _BOXES_AT_ONCE]
+                odds[boxes] += self._votes(trees, described.take(boxes, axis=1))
+            hopeful = np.flatnonzero(odds > _HOPELESS)
+        return 1 / (1 + np.exp(-odds))
+
+    def save(self, file: Path) -> None:
+        np.savez_compressed(file, **{field.name: getattr(self, field.name) for field in fields(self)})
+
+    def _votes(self, trees: slice, described: Floats) -> Floats:
+        goes_right = described.take(self.features[trees].T, axis=0) > self.thresholds[trees].T[..., None]
+        leaves = _FIRST_CLEAR_BIT.take(np.bitwise_or.reduce(goes_right * self.ruled_out[trees].T[..., None]))
+        return self.values[trees].take(leaves + LEAVES * np.arange(len(leaves))[:, None]).sum(axis=0)  # type: ignore[no-any-return]
 
 
 @cache
 def shipped_model() -> Model:
-    return Model(np.zeros(0, np.float32))
+    with np.load(MODEL_FILE) as arrays:
+        return Model(**arrays)

@@ -27,6 +27,7 @@ class Outline(FlatPage):
         self.parent: Ints = box_of[self.element_parent[self.outer]]
         self.end: Ints = np.searchsorted(self.outer, self.element_end[self.outer])  # the first box after its subtree
         self.words: Ints = words[self.outer]
+        self.first_word: Ints = self.words_before[self.element_start[self.outer]]
         self.start: list[int] = self.element_start[self.outer].tolist()
         self.stop: list[int] = self.element_stop[self.outer].tolist()
         own = self.tag_cues[worded]

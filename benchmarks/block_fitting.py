@@ -1,0 +1,53 @@
+"""Fits the model of recognition/blocks: gradient boosting over trees with random thresholds, which overfit least."""
+
+import numpy as np
+from scipy.special import expit
+from sklearn.tree import ExtraTreeRegressor
+
+from recognition.blocks.model import LEAVES, PRIOR, Model
+
+TREES = 300
+RATE = 0.06
+SHRINKING = 5
+STEPS = 32  # thresholds are drawn from this many quantiles
+
+
+def fit(described, is_block, weights, seed=0):
+    """`described` has a row for each feature, and a column for each box."""
+    random = np.random.default_rng(seed)
+    cuts = [np.unique(np.quantile(row, np.linspace(0, 1, STEPS), method="lower").tolist() + [row.min()]) for row in described]
+    steps = np.array([np.searchsorted(own, row) for own, row in zip(cuts, described, strict=True)], np.float32).T.copy()
+    odds, trees = np.full(len(is_block), PRIOR), []
+    for _ in range(TREES):
+        chances = expit(odds)
+        slope, curve = (is_block - chances) * weights, chances * (1 - chances) * weights
+        # Boxes that are plainly no blocks are many and teach little: a sample stands for them.
+        share = np.clip(4 * np.abs(slope), 0.05, 1)
+        drawn = np.flatnonzero(random.random(len(share)) < share)
+        damped = curve[drawn] + 0.02
+        tree = ExtraTreeRegressor(
+            max_leaf_nodes=LEAVES, max_features=0.2, min_samples_leaf=15, random_state=random.integers(2**31)
+        ).fit(steps[drawn], slope[drawn] / damped, damped / share[drawn])
+        ends = tree.apply(steps, check_input=False)
+        values = RATE * np.bincount(ends, slope) / (np.bincount(ends, curve) + SHRINKING)
+        odds += values[ends]
+        trees.append(_laid_out(tree.tree_, values, cuts))
+    features, thresholds, ruled_out, values = zip(*trees, strict=True)
+    return Model(np.array(features), np.float32(thresholds), np.uint16(ruled_out), np.float32(values))
+
+
+def _laid_out(tree, node_values, cuts):
+    tests, values = [], []
+
+    def walk(node):
+        """Gives the bits of the leaves below the node."""
+        if tree.children_left[node] < 0:
+            values.append(node_values[node])
+            return 1 << len(values) - 1
+        left, feature = walk(tree.children_left[node]), tree.feature[node]
+        tests.append((feature, cuts[feature][int(tree.threshold[node])], left))
+        return left | walk(tree.children_right[node])
+
+    walk(0)
+    missing = LEAVES - len(values)
+    return *zip(*tests, *[(0, 0, 0)] * missing, strict=True), values + [0] * missing
