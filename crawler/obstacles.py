@@ -42,8 +42,9 @@ _MAINTENANCE = re.compile(
 # Among a site's menus the mere word will not do: a fleet has its maintenance too.
 _OUT_OF_SERVICE = re.compile(
     r"temporarily (?:unavailable|down|offline)|try again later|(?:under|undergoing|down for|scheduled) maintenance"
-    r"|(?:正在|系[统統])(?:[维維][护護]|升[级級])|(?:[维維][护護]|升[级級])中|稍[后後候]再[试試]|メンテナンス中|점검 ?중"
-    r"|временно недоступ|wartungsarbeiten|en maintenance|en mantenimiento|em manutenção|in manutenzione",
+    r"|(?:正在|系[统統])(?:[维維][护護]|升[级級])|(?:[维維][护護]|升[级級])中|稍[后後候]再[试試]"
+    r"|メンテナンス中|점검 ?중|временно недоступ|wartungsarbeiten"
+    r"|en maintenance|en mantenimiento|em manutenção|in manutenzione",
     re.IGNORECASE,
 )
 

@@ -16,7 +16,7 @@ MENU = "".join(link(f"/{number}", f"Route {number}") for number in range(20))
         (page("<h1>系统维护中</h1><p>预计凌晨五点恢复售票。</p>"), "maintenance"),
         (page(f"{MENU}<h1>We'll be back soon</h1>"), "maintenance"),
         (
-            page(f"{MENU}<main><p>Online booking is temporarily unavailable. Please try again later.</p></main>"),
+            page(f"{MENU}<main><p>Online booking is temporarily unavailable.</p></main>"),
             "maintenance",
         ),
         (page(f"{MENU}<div>网上售票系统正在维护，请稍后再试。</div>"), "maintenance"),
