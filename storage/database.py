@@ -1,6 +1,7 @@
 """A connection to the database, SQLite or PostgreSQL, brought up to date on opening."""
 
 import json
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -27,6 +28,8 @@ class Database:
             raise BadDatabaseUrl(f"there is no database {address.database}")
         self.name = address.database if address.drivername.startswith("sqlite") else address.set(query={})
         self.engine = _create_engine(address)
+        # On closing, SQLite moves its log into the file. Without that, a copy of the file would lack the last commits.
+        weakref.finalize(self, self.engine.dispose)
         self._file: Path | None = None
         with self.read() as connection:
             current = is_current(connection)

@@ -1,6 +1,7 @@
 """The chance that a link leads to the topic's form: a logistic model that starts from the topic's words and learns."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
@@ -18,6 +19,7 @@ _WORTH_LEARNING = 0.08  # smaller errors would fill the model with every word of
 # A trap's thousand misses must not teach the crawl to ignore the topic's own words.
 _LEAST_LEARNED, _MOST_LEARNED = -2.0, 5.0
 _MAX_WORDS = 8
+_SAYS_NOTHING = re.compile(r"\d+|[a-z]|.{25,}|s?html?|php|aspx?|jsp|index|www|com")
 _NEWS = 0.4  # a gain in one word's weight that makes the links that are waiting worth a second look
 
 
@@ -32,13 +34,15 @@ class LinkModel:
     def _read(self, text: str) -> tuple[float, str]:
         """What `text` promises, from -1 to 1, and its words. Each word has a space before it."""
         text = unquote(text)
-        words = [word for word in words_in(text) if not word.isdigit() and len(word) < 25]
+        words = [word for word in words_in(text) if not _SAYS_NOTHING.fullmatch(word)]
         return self.promise(text), "".join(f" {word}" for word in list(dict.fromkeys(words))[:_MAX_WORDS])
 
     def chance(self, prior: float, words: str) -> float:
+        return 0.99 / (1 + math.exp(-prior - min(max(self._learned(words), _LEAST_LEARNED), _MOST_LEARNED)))
+
+    def _learned(self, words: str) -> float:
         weights = self.weights
-        learned = sum([weights[word] for word in words.split() if word in weights]) if weights else 0
-        return 0.99 / (1 + math.exp(-prior - min(max(learned, _LEAST_LEARNED), _MOST_LEARNED)))
+        return sum([weights[word] for word in words.split() if word in weights]) if weights else 0
 
     def reconsider(self, page: Waiting) -> float:
         """The page's priority, lowered if its link has clearly lost promise since it was stored."""
@@ -50,7 +54,8 @@ class LinkModel:
     def learn(self, prior: float, words: str, reward: float) -> None:
         error = reward - self.chance(prior, words)
         parts = [word for word in words.split() if abs(error) >= _WORTH_LEARNING or word.startswith(TRAIT)]
-        if not parts:
+        # Below the floor a weight would sink unseen, and then drown what other words have earned.
+        if not parts or (error < 0 and self._learned(words) <= _LEAST_LEARNED):
             return
         step = _LEARNING_RATE * error / math.sqrt(len(parts))
         for word in parts:

@@ -1,5 +1,7 @@
+import shutil
 from contextlib import closing
 
+import pytest
 from sqlalchemy import select
 
 from storage.database import Database
@@ -33,3 +35,12 @@ def test_a_copy_is_whole_and_can_be_crawled_on(web, crawl, formscout, home, post
 def test_a_missing_source_is_not_created(formscout, tmp_path):
     assert "there is no database" in formscout("db", "copy", "absent.db", "copy.db", status=2).stderr
     assert not list(tmp_path.glob("*.db"))
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_after_a_crawl_the_file_alone_holds_everything(web, crawl, home, tmp_path, workers):
+    web.sites["bus.test"] = {"/": page(form())}
+    crawl("--workers", workers)
+    shutil.copy(home / "formscout.db", tmp_path / "backup.db")
+    backup = everything(f"sqlite:///{tmp_path}/backup.db")
+    assert backup["results"] and backup == everything(f"sqlite:///{home}/formscout.db")

@@ -1,3 +1,7 @@
+from pathlib import Path
+
+from crawler.links.model import LinkModel
+from recognition.topics.folder import load_topic
 from tests.webs import BOOK, Reply, form, link, page
 
 FLIGHTS = form("fromAirport", "/flights").replace("Bus", "Flight").replace("buses", "flights")
@@ -78,3 +82,19 @@ def test_a_query_is_encoded_as_its_page_is(web, crawl, found):
     web.sites["bus.test"] = {"/": Reply(home), "/%E6%9F%A5?c=%B1%B1%BE%A9": page(form())}
     crawl()
     assert found() == {"http://bus.test/%E6%9F%A5?c=%B1%B1%BE%A9": "live"}
+
+
+def test_a_word_of_every_address_does_not_drown_one_that_paid():
+    model = LinkModel(load_topic("ticketing", Path()), {})
+    for number in range(500):
+        model.learn(0, f" /pages {number} ", 0)
+    for _ in range(3):
+        model.learn(-3, " /pages reisende ", 1)
+    assert model.chance(-3, " /pages reisende ") > 3 * model.chance(-3, " /pages other ")
+
+
+def test_a_kind_of_link_that_never_pays_loses_favour():
+    model = LinkModel(load_topic("ticketing", Path()), {})
+    for number in range(40):
+        model.learn(-3, f" site{number} +outward ", 0)
+    assert model.chance(-3, " new +outward ") < 0.5 * model.chance(-3, " new ")
