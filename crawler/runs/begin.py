@@ -81,6 +81,7 @@ def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> 
             frontier.requeue_needing_browser(connection, topic.name)
         _queue_seeds(connection, topic.name, REVISIT if options.nightly else _SEED_PRIORITY)
         if options.nightly:
+            frontier.revisit_home_pages(connection, topic.name)
             rechecks = [Link(url, RECHECK, depth=1) for url in absences.result_urls(connection, topic.name)]
             links.add_again(connection, _with_hosts(connection, topic.name, rechecks))
         links.offer_waiting_sites(connection, topic.name)

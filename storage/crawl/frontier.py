@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, bindparam, case, or_, select, update
 
 from storage import outcomes
-from storage.crawl.links import RECHECK, Kind
+from storage.crawl.links import RECHECK, REVISIT, Kind
 from storage.database import Connection
 from storage.schema import hosts, pages, sites
 
@@ -110,6 +110,15 @@ def search_again(connection: Connection, host_id: int, lost_at: int) -> None:
     ids = {*connection.scalars(likeliest), connection.scalar(parent)} - {None}
     again = update(pages).where(pages.c.id.in_(ids), pages.c.host_id == host_id)
     connection.execute(again.values(priority=RECHECK, due_at=None, etag=None, last_modified=None))
+
+
+def revisit_home_pages(connection: Connection, topic: str) -> None:
+    """Those of the sites that have a form, since that is where they post their notices."""
+    matched = select(sites.c.id).join(hosts).where(sites.c.topic == topic, hosts.c.found).correlate(None)
+    is_home = pages.c.url.in_([f"{scheme}://" + hosts.c.name + "/" for scheme in ("http", "https")])
+    homes = select(pages.c.id).where(pages.c.host_id == hosts.c.id, hosts.c.site_id.in_(matched), is_home)
+    again = update(pages).where(pages.c.id.in_(homes.correlate(None)), pages.c.fetched_at.is_not(None))
+    connection.execute(again.values(priority=REVISIT, due_at=None, chain=None))
 
 
 def requeue_due(connection: Connection, topic: str, by: datetime) -> int:
