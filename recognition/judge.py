@@ -1,6 +1,7 @@
 """The verdict on a page."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 from lxml.etree import _Element as Element
@@ -13,7 +14,7 @@ from recognition.forms.texts import text_of
 from recognition.language import declared_language, language_of
 from recognition.page import Page
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
-from recognition.topics.candidates import MAX_CANDIDATES, Candidate, any_groups, candidates
+from recognition.topics.candidates import MAX_CANDIDATES, any_groups, candidates
 from recognition.topics.drawn import widgets_for
 from recognition.topics.features import Measured, PageContext
 from recognition.topics.reading import Reading
@@ -71,7 +72,7 @@ def _missing_widgets(scored: list[Scored], reading: Reading, context: PageContex
         is_worth_it = (
             context.deserves_care or reading.has_seen_subject() or topic.is_named_in(_offers(reading.controls))
         )
-        return widgets_for(reading, topic.roles, root) if is_worth_it else {}
+        return widgets_for(reading, topic.roles, root, context.is_on_subject) if is_worth_it else {}
     best = scored[0].measured.candidate
     if scored[0].score < topic.threshold or not best.roles.keys() >= set(topic.anchors):
         return widgets_for(reading, topic.roles, root)
@@ -110,14 +111,15 @@ def _rank(scored: Scored) -> tuple[float, int, bool, bool]:
 
 
 def _score_structure(page: Page, topic: Topic, method: Method) -> list[Scored]:
-    def nearest(candidate: Candidate) -> tuple[float, str | None]:
-        tree = tag_tree(candidate.group.root)
+    @cache  # the groups of a flat page all have one root
+    def nearest(root: Element) -> tuple[float, str | None]:
+        tree = tag_tree(root)
         scores = [(SIMILARITIES[method](template.tree, tree), template.name) for template in topic.templates]
         return max(scores, default=(0.0, None))
 
     context = PageContext(page, topic)
     groups = any_groups(Reading(Controls(page.root), topic))[:MAX_CANDIDATES]
-    ranked = sorted(((*nearest(group), group) for group in groups), key=lambda entry: -entry[0])[:_MAX_FORMS]
+    ranked = sorted(((*nearest(one.group.root), one) for one in groups), key=lambda entry: -entry[0])[:_MAX_FORMS]
     return [
         Scored(Measured(group, context), score, [Reason("structure", score, f"{method} likeness to {name}")], name)
         for score, name, group in ranked

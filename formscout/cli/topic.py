@@ -9,8 +9,8 @@ from formscout.table import table_lines
 from formscout.terminal import printable, tell
 from recognition.errors import InputError
 from recognition.topics.folder import BUILT_IN, load_topic, topic_names
-from recognition.topics.scoring import feature_in_words
 from recognition.topics.topic import Topic
+from recognition.topics.wording import feature_in_words
 
 app = new_app()
 _COLUMNS = ("name", "kind", "threshold", "roles", "description", "folder")
@@ -53,7 +53,7 @@ def show(name: Name) -> None:
     for rule in chosen.rules:
         print(printable(f"  {rule.weight:+.1f}  {rule.says}"))
     for weights, note in ((chosen.weights, ""), (chosen.corrections, " (from the marks)")):
-        telling = sorted(weights.keys() - {"count:any"}, key=lambda feature: -abs(weights[feature]))
+        telling = sorted(weights, key=lambda feature: -abs(weights[feature]))
         for feature in telling[:_MOST_WEIGHTS]:
             print(printable(f"  {weights[feature]:+.1f}  {feature_in_words(feature)}{note}"))
 

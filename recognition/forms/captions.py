@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import WIDGET, Control, Controls
 from recognition.forms.groups import distance
-from recognition.forms.texts import has_letters, text_of, texts_after, texts_before, texts_in
+from recognition.forms.texts import has_letters, leads_away, text_of, texts_after, texts_before, texts_in
 
 # NEARBY is text from outside the field's own box, which may well belong to a neighbour. A HINT is a class or handler.
 LABEL, NEARBY, VALUE, NAME, HINT, OPTIONS = "label", "nearby", "value", "name", "hint", "options"
 SHOWN = (LABEL, NEARBY, VALUE)
 _LABEL_ATTRIBUTES = {"placeholder": 1.0, "aria-label": 1.0, "data-placeholder": 1.0, "label": 1.0, "title": 0.9}
 _NAME_ATTRIBUTES = frozenset(
-    {"name", "id", "formcontrolname", "ng-model", "v-model", "x-model", "data-testid", "data-cy", "data-name", "list"}
+    {"name", "id", "list", "formcontrolname", "ng-model", "v-model", "x-model", "data-name"}
+    | {"data-testid", "data-test-id", "data-test", "data-qa", "data-cy"}
 )
 _HINT_ATTRIBUTES = frozenset({"class", "onfocus", "onclick", "data-provide", "data-field", "data-type", "alt"})
 _LONGEST_LABEL = 90
@@ -30,7 +31,8 @@ _DATE = re.compile(
 _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,]*\D{0,4}")
 _ROUTE = re.compile(r"(\D+?) ?(?:[-–—→⇒>/至到]+| to ) ?(\D+)")
 _STYLE = re.compile(
-    r"\b(?:from|to|via)-[a-z]+-\d+|\b(?:text|flex|items|justify|content|self|float|col|rounded)-\S*|\bplace-(?:items|content|self)"
+    r"\b(?:from|to|via)-[a-z]+-\d+|\b(?:text|flex|items|justify|content|self|float|col|rounded)-\S*|\bplace-(?:items|content|self)",
+    re.IGNORECASE,
 )
 _TIME = re.compile(r"\b\d\d?:\d\d")
 
@@ -60,22 +62,25 @@ class Captions:
             return
         element, cell = field.element, self._controls.cell(field)
         if declared := self._declared_label(element):
-            yield Caption(declared[:_LONGEST_LABEL], 1.0, LABEL)
+            # The first part alone reads better: the rest is often the value, or a note for screen readers.
+            yield from (
+                Caption(text[:_LONGEST_LABEL], 1.0, LABEL) for text in dict.fromkeys((declared[0], " ".join(declared)))
+            )
         for text, trust, source in self._texts_near(field, cell):
             if len(text := text.strip()) <= _LONGEST_LABEL:
                 yield Caption(text, trust * 0.6 if declared else trust, source)
         if cell is not element:
             yield Caption(_wrapper_names(element, cell), 0.5, HINT)
 
-    def _declared_label(self, element: Element) -> str:
+    def _declared_label(self, element: Element) -> list[str]:
         labels = self._controls.labels
         label = labels.get(element.get("id") or " ")
         if label is None and (named := element.get("aria-labelledby", "").split()):
             label = self._controls.by_id.get(named[0])
         # Copied markup leaves labels that point at another field than the one beside them.
         if label is None or self._is_beside_another(label, element):
-            return ""
-        return text_of(label, 2).strip()
+            return []
+        return [text.strip() for text in islice(texts_in(label), 2)]
 
     def _is_beside_another(self, label: Element, element: Element) -> bool:
         spans = self._controls.spans
@@ -103,7 +108,10 @@ class Captions:
             return text
         earlier = self._controls.fields[field.place - 1] if field.place else None
         stops = [] if earlier is None else [earlier.element, *([self._controls.cell(earlier)] * has_text_after)]
-        pieces = list(islice(texts_before(cell, field.form, stops), 3))
+        # A link before a field is the end of a menu.
+        pieces = list(
+            takewhile(lambda piece: not leads_away(piece[1]), islice(texts_before(cell, field.form, stops), 3))
+        )
         if earlier is None:
             return _joined([text for text, _ in pieces])
         if not pieces:
@@ -182,7 +190,7 @@ def _without_styles(classes: str) -> str:
 
 
 def _attributes(field: Control) -> Iterator[Caption]:
-    for name, text in field.element.items():
+    for name, text in sorted(field.element.items()):
         if name == "id" and "$" in field.element.get("name", ""):
             continue  # ASP.NET's id repeats the name, with those of all the containers
         if name in _NAME_ATTRIBUTES:

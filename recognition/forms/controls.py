@@ -27,8 +27,8 @@ _KIND_BY_TYPE = {
     **dict.fromkeys(("date", "datetime", "datetime-local"), "date"),
     **dict.fromkeys(("submit", "button", "image", "reset"), BUTTON),
 }
-_is_filter = re.compile(r"select2-input|select2-search__field|chosen-search-input|tt-hint").search
-_is_dress = re.compile(r"select|chosen|chzn|choices|dropdown|combo|ts-wrapper").search
+_is_filter = re.compile(r"select2-input|select2-search__field|chosen-search-input|tt-hint", re.IGNORECASE).search
+_is_dress = re.compile(r"select|chosen|chzn|choices|dropdown|combo|ts-wrapper", re.IGNORECASE).search
 
 
 @dataclass(eq=False, slots=True)
@@ -105,17 +105,20 @@ def _dresses_a_list(element: Element) -> bool:
     if element.get("name"):
         return False
     return bool(_is_filter(element.get("class", ""))) or any(
-        _is_dress(box.get("class", ""))
-        and any(beside is not None and beside.tag == "select" for beside in (box.getprevious(), box.getnext()))
+        _is_dress(box.get("class", "")) and any(_neighbour(box, before) == "select" for before in (True, False))
         for box in islice(element.iterancestors(), 3)
     )
 
 
 def _is_shadow(element: Element) -> bool:
     """An unseen input after the one that is typed in, which holds the chosen code."""
-    if "none" not in element.get("style", "") or (earlier := element.getprevious()) is None:
-        return False
-    return earlier.tag == "input" and earlier.get("type", "").lower() != "hidden"
+    return "none" in element.get("style", "").lower() and _neighbour(element, before=True) == "input"
+
+
+def _neighbour(element: Element, before: bool) -> object:
+    """The tag of the nearest sibling that is no hidden input."""
+    siblings = islice(element.itersiblings(preceding=before), 6)
+    return next((sibling.tag for sibling in siblings if sibling.get("type", "").lower() != "hidden"), None)
 
 
 def _first_under(fields: Iterable[Control]) -> dict[Element, int]:

@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 
+from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import CHOICES, Control, Controls
 
 MAX_FIELDS = 40
 _HIDING = re.compile(r"display: *none| (?:hide|hidden|none|modal|ng-hide) ", re.IGNORECASE)
-_is_menu = re.compile(r"\bnav\b|navigation").search
+_is_menu = re.compile(r"\bnav\b|navigation", re.IGNORECASE).search
+_HAS_VIEW_STATE = XPath("boolean(descendant::input[@name='__VIEWSTATE' or @name='__viewstate'])")
+_HAS_ARTICLES = XPath("boolean(descendant::*[self::p or self::a][60])")
 _FAR = 7  # steps through the tree, from both fields to the parent that they share
 
 
@@ -43,7 +46,7 @@ def find_groups(controls: Controls) -> list[Group]:
 
 def wraps_the_page(form: Element) -> bool:
     """A form that only serves a framework's postbacks, or that holds articles and menus besides."""
-    return bool(form.xpath("boolean(descendant::input[@name='__VIEWSTATE'] | (descendant::p | descendant::a)[60])"))
+    return bool(_HAS_VIEW_STATE(form) or _HAS_ARTICLES(form))
 
 
 def is_hidden(group: Group) -> bool:
@@ -52,7 +55,7 @@ def is_hidden(group: Group) -> bool:
 
 
 def hides(box: Element) -> bool:
-    classes = box.get("class", "")
+    classes = box.get("class", "").lower()
     if (
         "hidden" in box.attrib
         or box.get("aria-hidden") == "true"

@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping
+from urllib.parse import unquote
 
 from lxml.etree import _Element as Element
 
@@ -74,7 +75,7 @@ def _field_trait(field: Control, label: str) -> str:
 
 def _action_path(form: Element | None) -> str:
     """Spelled alike from whichever page it is seen. A form around the whole page posts to that page, wherever it is."""
-    action = "" if form is None else form.get("action", "").strip().lower()[:500]
+    action = "" if form is None else unquote(form.get("action", "").strip()[:500]).lower()
     if form is None or action.startswith("javascript:") or wraps_the_page(form):
         return ""
     path = _BEFORE_PATH.sub("", _SESSION_IN_PATH.sub("", re.split("[?#]", action)[0])).rstrip("/")

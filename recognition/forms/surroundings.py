@@ -15,6 +15,7 @@ from recognition.page import Page
 _BUTTON_LIKE = re.compile(r"btn|button|submit", re.IGNORECASE)
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "legend", "caption"})
 _LONGEST_TEXT = 160
+_LONGEST_CAPTION = 60  # a longer text before a form is as likely the end of an article
 _NODES_READ = 400
 _FIRST_HEADING = XPath("descendant::h1[1]")
 _SUMMARY = XPath(
@@ -43,7 +44,7 @@ def form_zones(group: Group, controls: Controls) -> dict[str, list[str]]:
         "button": [text for text in _button_texts(group, shared) if text] + _drawn_button(group, controls),
         "form": [] if shared else [text[:_LONGEST_TEXT] for text in islice(texts_in(group.root, _NODES_READ), 60)],
         "heading": _headings(before),
-        "above": [text.strip()[:_LONGEST_TEXT] for text, _ in before[3:]],
+        "above": [text.strip()[:_LONGEST_TEXT] for text, _ in before],
         "markup": [text[-120:] for text in _markup(group) if text],
     }
 
@@ -78,7 +79,7 @@ def _drawn_button(group: Group, controls: Controls) -> list[str]:
 def has_swap(one: Control, other: Control, controls: Controls) -> bool:
     """Whether the two fields have a control that exchanges their values."""
     box = controls.common_parent([one, other])
-    parts = islice(box.iter("a", "button", "i", "span", "div", "img"), 80) if len(controls.spans[box]) < 7 else ()
+    parts = islice((part for part in box.iter() if part.tag != "option"), 80) if len(controls.spans[box]) < 7 else ()
     return any(_is_swap(" ".join([(part.text or "")[:12], *part.attrib.values()])[:200]) for part in parts)
 
 
@@ -100,13 +101,14 @@ def _texts_before(group: Group, controls: Controls) -> list[Piece]:
 
 
 def _headings(pieces: list[Piece]) -> list[str]:
-    """What stands just before the first field: its nearest texts, and the nearest heading."""
-    headings = (text for text, holder in pieces[3:] if not _HEADINGS.isdisjoint(_tags_around(holder)))
-    return [text.strip()[:_LONGEST_TEXT] for text in chain((text for text, _ in pieces[:3]), islice(headings, 1))]
+    """What stands just before the first field: its nearest short texts, and the nearest heading."""
+    headings = (text for text, holder in pieces[3:] if _is_heading(holder))
+    nearest = (text for text, holder in pieces[:3] if len(text.strip()) <= _LONGEST_CAPTION or _is_heading(holder))
+    return [text.strip()[:_LONGEST_TEXT] for text in chain(nearest, islice(headings, 1))]
 
 
-def _tags_around(element: Element) -> list[object]:
-    return [box.tag for box in (element, *islice(element.iterancestors(), 1))]
+def _is_heading(element: Element) -> bool:
+    return any(box.tag in _HEADINGS for box in (element, *islice(element.iterancestors(), 1)))
 
 
 def _markup(group: Group) -> Iterator[str]:

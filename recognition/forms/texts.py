@@ -64,7 +64,11 @@ def text_of(element: Element, pieces: int = 4) -> str:
 
 
 def leads_away(element: Element) -> bool:
-    return element.tag == "a" and not element.get("href", "#").lower().startswith(("#", "javascript"))
+    return (
+        element.tag == "a"
+        and "onclick" not in element.attrib
+        and not element.get("href", "#").lower().startswith(("#", "javascript"))
+    )
 
 
 def tidy(text: str, width: int = 60) -> str:

@@ -20,7 +20,7 @@ _HANDLERS = frozenset({"onclick", "tabindex", "contenteditable", "aria-haspopup"
 _FIELD_CLASS = re.compile(
     r"input|select|picker|field|dropdown|combo|choose|search|form[-_]?(?:item|group|control)", re.I
 )
-_MENU = re.compile(r"(?<![\w-])(?:nav|navbar-nav|menu|menubar|tabs|tablist|sort|breadcrumbs?)(?![\w-])")
+_MENU = re.compile(r"(?<![\w-])(?:nav|navbar-nav|menu|menubar|tabs|tablist|sort|breadcrumbs?)(?![\w-])", re.IGNORECASE)
 _NAMES = frozenset(
     {
         "aria-label",
@@ -40,7 +40,7 @@ _OUTSIDE_LINKS = (
     "descendant::text()[normalize-space()][not(parent::option or parent::script or parent::a[contains(@href, '/')])]"
 )
 _TEXTS, _PLACED_TEXTS = XPath(_OUTSIDE_LINKS, smart_strings=False), XPath(_OUTSIDE_LINKS)
-_IS_LARGE = XPath("boolean(descendant::*[400])")
+_IS_LARGE = XPath("boolean(descendant::*[not(self::option)][400])")
 Test = Callable[[str, bool], bool]  # of a name, and whether its element can be clicked
 
 
@@ -103,7 +103,9 @@ def _is_named(element: Element, is_name: Test) -> bool:
 def _box_of(label: Element, taken: set[Element], labels: Container[str]) -> Element | None:
     """The thing to click: around the label, or next to it."""
     around = [box for box in (label, *islice(label.iterancestors(), 3)) if box not in taken and _is_small(box)]
-    following = islice((box for box in islice(label.itersiblings(), 3) if box.tag != "input"), 1)
+    following = islice(
+        (box for box in islice(label.itersiblings(), 3) if box.tag != "input" and box.get("type") != "submit"), 1
+    )
     beside = [box for box in following if box not in taken and _is_small(box) and not _has_other(box, label, labels)]
     clickable = (box for box in around + beside if can_be_clicked(box))
     styled = (box for box in beside + around[1:] + around[:1] if _FIELD_CLASS.search(box.get("class", "")))
@@ -120,7 +122,7 @@ def _has_other(box: Element, label: Element, labels: Container[str]) -> bool:
 def _is_menu_entry(widget: Element) -> bool:
     holders = (box for box in islice(widget.iterancestors(), 2) if box.tag != "li")
     holder = next(holders, widget)
-    return widget.get("role") in ("tab", "menuitem") or bool(
+    return widget.get("role", "").lower() in ("tab", "menuitem") or bool(
         _MENU.search(f"{holder.get('class')} {holder.get('role')}")
     )
 
@@ -130,4 +132,8 @@ def _is_small(box: Element) -> bool:
 
 
 def can_be_clicked(element: Element) -> bool:
-    return element.tag in ("a", "button") or element.get("role") in _ROLES or not _HANDLERS.isdisjoint(element.keys())
+    return (
+        element.tag in ("a", "button")
+        or element.get("role", "").lower() in _ROLES
+        or not _HANDLERS.isdisjoint(element.keys())
+    )

@@ -1,19 +1,21 @@
 """Logistic regression on pages of which only one form, and nobody has said which, need be the wanted one."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 Weights = dict[str, float]
-ALWAYS = "count:any"  # a feature of every form, whose weight is the intercept
+ALWAYS = "count:any"  # a feature of every form, whose weight becomes the topic's bias
 FOLDS = 5
 _STEPS = 200
 _MOST_FEATURES = 3000
 _ALIKE = 0.75
 _TRUST_IN_OTHER_FORMS = 0.5
-_DATA_OVER_PRIOR = 1.0
+_DATA_OVER_PRIOR = 1.5
 # How readily a zone's cues take a weight, where that is not 1. What is far from the form says little about it.
 _FREEDOM = {"form": 0.5, "title": 0.7, "above": 0.3}
 
@@ -22,6 +24,10 @@ _FREEDOM = {"form": 0.5, "title": 0.7, "above": 0.3}
 class Form:
     features: Mapping[str, float]
     offset: float = 0.0  # the log-odds that it has before anything is learned
+
+    @cached_property
+    def length(self) -> float:
+        return math.hypot(*self.features.values())
 
     def log_odds(self, weights: Weights) -> float:
         return self.offset + sum([value * weights[name] for name, value in self.features.items() if name in weights])
@@ -45,9 +51,8 @@ class Example:
 
 def likeness(one: Form, other: Form) -> float:
     """The cosine of their features."""
-    shared = sum(value * other.features.get(name, 0) for name, value in one.features.items())
-    lengths = [sum(value * value for value in form.features.values()) for form in (one, other)]
-    return float(shared / (lengths[0] * lengths[1]) ** 0.5)
+    shared = sum([one.features[name] * other.features[name] for name in one.features.keys() & other.features.keys()])
+    return shared / (one.length * other.length)
 
 
 def _labelled_forms(examples: Sequence[Example]) -> list[tuple[Form, bool, float]]:
@@ -76,7 +81,7 @@ def fit(examples: Sequence[Example], prior: Weights) -> Weights:
         return dict(prior)
     column = {name: place for place, name in enumerate(names)}
     freedom = np.array([_freedom(name) for name in names])
-    matrix = np.zeros((len(labelled), len(names)))
+    matrix = np.zeros((len(labelled), len(names)), np.float32)
     for row, (form, _, _) in zip(matrix, labelled, strict=True):
         for name in form.features.keys() & column.keys():
             row[column[name]] = form.features[name]
@@ -84,22 +89,26 @@ def fit(examples: Sequence[Example], prior: Weights) -> Weights:
     wanted, trust = np.array([(label, trust) for _, label, trust in labelled]).T
     balance = max(trust @ (1 - wanted) / max(wanted.sum(), 1), 1) ** 0.5
     change = (
-        _descend(matrix * freedom, wanted, trust * np.where(wanted, balance, 1) * _DATA_OVER_PRIOR, start) * freedom
+        _descend(
+            matrix * freedom.astype(np.float32), wanted, trust * np.where(wanted, balance, 1) * _DATA_OVER_PRIOR, start
+        )
+        * freedom
     )
     return prior | {name: prior.get(name, 0) + float(step) for name, step in zip(names, change, strict=True)}
 
 
-Array = np.typing.NDArray[np.float64]
+Array = np.typing.NDArray[np.floating]
 
 
 def _descend(matrix: Array, wanted: Array, trust: Array, start: Array) -> Array:
     """Nesterov's method on the log-loss plus half the squared weights."""
-    direction = np.ones(matrix.shape[1])
+    wanted, trust, start = (vector.astype(matrix.dtype) for vector in (wanted, trust, start))
+    direction: Array = np.ones(matrix.shape[1], matrix.dtype)
     for _ in range(8):  # power iteration, for the steepest curvature
         direction = matrix.T @ (trust * (matrix @ (direction / np.linalg.norm(direction))))
     curvature = float(np.linalg.norm(direction)) / 4 + 1
     momentum = (curvature**0.5 - 1) / (curvature**0.5 + 1)
-    weights = ahead = np.zeros(matrix.shape[1])
+    weights = ahead = np.zeros_like(direction)
     for _ in range(_STEPS):
         chances = (1 + np.tanh((start + matrix @ ahead) / 2)) / 2
         stepped = ahead - (matrix.T @ (trust * (chances - wanted)) + ahead) / curvature

@@ -4,18 +4,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recognition.forms.controls import Controls
-from recognition.learning.fitting import Form
+from recognition.learning.fitting import ALWAYS, Form
 from recognition.page import Page, parse_page
 from recognition.structure import Tree
 from recognition.topics.candidates import Candidate, candidates
 from recognition.topics.features import Measured, PageContext
-from recognition.topics.folder import COMMON, read_phrases
+from recognition.topics.folder import COMMON, read_phrases, shared_vocabulary
 from recognition.topics.reading import Reading
 from recognition.topics.topic import Topic
 from recognition.topics.vocabulary import Vocabulary
 from recognition.topics.wording import learnable_features
 
 KEYWORD = "keyword"
+BORROWED = ("ticketing", "hotels")  # their words for places, dates and people serve other kinds of search too
 _OF_ANY_FORM = {"search", "send", "edit", "aside"}
 
 
@@ -54,7 +55,7 @@ def kindred_cues(keywords: list[str]) -> list[str]:
 
 def draft_topic(keywords: list[str]) -> Topic:
     """Enough of a topic to measure forms with."""
-    phrases = read_phrases(sorted(COMMON.glob("*.toml"))) | {KEYWORD: keywords}
+    phrases = read_phrases(shared_vocabulary(BORROWED)) | {KEYWORD: keywords}
     return Topic("draft", Path(), Vocabulary(phrases, {cue: [KEYWORD] for cue in kindred_cues(keywords)}))
 
 
@@ -70,7 +71,7 @@ def _sketch(candidate: Candidate, context: PageContext) -> Sketch:
         for field in group.fields
     ]
     action = "" if group.form is None else group.form.get("action", "")
-    return Sketch(Form(learnable_features(measured)), measured.tree, fields, action)
+    return Sketch(Form(learnable_features(measured) | {ALWAYS: 1.0}), measured.tree, fields, action)
 
 
 def ordinary_forms(topic: Topic) -> list[Form]:

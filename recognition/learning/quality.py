@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from recognition.topics.scoring import chance
 
 Scores = Sequence[tuple[float, bool]]  # each page's log-odds, and whether it has the form
-_USUAL_CUT = -0.5
-_PULL = 0.02
+# Where the best cut usually lies. Without counter-examples nothing pushes it up, so it starts higher.
+_USUAL_CUT, _USUAL_CUT_UNOPPOSED = -0.8, -0.4
+_PULL = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,12 @@ class Quality:
 
 def calibrated_cut(scores: Scores) -> float:
     """The log-odds with the best F1. A few pages pin that down badly, so each is blurred and the middle is favoured."""
+    usual = _USUAL_CUT_UNOPPOSED if all(wanted for _, wanted in scores) else _USUAL_CUT
 
     def worth(cut: float) -> float:
         found, false = (
             sum(chance(score - cut) for score, wanted in scores if wanted is side) for side in (True, False)
         )
-        return 2 * found / (sum(wanted for _, wanted in scores) + found + false) - _PULL * (cut - _USUAL_CUT) ** 2
+        return 2 * found / (sum(wanted for _, wanted in scores) + found + false) - _PULL * (cut - usual) ** 2
 
     return max((step / 10 for step in range(-30, 31)), key=worth)

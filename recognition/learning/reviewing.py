@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from recognition.judge import score_forms
-from recognition.learning.fitting import ALWAYS, Example, Form, Weights, fit, held_out_log_odds
+from recognition.learning.fitting import Example, Form, Weights, fit, held_out_log_odds
 from recognition.learning.quality import Quality
 from recognition.page import Page, parse_page
 from recognition.topics.folder import COMMON
@@ -48,4 +48,4 @@ def _example(page: Page, wanted: bool, topic: Topic) -> Example:
 
 def _particular(features: dict[str, float]) -> dict[str, float]:
     """What the topic's every form has would only move the threshold, for the forms that were never in doubt too."""
-    return {name: value for name, value in features.items() if not name.startswith((ALWAYS, "has:", "role:"))}
+    return {name: value for name, value in features.items() if not name.startswith(("has:", "role:"))}

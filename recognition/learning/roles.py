@@ -8,7 +8,7 @@ from recognition.learning.measuring import FieldSketch
 from recognition.topics.folder import COMMON, read_phrases
 from recognition.words import words_in
 
-_SHARE = 0.35  # of the examples
+_SHARE = 0.3  # of the examples
 _MAX_ROLES = 8
 _KINDS = {"password": "type_password", "email": "type_email", "phone": "type_tel", "message": "type_textarea"}
 _NO_ROLE = {"remember", "terms", "measure"}

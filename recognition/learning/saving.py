@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 import tomli_w
 
-from recognition.learning.fitting import Weights
+from recognition.learning.fitting import ALWAYS, Weights
 from recognition.learning.learn import Lesson
 from recognition.learning.links import link_cues, link_words
-from recognition.learning.measuring import KEYWORD, kindred_cues
+from recognition.learning.measuring import BORROWED, KEYWORD, kindred_cues
 from recognition.learning.roles import shared_roles
 from recognition.topics.folder import CORRECTIONS, FORMAT, SETTINGS, VOCABULARY, WEIGHTS, read_topic
 from recognition.topics.matrices import write_matrices
@@ -28,7 +28,8 @@ def save_lesson(folder: Path, lesson: Lesson, keywords: list[str]) -> None:
         "format": FORMAT,
         "description": f"Learned: {', '.join(keywords)}",
         "threshold": round(chance(lesson.cut), 3),
-        "bias": 0.0,
+        "bias": round(lesson.weights[ALWAYS], 3),
+        "borrows": list(BORROWED),
         "queries": keywords,
         "learned": asdict(lesson.quality),
         "implies": {cue: [KEYWORD] for cue in kindred},
@@ -70,7 +71,9 @@ def _replacing(folder: Path) -> Iterator[Path]:
 
 
 def _rounded(weights: Weights) -> Weights:
-    return {name: round(weight, 3) for name, weight in sorted(weights.items()) if abs(weight) >= 0.005}
+    return {
+        name: round(weight, 3) for name, weight in sorted(weights.items()) if abs(weight) >= 0.005 and name != ALWAYS
+    }
 
 
 def _write_json(file: Path, content: object) -> None:

@@ -14,18 +14,20 @@ from recognition.words import words_in
 _MOST_DATES = 3  # a form whose places show only their values is found by its date
 
 
-def widgets_for(reading: Reading, roles: list[str], within: Element) -> dict[Element, str]:
+def widgets_for(reading: Reading, roles: list[str], within: Element, is_on_subject: bool = True) -> dict[Element, str]:
     topic, fit = reading.topic, partial(_fitness, reading.topic, roles)
     fitting = [field for field in reading.fields_read() if any(reading.fitness(field, role) >= FIT for role in roles)]
     # A text that gives a real field its role is that field's label.
     spoken_for = {caption.text.strip() for field in fitting for caption in wordings(reading.captions.of(field))}
     texts = short_texts(within) - spoken_for
     needs_anchors = set(topic.anchors) <= set(roles)
-    labels = {text for text in texts if _is_label(text, fit(text), 2 * FIT if needs_anchors else FIT)}
+    labels = {text for text in texts if _is_label(text, fit(text), 2 * FIT if needs_anchors else 1.5 * FIT)}
+    anchors = [one for one in fitting if any(reading.fitness(one, role) >= 2 * FIT for role in topic.anchors)]
+    if needs_anchors and not (labels or anchors or is_on_subject):
+        return {}
     dates = {text for text in texts if is_date(text) and _is_label(text, fit(text, is_a_date=True), 2 * FIT, 8)}
     regions = [within]
     if needs_anchors:
-        anchors = [one for one in fitting if any(reading.fitness(one, role) >= 2 * FIT for role in topic.anchors)]
         seeds = holders_of(labels, within) or holders_of(dates, within)[:_MOST_DATES]
         regions = regions_around(seeds + [field.element for field in anchors])
     return find_widgets(regions, reading.controls, labels | dates, partial(_is_name, fit))

@@ -32,9 +32,11 @@ class PageContext:
 
     @cached_property
     def deserves_care(self) -> bool:
-        """Whether the page names the topic's subject, or is so small that reading all of it costs little."""
-        if _IS_SMALL(self.page.root):
-            return True
+        """Whether the page is on the topic's subject, or so small that reading all of it costs little."""
+        return self.is_on_subject or bool(_IS_SMALL(self.page.root))
+
+    @cached_property
+    def is_on_subject(self) -> bool:
         return self._topic.is_named_in(self.title) or self._topic.is_named_in(page_summary(self.page))
 
     @cached_property

@@ -5,7 +5,7 @@ import json
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -56,7 +56,7 @@ def _read(folder: Path, stamps: tuple[tuple[Path, int], ...]) -> Topic:
     settings = read_toml(folder / SETTINGS)
     if settings["format"] != FORMAT:
         raise InputError(f"the topic in {folder} has format {settings['format']}; this version reads format {FORMAT}")
-    files = [file for file, _ in stamps] + sorted(COMMON.glob("*.toml"))
+    files = [file for file, _ in stamps] + shared_vocabulary(settings.get("borrows", []))
     weights = _read_json(folder / WEIGHTS)
     version = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
     phrases = read_phrases([file for file in files if file.parent.name in (VOCABULARY, COMMON.name)])
@@ -86,6 +86,16 @@ def _read(folder: Path, stamps: tuple[tuple[Path, int], ...]) -> Topic:
     if len(topic.anchors) not in (0, 2) or not set(topic.anchors) <= set(topic.roles):
         raise ValueError("its anchors must be two of its roles")
     return topic
+
+
+def shared_vocabulary(borrowed: Iterable[str]) -> list[Path]:
+    """The files of the common words, and of the built-in topics that are named."""
+    files = sorted(COMMON.glob("*.toml"))
+    for name in borrowed:
+        if name not in topic_names():
+            raise ValueError(f"it borrows from {name!r}, which is no built-in topic")
+        files += sorted(BUILT_IN.glob(f"{name}/{VOCABULARY}/*.toml"))
+    return files
 
 
 def _read_json(file: Path) -> Any:

@@ -1,6 +1,7 @@
 """The stored adjacency matrices of a topic's example forms."""
 
 import json
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -45,3 +46,8 @@ def read_templates(folder: Path) -> list[Template]:
         Template(name, tree_of_matrix(stored["tags"].split(" "), [list(map(int, row)) for row in stored["matrix"]]))
         for name, stored in json.loads((folder / MATRICES).read_bytes()).items()
     ]
+
+
+if __name__ == "__main__":
+    for folder in map(Path, sys.argv[1:]):
+        write_matrices(folder, example_trees(folder))

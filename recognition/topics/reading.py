@@ -60,7 +60,7 @@ class Reading:
         for text, trust, source in captions:
             # A field that speaks for itself is believed before its neighbours, and if plainly, before its name too.
             if (source == NEARBY and said >= 2 * FIT) or (source in (NAME, HINT) and said >= PLAIN):
-                trust *= 0.45
+                trust *= 0.35
             if source in SHOWN and len(text) > _SENTENCE:
                 trust *= 0.6
             cues = self.topic.vocabulary.cues(text)

@@ -1,19 +1,20 @@
 """One score from structure, roles and context, and the evidence for it in words."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 
 from recognition.topics.features import Measured
 from recognition.topics.rules import PARTS
 from recognition.topics.topic import Weights
-from recognition.topics.wording import learnable_features
+from recognition.topics.wording import feature_in_words, learnable_features
 
 # However much a page talks of its subject, that cannot make up for a form that is something else.
 MOST_FROM_CONTEXT = 4.0
 # Evidence for a form overlaps, and would pile up until no objection could outweigh it.
 MOST_SURE = 5.0
 _WORTH_TELLING = 0.1
-_LEARNED_PARTS = {"shape": "structure", "count": "structure"} | dict.fromkeys(
+_LEARNED_PARTS = dict.fromkeys(("shape", "count", "method"), "structure") | dict.fromkeys(
     ("has", "role", "anchor", "field", "choice", "label", "name"), "roles"
 )
 
@@ -56,18 +57,12 @@ def _weighed(measured: Measured, weights: Weights, source: str) -> list[Reason]:
     reasons = []
     for part, terms in by_part.items():
         total = sum(weight for weight, _ in terms)
-        chief = [feature_in_words(name) for weight, name in sorted(terms, reverse=total > 0)[:3] if weight * total > 0]
-        reasons.append(Reason(part, total, f"{'like' if total > 0 else 'unlike'} {source} in: {'; '.join(chief)}"))
+        telling = [name for weight, name in sorted(terms, reverse=total > 0) if weight * total > 0]
+        chief = [feature_in_words(name) for name in telling[:3]]
+        reasons.append(
+            Reason(part, total, f"{'like' if total > 0 else 'unlike'} {source} in having {', '.join(chief)}")
+        )
     return reasons
-
-
-def feature_in_words(feature: str) -> str:
-    zone, separator, detail = feature.partition(":" if ":" in feature else "=")
-    if zone in ("count", "shape"):
-        return detail.replace(">", " fields, more than ").replace("=", " fields, exactly ")
-    if zone in ("has", "role"):
-        return f"its {detail} field"
-    return f"“{detail}” in the {zone}" if separator == "=" else f"a word for {detail.replace('_', ' ')} in the {zone}"
 
 
 def chance(log_odds: float) -> float:
@@ -80,5 +75,8 @@ def log_odds_of(score: float) -> float:
 
 
 def in_words(reasons: list[Reason]) -> list[str]:
-    ordered = sorted(reasons, key=lambda reason: (PARTS.index(reason.part), -abs(reason.weight)))
-    return [f"{r.part} {r.weight:+.1f}: {r.says}" for r in ordered if abs(r.weight) >= _WORTH_TELLING]
+    totals: defaultdict[tuple[str, str], float] = defaultdict(float)
+    for reason in reasons:
+        totals[reason.part, reason.says] += reason.weight
+    ordered = sorted(totals.items(), key=lambda entry: (PARTS.index(entry[0][0]), -abs(entry[1])))
+    return [f"{part} {weight:+.1f}: {says}" for (part, says), weight in ordered if abs(weight) >= _WORTH_TELLING]

@@ -1,0 +1,96 @@
+import pytest
+
+import formscout
+from recognition.topics.folder import load_topic
+from recognition.topics.vocabulary import Vocabulary
+from tests.recognition.pages import JOURNEY, large, names, page
+
+PAIR = '<label>From<input name="from" {0}></label><label>To<input name="to" {0}></label>'
+
+
+def test_a_match_tells_its_fields_address_mode_language_and_reasons():
+    verdict = formscout.recognise(page(JOURNEY.replace("<form", '<form method="POST"')))
+    (form,) = verdict.forms
+    assert form.fields["origin"] == {"name": "from", "id": "a", "label": "From", "xpath": '//input[@id="a"]'}
+    assert (form.action, form.method, form.mode, verdict.language) == ("/search", "post", "bus", "en")
+    assert {line.split()[0] for line in form.evidence} == {"structure", "roles", "context"}
+    assert len({line.partition(": ")[2] for line in form.evidence}) == len(form.evidence)
+
+
+def test_a_copy_for_phones_is_no_second_match():
+    formless = JOURNEY.replace("form", "div").replace('name="', 'name="m_').replace('"a"', '"c"').replace('"b"', '"d"')
+    verdict = formscout.recognise(page(f'<div style="display:none">{formless}</div>{JOURNEY}'))
+    assert [form.action for form in verdict.forms] == ["/search"]
+
+
+def test_a_flight_form_does_not_hide_the_bus_form():
+    forms = "".join(JOURNEY.replace("Search", f"Search {what}") for what in ("flights", "buses"))
+    assert [form.mode for form in formscout.recognise(page(forms, "Travel")).forms] == ["air", "bus"]
+
+
+def test_a_form_with_its_own_words_is_found_on_a_large_page_that_is_about_something_else():
+    assert names(formscout.recognise(large(JOURNEY, "Welcome"))) == {
+        "origin": "from",
+        "destination": "to",
+        "date": "date",
+    }
+
+
+def test_widgets_are_found_on_such_a_page_by_their_button():
+    widgets = "".join(f'<div id="w{n}" tabindex="0">{label}</div>' for n, label in enumerate(["From", "To", "Date"]))
+    verdict = formscout.recognise(large(f"<div>{widgets}<button>Search buses</button></div>", "Welcome"))
+    assert names(verdict) == {"origin": "w0", "destination": "w1", "date": "w2"}
+
+
+def test_a_drawn_date_joins_a_form_that_is_a_clear_match_without_it():
+    fields = '<input name="a" placeholder="Origin station"><input name="b" placeholder="Destination station">'
+    date = '<div><label>Depart</label><button type="button" id="c">Choose</button></div>'
+    verdict = formscout.recognise(page(f"<form>One way {fields}{date}<button>Search buses</button></form>"))
+    assert names(verdict) == {"origin": "a", "destination": "b", "date": "c"}
+
+
+@pytest.mark.parametrize("classes", ["mobile-only max-w-full min-h-8", "from-blue-500 to-sky-300 justify-end", "lang"])
+def test_style_classes_say_nothing_of_a_field(classes):
+    html = page(f'<form>{PAIR.format(f"class={classes!r}")}<input type="date" name="on"><button>Go</button></form>')
+    assert names(formscout.recognise(html)) == {"origin": "from", "destination": "to", "date": "on"}
+
+
+def test_a_class_can_still_say_that_from_and_to_are_dates():
+    assert not formscout.recognise(page(f"<form>{PAIR.format('class=datepicker')}<button>Search</button></form>")).match
+
+
+def test_a_plain_label_overrules_a_misleading_name():
+    html = page('<p>出发城市<input name="arrcity">到达城市<input name="email">出发日期<input name="d"></p>', "机票")
+    assert names(formscout.recognise(html)) == {"origin": "arrcity", "destination": "email", "date": "d"}
+
+
+def test_a_label_leaves_out_the_note_for_screen_readers():
+    html = page(JOURNEY.replace("From<", "From<span>, required.</span><"))
+    assert formscout.recognise(html).fields["origin"]["label"] == "From"
+
+
+def test_fields_after_a_misplaced_end_tag_still_belong_to_their_form():
+    html = page('<table><form action="/go"><tr><td>From <input name="a"></td></tr></table></body>')
+    verdict = formscout.recognise(html + '<p>To <input name="b"> Date <input name="c"></p></form>')
+    assert (names(verdict), verdict.best.action) == ({"origin": "a", "destination": "b", "date": "c"}, "/go")
+
+
+@pytest.mark.parametrize(
+    ("text", "cues"),
+    [
+        ("ctl00$txtFromCity", {"from", "place"}),
+        ("出 发 地：", {"origin"}),
+        ("DÉPART", {"leave"}),
+        ("Going to", {"destination"}),
+        ("fromage", set()),
+        ("How to pay", set()),
+    ],
+)
+def test_phrases_match_whole_words_and_the_longest_wins(text, cues):
+    phrases = {"from": ["from"], "place": ["*city"], "origin": ["出发地"], "leave": ["depart", "出发"]}
+    assert Vocabulary(phrases | {"destination": ["going to"], "to": ["to$"]}, {}).cues(text) == cues
+
+
+def test_a_links_promise_follows_its_words():
+    promise = load_topic("ticketing").promise
+    assert promise("网上购票") > promise("Travel") > promise("Lorem") == 0 > promise("/privacy-policy")
