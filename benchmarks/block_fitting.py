@@ -4,18 +4,28 @@ import numpy as np
 from scipy.special import expit
 from sklearn.tree import ExtraTreeRegressor
 
+from recognition.blocks.features import candidates, describe
 from recognition.blocks.model import LEAVES, PRIOR, Model
+from recognition.blocks.outline import Outline
 
 TREES = 300
-RATE = 0.06
+RATE = 0.05
 SHRINKING = 5
 STEPS = 32  # thresholds are drawn from this many quantiles
 
 
-def fit(described, is_block, weights, seed=0):
-    """`described` has a row for each feature, and a column for each box."""
+def example(page, marked_texts, page_f1):
+    """A page's features, which of its boxes match a marked block, and their weights: F1 is a mean over pages."""
+    outline = Outline(page.root)
+    boxes = candidates(outline)
+    is_block = [page_f1(marked_texts, [outline.text_of(box)]) > 0 for box in boxes]
+    return describe(outline, boxes), is_block, np.full(len(boxes), 14 / (2 + len(marked_texts)))
+
+
+def fit(examples, seed=0):
+    described, is_block, weights = map(np.hstack, zip(*examples, strict=True))
     random = np.random.default_rng(seed)
-    cuts = [np.unique(np.quantile(row, np.linspace(0, 1, STEPS), method="lower").tolist() + [row.min()]) for row in described]
+    cuts = [np.unique(np.quantile(row, np.linspace(0, 1, STEPS), method="lower")) for row in described]
     steps = np.array([np.searchsorted(own, row) for own, row in zip(cuts, described, strict=True)], np.float32).T.copy()
     odds, trees = np.full(len(is_block), PRIOR), []
     for _ in range(TREES):
@@ -26,7 +36,7 @@ def fit(described, is_block, weights, seed=0):
         drawn = np.flatnonzero(random.random(len(share)) < share)
         damped = curve[drawn] + 0.02
         tree = ExtraTreeRegressor(
-            max_leaf_nodes=LEAVES, max_features=0.2, min_samples_leaf=15, random_state=random.integers(2**31)
+            max_leaf_nodes=LEAVES, max_features=0.08, min_samples_leaf=10, random_state=random.integers(2**31)
         ).fit(steps[drawn], slope[drawn] / damped, damped / share[drawn])
         ends = tree.apply(steps, check_input=False)
         values = RATE * np.bincount(ends, slope) / (np.bincount(ends, curve) + SHRINKING)

@@ -1,11 +1,12 @@
 """From all new items to the few that lead a reader's digest."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from itertools import islice
 
-from recognition.interests import Interests, Match
+from recognition.interests import Interests
 from recognition.interests.terms import topic_terms
 from storage.reader.identity import is_telling
 from storage.reader.items import Row, read_path
@@ -14,6 +15,8 @@ from storage.reader.visits import Visit
 
 _POOL = 1000  # items that each query may bring, beyond the digest's length
 _SEARCHED_INTERESTS = 5
+# A newly found site brings its whole archive, which is new to the crawl but is no news.
+_STALE, _STALE_WEIGHT = timedelta(days=60), 0.25
 
 
 @dataclass(frozen=True)
@@ -32,22 +35,19 @@ class Entry:
 
 
 def rank(news: News, interests: Interests, visits: Sequence[Visit], limit: int, is_new: bool = True) -> list[Entry]:
-    rows = {row["id"]: row for row in _candidates(news, interests, _POOL + limit)}
-    matches = {number: interests.match(read_path(row["path"]), row["title"]) for number, row in rows.items()}
-    newest = sorted(rows.values(), key=_age)
-    # Sites take turns among equals, so that one busy site does not fill a newcomer's digest.
-    turns: Counter[object] = Counter()
-    order = {}
-    for row in newest:
-        standing = -matches[row["id"]].score, *_age(row)[:2]
-        turns[standing, row["site"]] += 1
-        order[row["id"]] = standing, turns[standing, row["site"]]
-    best = _without_repeats(sorted(newest, key=lambda row: order[row["id"]]))
+    """Unread before opened, then by score, then notices before other items, the newest first."""
+    rows = sorted({row["id"]: row for row in _candidates(news, interests, _POOL + limit)}.values(), key=_age)
     opened = {(visit.url, visit.title) for visit in visits}
-    return [
-        _entry(row, matches[row["id"]], (row["url"], row["title"]) in opened, is_new)
-        for _, row in zip(range(limit), best, strict=False)
-    ]
+    turns: Counter[object] = Counter()
+    ranked = []
+    for row in rows:
+        entry = _entry(row, interests, (row["url"], row["title"]) in opened, is_new)
+        standing = entry.opened, -entry.score, *_age(row)[:2]
+        # Sites take turns among equals, so that one busy site does not fill a newcomer's digest.
+        turns[standing, entry.site] += 1
+        ranked.append(((standing, turns[standing, entry.site]), row, entry))
+    ranked.sort(key=lambda placed: placed[0])
+    return list(islice(_without_repeats((row, entry) for _, row, entry in ranked), limit))
 
 
 def _candidates(news: News, interests: Interests, pool: int) -> Iterator[Row]:
@@ -76,17 +76,20 @@ def _age(row: Row) -> tuple[bool, int, int]:
     return not row["notice"], -min(row["posted"] or seen, seen).toordinal(), row["id"]
 
 
-def _without_repeats(rows: list[Row]) -> Iterator[Row]:
+def _without_repeats(ranked: Iterable[tuple[Row, Entry]]) -> Iterator[Entry]:
     seen: set[object] = set()
-    for row in rows:
-        scope = None if is_telling(row["title"]) else (row["site"], row["posted"])
+    for row, entry in ranked:
+        scope = None if is_telling(entry.title) else (entry.site, entry.posted)
         marks = {(row["title_key"], scope), row["url_key"]} - {None}
         if not marks & seen:
-            yield row
+            yield entry
         seen |= marks
 
 
-def _entry(row: Row, match: Match, opened: bool, is_new: bool) -> Entry:
+def _entry(row: Row, interests: Interests, opened: bool, is_new: bool) -> Entry:
     columns = {name: row[name] for name in ("id", "title", "url", "site", "posted", "first_seen")}
     path = read_path(row["path"])
-    return Entry(**columns, path=path, score=match.score, interest=match.interest, opened=opened, is_new=is_new)
+    score, interest = interests.match(path, row["title"])
+    if row["posted"] and row["first_seen"].date() - row["posted"] > _STALE:
+        score *= _STALE_WEIGHT
+    return Entry(**columns, path=path, score=score, interest=interest, opened=opened, is_new=is_new)

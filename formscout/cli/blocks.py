@@ -9,7 +9,7 @@ from formscout.inputs import read_pages
 from formscout.listing import Format, FormatOption, print_rows
 from formscout.terminal import printable, tell
 from formscout.trees import Twig, draw_tree
-from recognition.blocks import Block, page_tree
+from recognition.blocks import POSTED, Block, page_tree
 from recognition.errors import UnreadablePage
 from storage.export import Row
 
@@ -51,13 +51,13 @@ def _trees(inputs: list[str], level: int | None, unread: list[str]) -> Iterator[
 
 
 def _row(source: str, block: Block) -> Row:
-    items = [{name: getattr(item, name) for name in item.__slots__} for item in block.items]
+    items = [item._asdict() for item in block.items]
     return {"source": source, "items": items} | {name: getattr(block, name) for name in COLUMNS[1:-1]}
 
 
 def _twigs(block: Block) -> list[Twig]:
     """The first few items that are no navigation, then the blocks within."""
-    items = [item for item in block.items if item.kind in ("notice", "content")]
+    items = [item for item in block.items if item.kind in POSTED and item.title != block.topic]
     twigs = [Twig(f"· {item.title}  {(item.date or '').lstrip('-')}".rstrip()) for item in items[:_ITEMS_DRAWN]]
     if len(items) > _ITEMS_DRAWN:
         twigs.append(Twig(f"· and {len(items) - _ITEMS_DRAWN} more"))

@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated
 
@@ -61,7 +60,7 @@ def retrieve(
             if method is Method.PAPER
             else by_tree(items, interests)
         )
-        rows += [asdict(item) | match._asdict() | {"source": source.name} for item, match in chosen]
+        rows += [item._asdict() | match._asdict() | {"source": source.name} for item, match in chosen]
     rows = sorted(rows, key=lambda row: -row["score"])[:limit]
     if style is Format.TABLE:
         rows = [{**row} | {name: path_text(row[name]) for name in ("path", "interest")} for row in rows]

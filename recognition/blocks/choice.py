@@ -1,34 +1,51 @@
 """From each box's chance of being a block to the boxes that are."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from recognition.blocks.features import candidates, describe
 from recognition.blocks.model import Model
 from recognition.blocks.outline import Outline
+from recognition.blocks.sections import Section
 
-_LEAST_CHANCE = 0.28  # F1 is highest where this is about half of it
-_FEWEST = 2
-_SAME = 0.75  # of two nested boxes that share this much of their words, only the likelier is a block
+_TITLED = 3  # times the odds, for a box that is a title with its list
+_WHOLE_PAGE = 0.98
+_LEAST_CHANCE = 0.12
+SAME = 0.75  # of two nested parts that share this much of their words, only one is a block
 
 
-def likely_blocks(outline: Outline, model: Model) -> list[int]:
+def likely_blocks(outline: Outline, lists: Sequence[Section], model: Model) -> list[int]:
+    """As many of the likeliest boxes as give the highest expected F1."""
     boxes = candidates(outline)
-    chances = model.chances(describe(outline, boxes))
-    order = np.argsort(-chances, kind="stable")[: max(np.count_nonzero(chances >= _LEAST_CHANCE), _FEWEST)]
-    chosen: list[int] = []
+    odds = model.odds(describe(outline, boxes)) * (outline.words[boxes] <= _WHOLE_PAGE * outline.sizes[0])
+    spans = {(outline.words_in(0, section.start), outline.words_in(section.start, section.stop)) for section in lists}
+    own_spans = zip(outline.first_word[boxes].tolist(), outline.words[boxes].tolist(), strict=True)
+    odds[[span in spans for span in own_spans]] *= _TITLED
+    chances = np.zeros(len(outline.sizes))
+    chances[boxes] = odds / (1 + odds)
+    likeliest = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= _LEAST_CHANCE)]
+    distinct = list(_distinct(outline, likeliest.tolist()))
+    if not distinct:
+        return []
+    hits = chances[distinct].cumsum()
+    marked = 0.6 * hits[-1] + 2  # a guess at how many blocks a person would mark
+    return distinct[: np.argmax(hits / (np.arange(1, len(hits) + 1) + marked)) + 1]
+
+
+def _distinct(outline: Outline, boxes: list[int]) -> Iterator[int]:
+    """Without those that are much the same as an earlier one."""
     blocks, wrappers = set[int](), set[int]()
-    for box in boxes[order].tolist():
-        around = _much_the_same(outline, box)
+    for box in boxes:
+        around = _wrappers_of(outline, box)
         if box not in wrappers and blocks.isdisjoint(around):
-            chosen.append(box)
             blocks.add(box)
             wrappers.update(around)
-    return chosen
+            yield box
 
 
-def _much_the_same(outline: Outline, box: int) -> list[int]:
-    """The boxes around it that add few words."""
-    around, most = [], outline.sizes[box] / _SAME
+def _wrappers_of(outline: Outline, box: int) -> list[int]:
+    around, most = [], outline.sizes[box] / SAME
     while box and outline.sizes[box := outline.parents[box]] < most:
         around.append(box)
     return around

@@ -20,6 +20,7 @@ _AT_END = re.compile(rf"[\[(【（]?{_DATE}\W{{0,3}}$", re.IGNORECASE)
 _ANYWHERE = re.compile(rf"{_DATE}(?![\w-])", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 _LONGEST = 34
+_NEAR = 16  # a date has a digit this near its end
 
 
 def date_in(text: str) -> str | None:
@@ -32,7 +33,8 @@ def split_date(text: str) -> tuple[str, str | None]:
     """A title without the date at either end of it, and that date. One that the sentence needs stays."""
     if not _DIGIT.search(text):
         return text, None
-    if (found := _AT_END.search(text, max(len(text) - _LONGEST, 0))) and (day := _spelled(found)) is not None:
+    found = _DIGIT.search(text[-_NEAR:]) and _AT_END.search(text, max(len(text) - _LONGEST, 0))
+    if found and (day := _spelled(found)) is not None:
         before = text[: found.start()]
         if _is_set_off(found, before.rstrip()[-1:]) and not before.endswith(
             ("from ", "on ", "until ", "to ", "of ", "至", "于")

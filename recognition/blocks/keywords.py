@@ -1,36 +1,32 @@
 """A topic for a block that has no title: its most telling words."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
+from recognition.blocks.sections import is_short
 from recognition.interests.terms import EMPTY_WORDS
-from recognition.words import words_in
+from recognition.words import UNSPACED
 
-_SAMPLE = 240  # characters
-_WORDS = 3
+SAMPLE = 200  # characters of a block that are read
+_MOST_WORDS = 3
+_LONGEST_CLAUSE = 12
+# Text without spaces is taken a label or a clause at a time: pieces cut from it blindly are no words.
+_WORD = re.compile(rf"[{UNSPACED}]{{2,}}|[^\W\d_{UNSPACED}][^\s!-@\[-`{{-¿\u2000-\u303f\uff00-\uffef{UNSPACED}]{{2,}}")
 
 
 def telling_words(texts: Sequence[str]) -> list[str]:
-    """For each text, the words that are frequent early in it and rare in the others. A short text is its own topic."""
-    counts = [Counter(words_in(text[:_SAMPLE])) for text in texts]
-    spread = Counter(word for count in counts for word in count)
-    return [
-        text if len(text.encode()) <= 24 else _best(text, count, spread)
-        for text, count in zip(texts, counts, strict=True)
-    ]
+    """For each text, the words that are frequent or early in it and rare in the others. A short text is its own topic."""
+    counts = [Counter(_WORD.findall(text.lower())) for text in texts]
+    spread = Counter(chain.from_iterable(counts))
+    return [text if is_short(text) else _best(text, count, spread) for text, count in zip(texts, counts, strict=True)]
 
 
 def _best(text: str, count: Counter[str], spread: Counter[str]) -> str:
-    weights = {
-        word: (times + 1) * times / (spread[word] + 3) * (len(word.encode()) > 3)
-        for word, times in count.items()
-        if word not in EMPTY_WORDS and word.isalpha()
-    }
-    chosen: list[str] = []
-    for word in sorted(weights, key=weights.__getitem__, reverse=True):
-        # Two bigrams that share an ideograph are one phrase, cut in two ways.
-        if len(word) > 2 or not any(set(word) & set(other) for other in chosen):
-            chosen.append(word)
-        if len(chosen) == _WORDS:
-            break
-    return " ".join(chosen) or text[:24].strip()
+    weights = {word: times / (spread[word] + 6) for word, times in count.items() if word not in EMPTY_WORDS}
+    chosen = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_WORDS]
+    while len(chosen) > 1 and len("".join(chosen).encode()) > 3 * _LONGEST_CLAUSE:
+        chosen.pop()
+    topic = " ".join(word for word in weights if word in chosen) or text[:24].strip()
+    return topic if len(topic.encode()) <= 4 * _LONGEST_CLAUSE else topic[:_LONGEST_CLAUSE] + "…"

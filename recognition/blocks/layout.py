@@ -4,15 +4,17 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
-from recognition.blocks.choice import likely_blocks
-from recognition.blocks.keywords import telling_words
+from recognition.blocks import cues, phrases
+from recognition.blocks.choice import SAME, likely_blocks
+from recognition.blocks.keywords import SAMPLE, telling_words
 from recognition.blocks.model import Model, shipped_model
 from recognition.blocks.outline import Outline
 from recognition.blocks.sections import Section
 from recognition.blocks.structure import find_sections, nested
 from recognition.page import Page
 
-_SAME = 0.8  # of two nested parts that share this much of their words, only one is a block
+_HEADLINE_WORDS = 4
+_OUT_OF_THE_WAY = cues.MENU | cues.FOOTER | cues.HEADER | cues.HIDDEN
 
 
 @dataclass(slots=True, eq=False)
@@ -30,6 +32,7 @@ class Layout:
         self.outline = Outline(page.root)
         self.is_blank = not self.outline.sizes
         self.sections, self.tabs = ([], set()) if self.is_blank else find_sections(self.outline, page.title)
+        self._section_starts = [section.start for section in self.sections]
         self._title = page.title[:60] or "Page"
         self._model = model or shipped_model()
 
@@ -39,8 +42,11 @@ class Layout:
         if self.is_blank:
             return []
         outline = self.outline
-        learned = [Part(outline.start[box], outline.stop[box], box) for box in likely_blocks(outline, self._model)]
-        marked = [Part(s.start, s.stop, s.box, s.title) for s in self.sections if self._stands_out(s)]
+        lists = [section for section in self.sections if self._is_list(section)]
+        learned = [
+            Part(outline.start[box], outline.stop[box], box) for box in likely_blocks(outline, lists, self._model)
+        ]
+        marked = [Part(s.start, s.stop, s.box, s.title) for s in lists if self._is_plainly_a_block(s)]
         parts = self._merged([*marked, *learned] or [Part(outline.start[0], outline.stop[0], 0)])
         self._name(parts)
         return parts
@@ -61,16 +67,33 @@ class Layout:
     def _starts(self) -> list[int]:
         return [part.start for part in self.parts]
 
-    def _stands_out(self, section: Section) -> bool:
+    def _is_list(self, section: Section) -> bool:
         return (
             bool(section.title) and not section.is_headline and self.outline.count_links(section.body, section.stop) > 1
         )
+
+    def _is_plainly_a_block(self, section: Section) -> bool:
+        """Notices and lists of headlines are what a reader comes for, whatever the model makes of them."""
+        outline = self.outline
+        if phrases.is_news(section.title):
+            return True
+        links = outline.links_in(section.body, section.stop)
+        linked = sum(outline.sizes[link] for link in links)
+        following = bisect_right(self._section_starts, section.start)
+        is_innermost = following == len(self.sections) or self._section_starts[following] >= section.stop
+        is_in_sight = not outline.within(_OUT_OF_THE_WAY, 0.6)[outline.words_in(0, section.start)]
+        least = max(_HEADLINE_WORDS * len(links), 0.4 * outline.words_in(section.body, section.stop))
+        return is_innermost and is_in_sight and linked >= least
 
     def _merged(self, found: list[Part]) -> list[Part]:
         parts = []
         for part, around in nested(found):
             outer = next((other for other in reversed(around) if other.level), None)
-            if outer and self._share(part, outer) > _SAME and not (part.topic and outer.topic):
+            if (
+                outer
+                and self._share(part, outer) > SAME
+                and (part.topic == outer.topic or not (part.topic and outer.topic))
+            ):
                 outer.topic = outer.topic or part.topic
             else:
                 part.level, part.outer = outer.level + 1 if outer else 1, outer
@@ -89,7 +112,7 @@ class Layout:
                 (s.title for s in titled[max(near - 1, 0) : near + 2] if self._heads(s, part)), ""
             )
         unnamed = [part for part in parts if not part.topic]
-        texts = [self.outline.text[part.start : min(part.stop, part.start + 300)].strip() for part in unnamed]
+        texts = [self.outline.text[part.start : min(part.stop, part.start + SAMPLE)].strip() for part in unnamed]
         for part, topic in zip(unnamed, telling_words(texts), strict=True):
             part.topic = topic
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from recognition.blocks import cues
-from recognition.blocks.flat import coverage
 from recognition.blocks.outline import Outline
 
-_MENUS = cues.MENU | cues.FOOTER
+_MOST_OF_A_PAGE = 0.6
 
 
 class Line(NamedTuple):
@@ -21,6 +20,7 @@ class Line(NamedTuple):
     in_landmark: bool  # within <nav> or <footer>, which leaves no doubt
     in_advert: bool
     in_list: bool
+    in_form: bool
 
 
 def lines_of(outline: Outline) -> Iterator[Line]:
@@ -29,19 +29,13 @@ def lines_of(outline: Outline) -> Iterator[Line]:
     worded = np.flatnonzero(words)
     starts, stops = cuts[worded], cuts[worded + 1]
     first_words = outline.words_before[starts]
-    firsts = outline.first_word
-    boxes = np.searchsorted(firsts, first_words, "right") - 1
-
-    def within(cue: int, most: float) -> list[bool]:
-        """A name such as "has-menu" on most of the page says nothing."""
-        marked = np.flatnonzero((outline.cues & cue != 0) & (outline.words <= most * outline.sizes[0]))
-        covered = coverage(firsts[marked], firsts[marked] + outline.words[marked], outline.sizes[0])
-        return (covered[first_words] > 0).tolist()  # type: ignore[no-any-return]
-
+    boxes = np.searchsorted(outline.first_word, first_words, "right") - 1
     regions = (
-        within(_MENUS, 0.6),
-        within(cues.LANDMARK, 1),
-        within(cues.ADVERT, 0.6),
-        within(cues.ENTRY | cues.ROW, 0.6),
+        outline.within(cues.MENU | cues.FOOTER, _MOST_OF_A_PAGE),
+        outline.within(cues.LANDMARK, 1),
+        outline.within(cues.ADVERT, _MOST_OF_A_PAGE),
+        outline.within(cues.ENTRY | cues.ROW, _MOST_OF_A_PAGE),
+        outline.within(cues.FORM, _MOST_OF_A_PAGE),
     )
-    return map(Line, starts.tolist(), stops.tolist(), words[worded].tolist(), boxes.tolist(), *regions)
+    columns = starts, stops, words[worded], boxes, *(region[first_words] for region in regions)
+    return map(Line._make, zip(*(column.tolist() for column in columns), strict=True))

@@ -16,8 +16,8 @@ from recognition.blocks.flat import Ints
 MODEL_FILE = Path(__file__).with_name("model.npz")
 LEAVES = 16
 PRIOR = -2.0  # log-odds
-_FIRST_TREES = 32  # these alone rule out most boxes
-_HOPELESS = -2.6
+_FIRST_TREES = 24  # these alone rule out most boxes
+_HOPELESS = -2.4
 _BOXES_AT_ONCE = 512
 _masks = np.arange(2**LEAVES)
 _FIRST_CLEAR_BIT = np.bitwise_count(_masks & ~(_masks + 1))
@@ -36,15 +36,15 @@ class Model:
     ruled_out: NDArray[np.uint16]  # a bit for each leaf
     values: Floats  # by tree and leaf
 
-    def chances(self, described: Floats) -> Floats:
-        odds = np.full(described.shape[1], PRIOR, np.float32)
-        hopeful = np.arange(len(odds))
+    def odds(self, described: Floats) -> Floats:
+        log_odds = np.full(described.shape[1], PRIOR, np.float32)
+        hopeful = np.arange(len(log_odds))
         for trees in (slice(_FIRST_TREES), slice(_FIRST_TREES, None)):
             for start in range(0, len(hopeful), _BOXES_AT_ONCE):
                 boxes = hopeful[start : start + _BOXES_AT_ONCE]
-                odds[boxes] += self._votes(trees, described.take(boxes, axis=1))
-            hopeful = np.flatnonzero(odds > _HOPELESS)
-        return 1 / (1 + np.exp(-odds))
+                log_odds[boxes] += self._votes(trees, described.take(boxes, axis=1))
+            hopeful = np.flatnonzero(log_odds > _HOPELESS)
+        return np.exp(log_odds)
 
     def save(self, file: Path) -> None:
         np.savez_compressed(file, **{field.name: getattr(self, field.name) for field in fields(self)})

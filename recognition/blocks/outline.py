@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 from lxml import etree
+from numpy.typing import NDArray
 
 from recognition.blocks import cues
-from recognition.blocks.flat import FlatPage, Ints
+from recognition.blocks.flat import FlatPage, Ints, coverage
 
 
 class Outline(FlatPage):
@@ -43,6 +44,7 @@ class Outline(FlatPage):
         self.sizes: list[int] = self.words.tolist()
         self.links: list[int] = np.flatnonzero(self.cues & cues.LINK).tolist()
         self._link_starts = [self.start[link] for link in self.links]
+        self._regions: dict[tuple[int, float], NDArray[np.bool_]] = {}
 
     def text_of(self, box: int) -> str:
         return self.text[self.start[box] : self.stop[box]].strip()
@@ -83,6 +85,14 @@ class Outline(FlatPage):
         while (empty := (self.element_words[elements] == 0) & (elements > 0)).any():
             elements = np.where(empty, self.element_parent[elements], elements)
         return self._box_of[elements]
+
+    def within(self, cue: int, most: float) -> NDArray[np.bool_]:
+        """For each word, whether a box with this cue holds it. A name such as "has-menu" on `most` of a page is void."""
+        if (cue, most) not in self._regions:
+            marked = np.flatnonzero((self.cues & cue != 0) & (self.words <= most * self.sizes[0]))
+            first = self.first_word[marked]
+            self._regions[cue, most] = coverage(first, first + self.words[marked], self.sizes[0]) > 0
+        return self._regions[cue, most]
 
     def is_line(self, box: int) -> bool:
         """Whether no other words share its lines."""

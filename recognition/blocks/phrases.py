@@ -15,7 +15,7 @@ def _pattern(name: str, frame: str = "{}") -> re.Pattern[str]:
 
 
 MORE = _pattern("more", r"\W*{}\W*")
-MORE_AT_AN_END = re.compile(
+_MORE_AT_AN_END = re.compile(
     r"^\W*(?:更多|more\b)\W+|\W*(?:(?:查看)?更多|\b(?:more|(?:see|view) all))\W*$", re.IGNORECASE
 )
 NEWS = _pattern("news")
@@ -26,6 +26,8 @@ ADVERT_ADDRESS = _pattern("advert_address")
 PASSING = _pattern("passing")
 BADGE = _pattern("badge", r"{}[\])】）]?$")
 NO_TITLE = _pattern("no_title")
+_FIGURE = re.compile(r"[$€£¥￥₹₩₫] ?\d|\d ?[€元đ]|\b(?:USD|EUR|GBP|CNY) ?\d|\d:\d\d")
+_NO_LETTERS = re.compile(r"[\W\d]+")
 
 
 @lru_cache(maxsize=1000)
@@ -33,11 +35,22 @@ def is_news(topic: str) -> bool:
     return bool(NEWS.search(topic))
 
 
+def without_more(title: str) -> str:
+    """Without the "more" link that shares a title's bar."""
+    lower = title.lower()
+    return _MORE_AT_AN_END.sub("", title) if "more" in lower or " all" in lower or "更多" in title else title
+
+
 def badge_at_end(title: str) -> int:
     """Where a badge such as "3 hours ago" starts, or 0."""
     found = title.endswith(_BADGE_ENDS) or title[-1].isdigit()
     badge = found and BADGE.search(title, max(len(title) - 24, 1))
     return badge.start() if badge else 0
+
+
+def is_figures(title: str) -> bool:
+    """Whether it is a price or a time with a word or two, as in a list of offers or departures."""
+    return len(title) < 40 and bool(_FIGURE.search(title)) and len(_NO_LETTERS.sub("", title).encode()) < 20
 
 
 def is_stock(link_text: str) -> bool:

@@ -118,7 +118,7 @@ def _is_bar(outline: Outline, box: int, heading: int) -> bool:
 
 def _bar(outline: Outline, box: int, heading: int) -> _Bar | None:
     own = outline.marks[box] | outline.marks[heading]
-    text = _clean(outline.text_of(heading))
+    text = _clean(outline.text_of(_first_of_a_row(outline, heading)))
     if not text or phrases.MORE.fullmatch(text) or not any(map(str.isalpha, split_date(text)[0])):
         return None
     while (parent := outline.parents[box]) and outline.sizes[parent] - outline.sizes[box] <= 4:
@@ -136,6 +136,20 @@ def _bar(outline: Outline, box: int, heading: int) -> _Bar | None:
         return None
     return _Bar(
         box, heading, 4 if own & (cues.TITLE | cues.LARGE) else 3 if own & (cues.BOLD | cues.BACKGROUND) else 2, text
+    )
+
+
+def _first_of_a_row(outline: Outline, heading: int) -> int:
+    """A title bar may be a row of links to other lists, of which the first names this one."""
+    if outline.ends[heading] - heading <= 3:
+        return heading
+    links = outline.links_in(outline.start[heading], outline.stop[heading])
+    return (
+        heading + 1
+        if len(links) >= 3
+        and outline.sizes[heading + 1] <= 8
+        and outline.first_word[heading + 1] == outline.first_word[heading]
+        else heading
     )
 
 
@@ -163,7 +177,7 @@ def _looks_like_a_title(outline: Outline, box: int, text: str, own: int) -> bool
 
 
 def _clean(text: str) -> str:
-    return phrases.MORE_AT_AN_END.sub("", text).strip(phrases.ORNAMENTS + "【】[]") if len(text) < 60 else text
+    return phrases.without_more(text).strip(phrases.ORNAMENTS + "【】[]") if len(text) < 60 else text
 
 
 def is_short(text: str) -> bool:

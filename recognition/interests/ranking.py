@@ -1,4 +1,7 @@
-"""The default method: rank by the whole frequency-weighted tree."""
+"""The default method: rank by the whole frequency-weighted tree.
+
+An item scores the share of the visits at each node of its path. Words that match elsewhere add to that.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -15,8 +18,8 @@ HALF_LIFE_VISITS = 200
 MAX_PATH_TOPICS = 32
 # What a node is worth, against 1 for an item that is on its very path.
 _ELSEWHERE = 0.9  # its words name a topic in another place
-_IN_TITLE = 0.4  # its words are in the item's title
-_LIKE_TITLES = 0.2  # the item's title is like those opened: enough to order the items of one topic
+_IN_TITLE = 0.5  # its words are in the item's title
+_LIKE_TITLES = 0.1  # the item's title is like those opened: enough to order the items of one topic
 _LEAST_LIKENESS = 0.2
 
 
@@ -72,7 +75,7 @@ class Interests:
 
 
 class _Weights:
-    """Each node's share of the visits, after fading. A visit counts twice at the node where it ends."""
+    """Each node's share of the visits, after fading."""
 
     def __init__(self, root: Node, visits: list[tuple[datetime, list[Node], frozenset[str]]]) -> None:
         self._root = root
@@ -81,7 +84,7 @@ class _Weights:
         self.endings: defaultdict[Node, float] = defaultdict(float)
         visits = sorted(visits, key=lambda visit: visit[0])[::-1]
         for (_, nodes, terms), share in zip(visits, _faded([visit[0] for visit in visits]), strict=True):
-            for node in (*nodes, *nodes[-1:]):
+            for node in nodes:
                 self._shares[node] += share
             for node in nodes[-1:]:
                 self.endings[node] += share
@@ -112,7 +115,7 @@ class _Weights:
 
     def of_title(self, terms: frozenset[str]) -> dict[Node, float]:
         return {
-            node: _IN_TITLE * 2 * self.endings[node] * (common / len(self._terms[node])) ** 2
+            node: _IN_TITLE * self.endings[node] * (common / len(self._terms[node])) ** 2
             for node, common in self._sharing(terms).items()
             if node in self.endings and 2 * common >= len(self._terms[node])
         }
