@@ -92,4 +92,4 @@ def _entry(row: Row, interests: Interests, opened: bool, is_new: bool) -> Entry:
     score, interest = interests.match(path, row["title"])
     if row["posted"] and row["first_seen"].date() - row["posted"] > _STALE:
         score *= _STALE_WEIGHT
-    return Entry(**columns, path=path, score=score, interest=interest, opened=opened, is_new=is_new)
+    return Entry(**columns, path=path, score=round(score, 6), interest=interest, opened=opened, is_new=is_new)

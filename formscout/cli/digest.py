@@ -1,6 +1,5 @@
-import io
+import shlex
 import sys
-from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated
 
@@ -9,10 +8,12 @@ import typer
 from crawler.home import database_url
 from formscout import digests, reading
 from formscout.cli import new_app
+from formscout.dates import parse_moment
 from formscout.listing import Format, print_rows
-from formscout.reader_options import ProfileOption
+from formscout.reader_options import ProfileOption, path_text
 from formscout.terminal import tell
 from storage.database import Database
+from storage.export import Row
 
 app = new_app()
 COLUMNS = ("id", "title", "url", "site", "path", "posted", "first_seen", "score", "interest", "opened")
@@ -39,25 +40,26 @@ def digest(
     style: Annotated[Style, typer.Option("--format", case_sensitive=False, help="How to print it.")] = Style.TEXT,
 ) -> None:
     """Rank the items that are new on matched sites since the last night, by a reader's interests."""
-    start = None
-    if since is not None:
-        from formscout.dates import parse_moment
-
-        start = parse_moment(since)
+    start = None if since is None else parse_moment(since)
     entries = reading.digest(Database(database_url()), profile, limit, start, topic, or_earlier=style in _WRITERS)
-    nothing = (
-        "Nothing new in that time." if since else "Nothing new since the last night. `--since 7d` looks further back."
+    nothing = f"Nothing new{f' for the topic {topic!r}' if topic else ''} " + (
+        "in that time." if since else "since the last night. `--since 7d` looks further back."
     )
     if style not in _WRITERS:
-        rows = [asdict(entry) | {"posted": entry.posted and entry.posted.isoformat()} for entry in entries]
+        rows = [_row(entry, style) for entry in entries]
         print_rows(rows, COLUMNS, Format(style.value), ("id", "score", "title", "site", "interest"), nothing)
-    elif entries or style is not Style.TEXT:
-        if style is not Style.TEXT and isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # a file's, whatever the locale
-        print(_WRITERS[style](entries))
-        if style is Style.TEXT and not any(entry.interest for entry in entries):
-            tell(
-                f"These are the newest. `formscout interests add {entries[0].id}` asks for more like #{entries[0].id}."
-            )
-    else:
+    elif style is not Style.TEXT:
+        sys.stdout.buffer.write(f"{_WRITERS[style](entries)}\n".encode(errors="replace"))  # whatever the locale
+    elif not entries:
         tell(nothing)
+    else:
+        print(digests.as_text(entries), flush=True)
+        if not any(entry.interest for entry in entries):
+            whose = "" if profile == reading.DEFAULT_PROFILE else f" --profile {shlex.quote(profile)}"
+            first = entries[0].id
+            tell(f"These are the newest. `formscout interests add {first}{whose}` asks for more like #{first}.")
+
+
+def _row(entry: reading.Entry, style: Style) -> Row:
+    interest = path_text(entry.interest) if style is Style.TABLE else entry.interest
+    return vars(entry) | {"posted": entry.posted and entry.posted.isoformat(), "interest": interest}

@@ -32,9 +32,14 @@ def interests(
 ) -> None:
     """Show a reader's tree of interests, with how many opened items lie under each topic."""
     context.obj = profile
-    if context.invoked_subcommand is not None:
-        return
-    database = Database(database_url())
+    if context.invoked_subcommand is None:
+        show(context, style=style)
+
+
+@app.command()
+def show(context: typer.Context, profile: OwnProfile = None, style: FormatOption = Format.TABLE) -> None:
+    """Show the tree, as `formscout interests` alone does."""
+    database, profile = Database(database_url()), _profile(context, profile)
     tree = reading.interest_tree(database, profile)
     if style is not Format.TABLE:
         print_rows(({name: getattr(node, name) for name in COLUMNS} for node in tree.walk()), COLUMNS, style)

@@ -17,7 +17,7 @@ _WORD = re.compile(rf"[{UNSPACED}]{{2,}}|[^\W\d_{UNSPACED}][^\s!-@\[-`{{-¿\u200
 
 
 def telling_words(texts: Sequence[str]) -> list[str]:
-    """For each text, the words that are frequent or early in it and rare in the others. A short text is its own topic."""
+    """The words that are frequent or early in each text and rare in the others. A short text is its own topic."""
     counts = [Counter(_WORD.findall(text.lower())) for text in texts]
     spread = Counter(chain.from_iterable(counts))
     return [text if is_short(text) else _best(text, count, spread) for text, count in zip(texts, counts, strict=True)]

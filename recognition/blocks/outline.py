@@ -87,7 +87,7 @@ class Outline(FlatPage):
         return self._box_of[elements]
 
     def within(self, cue: int, most: float) -> NDArray[np.bool_]:
-        """For each word, whether a box with this cue holds it. A name such as "has-menu" on `most` of a page is void."""
+        """For each word, whether it is in a box with this cue and at `most` this share: "has-menu" may wrap a page."""
         if (cue, most) not in self._regions:
             marked = np.flatnonzero((self.cues & cue != 0) & (self.words <= most * self.sizes[0]))
             first = self.first_word[marked]

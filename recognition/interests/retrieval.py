@@ -1,25 +1,22 @@
 """The items of one page that a reader wants."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from recognition.blocks import Item, Kind
 from recognition.interests.paper import DEFAULT_THETA, frequent_paths, retrieve_paths
 from recognition.interests.ranking import Interests, Match
 from recognition.interests.tree import Node
 
-if TYPE_CHECKING:
-    from recognition.blocks import Item
 
-
-def by_tree(items: Iterable["Item"], interests: Interests) -> list[tuple["Item", Match]]:
+def by_tree(items: Iterable[Item], interests: Interests) -> list[tuple[Item, Match]]:
     """Those that some interest chooses, the best first."""
     matches = ((item, interests.match(item.path, item.title)) for item in _readable(items))
     return sorted((pair for pair in matches if pair[1].interest), key=lambda pair: -pair[1].score)
 
 
 def by_paper(
-    items: Iterable["Item"], tree: Node, top: int | None = None, support: int | None = None, theta: float | None = None
-) -> list[tuple["Item", Match]]:
+    items: Iterable[Item], tree: Node, top: int | None = None, support: int | None = None, theta: float | None = None
+) -> list[tuple[Item, Match]]:
     """Those on the paths that the published method returns, in the page's order."""
     items = _readable(items)
     wanted = retrieve_paths(
@@ -28,6 +25,6 @@ def by_paper(
     return [(item, wanted[item.path]) for item in items if item.path in wanted]
 
 
-def _readable(items: Iterable["Item"]) -> list["Item"]:
-    kept = (item for item in items if item.kind not in ("navigation", "advert"))
+def _readable(items: Iterable[Item]) -> list[Item]:
+    kept = (item for item in items if item.kind not in (Kind.NAVIGATION, Kind.ADVERT))
     return list({(item.title, item.url, item.path): item for item in kept}.values())
