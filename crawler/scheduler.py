@@ -66,7 +66,6 @@ class FrontierScheduler(BaseScheduler):
                 self._end_or_wait()
                 return None
             if request:
-                self._pace.start()
                 return request
         self._tick()
         return None

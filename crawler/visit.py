@@ -1,16 +1,18 @@
 """The item that goes from the spider through the pipelines: one page, and what became of it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from crawler.frontier.hosts import Host
 from crawler.replies import Answer
 from crawler.urls import origin_of
-from recognition.page import Page
 from storage import outcomes
 from storage.crawl.frontier import Waiting
 from storage.crawl.links import RECHECK, Kind, Link
 from storage.crawl.sightings import Sighting
 from storage.reviews import Doubt
+
+PageItems = tuple[str, list[dict[str, Any]]]  # a page's URL, and its items for the digest
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -24,9 +26,9 @@ class Visit:
     outcome: str = ""
     redirect: str | None = None
     answer: Answer | None = None
-    page: Page | None = None
     # What was made of it.
     sightings: list[Sighting] = field(default_factory=list)
+    items: list[PageItems] = field(default_factory=list)
     doubt: Doubt | None = None
     links: list[Link] = field(default_factory=list)
     digest: int | None = None  # differs when the page has changed
@@ -58,9 +60,3 @@ class Visit:
         else:
             self.answer, self.outcome, self.redirect = answer, answer.outcome, answer.redirect
         self.rendered, self.wants_browser = self.wants_browser, False
-
-    def forget_page(self) -> None:
-        """A batch of parsed pages would take more memory than all else. An entry page's bytes may yet be needed."""
-        self.page = None
-        if self.answer and not self.is_entry and not self.wants_browser:
-            self.answer.body = b""

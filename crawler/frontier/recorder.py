@@ -1,23 +1,20 @@
-"""Writes a batch of visits: their outcomes, their forms and their links, in the caller's transaction."""
+"""Writes a batch of visits: their outcomes, forms, items and links, in the caller's transaction."""
 
-import zlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from cachetools import LRUCache
 
 from crawler.context import Crawl
 from crawler.frontier.revisits import page_record
-from crawler.items import record_page_items
 from crawler.urls import host_of, site_of_host
 from crawler.visit import Visit
-from recognition.page import parse_page
 from storage import outcomes, reviews
 from storage.crawl import frontier, leases, links, runs, sightings
 from storage.crawl.links import REVISIT, Link
 from storage.database import Connection
+from storage.reader.items import record_items
 from storage.schema import now
 
 
@@ -28,18 +25,20 @@ class Recorder:
 
     def record(self, connection: Connection, visits: Sequence[Visit], fetches: int) -> dict[str, tuple[int, float]]:
         """Gives each host that was linked to, with its id and the priority of its best new link."""
-        occasion = sightings.Occasion(now(), self._crawl.run.id, fetches)
+        topic, occasion = self._crawl.topic.name, sightings.Occasion(now(), self._crawl.run.id, fetches)
         frontier.update_pages(connection, [page_record(v, occasion.at, self._crawl.run.judged_with) for v in visits])
         runs.add_outcomes(connection, self._crawl.run.id, Counter(visit.outcome for visit in visits))
         for visit in visits:
             self._record_forms(connection, visit, occasion)
+            for url, items in visit.items:
+                record_items(connection, topic, visit.host.site.name, url, items, occasion.at, occasion.run_id)
             if visit.doubt:
-                reviews.keep_doubt(connection, self._crawl.topic.name, visit.doubt)
+                reviews.keep_doubt(connection, topic, visit.doubt)
         return self._record_links(connection, [link for visit in visits for link in visit.links])
 
     def _record_forms(self, connection: Connection, visit: Visit, occasion: sightings.Occasion) -> None:
         host, page = visit.host, visit.waiting
-        if not (visit.sightings or visit.is_recheck or visit.is_entry):
+        if not (visit.sightings or visit.is_recheck):
             self._learn_from_miss(visit)
             return
         place = sightings.Place(self._crawl.topic.name, host.site.name, host.name, visit.url)
@@ -55,7 +54,6 @@ class Recorder:
         if visit.is_recheck and self._has_lost_a_form(connection, visit, place, occasion):
             frontier.search_again(connection, host.id, page.id)
             self._set_found(connection, visit, False)
-        self._record_items(connection, visit, place, occasion)
 
     def _has_lost_a_form(
         self, connection: Connection, visit: Visit, place: sightings.Place, occasion: sightings.Occasion
@@ -71,30 +69,9 @@ class Recorder:
         )
 
     def _set_found(self, connection: Connection, visit: Visit, found: bool) -> None:
-        visit.host.site.found |= found
         if visit.host.found != found:
             visit.host.found = found
             leases.update_hosts(connection, [{"host": visit.host.id, "found": found}])
-
-    def _record_items(
-        self, connection: Connection, visit: Visit, place: sightings.Place, occasion: sightings.Occasion
-    ) -> None:
-        """A site's entry page comes before it is known to matter, so it is kept until then."""
-        site = visit.host.site
-        if visit.outcome not in outcomes.PARSED or visit.is_sitemap or not visit.answer:
-            return
-        if visit.page:
-            record_page_items(connection, place, visit.page, occasion)
-        elif visit.is_entry:
-            site.entry = visit.host, visit.waiting, zlib.compress(visit.answer.body, 1), visit.answer.content_type
-        if site.found and site.entry:
-            host, waiting, packed, content_type = site.entry
-            site.entry = None
-            page, entry = parse_page(zlib.decompress(packed), content_type), Visit(host, waiting)
-            record_page_items(connection, replace(place, host=host.name, url=waiting.url), page, occasion)
-            # Ticket sites list each other, so its outward links are now worth more.
-            self._crawl.links.read_page(entry, page, outward_afresh=True)
-            visit.links += entry.links
 
     def _learn_from_find(self, connection: Connection, visit: Visit) -> None:
         page, model = visit.waiting, self._crawl.model

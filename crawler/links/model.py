@@ -18,6 +18,7 @@ _LEARNING_RATE = 1.5
 _WORTH_LEARNING = 0.08  # smaller errors would fill the model with every word of the web
 # A trap's thousand misses must not teach the crawl to ignore the topic's own words.
 _LEAST_LEARNED, _MOST_LEARNED = -2.0, 5.0
+_TAB, _TAB_WORDS = 0.62, 2  # a bare "Buses" beside a flight form leads to the bus form
 _MAX_WORDS = 8
 _SAYS_NOTHING = re.compile(r"\d+|[a-z]|.{25,}|s?html?|php|aspx?|jsp|index|www|com")
 _NEWS = 0.4  # a gain in one word's weight that makes the links that are waiting worth a second look
@@ -28,6 +29,7 @@ class LinkModel:
         self.weights = dict(weights)
         self.changes: defaultdict[str, float] = defaultdict(float)  # since they were last saved
         self.discoveries: set[str] = set()  # words that turned out to pay
+        self._topic = topic
         self.promise = lru_cache(maxsize=5000)(topic.promise)
         self.read = lru_cache(maxsize=5000)(self._read)
 
@@ -35,7 +37,9 @@ class LinkModel:
         """What `text` promises, from -1 to 1, and its words. Each word has a space before it."""
         text = unquote(text)
         words = [word for word in words_in(text) if not _SAYS_NOTHING.fullmatch(word)]
-        return self.promise(text), "".join(f" {word}" for word in list(dict.fromkeys(words))[:_MAX_WORDS])
+        names_a_mode = len(words) <= _TAB_WORDS and not self._topic.vocabulary.cues(text).isdisjoint(self._topic.modes)
+        promise = max(self.promise(text), _TAB) if names_a_mode and self.promise(text) > 0 else self.promise(text)
+        return promise, "".join(f" {word}" for word in list(dict.fromkeys(words))[:_MAX_WORDS])
 
     def chance(self, prior: float, words: str) -> float:
         return 0.99 / (1 + math.exp(-prior - min(max(self._learned(words), _LEAST_LEARNED), _MOST_LEARNED)))

@@ -1,4 +1,4 @@
-"""Parses a page once and finds its forms and links, or decides that only a browser can."""
+"""Parses a page once and finds its forms, links and items, or decides that only a browser can."""
 
 import logging
 from typing import Self, cast
@@ -6,6 +6,7 @@ from typing import Self, cast
 from scrapy.crawler import Crawler
 
 from crawler.forms import sighting_of
+from crawler.items import read_items
 from crawler.links import extract
 from crawler.obstacles import obstacle_on
 from crawler.render.policy import RenderPolicy
@@ -42,8 +43,7 @@ class RecognitionPipeline:
             if visit.is_sitemap:
                 self._crawl.links.read_sitemap(visit, visit.answer.body)
             else:
-                visit.page = parse_page(visit.answer.body, visit.answer.content_type)
-                self._read(visit, visit.page)
+                self._read(visit, parse_page(visit.answer.body, visit.answer.content_type))
         except UnreadablePage as error:
             visit.outcome = error.cause
         except Exception:  # one odd page must not end a night's crawl
@@ -59,6 +59,8 @@ class RecognitionPipeline:
         if visit.wants_browser or visit.redirect:
             return
         self._crawl.links.read_page(visit, page, outward_afresh=bool(visit.sightings) and not visit.host.found)
+        if visit.outcome in outcomes.PARSED:
+            read_items(visit, page, self._crawl.links)
         if visit.is_entry and not visit.sightings and not visit.waiting.fetched_at:
             rules = self._fetcher.rules_for(visit.url)
             self._crawl.links.add_sitemaps(visit, (rules and rules.sitemaps) or [f"{origin_of(visit.url)}/sitemap.xml"])

@@ -21,11 +21,11 @@ class StoragePipeline:
         return cls(cast(FormSpider, crawler.spider))
 
     def process_item(self, visit: Visit) -> dict[str, Any]:
-        if not visit.sightings:
-            visit.forget_page()
         if visit.wants_browser:
             self._fetcher.resume_later(visit)
             raise DropItem("to be rendered")
+        if visit.answer:
+            visit.answer.body = b""  # a batch of bodies would take more memory than all else
         self._fetcher.finish(visit)
         for sighting in visit.sightings:
             if (key := (visit.host.name, sighting["fingerprint"])) not in self._exported:

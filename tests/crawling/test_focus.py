@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from crawler.links.model import LinkModel
 from recognition.topics.folder import load_topic
 from tests.webs import BOOK, Reply, form, link, page
@@ -98,3 +100,11 @@ def test_a_kind_of_link_that_never_pays_loses_favour():
     for number in range(40):
         model.learn(-3, f" site{number} +outward ", 0)
     assert model.chance(-3, " new +outward ") < 0.5 * model.chance(-3, " new ")
+
+
+@pytest.mark.parametrize("anchor", ["Buses", "Bus tickets", "汽车票", "Fernbus"])
+def test_a_tab_for_another_mode_is_followed_but_not_each_route(web, crawl, found, anchor):
+    routes = "".join(link(f"/r{number}", f"Bus from Leeds to town {number}") for number in range(5))
+    web.sites["go.test"] = {"/": page(form() + routes + link("/2", anchor)), "/2": page(form("start", "/other"))}
+    crawl()
+    assert web.paths("go.test") == ["/", "/2"] and len(found()) == 2

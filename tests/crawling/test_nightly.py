@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 
+from formscout import recognise
 from tests.webs import BOOK, Reply, form, link, page, redirect
 
 STAYS = {"/": page(BOOK), "/book": page(form())}
@@ -177,9 +178,10 @@ def test_a_search_gives_seeds_and_results_remember_it(web, formscout, sql, monke
 
 def test_a_mark_outlasts_later_crawls(web, crawl, nightly, sql, found, listed):
     web.sites["bus.test"] = {"/": page(form())}
-    crawl("--threshold", 1)
+    just_above = "--threshold", recognise(page(form())).score + 0.0001
+    crawl(*just_above)
     assert found() == {}
     sql("UPDATE reviews SET has_form = true")
-    nightly("--threshold", 1)
-    nightly("--threshold", 1)
+    nightly(*just_above)
+    nightly(*just_above)
     assert found() == {"http://bus.test/": "live"}
