@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import tomllib
 from collections import defaultdict
@@ -39,10 +40,8 @@ def load_topic(name: str, learned: Path | None = None) -> Topic:
 
 
 def read_topic(folder: Path) -> Topic:
-    files = [folder / SETTINGS, folder / MATRICES, *folder.glob(WEIGHTS), *folder.glob(CORRECTIONS)]
-    files += sorted(folder.glob(f"{VOCABULARY}/*.toml"))
     try:
-        return _read(folder, tuple((file, file.stat().st_mtime_ns) for file in files))
+        return _read(folder, _stamps(folder))
     except InputError:
         raise
     except KeyError as error:
@@ -51,15 +50,22 @@ def read_topic(folder: Path) -> Topic:
         raise InputError(f"the topic in {folder} is damaged: {error}") from error
 
 
+def _stamps(folder: Path) -> frozenset[tuple[str, int]]:
+    """`formscout.recognise` asks for its topic on every call, so the check for a change must be quick."""
+    entries = list(os.scandir(folder))
+    entries += [inner for entry in entries if entry.name == VOCABULARY for inner in os.scandir(entry)]
+    return frozenset((entry.path, entry.stat().st_mtime_ns) for entry in entries)
+
+
 @lru_cache(maxsize=16)
-def _read(folder: Path, stamps: tuple[tuple[Path, int], ...]) -> Topic:
+def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
     settings = read_toml(folder / SETTINGS)
     if settings["format"] != FORMAT:
         raise InputError(f"the topic in {folder} has format {settings['format']}; this version reads format {FORMAT}")
-    files = [file for file, _ in stamps] + shared_vocabulary(settings.get("borrows", []))
+    vocabulary = sorted(folder.glob(f"{VOCABULARY}/[!.]*.toml")) + shared_vocabulary(settings.get("borrows", []))
+    files = [folder / SETTINGS, folder / MATRICES, *folder.glob(WEIGHTS), *folder.glob(CORRECTIONS), *vocabulary]
     weights = _read_json(folder / WEIGHTS)
     version = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
-    phrases = read_phrases([file for file in files if file.parent.name in (VOCABULARY, COMMON.name)])
     topic = Topic(
         name=folder.name,
         folder=folder,
@@ -68,7 +74,7 @@ def _read(folder: Path, stamps: tuple[tuple[Path, int], ...]) -> Topic:
         threshold=float(settings["threshold"]),
         queries=settings.get("queries", []),
         templates=read_templates(folder),
-        vocabulary=Vocabulary(phrases, settings.get("implies", {})),
+        vocabulary=Vocabulary(read_phrases(vocabulary), settings.get("implies", {})),
         role_cues={role: _numbers(cues) for role, cues in settings.get("roles", {}).items()},
         anchors=settings.get("anchors", []),
         subject=frozenset(settings.get("subject", [])),

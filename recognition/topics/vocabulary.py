@@ -1,7 +1,8 @@
 """A topic's phrases, each standing for a cue such as "origin" or "bus", all searched for in one pass.
 
 A phrase matches whole words. `*` at either end lets it be part of a word, `^` and `$` tie it to the text's start or
-end, and `=` before it to both. A phrase inside a longer match is passed over.
+end, and `=` before it to both. A phrase inside a longer match is passed over, unless that is only one word:
+"Bustickets" is about both buses and tickets. The cue "nothing" silences what is inside one word too.
 """
 
 import re
@@ -16,6 +17,7 @@ from recognition.words import UNSPACED, plain
 
 _is_unspaced = re.compile(f"[{UNSPACED}]").match
 
+_SILENCE = "nothing"
 _PLACE = itemgetter(0, 1)
 _NONE: frozenset[str] = frozenset()
 
@@ -32,22 +34,24 @@ class Vocabulary:
         for key, cues in (cues_by_key or {"\0": set()}).items():
             # Only the letters count when matches are compared.
             lead, trail = len(key) - len(key.lstrip("^ ")), len(key) - len(key.rstrip("$ "))
-            self._automaton.add_word(key, (len(key) - lead, trail, frozenset(cues)))
+            letters = key.strip("^ $")
+            covers = _SILENCE in cues or " " in letters or bool(_is_unspaced(letters))
+            self._automaton.add_word(key, (len(key) - lead, trail, frozenset(cues), covers))
         self._automaton.make_automaton()
         self.cues = lru_cache(maxsize=30_000)(self._cues)
 
     def _cues(self, text: str) -> frozenset[str]:
         matches = [
-            (end - length, trail - end, cues)
-            for end, (length, trail, cues) in self._automaton.iter(f"^ {plain(text)} $")
+            (end - length, trail - end, cues, covers)
+            for end, (length, trail, cues, covers) in self._automaton.iter(f"^ {plain(text)} $")
         ]
         if len(matches) < 2:
             return matches[0][2] if matches else _NONE
         found = _NONE
         widest = (-1, 1)
-        for start, minus_end, cues in sorted(matches, key=_PLACE):
+        for start, minus_end, cues, covers in sorted(matches, key=_PLACE):
             if minus_end < widest[1] or (start, minus_end) == widest:
-                widest = (start, minus_end)
+                widest = (start, minus_end) if covers else widest
                 found |= cues
         return found
 

@@ -83,11 +83,14 @@ def test_fields_after_a_misplaced_end_tag_still_belong_to_their_form():
         ("DÉPART", {"leave"}),
         ("Going to", {"destination"}),
         ("fromage", set()),
+        ("intercity", {"place", "bus"}),
+        ("capacity", {"nothing"}),
         ("How to pay", set()),
     ],
 )
 def test_phrases_match_whole_words_and_the_longest_wins(text, cues):
     phrases = {"from": ["from"], "place": ["*city"], "origin": ["出发地"], "leave": ["depart", "出发"]}
+    phrases |= {"bus": ["intercity"], "nothing": ["*capacity*"]}
     assert Vocabulary(phrases | {"destination": ["going to"], "to": ["to$"]}, {}).cues(text) == cues
 
 
