@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scrapy.http import Response
 
-from crawler.links.extract import resolve_location
+from crawler.links.extract import resolve_location, resolve_refresh
 from crawler.politeness.waits import retry_after_seconds
 from crawler.urls import site_of
 from storage import outcomes
@@ -31,6 +31,8 @@ def read_reply(url: str, reply: Response | str) -> Answer:
         return Answer(reply)
     status, headers = reply.status, reply.headers
     if 200 <= status < 300:
+        if (refresh := headers.get(b"Refresh")) and (onward := resolve_refresh(url, refresh)) not in (None, url):
+            return Answer(outcomes.REDIRECT, redirect=onward)
         content_type = (headers.get(b"Content-Type") or b"").decode("latin-1")
         etag, last_modified = _validator(headers.get(b"Etag")), _validator(headers.get(b"Last-Modified"))
         return Answer(outcomes.OK, reply.body, content_type, etag, last_modified)

@@ -21,7 +21,7 @@ from crawler.download.proxies import Proxies
 from crawler.urls import site_of
 from storage import outcomes
 
-_HEADERS_READ = frozenset({b"content-type", b"location", b"etag", b"last-modified", b"retry-after"})
+_HEADERS_READ = frozenset({b"content-type", b"location", b"etag", b"last-modified", b"retry-after", b"refresh"})
 _MAY_BE_HTML = frozenset(
     {"text/html", "application/xhtml+xml", "application/xml", "text/xml", "application/octet-stream"}
 )

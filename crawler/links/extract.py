@@ -11,7 +11,6 @@ from crawler.urls import crawlable
 from recognition.page import Page
 
 MAX_LINKS_READ = 20_000
-_ADDRESS_OF = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _ASCII = "".join(map(chr, range(0x21, 0x7F)))
 _NO_PAGE = re.compile(
     r"\.(?:7z|aac|apk|avi|bmp|bz2|css|csv|dmg|docx?|eot|epub|exe|flv|gif|gz|ico|ics|ipa|iso|jpe?g|js|json|m4a|mov|mp[34]"
@@ -23,14 +22,32 @@ _NOISE = re.compile(
     r";jsessionid=[^?]*|(?<=[?&])(?:utm_\w+|phpsessid|jsessionid|fbclid|gclid|spm)=[^&]*&?", re.IGNORECASE
 )
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
-_SCRIPTED_MOVE = re.compile(r"""location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()\s*['"]([^'"]+)['"]\s*(?!\+)""")
+_SCRIPTED_MOVE = re.compile(
+    r"""(?:location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()|window\.open\()\s*['"]([^'"]+)['"](?!\s*\+)"""
+)
+_AT_ONCE = re.compile(rb"\s*[0-5]\b")  # seconds; a longer wait leaves the page time to be used
 _STUB_CHARACTERS = 3000
 
 
 def link_elements(page: Page) -> list[tuple[str, etree._Element]]:
-    """Each link, image-map area and frame, with its address as written."""
-    elements = islice(page.root.iter(*_ADDRESS_OF), MAX_LINKS_READ)
-    return [(address, element) for element in elements if (address := element.get(_ADDRESS_OF[element.tag]))]  # type: ignore[index]
+    """Each link, image-map area, frame and entry of a jump menu, with its address as written."""
+    found = []
+    for element in islice(page.root.iter("a", "area", "frame", "iframe", "select"), MAX_LINKS_READ):
+        address = element.get("href") or element.get("src") or "#"
+        if not address.startswith(("#", "javascript:")):
+            found.append((address, element))
+        elif element.tag == "select":
+            found += _jump_menu(element)
+        elif move := _SCRIPTED_MOVE.search(element.get("onclick") or address):
+            found.append((move[1], element))
+    return found[:MAX_LINKS_READ]
+
+
+def _jump_menu(select: etree._Element) -> list[tuple[str, etree._Element]]:
+    """Older portals list their partners so. The last entry tells such a menu from a long list of stations."""
+    if not len(select) or not select[-1].get("value", "").startswith("http"):
+        return []
+    return [(value, option) for option in select if (value := option.get("value", "")).startswith("http")]
 
 
 def base_url(page: Page, url: str) -> str:
@@ -65,6 +82,12 @@ def resolve(base: str, address: str, encoding: str = "utf-8") -> str | None:
         return None
 
 
+def resolve_refresh(base: str, header: bytes) -> str | None:
+    """Where a Refresh header sends the reader at once."""
+    found = _REFRESH.match(quote(header, f" {_ASCII}"))
+    return resolve(base, found[1]) if found and _AT_ONCE.match(header) else None
+
+
 def resolve_location(base: str, header: bytes) -> str | None:
     return resolve(base, quote(header.strip(), _ASCII))
 
@@ -80,7 +103,7 @@ def label_of(element: etree._Element) -> str:
     if len(element) and element.tag == "a":
         text = "".join(element.itertext()).strip() or " ".join(image.get("alt", "") for image in element.iter("img"))
     else:
-        text = (element.text or "").strip() if element.tag == "a" else ""
+        text = (element.text or "") if element.tag in ("a", "option") else ""
     text = text.strip() or element.get("title") or element.get("aria-label") or element.get("alt") or ""
     return " ".join(text[:120].split())
 

@@ -86,8 +86,6 @@ class LinkFinder:
         folder = base.partition("?")[0].rpartition("/")[0]
         unseen = []
         for address, element in elements:
-            if address[0] == "#":
-                continue
             scope = origin if address.startswith(("/", "http")) else base if address[0] == "?" else folder
             key = hash((scope, address))
             count = looks.get(key) or before.get(key, 0)
