@@ -11,6 +11,7 @@ from storage import outcomes
 from storage.crawl.frontier import Waiting
 from storage.crawl.links import Kind, Link
 
+REDIRECTS = (301, 302, 303, 307, 308)
 MAX_REDIRECTS = 10
 _MAX_VALIDATOR = 200
 
@@ -38,7 +39,7 @@ def read_reply(url: str, reply: Response | str) -> Answer:
         return Answer(outcomes.OK, reply.body, content_type, etag, last_modified)
     if status == 304:
         return Answer(outcomes.NOT_MODIFIED)
-    if status in (301, 302, 303, 307, 308):
+    if status in REDIRECTS:
         location = headers.get(b"Location")
         target = resolve_location(url, location) if location else None
         return Answer(outcomes.REDIRECT if target else outcomes.BAD_REDIRECT, redirect=target)

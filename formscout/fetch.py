@@ -2,23 +2,24 @@
 
 import asyncio
 from contextlib import suppress
-from importlib.metadata import version
 
 import aiohttp
 from ada_url import join_url, normalize_url
 from yarl import URL
 
+from crawler.download.body import read_body
 from crawler.download.failures import outcome_of
 from crawler.download.guard import AddressGuard, PrivateAddress
 from crawler.download.proxies import Proxies
+from crawler.replies import MAX_REDIRECTS, REDIRECTS
+from crawler.settings import DEFAULT_REQUEST_HEADERS, USER_AGENT
 from crawler.urls import normalise, without_password
 from formscout.source import READ_LIMIT, Source
 from recognition.errors import InputError, UnreadablePage
 from storage import outcomes
 
 MAX_SECONDS = 30
-MAX_REDIRECTS = 10
-_REDIRECTS = (301, 302, 303, 307, 308)
+_HEADERS = {**DEFAULT_REQUEST_HEADERS, "User-Agent": USER_AGENT}
 _REASONS = {
     outcomes.DNS: "the host's name is not known",
     outcomes.TLS: "the connection is not secure: its certificate or handshake was refused",
@@ -58,17 +59,13 @@ async def _follow(typed: str, proxies: Proxies) -> Source:
         async with (
             # The user's proxy may well be on a private address.
             aiohttp.TCPConnector(resolver=None if proxy else guard) as connector,
-            aiohttp.ClientSession(connector=connector, cookie_jar=cookies, headers=_headers()) as session,
+            aiohttp.ClientSession(connector=connector, cookie_jar=cookies, headers=_HEADERS) as session,
             session.get(_with_login(target, typed), proxy=proxy, allow_redirects=False) as reply,
         ):
-            if reply.status not in _REDIRECTS:
+            if reply.status not in REDIRECTS:
                 return Source(without_password(typed), await _body(reply), url, reply.headers.get("Content-Type"))
             url = _next_url(url, reply.headers.get("Location", ""))
     raise UnreadablePage(outcomes.BAD_REDIRECT, f"it redirects more than {MAX_REDIRECTS} times")
-
-
-def _headers() -> dict[str, str]:
-    return {"User-Agent": f"formscout/{version('formscout')}", "Accept": "text/html,application/xhtml+xml,*/*;q=0.5"}
 
 
 def _with_login(target: URL, typed: str) -> URL:
@@ -89,7 +86,4 @@ def _next_url(url: str, location: str) -> str:
 async def _body(reply: aiohttp.ClientResponse) -> bytes:
     if reply.status >= 300:
         raise UnreadablePage(outcomes.http(reply.status), f"the server answered with status {reply.status}")
-    body = bytearray()
-    while len(body) < READ_LIMIT and (chunk := await reply.content.readany()):
-        body += chunk
-    return bytes(body)
+    return await read_body(reply, READ_LIMIT)

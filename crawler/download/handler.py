@@ -15,6 +15,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from yarl import URL
 
+from crawler.download.body import read_body
 from crawler.download.failures import FetchFailed, outcome_of
 from crawler.download.guard import AddressGuard, PrivateAddress
 from crawler.download.proxies import Proxies
@@ -84,13 +85,10 @@ class HttpHandler(BaseDownloadHandler):
     async def _read(self, reply: aiohttp.ClientResponse, html_only: bool) -> bytes:
         if html_only and reply.content_type not in _MAY_BE_HTML:
             raise FetchFailed(outcomes.NOT_HTML)
-        chunks, size = [], 0
-        async for chunk in reply.content.iter_any():  # unpacked as it comes, a bounded piece at a time
-            size += len(chunk)
-            if size > self._max_size:
-                raise FetchFailed(outcomes.TOO_LARGE)
-            chunks.append(chunk)
-        return b"".join(chunks)
+        body = await read_body(reply, self._max_size)
+        if len(body) > self._max_size:
+            raise FetchFailed(outcomes.TOO_LARGE)
+        return body
 
     def _keep_cookies(self, site: str, reply: aiohttp.ClientResponse) -> None:
         jar = self._cookies.get(site)

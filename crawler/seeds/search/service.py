@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import AsyncGenerator, Iterable
-from importlib.metadata import version
 from typing import Any, Protocol
 
 import aiohttp
 from yarl import URL
 
+from crawler.download.body import read_body
 from crawler.download.failures import outcome_of
 from crawler.download.proxies import Proxies
+from crawler.politeness.agent import user_agent
 
 HITS = 50
 MAX_REPLY_BYTES = 8 * 2**20
@@ -32,26 +33,19 @@ async def ask(method: str, url: URL, **options: Any) -> tuple[int, dict[str, Any
     proxy = Proxies().choose(url.scheme, url.raw_host or "", url.port or 0)
     try:
         async with (
-            aiohttp.ClientSession(headers={"User-Agent": f"formscout/{version('formscout')}"}) as session,
+            aiohttp.ClientSession(headers={"User-Agent": user_agent()}) as session,
             # A redirect would take the key, and the choice of proxy, to another address.
             session.request(method, url, proxy=proxy, allow_redirects=False, **options) as reply,
         ):
-            return reply.status, _json_object(await _body(reply))
+            return reply.status, _json_object(await read_body(reply, MAX_REPLY_BYTES))
     except (aiohttp.ClientError, OSError, ValueError) as error:
         # Never the error's own text, which quotes addresses with their passwords.
         raise SearchError(f"{url.host} cannot be reached ({outcome_of(error)})") from None
 
 
-async def _body(reply: aiohttp.ClientResponse) -> bytes:
-    body = bytearray()
-    async for chunk in reply.content.iter_any():
-        body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise SearchError(f"its reply is larger than {MAX_REPLY_BYTES // 2**20} MiB")
-    return bytes(body)
-
-
 def _json_object(body: bytes) -> dict[str, Any]:
+    if len(body) > MAX_REPLY_BYTES:
+        raise SearchError(f"its reply is larger than {MAX_REPLY_BYTES // 2**20} MiB")
     try:
         value = json.loads(body)
     except (ValueError, RecursionError):
