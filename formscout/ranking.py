@@ -13,7 +13,7 @@ from storage.reader.items import Row, read_path
 from storage.reader.news import News
 from storage.reader.visits import Visit
 
-_POOL = 1000  # items that each query may bring, beyond the digest's length
+_POOL = 400  # items that each query may bring, beyond the digest's length
 _SEARCHED_INTERESTS = 5
 # A newly found site brings its whole archive, which is new to the crawl but is no news.
 _STALE, _STALE_WEIGHT = timedelta(days=60), 0.25

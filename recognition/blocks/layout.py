@@ -46,7 +46,7 @@ class Layout:
         learned = [
             Part(outline.start[box], outline.stop[box], box) for box in likely_blocks(outline, lists, self._model)
         ]
-        marked = [Part(s.start, s.stop, s.box, s.title) for s in lists if self._is_plainly_a_block(s)]
+        marked = [Part(s.start, s.stop, self._box_of(s), s.title) for s in lists if self._is_plainly_a_block(s)]
         parts = self._merged([*marked, *learned] or [Part(outline.start[0], outline.stop[0], 0)])
         self._name(parts)
         return parts
@@ -84,6 +84,12 @@ class Layout:
         is_in_sight = not outline.within(_OUT_OF_THE_WAY, 0.6)[outline.words_in(0, section.start)]
         least = max(_HEADLINE_WORDS * len(links), 0.4 * outline.words_in(section.body, section.stop))
         return is_innermost and is_in_sight and linked >= least
+
+    def _box_of(self, section: Section) -> int:
+        """The box that it fills, or else the first of its run of siblings."""
+        outline = self.outline
+        parent = outline.parents[section.box]
+        return parent if outline.sizes[parent] == outline.words_in(section.start, section.stop) else section.box
 
     def _merged(self, found: list[Part]) -> list[Part]:
         parts = []

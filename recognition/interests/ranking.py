@@ -7,6 +7,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from heapq import nlargest
 from typing import NamedTuple
 
 from recognition.errors import InputError
@@ -21,6 +22,9 @@ _ELSEWHERE = 0.9  # its words name a topic in another place
 _IN_TITLE = 0.5  # its words are in the item's title
 _LIKE_TITLES = 0.1  # the item's title is like those opened: enough to order the items of one topic
 _LEAST_LIKENESS = 0.2
+# These keep a long history quick. What they leave out has faded to nearly nothing.
+_WEIGHED_VISITS = 7 * HALF_LIFE_VISITS
+_MATCHED_BY_WORDS = 100  # nodes; the others count only for items on their very path
 
 
 class Match(NamedTuple):
@@ -39,7 +43,7 @@ class Interests:
 
     def __init__(self) -> None:
         self.tree = Node()
-        self._visits: list[tuple[datetime, list[Node], frozenset[str]]] = []
+        self._visits: list[tuple[datetime, list[Node], str]] = []
         self._weights: _Weights | None = None
 
     def visit(self, path: Sequence[str], title: str = "", at: datetime | None = None) -> None:
@@ -47,7 +51,7 @@ class Interests:
         topics, at = as_path(path), (at or datetime.now(UTC)).astimezone(UTC)
         if len(topics) > MAX_PATH_TOPICS:
             raise InputError(f"a path may have {MAX_PATH_TOPICS} topics at most")
-        self._visits.append((at, self.tree.insert(topics, title, at), terms_in(title)))
+        self._visits.append((at, self.tree.insert(topics, title, at), title))
         self._weights = None
 
     def score(self, path: Sequence[str], title: str = "") -> float:
@@ -57,8 +61,7 @@ class Interests:
     def match(self, path: Sequence[str], title: str = "") -> Match:
         """The score, and the interest that chose the item."""
         weights, terms = self._weighed(), terms_in(title) if title else frozenset[str]()
-        topics = as_path(path)
-        shares = weights.of_path(topics)
+        shares = weights.of_path(as_path(path))
         if terms:
             shares = weights.of_title(terms) | shares
         score = sum(shares.values()) + _LIKE_TITLES * weights.title_likeness(terms)
@@ -77,20 +80,23 @@ class Interests:
 class _Weights:
     """Each node's share of the visits, after fading."""
 
-    def __init__(self, root: Node, visits: list[tuple[datetime, list[Node], frozenset[str]]]) -> None:
+    def __init__(self, root: Node, visits: list[tuple[datetime, list[Node], str]]) -> None:
         self._root = root
         self._shares: defaultdict[Node, float] = defaultdict(float)
         self._title_terms: defaultdict[str, float] = defaultdict(float)
         self.endings: defaultdict[Node, float] = defaultdict(float)
-        visits = sorted(visits, key=lambda visit: visit[0])[::-1]
-        for (_, nodes, terms), share in zip(visits, _faded([visit[0] for visit in visits]), strict=True):
+        visits = sorted(visits, key=lambda visit: visit[0])[: -_WEIGHED_VISITS - 1 : -1]
+        for (_, nodes, title), share in zip(visits, _faded([visit[0] for visit in visits]), strict=True):
             for node in nodes:
                 self._shares[node] += share
             for node in nodes[-1:]:
                 self.endings[node] += share
+            terms = terms_in(title)
             for term in terms:
                 self._title_terms[term] += share / math.sqrt(len(terms))
-        self._terms = {node: topic_terms(*node.path[:-3:-1]) for node in self._shares}
+        heaviest = nlargest(_MATCHED_BY_WORDS, self._shares, key=self._shares.__getitem__)
+        self._terms = {node: topic_terms(*node.path[:-3:-1]) for node in heaviest}
+        self._like_topics: dict[frozenset[str], dict[Node, float]] = {}
         self._nodes_with: defaultdict[str, list[Node]] = defaultdict(list)
         for node, terms in self._terms.items():
             for term in terms:
@@ -99,18 +105,13 @@ class _Weights:
     def of_path(self, path: TopicPath) -> dict[Node, float]:
         shares: dict[Node, float] = {}
         for parent, topic in zip(("", *path), path, strict=False):
-            terms = topic_terms(topic, parent)
-            for node, common in self._sharing(terms).items():
-                sizes = len(terms), len(self._terms[node])
-                # The cosine, lowered unless one topic's words are all in the other's.
-                likeness = common / math.sqrt(sizes[0] * sizes[1]) * common / min(sizes)
-                if likeness >= _LEAST_LIKENESS:
-                    shares[node] = max(shares.get(node, 0), _ELSEWHERE * likeness * self._shares[node])
+            for node, share in self._like_topic(topic_terms(topic, parent)).items():
+                shares[node] = max(shares.get(node, 0), share)
         node = self._root
         for topic in path:
             if not (child := node.branches.get(folded(topic))):
                 break
-            node, shares[child] = child, self._shares[child]
+            node, shares[child] = child, self._shares.get(child, 0)
         return shares
 
     def of_title(self, terms: frozenset[str]) -> dict[Node, float]:
@@ -123,6 +124,18 @@ class _Weights:
     def title_likeness(self, terms: frozenset[str]) -> float:
         """The mean cosine with the titles that were opened."""
         return math.fsum(self._title_terms.get(term, 0) for term in terms) / math.sqrt(len(terms) or 1)
+
+    def _like_topic(self, terms: frozenset[str]) -> dict[Node, float]:
+        if terms in self._like_topics:
+            return self._like_topics[terms]
+        shares = self._like_topics[terms] = {}
+        for node, common in self._sharing(terms).items():
+            sizes = len(terms), len(self._terms[node])
+            # The cosine, lowered unless one topic's words are all in the other's.
+            likeness = common / math.sqrt(sizes[0] * sizes[1]) * common / min(sizes)
+            if likeness >= _LEAST_LIKENESS:
+                shares[node] = _ELSEWHERE * likeness * self._shares[node]
+        return shares
 
     def _sharing(self, terms: frozenset[str]) -> dict[Node, int]:
         counts: dict[Node, int] = {}

@@ -29,7 +29,10 @@ class Node:
         """Gives the nodes on the path, below this one."""
         nodes = [self]
         for topic in path:
-            nodes.append(nodes[-1].branches.setdefault(folded(topic), Node((*nodes[-1].path, topic))))
+            branches, key = nodes[-1].branches, folded(topic)
+            if key not in branches:
+                branches[key] = Node((*nodes[-1].path, topic))
+            nodes.append(branches[key])
         for node in nodes:
             node.frequency += 1
             node.last_visit = max(at, node.last_visit or at)

@@ -1,0 +1,35 @@
+import json
+from itertools import count
+
+import pytest
+
+from storage.crawl.runs import create_run
+from storage.reader.items import record_items
+from storage.schema import now
+
+
+@pytest.fixture
+def post(database):
+    """Store one item as a crawl would, and say whether it was new."""
+    numbers = count(1)
+
+    def run(title, path=("News",), site="bus.test", at=None, topic="ticketing", **others):
+        item = {"title": title, "url": f"http://{site}/{next(numbers)}", "path": path, "kind": "notice", "date": None}
+        with database.write() as connection:
+            return bool(record_items(connection, topic, site, f"http://{site}/", [item | others], at or now()))
+
+    return run
+
+
+@pytest.fixture
+def new_night(database):
+    def run(topic="ticketing"):
+        with database.write() as connection:
+            create_run(connection, topic, "nightly", {}, "")
+
+    return run
+
+
+@pytest.fixture
+def rows(formscout):
+    return lambda *words: [json.loads(line) for line in formscout(*words, "--format=jsonl").stdout.splitlines()]

@@ -1,0 +1,77 @@
+import pytest
+
+from tests.reading.pages import LISTS, portal
+from tests.webs import BOOK, form, page, serving
+
+
+@pytest.fixture(autouse=True)
+def saved_page(tmp_path):
+    (tmp_path / "home.html").write_bytes(portal("tables").replace("utf-8", "gbk").encode("gbk"))
+
+
+def test_blocks_draws_the_tree_and_lists_it(formscout, rows):
+    assert "── · 学生凭学生证购票可享八折优惠  2026-12-20" in formscout("blocks", "home.html").stdout
+    [fares] = [row for row in rows("blocks", "home.html") if row["topic"] == "票价信息"]
+    assert (fares["source"], fares["xpath"]) == ("home.html", "/html/body[1]/div[2]/table[2]")
+    assert [item["title"] for item in fares["items"]] == LISTS["票价信息"]
+    assert {row["level"] for row in rows("blocks", "home.html", "--level", 1)} == {1}
+
+
+def test_an_unreadable_page_does_not_stop_the_others(formscout, tmp_path):
+    (tmp_path / "empty.html").touch()
+    done = formscout("blocks", "empty.html", "home.html", status=2)
+    assert (done.stderr, "票价信息" in done.stdout) == ("formscout: empty.html: the page is empty\n", True)
+
+
+@pytest.mark.parametrize("method", ["tree", "paper"])
+def test_retrieve_gives_the_wanted_items_with_their_interest(formscout, rows, method):
+    assert "no interests yet" in formscout("retrieve", "home.html", "--method", method).stderr
+    formscout("interests", "add", "班次调整公告")
+    found = rows("retrieve", "home.html", "--method", method)
+    assert [(row["title"], row["interest"]) for row in found] == [(t, ["班次调整公告"]) for t in LISTS["班次调整"]]
+
+
+def test_a_reader_edits_their_tree(formscout, home):
+    formscout("interests", "add", "Notices/Fares", "Notices > Fares", "Notices/Secret plans", "--profile", "ann")
+    drawn = "ann (3)\n└── Notices (3)\n    ├── Fares (2)\n    └── Secret plans (1)\n"
+    assert formscout("interests", "--profile", "ann").stdout == drawn
+    formscout("interests", "--profile", "ann", "forget", "secret plans")
+    assert formscout("interests", "show", "--profile", "ann").stdout == "ann (2)\n└── Notices (2)\n    └── Fares (2)\n"
+    assert "Erased 2 visits" in formscout("interests", "erase", "--profile", "ann", "--yes").stderr
+    assert not any(b"Secret" in file.read_bytes() or b"Fares" in file.read_bytes() for file in home.glob("*.db*"))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "blocks missing.html",
+        "retrieve home.html --theta 0.5",
+        "retrieve home.html --method paper --theta nan",
+        "interests add 99999999999999999999999",
+        "interests add http://bus.test/unknown",
+        "interests forget Fares",
+        "interests import missing.txt",
+        "digest --limit 0",
+        "digest --since soon",
+        "digest --profile=",
+    ],
+)
+def test_a_mistake_gets_one_line(formscout, words):
+    done = formscout(*words.split(), status=2)
+    assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+
+
+def test_a_night_brings_the_new_notices_of_a_matched_site_that_was_no_seed(formscout, rows, monkeypatch):
+    def home_page(lists):
+        return portal(lists=lists).replace("<body>", f"<body>{BOOK}")
+
+    options = ["--delay=0", "--render=never"]
+    with serving() as web:
+        monkeypatch.setenv("http_proxy", f"http://{web.address}")
+        web.sites["list.test"] = {"/": portal().replace("<body>", '<body><a href="http://bus.test/">Bus tickets</a>')}
+        web.sites["bus.test"] = {"/": home_page(LISTS), "/book": page(form())}
+        formscout("crawl", "--seeds=http://list.test/", *options)
+        assert {row["site"] for row in rows("digest", "--limit=100")} == {"bus.test"}
+        web.sites["bus.test"]["/"] = home_page(LISTS | {"票价信息": ["往返票上线返程立减十元", *LISTS["票价信息"]]})
+        formscout("nightly", *options)
+    assert [row["title"] for row in rows("digest")] == ["往返票上线返程立减十元"]
