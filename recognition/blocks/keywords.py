@@ -20,13 +20,18 @@ def telling_words(texts: Sequence[str]) -> list[str]:
     """The words that are frequent or early in each text and rare in the others. A short text is its own topic."""
     counts = [Counter(_WORD.findall(text.lower())) for text in texts]
     spread = Counter(chain.from_iterable(counts))
-    return [text if is_short(text) else _best(text, count, spread) for text, count in zip(texts, counts, strict=True)]
+    unwanted = set(EMPTY_WORDS)  # and those that name an earlier block, which is often the one around this one
+    topics = []
+    for text, count in zip(texts, counts, strict=True):
+        weights = {word: times / (spread[word] + 6) for word, times in count.items() if word not in unwanted}
+        topics.append(text if is_short(text) else _best(weights) or text[:24].strip())
+        unwanted.update(topics[-1].split())
+    return topics
 
 
-def _best(text: str, count: Counter[str], spread: Counter[str]) -> str:
-    weights = {word: times / (spread[word] + 6) for word, times in count.items() if word not in EMPTY_WORDS}
+def _best(weights: dict[str, float]) -> str:
     chosen = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_WORDS]
     while len(chosen) > 1 and len("".join(chosen).encode()) > 3 * _LONGEST_CLAUSE:
         chosen.pop()
-    topic = " ".join(word for word in weights if word in chosen) or text[:24].strip()
+    topic = " ".join(word for word in weights if word in chosen)
     return topic if len(topic.encode()) <= 4 * _LONGEST_CLAUSE else topic[:_LONGEST_CLAUSE] + "…"

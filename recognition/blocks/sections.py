@@ -177,7 +177,11 @@ def _looks_like_a_title(outline: Outline, box: int, text: str, own: int) -> bool
 
 
 def _clean(text: str) -> str:
-    return phrases.without_more(text).strip(phrases.ORNAMENTS + "【】[]") if len(text) < 60 else text
+    if len(text) >= 60:
+        return text
+    text = phrases.without_more(text).strip(phrases.ORNAMENTS)
+    is_bracketed = text[:1] + text[-1:] in ("【】", "[]") and text[0] not in text[1:]
+    return text[1:-1].strip() if is_bracketed else text
 
 
 def is_short(text: str) -> bool:

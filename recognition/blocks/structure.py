@@ -75,7 +75,8 @@ def _is_headline(outline: Outline, section: Section, subsections: int) -> bool:
 
 
 def _names_the_site(outline: Outline, first: Section, second: Section, page_title: str) -> bool:
-    """A name at the top is no topic: it would start every path."""
+    """A name or a "Sign in" at the top is no topic: it would start every path."""
     heads_the_page = second.start < first.stop and outline.words_in(first.start, first.stop) > 0.7 * outline.sizes[0]
-    is_name = first.title in page_title or outline.marks[first.box] & (cues.LOGO | cues.HEADER)
+    is_logo = outline.marks[first.box] & (cues.LOGO | cues.HEADER)
+    is_name = first.title in page_title or is_logo or phrases.is_stock(first.title)
     return bool(heads_the_page and is_name and not second.is_headline and not phrases.NEWS.search(first.title))
