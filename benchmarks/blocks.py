@@ -103,7 +103,7 @@ def main():
     options = parser.parse_args()
     score, folder = runpy.run_path(options.shared / "score/blocks.py"), corpus(options.shared, "blocks")
     marked = marked_pages(folder)
-    examples = [example(page, texts, score["page_f1"]) for page, texts in marked]
+    examples = [example(page, texts, score["bags"]) for page, texts in marked]
     if options.refit:
         fit(examples).save(MODEL_FILE)
         return

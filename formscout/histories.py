@@ -119,9 +119,12 @@ def _exported_visits(data: bytes) -> list[Visit]:
         raise ValueError("it is JSON, but not as `formscout interests export` writes it") from None
 
 
-def _visit(path: list[str], at: str, title: str = "", url: str | None = None, **_: object) -> Visit:
+def _visit(path: list[str], at: str, title: str | None = "", url: str | None = None, **_: object) -> Visit:
     if not 0 < len(topics := as_path(path)) <= MAX_PATH_TOPICS:
         raise ValueError(f"a visit's path has from 1 to {MAX_PATH_TOPICS} topics")
     return Visit(
-        topics, title.strip(), url.strip() if url else None, min(datetime.fromisoformat(at).astimezone(UTC), now())
+        topics,
+        (title or "").strip(),
+        url.strip() if url else None,
+        min(datetime.fromisoformat(at).astimezone(UTC), now()),
     )

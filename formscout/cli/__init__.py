@@ -1,5 +1,6 @@
 """The `formscout` command. A subcommand's module is imported only when it runs, so that start-up is quick."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Annotated, Any, NoReturn
@@ -79,6 +80,8 @@ def formscout(
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may lack a page's characters
     try:
         sys.exit(app(prog_name="formscout", standalone_mode=False))
     except typer.TyperException as error:

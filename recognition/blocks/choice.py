@@ -10,6 +10,7 @@ from recognition.blocks.outline import Outline
 from recognition.blocks.sections import Section
 
 _TITLED = 3  # times the odds, for a box that is a title with its list
+_FEW_WORDS = 4
 _WHOLE_PAGE = 0.98
 _LEAST_CHANCE = 0.12
 SAME = 0.75  # of two nested parts that share this much of their words, only one is a block
@@ -22,6 +23,7 @@ def likely_blocks(outline: Outline, lists: Sequence[Section], model: Model) -> l
     spans = {(outline.words_in(0, section.start), outline.words_in(section.start, section.stop)) for section in lists}
     own_spans = zip(outline.first_word[boxes].tolist(), outline.words[boxes].tolist(), strict=True)
     odds[[span in spans for span in own_spans]] *= _TITLED
+    odds[outline.words[boxes] < _FEW_WORDS] /= 2
     chances = np.zeros(len(outline.sizes))
     chances[boxes] = odds / (1 + odds)
     likeliest = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= _LEAST_CHANCE)]
