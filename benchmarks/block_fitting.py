@@ -34,7 +34,7 @@ def example(page, marked_texts, bags):
     # Each page counts about alike, as in the score, and so does each block, however many boxes match it.
     rivals = matches.sum(axis=0)[matches.argmax(axis=1)]
     weights = np.where(is_block, 1.5 / np.maximum(rivals, 1), 1) * 14 / (2 + len(marked))
-    return describe(outline, boxes), is_block, weights
+    return np.hstack(list(describe(outline, boxes))), is_block, weights
 
 
 def fit(examples):

@@ -19,7 +19,8 @@ SAME = 0.75  # of two nested parts that share this much of their words, only one
 def likely_blocks(outline: Outline, lists: Sequence[Section], model: Model) -> list[int]:
     """As many of the likeliest boxes as give the highest expected F1."""
     boxes = candidates(outline)
-    odds = model.odds(describe(outline, boxes)) * (outline.words[boxes] <= _WHOLE_PAGE * outline.sizes[0])
+    odds = np.concatenate([model.odds(described) for described in describe(outline, boxes)])
+    odds[outline.words[boxes] > _WHOLE_PAGE * outline.sizes[0]] = 0
     spans = {(outline.words_in(0, section.start), outline.words_in(section.start, section.stop)) for section in lists}
     own_spans = zip(outline.first_word[boxes].tolist(), outline.words[boxes].tolist(), strict=True)
     odds[[span in spans for span in own_spans]] *= _TITLED

@@ -82,8 +82,6 @@ _OF_NAME = _table(
     (BOLD, "bold"),
 )
 _OF_ATTRIBUTE = _table(
-    (HAS_ID, "id"),
-    (HAS_CLASS, "class"),
     (LABELLED, "aria-label aria-labelledby"),
     (BACKGROUND, "bgcolor background"),
     (COLOURED, "color"),
@@ -112,9 +110,12 @@ _LONGEST_VALUE = 300
 def of_attributes(attributes: list[tuple[str, str]]) -> int:
     cues = 0
     for name, value in attributes:
-        cues |= _OF_ATTRIBUTE.get(name, 0)
-        if name == "class" or name == "id":
-            cues |= of_names(value[:_LONGEST_VALUE])
+        if name == "class":
+            cues |= HAS_CLASS | of_names(value[:_LONGEST_VALUE])
+        elif name == "id":
+            cues |= HAS_ID | of_names(value[:_LONGEST_VALUE])
+        elif name in _OF_ATTRIBUTE:
+            cues |= _OF_ATTRIBUTE[name]
         elif name == "style":
             cues |= _of_style(value[:_LONGEST_VALUE])
         elif name == "role":
@@ -128,14 +129,14 @@ def of_attributes(attributes: list[tuple[str, str]]) -> int:
 def of_names(names: str) -> int:
     cues = 0
     for part in _NAME_PART.findall(names):
-        cues |= _of_name(part.lower())
+        cues |= _of_name(part)
     return cues
 
 
 @lru_cache(maxsize=4096)
 def _of_name(name: str) -> int:
     """Names are often run together, as in "pagefooter"."""
-    cues = 0
+    cues, name = 0, name.lower()
     for stem in [name] if name in _OF_NAME else _STEM.findall(name):
         cues |= _OF_NAME[stem]
     return cues

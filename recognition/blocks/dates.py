@@ -18,29 +18,33 @@ _DATE = (
 _AT_START = re.compile(rf"\W{{0,3}}{_DATE}(?![\d-])[\])】）]?", re.IGNORECASE)
 _AT_END = re.compile(rf"[\[(【（]?{_DATE}\W{{0,3}}$", re.IGNORECASE)
 _ANYWHERE = re.compile(rf"{_DATE}(?![\w-])", re.IGNORECASE)
-_DIGIT = re.compile(r"\d")
+# Every date has this, and it is far quicker to look for. A date starts little before it.
+_HINT = re.compile(r"\d(?: ?[-/.年년月] ?\d|(?i:(?:st|nd|rd|th|\.)? [adfjmnos][aceopu][bcglnprtvy])|(?<=[a-zA-Z.] \d))")
+_BEFORE_HINT = 12
 _LONGEST = 34
-_NEAR = 16  # a date has a digit this near its end
 
 
 def date_in(text: str) -> str | None:
     """YYYY-MM-DD, or --MM-DD without a year; empty if day and month could be swapped; None if there is no date."""
-    found = _DIGIT.search(text) and _ANYWHERE.search(text)
+    hint = _HINT.search(text)
+    found = hint and _ANYWHERE.search(text, max(hint.start() - _BEFORE_HINT, 0))
     return _spelled(found) if found else None
 
 
 def split_date(text: str) -> tuple[str, str | None]:
     """A title without the date at either end of it, and that date. One that the sentence needs stays."""
-    if not _DIGIT.search(text):
+    if not (hint := _HINT.search(text)):
         return text, None
-    found = _DIGIT.search(text[-_NEAR:]) and _AT_END.search(text, max(len(text) - _LONGEST, 0))
+    last = _HINT.search(text, max(len(text) - _LONGEST, 0))
+    found = last and _AT_END.search(text, max(last.start() - _BEFORE_HINT, 0))
     if found and (day := _spelled(found)) is not None:
         before = text[: found.start()]
         if _is_set_off(found, before.rstrip()[-1:]) and not before.endswith(
             ("from ", "on ", "until ", "to ", "of ", "至", "于")
         ):
             return before, day
-    if (found := _AT_START.match(text)) and (day := _spelled(found)) is not None:
+    found = _AT_START.match(text) if hint.start() <= _BEFORE_HINT + 3 else None
+    if found and (day := _spelled(found)) is not None:
         after = text[found.end() :]
         if _is_set_off(found, after.lstrip()[:1]) and (after[:1] in " :：" or not found[0][-1].isalnum()):
             return after, day

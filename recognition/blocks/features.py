@@ -1,5 +1,7 @@
 """What the model knows of a box: the same measures of it and of each of its relatives. A change needs a refit."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,7 @@ from recognition.blocks.flat import Ints, coverage, running_total
 from recognition.blocks.outline import Outline
 
 Floats = NDArray[np.float32]
+_BOXES_AT_ONCE = 256
 _MOSTLY = 0.7  # a box with this share of another's words is much the same part of the page
 _HEADS = cues.HEADING | cues.TITLE | cues.CAPTION
 
@@ -45,8 +48,8 @@ def candidates(outline: Outline) -> Ints:
     )
 
 
-def describe(outline: Outline, boxes: Ints) -> Floats:
-    """A row for each feature, and a column for each of `boxes`."""
+def describe(outline: Outline, boxes: Ints) -> Iterator[Floats]:
+    """A row for each feature, and a column for each of `boxes`; a few at a time, to spare memory."""
     has = outline.cues & _OWN_CUES != 0
     is_led = _starts_with(outline, has[0])
     nesting = _nesting(outline)
@@ -54,7 +57,10 @@ def describe(outline: Outline, boxes: Ints) -> Floats:
         [has, is_led, nesting, *_extent(outline, nesting[0]), *_tags(outline), *_children(outline, has, is_led)],
         dtype=np.float32,
     )
-    return measures.take(_relatives(outline, boxes), axis=1).reshape(-1, len(boxes))
+    relatives = _relatives(outline, boxes)
+    for start in range(0, len(boxes), _BOXES_AT_ONCE):
+        some = relatives[:, start : start + _BOXES_AT_ONCE]
+        yield measures.take(some, axis=1).reshape(-1, some.shape[1])
 
 
 def _relatives(outline: Outline, boxes: Ints) -> Ints:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from recognition.blocks import cues, phrases
 from recognition.blocks.choice import SAME, likely_blocks
+from recognition.blocks.dates import date_in
 from recognition.blocks.keywords import SAMPLE, telling_words
 from recognition.blocks.model import Model, shipped_model
 from recognition.blocks.outline import Outline
@@ -46,7 +47,10 @@ class Layout:
         learned = [
             Part(outline.start[box], outline.stop[box], box) for box in likely_blocks(outline, lists, self._model)
         ]
-        marked = [Part(s.start, s.stop, self._box_of(s), s.title) for s in lists if self._is_plainly_a_block(s)]
+        found_at = sorted(part.start for part in learned)
+        marked = [
+            Part(s.start, s.stop, self._box_of(s), s.title) for s in lists if self._is_plainly_a_block(s, found_at)
+        ]
         parts = self._merged([*marked, *learned] or [Part(outline.start[0], outline.stop[0], 0)])
         self._name(parts)
         return parts
@@ -72,9 +76,13 @@ class Layout:
             bool(section.title) and not section.is_headline and self.outline.count_links(section.body, section.stop) > 1
         )
 
-    def _is_plainly_a_block(self, section: Section) -> bool:
-        """Notices and lists of headlines are what a reader comes for, whatever the model makes of them."""
+    def _is_plainly_a_block(self, section: Section, found_at: list[int]) -> bool:
+        """A list of notices or headlines, if it is dated, or is a run of siblings in which no block was found."""
         outline = self.outline
+        opening = outline.text[section.body : min(section.stop, section.body + SAMPLE)]
+        has_blocks = bisect_left(found_at, section.start) < bisect_left(found_at, section.stop - 1)
+        if (has_blocks or self._box_of(section) != section.box) and date_in(opening) is None:
+            return False
         if phrases.is_news(section.title):
             return True
         links = outline.links_in(section.body, section.stop)

@@ -17,8 +17,7 @@ MODEL_FILE = Path(__file__).with_name("model.npz")
 LEAVES = 16
 PRIOR = -2.0  # log-odds
 _FIRST_TREES = 24  # these alone rule out most boxes
-_HOPELESS = -2.4
-_BOXES_AT_ONCE = 512
+_HOPELESS = -2.3
 _masks = np.arange(2**LEAVES)
 _FIRST_CLEAR_BIT = np.bitwise_count(_masks & ~(_masks + 1))
 
@@ -37,13 +36,10 @@ class Model:
     values: Floats  # by tree and leaf
 
     def odds(self, described: Floats) -> Floats:
-        log_odds = np.full(described.shape[1], PRIOR, np.float32)
-        hopeful = np.arange(len(log_odds))
-        for trees in (slice(_FIRST_TREES), slice(_FIRST_TREES, None)):
-            for start in range(0, len(hopeful), _BOXES_AT_ONCE):
-                boxes = hopeful[start : start + _BOXES_AT_ONCE]
-                log_odds[boxes] += self._votes(trees, described.take(boxes, axis=1))
-            hopeful = np.flatnonzero(log_odds > _HOPELESS)
+        """`described` has a row for each feature, and a column for each box."""
+        log_odds = PRIOR + self._votes(slice(_FIRST_TREES), described)
+        hopeful = np.flatnonzero(log_odds > _HOPELESS)
+        log_odds[hopeful] += self._votes(slice(_FIRST_TREES, None), described.take(hopeful, axis=1))
         return np.exp(log_odds)
 
     def save(self, file: Path) -> None:

@@ -35,7 +35,8 @@ class Outline(FlatPage):
         # A link's attributes are mostly its address, and those of <html> and <body> describe no one part.
         read = np.flatnonzero((own & cues.LINK == 0) & (self.element_depth[worded] > 1))
         elements = self.elements
-        own[read] |= np.array([cues.of_attributes(elements[at].items()) for at in worded[read].tolist()], np.int64)
+        attributes = (elements[at].items() for at in worded[read].tolist())
+        own[read] |= np.array([cues.of_attributes(pairs) if pairs else 0 for pairs in attributes], np.int64)
         self.cues: Ints = np.bitwise_or.reduceat(own, firsts)
         # Lists, which are quicker than arrays to read one at a time.
         self.parents: list[int] = self.parent.tolist()

@@ -126,7 +126,7 @@ def test_the_model_is_plain_data_and_fits_the_features():
     with np.load(MODEL_FILE, allow_pickle=False) as arrays:
         used = arrays["features"].max()
     outline = Outline(parse_page(portal()).root)
-    described = describe(outline, candidates(outline))
+    [described] = describe(outline, candidates(outline))
     assert 0.95 * len(described) < used < len(described)
     odds = dict(zip(map(outline.text_of, candidates(outline)), shipped_model().odds(described), strict=True))
     assert odds["版权所有 清江客运集团 网站地图"] > 5 * odds["班次调整 更多>>"]
