@@ -8,13 +8,13 @@ LINK, IMAGE, FIELD, RULE, BREAK, HEADING, LIST, ENTRY, PARAGRAPH, TABLE, ROW, CE
     1 << bit for bit in range(16)
 )
 # From the attributes, and for some from the tag too.
-HEADER, FOOTER, MENU, MAIN, SIDE, BOX, STORY, TITLE, ADVERT, TAB, LOGO, SEARCH, WRAPPER, COLUMN, LINKS, META = (
-    1 << bit for bit in range(16, 32)
+HEADER, FOOTER, MENU, MAIN, SIDE, BOX, STORY, TITLE, ADVERT, TAB, LOGO, WRAPPER, LINKS, META = (
+    1 << bit for bit in range(16, 30)
 )
-LARGE, COLOURED, BACKGROUND, BORDER, SPACED, HIDDEN, HAS_ID, HAS_CLASS, LABELLED, SLIDES, CAPTION, MAJOR = (
-    1 << bit for bit in range(32, 44)
+LARGE, COLOURED, BACKGROUND, BORDER, SPACED, HIDDEN, HAS_ID, HAS_CLASS, LABELLED, SLIDES, CAPTION = (
+    1 << bit for bit in range(30, 41)
 )
-GLUED, SILENT, LANDMARK, PANEL = (1 << bit for bit in range(44, 48))
+GLUED, SILENT, LANDMARK = (1 << bit for bit in range(41, 44))
 
 
 def _table(*rows: tuple[int, str]) -> dict[str, int]:
@@ -33,7 +33,6 @@ OF_TAG = _table(
     (RULE, "hr"),
     (BREAK, "br"),
     (HEADING, "h1 h2 h3 h4 h5 h6"),
-    (MAJOR, "h1 h2"),
     (CAPTION, "caption legend summary dt"),
     (LIST, "ul ol dl menu"),
     (ENTRY, "li dd"),
@@ -70,11 +69,8 @@ _OF_NAME = _table(
     (TITLE, "title tit titles heading hd head caption headline bt biaoti lanmu ttl titre titel titulo"),
     (ADVERT, "ad ads adv advert adverts advertisement advertising adbox adsbygoogle sponsor sponsored guanggao"),
     (TAB, "tab tabs tablist"),
-    (PANEL, "tabpanel pane"),
     (LOGO, "logo brand"),
-    (SEARCH, "search"),
     (WRAPPER, "wrapper wrap container page inner outer clearfix"),
-    (COLUMN, "col column columns grid span row"),
     (LINKS, "links list link related social"),
     (META, "date time meta byline author more"),
     (SLIDES, "slide slider slides slideshow carousel dropdown sub popup overlay modal"),
@@ -103,7 +99,7 @@ _OF_STYLE = [
 ]
 _LARGE_FONTS = frozenset({"4", "5", "6", "7", "+1", "+2", "+3", "+4"})
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_STEM = re.compile("header|footer|menu|^nav|nav$|content|^main|side|box|title|logo|search|wrap|list|news|links|^top")
+_STEM = re.compile("header|footer|menu|^nav|nav$|content|^main|side|box|title|logo|wrap|list|news|links|^top")
 _LONGEST_VALUE = 300
 
 

@@ -32,7 +32,7 @@ _OWN_CUES = _column(
         cues.HAS_CLASS,
     ),
     *(cues.MENU, cues.HEADER, cues.FOOTER, cues.MAIN, cues.SIDE, cues.BOX, cues.STORY, cues.WRAPPER, cues.LOGO),
-    *(cues.TABLE, cues.CELL, cues.SPACED, cues.BACKGROUND, cues.LINKS),
+    *(cues.TABLE, cues.CELL, cues.SPACED, cues.BACKGROUND | cues.BORDER, cues.LINKS),
 )
 _OF_CHILDREN = slice(1, 9)  # of those, the ones that are also asked of its children
 _HELD_TAGS = _column(cues.LINK, cues.IMAGE, cues.BREAK, cues.HEADING, cues.ENTRY, cues.PARAGRAPH, cues.FIELD)
@@ -84,7 +84,7 @@ def _relatives(outline: Outline, boxes: Ints) -> Ints:
 
 def _starts_with(outline: Outline, is_wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
     first = outline.first_word
-    return (np.bincount(first[is_wanted], minlength=outline.sizes[0])[first] > 0) & ~is_wanted  # type: ignore[no-any-return]
+    return (np.bincount(first[is_wanted], minlength=outline.sizes[0])[first] > 0) & ~is_wanted
 
 
 def _nesting(outline: Outline) -> Ints:

@@ -1,6 +1,7 @@
 """Which parts of a page are its blocks, and what each is about."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from recognition.blocks.structure import find_sections, nested
 from recognition.page import Page
 
 _HEADLINE_WORDS = 4
+_FEWEST_WORDS = 8
 _OUT_OF_THE_WAY = cues.MENU | cues.FOOTER | cues.HEADER | cues.HIDDEN
 
 
@@ -44,13 +46,11 @@ class Layout:
             return []
         outline = self.outline
         lists = [section for section in self.sections if self._is_list(section)]
-        learned = [
-            Part(outline.start[box], outline.stop[box], box) for box in likely_blocks(outline, lists, self._model)
-        ]
-        found_at = sorted(part.start for part in learned)
-        marked = [
-            Part(s.start, s.stop, self._box_of(s), s.title) for s in lists if self._is_plainly_a_block(s, found_at)
-        ]
+        boxes = likely_blocks(outline, lists, self._model)
+        sections = list(self._overlooked(lists, boxes))
+        titles = {section.box for section in sections if section.heading}
+        marked = [Part(s.start, s.stop, self._box_of(s), s.title) for s in sections]
+        learned = [Part(outline.start[box], outline.stop[box], box) for box in boxes if box not in titles]
         parts = self._merged([*marked, *learned] or [Part(outline.start[0], outline.stop[0], 0)])
         self._name(parts)
         return parts
@@ -76,13 +76,21 @@ class Layout:
             bool(section.title) and not section.is_headline and self.outline.count_links(section.body, section.stop) > 1
         )
 
-    def _is_plainly_a_block(self, section: Section, found_at: list[int]) -> bool:
-        """A list of notices or headlines, if it is dated, or is a run of siblings in which no block was found."""
+    def _overlooked(self, lists: list[Section], boxes: list[int]) -> Iterator[Section]:
+        """What the model, which judges only boxes, must not lose: dated lists, and runs of siblings."""
         outline = self.outline
-        opening = outline.text[section.body : min(section.stop, section.body + SAMPLE)]
-        has_blocks = bisect_left(found_at, section.start) < bisect_left(found_at, section.stop - 1)
-        if (has_blocks or self._box_of(section) != section.box) and date_in(opening) is None:
-            return False
+        found_at = sorted(outline.start[box] for box in boxes)
+        for section in lists:
+            has_blocks = bisect_left(found_at, section.start) < bisect_left(found_at, section.stop - 1)
+            is_missed = not has_blocks and self._box_of(section) == section.box
+            opening = outline.text[section.body : min(section.stop, section.body + SAMPLE)]
+            if (is_missed or date_in(opening) is not None) and self._lists_headlines(section):
+                yield section
+        if sum(outline.sizes[box] for box in boxes) < outline.sizes[0] / 2:  # a page of bare text, titles and rules
+            yield from (s for s in self.sections if outline.words_in(s.start, s.stop) >= _FEWEST_WORDS)
+
+    def _lists_headlines(self, section: Section) -> bool:
+        outline = self.outline
         if phrases.is_news(section.title):
             return True
         links = outline.links_in(section.body, section.stop)
@@ -103,19 +111,16 @@ class Layout:
         parts = []
         for part, around in nested(found):
             outer = next((other for other in reversed(around) if other.level), None)
-            if (
-                outer
-                and self._share(part, outer) > SAME
-                and (part.topic == outer.topic or not (part.topic and outer.topic))
-            ):
+            if outer and self._is_much_the_same(part, outer):
                 outer.topic = outer.topic or part.topic
             else:
                 part.level, part.outer = outer.level + 1 if outer else 1, outer
                 parts.append(part)
         return parts
 
-    def _share(self, inner: Part | Section, outer: Part | Section) -> float:
-        return self.outline.words_in(inner.start, inner.stop) / self.outline.words_in(outer.start, outer.stop)
+    def _is_much_the_same(self, inner: Part, outer: Part) -> bool:
+        share = self.outline.words_in(inner.start, inner.stop) / self.outline.words_in(outer.start, outer.stop)
+        return share > SAME and len({inner.topic, outer.topic} - {""}) < 2
 
     def _name(self, parts: list[Part]) -> None:
         titled = [section for section in self.sections if section.title]

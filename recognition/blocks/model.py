@@ -40,7 +40,8 @@ class Model:
         log_odds = PRIOR + self._votes(slice(_FIRST_TREES), described)
         hopeful = np.flatnonzero(log_odds > _HOPELESS)
         log_odds[hopeful] += self._votes(slice(_FIRST_TREES, None), described.take(hopeful, axis=1))
-        return np.exp(log_odds)
+        odds: Floats = np.exp(log_odds)
+        return odds
 
     def save(self, file: Path) -> None:
         np.savez_compressed(file, **{field.name: getattr(self, field.name) for field in fields(self)})

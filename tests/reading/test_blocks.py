@@ -130,3 +130,16 @@ def test_the_model_is_plain_data_and_fits_the_features():
     assert 0.95 * len(described) < used < len(described)
     odds = dict(zip(map(outline.text_of, candidates(outline)), shipped_model().odds(described), strict=True))
     assert odds["版权所有 清江客运集团 网站地图"] > 5 * odds["班次调整 更多>>"]
+
+
+@pytest.mark.parametrize("frame", ["{1}<hr>", "<h2>{0}</h2>{1}", "<b>{0}</b><br>{1}<br><br>"])
+def test_rules_and_titles_cut_bare_text(frame):
+    texts = {
+        "Luggage": "Each passenger may bring two bags, which travel in the hold.",
+        "Animals": "Guide dogs ride for nothing, and other animals need a cage.",
+        "Refunds": "A ticket can be handed back until one hour before departure.",
+    }
+    blocks = tree_of("".join(frame.format(*pair) for pair in texts.items())).children
+    assert [block.text.removeprefix(title).strip() for block, title in zip(blocks, texts, strict=True)] == [
+        *texts.values()
+    ]
