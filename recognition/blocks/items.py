@@ -19,13 +19,14 @@ _LABEL = 8
 _SHORT_DATED = 12
 _SHORT_LIST = 15  # the mean, below which a list is one of shortcuts
 _PHRASE = 24
+_SENTENCE = 40
 _MOST_REPEATS = 2  # words that a page says more often are a button's or a column's
 
 
 class Kind(StrEnum):
     NOTICE = "notice"  # dated, or under a heading for news
     CONTENT = "content"
-    SHORTCUT = "shortcut"  # one of a list of short links under a topic
+    SHORTCUT = "shortcut"  # a short link, a caption or a price, under a topic
     NAVIGATION = "navigation"
     ADVERT = "advert"
 
@@ -103,7 +104,8 @@ def _kind(entry: Entry, length: int, mean_length: float) -> Kind:
         return Kind.SHORTCUT if entry.path and not phrases.is_stock(entry.title) else Kind.NAVIGATION
     if length < 60 and phrases.is_stock(entry.title):
         return Kind.NAVIGATION
-    if not is_news and phrases.is_figures(entry.title):
+    is_caption = entry.link is None and length < (_PHRASE if is_dated else _SENTENCE)
+    if not is_news and (is_caption or phrases.is_figures(entry.title)):
         return Kind.SHORTCUT
     return Kind.NOTICE if is_dated or is_news else Kind.CONTENT
 

@@ -34,6 +34,7 @@ def test_only_the_notices_are_posted(layout):
         '<p><a href="/a">【广告】海景房限时特价首付只要十万</a></p>',
         '<div><h3>友情链接</h3><a href="/a">中华人民共和国交通运输部</a> <a href="/b">省道路运输管理局网站</a></div>',
         "<p>今天是 2026年12月1日 星期二 欢迎您的光临</p>",
+        "<p>Central Station 2026-12-01</p>",
         "<form><p>Your outward journey 2026-12-01</p></form>",
         '<p><a href="/a">武汉 - 北京 ¥880</a> 04-09</p>',
         "<p>Instant confirmation 2026-12-01</p>" * 3,
