@@ -56,7 +56,8 @@ def made_up_result(number, chance, seen):
 
 def fill(url, count):
     chance, start = random.Random(1), now() - timedelta(days=NIGHTS + 1)
-    with Database(url).write() as connection:
+    database = Database(url)
+    with database.write() as connection:
         if connection.scalar(select(runs.c.judged_with).limit(1)) == MADE_UP:
             return
         if any(connection.scalar(select(func.count()).select_from(table)) for table in (results, runs)):
@@ -76,14 +77,15 @@ def fill(url, count):
             turns = [(chance.randint(1, count), chance.choice(["changed", "gone"])) for _ in range(count // 200 + 1)]
             connection.execute(insert(events), [_event(n, night + 1, kind, at) for n, kind in turns])
     if url.startswith("postgres"):  # as the server would by itself within minutes
-        with Database(url).read() as connection:
+        with database.read() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM ANALYZE")
+    database.close()  # or SQLite would go on reading it all from its write-ahead log
 
 
-def keep_writing(url, count, started, stop):
-    """As fast as it can: each transaction re-checks 50 results and finds a new one."""
+def keep_writing(url, count, pause, started, stop):
+    """Each transaction re-checks 50 results and finds a new one."""
     database, chance = Database(url), random.Random(2)
-    while not stop.is_set():
+    while not stop.wait(pause):
         with database.write() as connection:
             checked = results.c.id.in_(chance.choices(range(1, count + 1), k=50))
             connection.execute(update(results).where(checked).values(last_seen=now()))

@@ -1,6 +1,6 @@
 """Lists, searches and exports on a large database, at rest and while a writer is at work.
 
-python -m benchmarks.querying [--shared PATH] [--results 100000] [--database URL]
+python -m benchmarks.querying [--shared PATH] [--results 100000] [--database URL] [--pages-only]
 
 The results are made up, so the shared folder is not read. A database that is given must be empty, or one that this
 benchmark filled before.
@@ -15,6 +15,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from multiprocessing import Event, Process
+from pathlib import Path
 
 import httpx
 
@@ -22,6 +23,7 @@ from benchmarks.made_up_results import fill, keep_writing
 
 COMMAND = [sys.executable, "-m", "formscout"]
 REPEATS = 9
+CRAWL_PAUSE = 0.1  # between the writer's transactions: up to 500 results a second
 PAGES = [
     "/",
     "/?sort=title",
@@ -57,15 +59,15 @@ def server():
     with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as process:
         try:
             with httpx.Client(base_url=process.stderr.readline().split()[2], trust_env=False, timeout=60) as client:
-                yield client
+                yield client, process.pid
         finally:
             process.terminate()
 
 
 @contextmanager
-def writer(url, count):
+def writer(url, count, pause):
     started, stop = Event(), Event()
-    process = Process(target=keep_writing, args=(url, count, started, stop))
+    process = Process(target=keep_writing, args=(url, count, pause, started, stop))
     process.start()
     try:
         started.wait(60)
@@ -75,15 +77,24 @@ def writer(url, count):
         process.join()
 
 
-def time_pages(client):
-    """Milliseconds by the clock. The pages take turns, so that a busy moment does not fall on one of them."""
-    times = {page: [] for page in PAGES}
+def cpu_seconds(pid):
+    """Linux only."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def time_pages(client, pid):
+    """The pages take turns, so that a busy moment does not fall on one of them."""
+    clock, cpu = {page: [] for page in PAGES}, dict.fromkeys(PAGES, 0)
     for _ in range(REPEATS):
         for page in PAGES:
-            start = time.perf_counter()
+            used, start = cpu_seconds(pid), time.perf_counter()
             client.get(page).raise_for_status()
-            times[page].append(1000 * (time.perf_counter() - start))
-    return times
+            clock[page].append(1000 * (time.perf_counter() - start))
+            cpu[page] += 1000 * (cpu_seconds(pid) - used) / REPEATS
+    return {
+        page: f"{min(times):8.0f} {statistics.median(times):4.0f} {cpu[page]:4.0f}" for page, times in clock.items()
+    }
 
 
 def run(*words):
@@ -97,14 +108,15 @@ def run(*words):
 
 
 def report_pages(url, count):
-    with server() as client:
-        at_rest = time_pages(client)
-        with writer(url, count):
-            busy = time_pages(client)
-    print(" least  median  median while writing  (ms)")
+    with server() as (client, pid):
+        columns = [time_pages(client, pid)]
+        for pause in (CRAWL_PAUSE, 0):
+            with writer(url, count, pause):
+                columns.append(time_pages(client, pid))
+    print("Milliseconds: least and median by the clock, and the web server's mean CPU (without PostgreSQL's own)")
+    print(f"{'at rest':>18} {'a crawl writing':>18} {'writing flat out':>18}")
     for page in PAGES:
-        medians = statistics.median(at_rest[page]), statistics.median(busy[page])
-        print(f"{min(at_rest[page]):6.0f} {medians[0]:7.0f} {medians[1]:21.0f}  {page}")
+        print(*(column[page] for column in columns), "", page)
 
 
 def report_commands(folder, count):
@@ -124,6 +136,7 @@ def main():
     parser.add_argument("--shared")
     parser.add_argument("--results", type=int, default=100_000)
     parser.add_argument("--database")
+    parser.add_argument("--pages-only", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         url = options.database or f"sqlite:///{folder}/formscout.db"
@@ -136,7 +149,8 @@ def main():
             raise SystemExit(1)
         print(f"{options.results:,} results in {url.partition(':')[0]}\n")
         report_pages(url, options.results)
-        report_commands(folder, options.results)
+        if not options.pages_only:
+            report_commands(folder, options.results)
 
 
 if __name__ == "__main__":
