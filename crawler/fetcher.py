@@ -93,7 +93,7 @@ class Fetcher:
     def _request(self, visit: Visit, url: str, robots: bool = False, **meta: object) -> Request:
         visit.host.asked = True
         self.under_way += 1
-        meta |= {"errand": Errand(visit, url, robots, monotonic()), "verbatim_url": True, "download_slot": host_of(url)}
+        meta |= {"errand": Errand(visit, url, robots, monotonic()), "verbatim_url": True}
         return Request(url, meta=meta, errback=self._errback)
 
     def _wait(self, visit: Visit, seconds: float) -> None:

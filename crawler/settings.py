@@ -11,7 +11,7 @@ COMMANDS_MODULE = "crawler.commands"
 USER_AGENT = user_agent()
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.5", "Accept-Language": "*"}
 ROBOTSTXT_OBEY = True
-DOWNLOAD_DELAY = 1.0
+DOWNLOAD_DELAY = 1.0  # the scheduler keeps it, and asks a host one thing at a time
 DOWNLOAD_DELAY_JITTER = 0
 CONCURRENT_REQUESTS_PER_DOMAIN = 1
 CONCURRENT_REQUESTS = 128
@@ -23,6 +23,7 @@ TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
 SCHEDULER = "crawler.scheduler.FrontierScheduler"
+DOWNLOADER = "crawler.download.downloader.DirectDownloader"
 DOWNLOAD_HANDLERS = {
     **dict.fromkeys(default_settings.DOWNLOAD_HANDLERS_BASE),
     "http": "crawler.download.handler.HttpHandler",

@@ -32,7 +32,6 @@ class FormSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         """Takes `crawl`, which `scrapy crawl` and `formscout crawl` make from their options."""
         spider = super().from_crawler(crawler, *args, **kwargs)
-        crawler.settings.set("DOWNLOAD_DELAY", 0, "cmdline")  # the scheduler keeps the run's delay
         spider.fetcher = Fetcher(
             spider.crawl, spider.frontier, spider.failed, crawler.settings.getbool("ROBOTSTXT_OBEY")
         )

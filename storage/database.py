@@ -119,3 +119,6 @@ def _set_up_sqlite(connection: Any, _record: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = NORMAL")
     connection.execute("PRAGMA foreign_keys = ON")
+    # A crawl rewrites the same index pages in every batch: keep them cached, and copy them out of the log less often.
+    connection.execute("PRAGMA cache_size = -6000")
+    connection.execute("PRAGMA wal_autocheckpoint = 8000")

@@ -7,10 +7,11 @@ from urllib.parse import quote
 from ada_url import join_url
 from lxml import etree
 
-from crawler.urls import crawlable
+from crawler.urls import crawlable, origin_of
 from recognition.page import Page
 
 MAX_LINKS_READ = 20_000
+_PLAIN_PATH = re.compile(r"(?:/[\w-]{1,99}(?:\.[a-z]{1,5})?){1,9}/?(?:\?[\w=&-]{1,200})?", re.ASCII)
 _ASCII = "".join(map(chr, range(0x21, 0x7F)))
 _NO_PAGE = re.compile(
     r"\.(?:7z|aac|apk|avi|bmp|bz2|css|csv|dmg|docx?|eot|epub|exe|flv|gif|gz|ico|ics|ipa|iso|jpe?g|js|json|m4a|mov|mp[34]"
@@ -30,14 +31,16 @@ _STUB_CHARACTERS = 3000
 
 
 def link_elements(page: Page) -> list[tuple[str, etree._Element]]:
-    """Each link, image-map area, frame and entry of a jump menu, with its address as written."""
+    """Each link, image-map area, frame, refresh and entry of a jump menu, with its address as written."""
     found = []
-    for element in islice(page.root.iter("a", "area", "frame", "iframe", "select"), MAX_LINKS_READ):
+    for element in islice(page.root.iter("a", "area", "frame", "iframe", "select", "meta"), MAX_LINKS_READ):
         address = element.get("href") or element.get("src") or "#"
         if not address.startswith(("#", "javascript:")):
             found.append((address, element))
         elif element.tag == "select":
             found += _jump_menu(element)
+        elif element.tag == "meta":
+            found += [(onward, element)] if (onward := _refresh_address(element)) else []
         elif move := _SCRIPTED_MOVE.search(element.get("onclick") or address):
             found.append((move[1], element))
     return found[:MAX_LINKS_READ]
@@ -56,23 +59,26 @@ def base_url(page: Page, url: str) -> str:
 
 
 def onward_address(page: Page) -> str | None:
-    """Where the page sends its reader by a refresh or, if it is a mere stub, by a script."""
-    for meta in page.root.iter("meta"):
-        refreshes = (
-            meta.get("http-equiv", "").lower() == "refresh" and next(meta.iterancestors("noscript"), None) is None
-        )
-        if refreshes and (found := _REFRESH.match(meta.get("content", ""))):
-            return found[1]
-    found = _SCRIPTED_MOVE.search(page.html) if is_stub(page) else None
+    """Where a mere stub of a page sends its reader, by a refresh or by a script."""
+    if len(page.html) >= _STUB_CHARACTERS:
+        return None
+    refresh = next(filter(None, map(_refresh_address, page.root.iter("meta"))), None)
+    move = _SCRIPTED_MOVE.search(page.html)
+    return refresh or (move[1] if move else None)
+
+
+def _refresh_address(meta: etree._Element) -> str | None:
+    if meta.get("http-equiv", "").lower() != "refresh" or next(meta.iterancestors("noscript"), None) is not None:
+        return None
+    found = _REFRESH.match(meta.get("content", ""))
     return found[1] if found else None
-
-
-def is_stub(page: Page) -> bool:
-    return len(page.html) < _STUB_CHARACTERS
 
 
 def resolve(base: str, address: str, encoding: str = "utf-8") -> str | None:
     """The absolute URL, as a browser would ask for it; None if it cannot be crawled."""
+    # Most links are plain paths, for which the call to ada-url would be a quarter of their cost.
+    if _PLAIN_PATH.fullmatch(address) and base.startswith("http"):
+        return origin_of(base) + address
     if not address.isascii() and "?" in address and not encoding.startswith("utf"):
         path, _, query = address.strip().partition("?")
         address = f"{path}?{quote(query, _ASCII, encoding, 'xmlcharrefreplace')}"
@@ -114,9 +120,9 @@ def surroundings_of(element: etree._Element) -> str:
     return f"{(before or '')[-40:]} {(element.tail or '')[:40]}".strip()
 
 
-def is_shown_frame(element: etree._Element) -> bool:
-    """Trackers come in frames too: tiny ones, or inside <noscript>."""
+def is_embedded(element: etree._Element) -> bool:
+    """Whether the reader gets there without a click. Trackers come in frames too: tiny ones, or inside <noscript>."""
     if element.tag not in ("frame", "iframe"):
-        return False
+        return element.tag == "meta"
     tiny = {element.get("width"), element.get("height")} & {"0", "1"}
     return not tiny and next(element.iterancestors("noscript"), None) is None

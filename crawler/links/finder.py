@@ -18,7 +18,7 @@ from storage.crawl.links import Kind, Link
 MAX_LINKS_KEPT = 1000  # the best of each page
 _REMEMBERED = 40_000
 _LOOKS = 4  # by then the words under which a site shows an address are known
-_PLAIN_PROMISE = 0.2
+_CALL, _LONGEST_CALL = 0.28, 40  # the promise and length of an anchor such as "Book tickets"
 # Log-odds that a link leads to the form, before any learning.
 _BASE = -3.4
 _ANCHOR, _ADDRESS, _SURROUNDINGS, _SOURCE = 4.8, 3.6, 1.0, 0.4  # times the promise of each
@@ -58,8 +58,9 @@ class LinkFinder:
             wanted += [pair for pair in elements if "//" in pair[0] and visit.host.name not in pair[0]]
         for address, element in wanted:
             if (url := extract.resolve(base, address, page.encoding)) and (url := extract.page_url(url)):
-                nearby = _SURROUNDINGS * max(self._model.promise(extract.surroundings_of(element)), 0)
-                framed = extract.is_shown_frame(element)
+                around = extract.surroundings_of(element)
+                nearby = _SURROUNDINGS * max(self._model.promise(around), 0) if around else 0
+                framed = extract.is_embedded(element)
                 links.append(self._link(visit, url, extract.label_of(element), bonus + nearby, framed))
         if (address := extract.onward_address(page) or "") and (url := extract.resolve(base, address, page.encoding)):
             links.append(self._link(visit, url, "", _ONWARD))
@@ -91,7 +92,7 @@ class LinkFinder:
             count = looks.get(key) or before.get(key, 0)
             if count < _LOOKS:
                 looks[key] = count + 1
-                if not count or promise(extract.label_of(element)) > _PLAIN_PROMISE:
+                if not count or ((text := element.text) and len(text) < _LONGEST_CALL and promise(text) > _CALL):
                     unseen.append((address, element))
         return unseen
 

@@ -1,10 +1,10 @@
 """The chance that a link leads to the topic's form: a logistic model that starts from the topic's words and learns."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
+from string import ascii_lowercase
 from urllib.parse import unquote
 
 from recognition.topics.topic import Topic
@@ -20,7 +20,10 @@ _WORTH_LEARNING = 0.08  # smaller errors would fill the model with every word of
 _LEAST_LEARNED, _MOST_LEARNED = -2.0, 5.0
 _TAB, _TAB_WORDS = 0.62, 2  # a bare "Buses" beside a flight form leads to the bus form
 _MAX_WORDS = 8
-_SAYS_NOTHING = re.compile(r"\d+|[a-z]|.{25,}|s?html?|php|aspx?|jsp|index|www|com")
+_LONGEST_NAME = 42  # bytes, which is about as many words in any script
+_IN_ANY_ADDRESS = frozenset(
+    {*ascii_lowercase, "htm", "html", "shtml", "php", "asp", "aspx", "jsp", "index", "www", "com"}
+)
 _NEWS = 0.4  # a gain in one word's weight that makes the links that are waiting worth a second look
 
 
@@ -30,16 +33,23 @@ class LinkModel:
         self.changes: defaultdict[str, float] = defaultdict(float)  # since they were last saved
         self.discoveries: set[str] = set()  # words that turned out to pay
         self._topic = topic
-        self.promise = lru_cache(maxsize=5000)(topic.promise)
-        self.read = lru_cache(maxsize=5000)(self._read)
+        self.promise = topic.promise
+        self.read = lru_cache(maxsize=20_000)(self._read)
 
     def _read(self, text: str) -> tuple[float, str]:
         """What `text` promises, from -1 to 1, and its words. Each word has a space before it."""
-        text = unquote(text)
-        words = [word for word in words_in(text) if not _SAYS_NOTHING.fullmatch(word)]
-        names_a_mode = len(words) <= _TAB_WORDS and not self._topic.vocabulary.cues(text).isdisjoint(self._topic.modes)
-        promise = max(self.promise(text), _TAB) if names_a_mode and self.promise(text) > 0 else self.promise(text)
-        return promise, "".join(f" {word}" for word in list(dict.fromkeys(words))[:_MAX_WORDS])
+        text = unquote(text) if "%" in text else text
+        is_headline = len(text.encode(errors="replace")) > _LONGEST_NAME and "/" not in text  # it will not recur
+        words = [] if is_headline else words_in(text)
+        words = [word for word in words if len(word) < 25 and not (word.isdigit() or word in _IN_ANY_ADDRESS)]
+        promise, topic = self.promise(text), self._topic
+        if (
+            0 < promise < _TAB
+            and 0 < len(words) <= _TAB_WORDS
+            and not topic.vocabulary.cues(text).isdisjoint(topic.modes)
+        ):
+            promise = _TAB
+        return promise, " ".join(["", *dict.fromkeys(words[:_MAX_WORDS])])
 
     def chance(self, prior: float, words: str) -> float:
         return 0.99 / (1 + math.exp(-prior - min(max(self._learned(words), _LEAST_LEARNED), _MOST_LEARNED)))

@@ -91,7 +91,7 @@ class RecognitionPipeline:
 
     def _explain_absence(self, visit: Visit, page: Page) -> None:
         """A form is gone only from a real page, not from one that stands in its way or points to its new place."""
-        onward = extract.onward_address(page) if extract.is_stub(page) else None
+        onward = extract.onward_address(page)
         target = onward and extract.resolve(visit.url, onward, page.encoding)
         obstacle = obstacle_on(page)
         if target and obstacle in (None, outcomes.EMPTY):

@@ -23,6 +23,8 @@ def crawl_share(database: Database, run_id: int, share: int, topics: Path) -> En
     settings = Settings()
     settings.setmodule("crawler.settings", "project")
     settings.set("LOG_LEVEL", "WARNING", "project")
+    # A record for each page would be made only to be dropped.
+    settings.set("LOG_LEVELS", {**settings.getdict("LOG_LEVELS"), "scrapy.core": "WARNING"}, "project")
     process = AsyncCrawlerProcess(settings)
     return crawl_with(process, process.create_crawler(FormSpider), Crawl(database, run_id, share, topics))
 

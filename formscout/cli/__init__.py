@@ -1,5 +1,6 @@
 """The `formscout` command. A subcommand's module is imported only when it runs, so that start-up is quick."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -80,6 +81,7 @@ def formscout(
 
 
 def main() -> NoReturn:
+    gc.set_threshold(20_000, 10, 10)  # imports and pages make many objects and few cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack a page's characters
     try:

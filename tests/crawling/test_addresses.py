@@ -1,4 +1,5 @@
 import pytest
+from ada_url import join_url
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -63,7 +64,7 @@ def test_sessions_and_files_are_left_out(url, page):
 )
 def test_a_trackers_frame_is_not_favoured(markup, shown):
     ((_, element),) = extract.link_elements(parse_page(f"<body>{markup}"))
-    assert extract.is_shown_frame(element) == shown
+    assert extract.is_embedded(element) == shown
 
 
 @given(st.integers(0, 200), st.binary(max_size=20))
@@ -72,3 +73,9 @@ def test_a_damaged_sitemap_keeps_what_came_before_the_damage(cut, junk):
     intact = whole[:cut].count(b"</url>")
     entries = list(sitemap_entries(whole[:cut] + junk))
     assert entries[:intact] == [(f"http://b.test/{number}", False) for number in range(intact)]
+
+
+@given(st.lists(st.sampled_from([*"/.?=&-_aZ9", "..", ".html", "/p"]), max_size=10).map("".join))
+def test_the_short_cut_for_plain_paths_agrees_with_the_url_standard(path):
+    base = "https://bus.test:8443/a/b?c"
+    assert extract.resolve(base, f"/p{path}") == join_url(base, f"/p{path}")
