@@ -27,7 +27,7 @@ LEAST_OVERLAP = 0.8  # as in the score
 def example(page, marked_texts, bags):
     """A page's features, which of its boxes match a marked block, and their weights."""
     outline = Outline(page.root)
-    boxes, marked = candidates(outline), bags(marked_texts)
+    boxes, marked = candidates(outline), sorted(bags(marked_texts), key=str)  # or each fit would differ
     found = (sum(bags([outline.text_of(box)]), Counter()) for box in boxes)
     matches = np.array([[(a & b).total() / (a | b).total() >= LEAST_OVERLAP for b in marked] for a in found])
     is_block = matches.any(axis=1)

@@ -8,6 +8,7 @@ python -m benchmarks.blocks --shared PATH [--refit]
 import argparse
 import gc
 import json
+import random
 import runpy
 import subprocess
 import sys
@@ -25,7 +26,7 @@ from recognition.blocks import POSTED, page_items, page_tree
 from recognition.blocks.model import MODEL_FILE
 from recognition.page import parse_page
 
-FOLDS = 10
+FOLDS, DEALS = 10, 3
 URL = "http://example.test/news/"
 STEPS = {
     "parse_page": lambda data, page: parse_page(data),
@@ -51,12 +52,13 @@ def report_quality(marked, examples, page_f1):
     def f1(page, texts, model=None):
         return page_f1(texts, [block.text for block in page_tree(page, items=False, model=model).walk()])
 
-    scores = []
-    for fold in range(FOLDS):
-        model = fit([own for place, own in enumerate(examples) if place % FOLDS != fold])
-        scores += [f1(page, texts, model) for page, texts in marked[fold::FOLDS]]
-    error = stdev(scores) / len(scores) ** 0.5
-    print(f"F1 on {len(marked)} pages, {FOLDS} folds by site: {mean(scores):.3f} (standard error {error:.3f})")
+    print(f"F1 on {len(marked)} pages, in {FOLDS} folds by site, dealt out {DEALS} times:")
+    for deal in range(DEALS):
+        order, scores = random.Random(deal).sample(range(len(marked)), len(marked)), []
+        for kept_back in (order[fold::FOLDS] for fold in range(FOLDS)):
+            model = fit([own for place, own in enumerate(examples) if place not in kept_back])
+            scores += [f1(*marked[place], model) for place in kept_back]
+        print(f"  {mean(scores):.3f} (standard error {stdev(scores) / len(scores) ** 0.5:.3f})", flush=True)
     print(f"F1 of the shipped model on the pages it was fitted to: {mean(f1(*own) for own in marked):.3f}\n")
 
 
