@@ -79,6 +79,7 @@ def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> 
         frontier.requeue_due(connection, topic.name, now() + _NIGHT_SLACK * options.nightly)
         if start.browser:
             frontier.requeue_needing_browser(connection, topic.name)
+        absences.distrust_validators(connection, topic.name)
         _queue_seeds(connection, topic.name, REVISIT if options.nightly else _SEED_PRIORITY)
         if options.nightly:
             frontier.revisit_home_pages(connection, topic.name)

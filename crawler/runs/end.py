@@ -11,7 +11,7 @@ from crawler.urls import site_of
 from storage import outcomes, seeds
 from storage.crawl import absences, frontier, leases, runs
 from storage.database import Connection, Database
-from storage.queries.changes import changes_of_run
+from storage.queries.changes import ChangeFilter, changes_of_run, stream_changes
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ def end_run(database: Database, run_id: int, start: Start, ending: Ending) -> Re
         statuses = absences.status_counts(connection, run.topic)
         closed = leases.count_closed_sites(connection, run_id)
         others = any(w.topic == run.topic and w.run_id != run_id and w.busy for w in leases.list_workers(connection))
-    return Report(run, counts, changes_of_run(database, run_id), statuses, closed, others, bool(start.browser))
+    night = ChangeFilter(topic=run.topic)  # with the runs that this one goes on from
+    changes = list(stream_changes(database, night))[::-1] if start.options.nightly else changes_of_run(database, run_id)
+    return Report(run, counts, changes, statuses, closed, others, bool(start.browser))
 
 
 def _reached_nothing(connection: Connection, start: Start, counts: dict[str, int]) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import and_, delete, func, select, update
+from sqlalchemy import Select, and_, delete, func, select, update
 
 from storage import outcomes
 from storage.crawl.links import RECHECK
@@ -21,6 +21,24 @@ def result_urls(connection: Connection, topic: str) -> list[str]:
 
 def rendered_urls(connection: Connection, topic: str) -> set[str]:
     return set(connection.scalars(select(results.c.url).where(results.c.topic == topic, results.c.rendered)))
+
+
+def distrust_validators(connection: Connection, topic: str) -> None:
+    """A 304 vouches only for what the last fetch saw. A run may have been killed before it judged what that lacked."""
+    unseen = (pages.c.fetched_at > results.c.last_seen) | pages.c.matched.is_not(True)
+    doubted = _with_pages(select(pages.c.id), topic).where(results.c.status != "gone", unseen).correlate(None)
+    connection.execute(update(pages).where(pages.c.id.in_(doubted)).values(etag=None, last_modified=None))
+
+
+def _with_pages(query: Select[Any], topic: str) -> Select[Any]:
+    """From the topic's results, each with the page that it is on."""
+    return (
+        query.select_from(results)
+        .join(sites, and_(sites.c.topic == results.c.topic, sites.c.name == results.c.site))
+        .join(hosts, and_(hosts.c.site_id == sites.c.id, hosts.c.name == results.c.host))
+        .join(pages, and_(pages.c.host_id == hosts.c.id, pages.c.url == results.c.url))
+        .where(results.c.topic == topic, ~results.c.rejected)
+    )
 
 
 def status_counts(connection: Connection, topic: str) -> dict[str, int]:
@@ -43,14 +61,8 @@ def _absent(connection: Connection, topic: str) -> list[Any]:
     """Results whose page was fetched after they were last seen, unless the search for them is still under way."""
     waiting = pages.alias()
     searching = select(waiting.c.id).where(waiting.c.host_id == hosts.c.id, waiting.c.priority >= RECHECK).exists()
-    query = (
-        select(results, pages.c.outcome, pages.c.redirect, pages.c.fetched_at)
-        .join(sites, and_(sites.c.topic == results.c.topic, sites.c.name == results.c.site))
-        .join(hosts, and_(hosts.c.site_id == sites.c.id, hosts.c.name == results.c.host))
-        .join(pages, and_(pages.c.host_id == hosts.c.id, pages.c.url == results.c.url))
-        .where(results.c.topic == topic, ~results.c.rejected, pages.c.fetched_at > results.c.last_seen, ~searching)
-    )
-    return list(connection.execute(query))
+    query = _with_pages(select(results, pages.c.outcome, pages.c.redirect, pages.c.fetched_at), topic)
+    return list(connection.execute(query.where(pages.c.fetched_at > results.c.last_seen, ~searching)))
 
 
 def _final_outcome(connection: Connection, topic: str, result: Any) -> str | None:

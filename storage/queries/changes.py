@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select, text
+from sqlalchemy import ColumnElement, Select, and_, or_, select, text
 
 from storage.database import Database
 from storage.queries.paging import Order, Page, Row, Window, read_moment, read_page
@@ -16,6 +16,7 @@ KINDS = ("new", "changed", "gone", "back")
 COLUMNS = ("id", "at", "kind", "url", "site", "title", "detail", "topic", "result_id", "run_id")
 # Spelt as the partial index is, or SQLite would not use it.
 REPORTED = events.c.result_id.not_in(select(results.c.id).where(text("rejected")).correlate(None))
+_CUT_SHORT = (None, "interrupted", "failed")  # how a run ended; a killed one has no reason
 _OF_RESULT = ("site", "title", "topic")
 _CHANGES = select(*((results if name in _OF_RESULT else events).c[name] for name in COLUMNS)).join_from(events, results)
 _LATEST_FIRST = Order(events.c.at, events.c.id, read_moment, descending=True)
@@ -45,13 +46,22 @@ def page_of_changes(database: Database, wanted: ChangeFilter, window: Window) ->
 
 
 def last_starts(database: Database, topic: str | None) -> dict[str, datetime]:
-    """When each topic's last nightly run began; if there has been none at all, its last crawl."""
-    query = select(runs.c.topic, func.max(runs.c.started_at)).group_by(runs.c.topic)
+    """When each topic's last nightly run began; if there has been none at all, its last crawl.
+
+    A run that goes on from one that was cut short counts as beginning with it, or that one's changes were never told.
+    """
+    query = select(runs.c.topic, runs.c.started_at, runs.c.reason).order_by(runs.c.id)
     if topic:
         query = query.where(runs.c.topic == topic)
     with database.read() as connection:
         found = connection.execute(query.where(runs.c.kind == "nightly")).all() or connection.execute(query).all()
-    return dict(found)
+    starts: dict[str, datetime] = {}
+    cut_short: dict[str, bool] = {}
+    for name, started_at, reason in found:
+        if not cut_short.get(name):
+            starts[name] = started_at
+        cut_short[name] = reason in _CUT_SHORT
+    return starts
 
 
 def _query(database: Database, wanted: ChangeFilter) -> Select[Any]:

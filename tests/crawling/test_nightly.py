@@ -1,4 +1,5 @@
 import json
+import threading
 from functools import partial
 from itertools import count
 
@@ -185,3 +186,27 @@ def test_a_mark_outlasts_later_crawls(web, crawl, nightly, sql, found, listed):
     nightly(*just_above)
     nightly(*just_above)
     assert found() == {"http://bus.test/": "live"}
+
+
+def test_a_killed_nights_changes_are_told_by_the_next(web, crawl, nightly, crawl_words, start, listed, sql):
+    def tagged(html):
+        tag = f'"{len(html)}"'
+        return lambda hit: Reply("", 304) if hit.headers["If-None-Match"] == tag else Reply(html, headers={"ETag": tag})
+
+    web.sites = {"gone.test": {"/": tagged(page(form()))}, "new.test": {"/": page()}, "slow.test": {"/": page()}}
+    crawl()
+    release = threading.Event()
+    web.sites = {
+        "gone.test": {"/": tagged(page())},
+        "new.test": {"/": page(form())},
+        "slow.test": {"/": lambda _: release.wait(60) and page()},
+    }
+    killed = start(*crawl_words(command="nightly"))
+    web.wait_until(lambda: sql("SELECT url FROM pages WHERE matched") == [("http://new.test/",)])
+    killed.kill()
+    killed.wait()
+    release.set()
+    assert "1 new form, 1 gone" in nightly().stderr
+    assert {(row["kind"], row["site"]) for row in listed("changes")} == {("gone", "gone.test"), ("new", "new.test")}
+    nightly()
+    assert not listed("changes")
