@@ -61,7 +61,7 @@ def score_forms(page: Page, topic: Topic) -> list[Scored]:
     scored = _score_fully(reading, context)
     if topic.anchors and (widgets := _missing_widgets(scored, reading, context)):
         with_widgets = _score_fully(Reading(Controls(page.root, widgets), topic), context)
-        if with_widgets and (not scored or _rank(with_widgets[0])[:2] < _rank(scored[0])[:2]):
+        if with_widgets and (not scored or _merit(with_widgets[0]) > _merit(scored[0])):
             return with_widgets
     return scored
 
@@ -103,11 +103,16 @@ def _score(measured: Measured) -> Scored:
     return Scored(measured, round(score, 4), written + learned, measured.template)
 
 
-def _rank(scored: Scored) -> tuple[float, int, bool, bool]:
-    """Of forms that are all clear matches, the best is one with the chief roles, then one in view, then the first."""
+def _merit(scored: Scored) -> tuple[float, int]:
+    """Its score, as far as that tells forms apart, and how many of the chief roles it has."""
     candidate = scored.measured.candidate
-    chief = candidate.roles.keys() & candidate.reading.topic.roles[:_CHIEF_ROLES]
-    return -min(scored.score, _CLEAR), -len(chief), is_hidden(candidate.group), is_in_menu(candidate.group)
+    return min(scored.score, _CLEAR), len(candidate.roles.keys() & candidate.reading.topic.roles[:_CHIEF_ROLES])
+
+
+def _rank(scored: Scored) -> tuple[float, int, bool, int, bool]:
+    """Of clear matches, the best has plainly named anchors, is in view, has the chief roles, and comes first."""
+    candidate, (score, chief) = scored.measured.candidate, _merit(scored)
+    return -score, -candidate.count_plain_anchors(), is_hidden(candidate.core()), -chief, is_in_menu(candidate.group)
 
 
 def _score_structure(page: Page, topic: Topic, method: Method) -> list[Scored]:

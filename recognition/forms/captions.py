@@ -22,19 +22,25 @@ _NAME_ATTRIBUTES = frozenset(
 _HINT_ATTRIBUTES = frozenset({"class", "onfocus", "onclick", "data-provide", "data-field", "data-type", "alt"})
 _LONGEST_LABEL = 90
 _WIDEST_ROW = 14
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_MONTH = (
+    "(?:jan(?:uar[iy]?|v)?|feb(?:ruar[iy]?)?|mar(?:ch|s|zo)?|apr(?:ile?)?|may|jun[eio]?|jul[iy]?|aug(?:ust)?"
+    "|(?:sept?|o[ck]t|nov|de[cz])(?:[eo]m?b[er]{2})?)"
+)
 _DATE = re.compile(
     rf"\b\d\d?[-/.]\d\d?[-/.]\d\d|\b20\d\d ?[-/.年년] ?\d|\d月\d|\b{_MONTH}\.? \d|\d[ -]{_MONTH}\b"
     r"|(?:dd|mm|yy|tt|jj|gg)[-/. ](?:dd|mm|yy)|дд\.мм",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"\W{0,3}\d[\d\s.,]*\D{0,4}")
+_NUMBER = re.compile(r"\W{0,3}\d[\d\s.,]*(\D{0,4})")
 _ROUTE = re.compile(r"(\D+?) ?(?:[-–—→⇒>/至到]+| to ) ?(\D+)")
 _STYLE = re.compile(
     r"\b(?:from|to|via)-[a-z]+-\d+|\b(?:text|flex|items|justify|content|self|float|col|rounded)-\S*|\bplace-(?:items|content|self)",
     re.IGNORECASE,
 )
-_TIME = re.compile(r"\b\d\d?:\d\d")
+_TIME = re.compile(r"(?:^|\|)[^|]{0,12}\b\d\d?:\d\d")  # after more words, it is a stop's or a route's
+_CODE = re.compile(r"\w ?[(（][A-Z]{3}[)）]")
+_POSTPOSITION = re.compile(r"\s*(から|より|まで|発|着|에서|까지|से|तक)(?!\w)\W*")  # labels the field before it
+_SHOWN_KINDS = {"date": _DATE, "time": _TIME, "code": _CODE}
 
 
 class Caption(NamedTuple):
@@ -100,6 +106,8 @@ class Captions:
             yield from (Caption(text, 0.7, NEARBY) for text in before[1:2])
         if after:
             yield Caption(after[0], 0.4 if before else 0.9, LABEL if after[1].tag == "label" else NEARBY)
+        if postposition := _POSTPOSITION.match(cell.tail or ""):
+            yield Caption(postposition[1], 1.0, LABEL)
         if not before and not (after and after[1].tag == "label"):
             yield Caption(self._text_outside(field, cell, after is not None), 0.92 if after else 0.95, NEARBY)
 
@@ -116,6 +124,8 @@ class Captions:
             return _joined([text for text, _ in pieces])
         if not pieces:
             return self._label_of_pair(earlier, field)
+        if _POSTPOSITION.fullmatch(pieces[0][0]):
+            return ""
         holder = pieces[0][1]
         is_theirs = earlier.element.getnext() is holder and holder.get("for", "") == earlier.element.get("id")
         return "" if is_theirs else _joined([text for text, _ in pieces])
@@ -215,15 +225,17 @@ def is_date(text: str) -> bool:
 
 
 def shown_kind(captions: list[Caption]) -> str | None:
-    """ "date" or "time", if the field's value or example is one."""
+    """ "date", "time" or "code", if the field's value or example is one, or a name with one: "Oslo (OSL)"."""
     shown = " | ".join([text for text, trust, source in captions if source not in (NAME, HINT) and trust >= 0.65])
-    return "date" if is_date(shown) else "time" if _TIME.search(shown) else None
+    return next((kind for kind, pattern in _SHOWN_KINDS.items() if pattern.search(shown)), None)
 
 
 def listed_kind(captions: list[Caption]) -> str | None:
     """ "number" or "route", if a list's options are such."""
     options = next((text.split(" | ") for text, _, source in captions if source == OPTIONS), [])
-    if sum(bool(_NUMBER.fullmatch(option)) for option in options) > max(len(options) / 2, 1):
+    units = [number[1] for option in options if (number := _NUMBER.fullmatch(option))]
+    # Numbered stops, such as "01 北京", have no unit in common.
+    if len(units) > max(len(options) / 2, 1) and len(set(units)) <= 3:
         return "number"
     routes = [route.groups() for option in options if (route := _ROUTE.fullmatch(option))]
     # A place that ends one route and starts another tells routes from names such as "Leeds - Coach Station".

@@ -49,9 +49,9 @@ def wraps_the_page(form: Element) -> bool:
     return bool(_HAS_VIEW_STATE(form) or _HAS_ARTICLES(form))
 
 
-def is_hidden(group: Group) -> bool:
+def is_hidden(box: Element) -> bool:
     """As far as markup tells, without the style sheets."""
-    return any(map(hides, (group.root, *islice(group.root.iterancestors(), 12))))
+    return any(map(hides, (box, *islice(box.iterancestors(), 15))))
 
 
 def hides(box: Element) -> bool:

@@ -136,4 +136,5 @@ def can_be_clicked(element: Element) -> bool:
         element.tag in ("a", "button")
         or element.get("role", "").lower() in _ROLES
         or not _HANDLERS.isdisjoint(element.keys())
+        or "cursor-pointer" in element.get("class", "")
     )

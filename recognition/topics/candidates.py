@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from lxml.etree import _Element as Element
 
@@ -24,6 +24,15 @@ class Candidate:
     group: Group
     roles: Roles
     reading: Reading
+
+    def core(self) -> Element:
+        """The smallest element around its anchors."""
+        anchors = [self.roles[role] for role in self.reading.topic.anchors if role in self.roles]
+        return self.reading.controls.common_parent(anchors) if len(anchors) > 1 else self.group.root
+
+    def count_plain_anchors(self) -> int:
+        roles = self.roles.keys() & self.reading.topic.anchors
+        return sum(self.reading.fitness(self.roles[role], role) >= _ALONE for role in roles)
 
 
 def candidates(reading: Reading, with_care: bool = True) -> list[Candidate]:
@@ -86,7 +95,7 @@ def _anchors(reading: Reading, fields: list[Control]) -> list[Roles]:
 
 
 def _is_unspoken_pair(reading: Reading, one: Control, other: Control) -> bool:
-    """Like fields side by side, of which nothing speaks against: a plain anchor or a swap button vouches for them."""
+    """Like fields side by side, that nothing speaks against: an anchor, a date or a swap button vouches for them."""
     if one.kind != other.kind or one.form is not other.form or other.place > one.place + 1:
         return False
     fits = [reading.fitness(field, role) for field, role in zip((one, other), reading.topic.anchors, strict=True)]
@@ -95,7 +104,13 @@ def _is_unspoken_pair(reading: Reading, one: Control, other: Control) -> bool:
     third = reading.controls.fields[other.place + 1 : other.place + 2]
     if max(fits) >= 3 * FIT and (fits[0] > fits[1] or _has_more_roles(reading, third, [])):
         return not any(_has_more_roles(reading, [field], []) for field in (one, other))
-    return _has_more_roles(reading, third, []) and has_swap(one, other, reading.controls)
+    # A field that is filled in shows its place instead of its label.
+    filled = [
+        field.element.get("value", "").strip() and not _has_more_roles(reading, [field], []) for field in (one, other)
+    ]
+    if filled[0] and fits[1] >= 2 * FIT:
+        return True
+    return _has_more_roles(reading, third, []) and (all(filled) or has_swap(one, other, reading.controls))
 
 
 def _pairs(fields: list[Control], first: list[float], second: list[float]) -> Iterator[tuple[float, Control, Control]]:
@@ -110,7 +125,14 @@ def _pairs(fields: list[Control], first: list[float], second: list[float]) -> It
                     cost = (
                         0.06 * abs(j - i) + 0.01 * min(apart, 30) + 0.4 * (j < i) + 0.3 * (one.form is not other.form)
                     )
+                    cost += 0.3 * (_is_in_pop_up(one, other) or _is_in_pop_up(other, one))
                     yield first[i] + second[j] - cost, one, other
+
+
+def _is_in_pop_up(field: Control, partner: Control) -> bool:
+    """Such a field repeats the one that opens it."""
+    boxes = islice(field.element.iterancestors(), 3)
+    return any(hides(box) and box not in partner.element.iterancestors() for box in boxes)
 
 
 def _group_around(reading: Reading, anchors: list[Control], foreign: set[Control]) -> Group:

@@ -74,7 +74,7 @@ def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
         threshold=float(settings["threshold"]),
         queries=settings.get("queries", []),
         templates=read_templates(folder),
-        vocabulary=Vocabulary(read_phrases(vocabulary), settings.get("implies", {})),
+        vocabulary=Vocabulary(read_phrases(vocabulary), settings.get("implies", {}), settings.get("keeps")),
         role_cues={role: _numbers(cues) for role, cues in settings.get("roles", {}).items()},
         anchors=settings.get("anchors", []),
         subject=frozenset(settings.get("subject", [])),

@@ -20,11 +20,13 @@ _is_unspaced = re.compile(f"[{UNSPACED}]").match
 _SILENCE = "nothing"
 _PLACE = itemgetter(0, 1)
 _NONE: frozenset[str] = frozenset()
+ByCue = Mapping[str, Iterable[str]]
 
 
 class Vocabulary:
-    def __init__(self, phrases: Mapping[str, Iterable[str]], implied: Mapping[str, Iterable[str]]) -> None:
-        """`implied` gives the wider cues that a cue stands for too: a bus is transport."""
+    def __init__(self, phrases: ByCue, implied: ByCue, kept: ByCue | None = None) -> None:
+        """`implied` gives the wider cues that a cue stands for too: a bus is transport. `kept` gives those that still
+        count inside its phrases: the origin "departure station" is a stop."""
         cues_by_key: defaultdict[str, set[str]] = defaultdict(set)
         for cue, spellings in phrases.items():
             for phrase in spellings:
@@ -36,23 +38,26 @@ class Vocabulary:
             lead, trail = len(key) - len(key.lstrip("^ ")), len(key) - len(key.rstrip("$ "))
             letters = key.strip("^ $")
             covers = _SILENCE in cues or " " in letters or bool(_is_unspaced(letters))
-            self._automaton.add_word(key, (len(key) - lead, trail, frozenset(cues), covers))
+            inner = _NONE.union(*[kept.get(cue, ()) for cue in cues]) if kept else _NONE
+            self._automaton.add_word(key, (len(key) - lead, trail, frozenset(cues), covers, inner))
         self._automaton.make_automaton()
         self.cues = lru_cache(maxsize=30_000)(self._cues)
 
     def _cues(self, text: str) -> frozenset[str]:
         matches = [
-            (end - length, trail - end, cues, covers)
-            for end, (length, trail, cues, covers) in self._automaton.iter(f"^ {plain(text)} $")
+            (end - length, trail - end, cues, covers, inner)
+            for end, (length, trail, cues, covers, inner) in self._automaton.iter(f"^ {plain(text)} $")
         ]
         if len(matches) < 2:
             return matches[0][2] if matches else _NONE
-        found = _NONE
+        found = kept = _NONE
         widest = (-1, 1)
-        for start, minus_end, cues, covers in sorted(matches, key=_PLACE):
+        for start, minus_end, cues, covers, inner in sorted(matches, key=_PLACE):
             if minus_end < widest[1] or (start, minus_end) == widest:
-                widest = (start, minus_end) if covers else widest
+                widest, kept = ((start, minus_end), inner) if covers else (widest, kept)
                 found |= cues
+            else:
+                found |= cues & kept
         return found
 
 

@@ -97,3 +97,24 @@ def test_phrases_match_whole_words_and_the_longest_wins(text, cues):
 def test_a_links_promise_follows_its_words():
     promise = load_topic("ticketing").promise
     assert promise("网上购票") > promise("Travel") > promise("Lorem") == 0 > promise("/privacy-policy")
+
+
+def test_a_phrase_keeps_only_the_inner_cues_that_its_own_cue_lists():
+    phrases = {"origin": ["departure station"], "nothing": ["radio station"], "stop": ["station"], "leave": ["depart*"]}
+    cues = Vocabulary(phrases, {}, {"origin": ["stop"]}).cues
+    assert (cues("Departure station"), cues("Radio station")) == ({"origin", "stop"}, {"nothing"})
+
+
+@pytest.mark.parametrize(
+    "stops", [["01 北京", "02 天津", "03 济南", "04 南京", "05 上海"], ["Marina 2", "Junction 10"]]
+)
+def test_stops_with_numbers_are_neither_counts_nor_dates(stops):
+    options = "".join(f"<option>{stop}</option>" for stop in ["", *stops])
+    html = page(f'<form>From<select name="a">{options}</select>To<select name="b">{options}</select></form>')
+    assert names(formscout.recognise(html)) == {"origin": "a", "destination": "b"}
+
+
+def test_the_form_in_view_is_named_before_a_fuller_one_that_is_hidden():
+    shown = '<input name="a" placeholder="Origin station"><input name="b" placeholder="Destination station">'
+    html = page(f'<div style="display:none">{JOURNEY}</div><form>{shown}<button>Search buses</button></form>')
+    assert names(formscout.recognise(html)) == {"origin": "a", "destination": "b"}

@@ -9,7 +9,6 @@ MISSED = {
     "zh-station-dest-only.html": "one field and nothing else",
     "radio-city-lists.html": "the origin is a group of radio buttons",
     "hobby-br-after.html": "plain text after each field is its label",
-    "ja-bus-kara-made.html": "plain text after each field is its label",
     "jiaotongju-chaxun.html": "from and to, with no date and a picture for a button",
     "tailwind-coach.html": "names the hidden list rather than the button that shows it",
 }
