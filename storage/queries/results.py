@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -51,9 +52,10 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
 
 
 def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, Tally]:
-    with _scanning(database) as connection:
-        tally = _tally(connection, selection)
-        return _page(connection, selection, window) if tally.total else Page([]), tally
+    """The page and the counts may each read a whole index, so they are read side by side."""
+    with ThreadPoolExecutor(1) as beside:
+        tally = beside.submit(_tally, database, selection)
+        return _page(database, selection, window), tally.result()
 
 
 def get_result(database: Database, result_id: int) -> Row | None:
@@ -69,35 +71,30 @@ def get_result(database: Database, result_id: int) -> Row | None:
 
 @contextmanager
 def _scanning(database: Database) -> Iterator[Connection]:
-    """For counts and sorts that read a whole covering index. Either database's setting halves their time."""
     with database.read() as connection:
         if connection.dialect.name == "postgresql":
-            # Else it reads the far wider table, and starts workers that cost more than they save.
-            connection.exec_driver_sql(
-                "SET LOCAL random_page_cost = 1.1; SET LOCAL max_parallel_workers_per_gather = 0"
-            )
-            yield connection
-            return
-        connection.exec_driver_sql(f"PRAGMA mmap_size = {2**31}")
-        try:
-            yield connection
-        finally:
-            connection.exec_driver_sql("PRAGMA mmap_size = 0")  # or a later export would map the whole file
+            # Else it reads the table for the far narrower index, and starts workers that cost more than they save.
+            connection.exec_driver_sql("SET LOCAL random_page_cost = 1.1")
+            connection.exec_driver_sql("SET LOCAL max_parallel_workers_per_gather = 0")
+        yield connection
 
 
-def _page(connection: Connection, selection: Selection, window: Window) -> Page:
-    page = read_page(connection, select(results.c.id).where(*selection.conditions()), selection.order(), window)
-    ids = [row["id"] for row in page.rows]
-    rows = {row["id"]: dict(row) for row in connection.execute(_LISTED.where(results.c.id.in_(ids))).mappings()}
+def _page(database: Database, selection: Selection, window: Window) -> Page:
+    with _scanning(database) as connection:
+        page = read_page(connection, select(results.c.id).where(*selection.conditions()), selection.order(), window)
+        ids = [row["id"] for row in page.rows]
+        rows = {row["id"]: dict(row) for row in connection.execute(_LISTED.where(results.c.id.in_(ids))).mappings()}
     return replace(page, rows=[rows[number] for number in ids if number in rows])
 
 
-def _tally(connection: Connection, selection: Selection) -> Tally:
+def _tally(database: Database, selection: Selection) -> Tally:
     columns = [results.c[facet] for facet in FACETS]
     query = select(func.count(), *columns).where(*selection.conditions_beside_facets()).group_by(*columns)
+    with _scanning(database) as connection:
+        groups = connection.execute(query).all()
     total, facets = 0, {facet: Counter[str]() for facet in FACETS}
     chosen = [getattr(selection, facet) for facet in FACETS]
-    for count, *values in connection.execute(query):
+    for count, *values in groups:
         missed = {f for f, value, want in zip(FACETS, values, chosen, strict=True) if want and value not in want}
         total += 0 if missed else count
         for facet, value in zip(FACETS, values, strict=True):
