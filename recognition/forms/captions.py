@@ -17,9 +17,11 @@ SHOWN = (LABEL, NEARBY, VALUE)
 _LABEL_ATTRIBUTES = {"placeholder": 1.0, "aria-label": 1.0, "data-placeholder": 1.0, "label": 1.0, "title": 0.9}
 _NAME_ATTRIBUTES = frozenset(
     {"name", "id", "list", "formcontrolname", "ng-model", "v-model", "x-model", "data-name"}
-    | {"data-testid", "data-test-id", "data-test", "data-qa", "data-cy"}
+    | {"data-testid", "data-test-id", "data-test", "data-qa", "data-cy", "data-e2e", "data-automation-id"}
 )
-_HINT_ATTRIBUTES = frozenset({"class", "onfocus", "onclick", "data-provide", "data-field", "data-type", "alt"})
+_HINT_ATTRIBUTES = frozenset(
+    {"class", "onfocus", "onclick", "alt", "data-provide", "data-field", "data-type", "data-role", "data-bind"}
+)
 _LONGEST_LABEL = 90
 _WIDEST_ROW = 14
 _MONTH = (
@@ -40,6 +42,7 @@ _STYLE = re.compile(
 _TIME = re.compile(r"(?:^|\|)[^|]{0,12}\b\d\d?:\d\d")  # after more words, it is a stop's or a route's
 _CODE = re.compile(r"\w ?[(（][A-Z]{3}[)）]")
 _POSTPOSITION = re.compile(r"\s*(から|より|まで|発|着|에서|까지|से|तक)(?!\w)\W*")  # labels the field before it
+_is_warning = re.compile(r"\berr|error|invalid|validation", re.IGNORECASE).search
 _SHOWN_KINDS = {"date": _DATE, "time": _TIME, "code": _CODE}
 
 
@@ -77,6 +80,8 @@ class Captions:
                 yield Caption(text, trust * 0.6 if declared else trust, source)
         if cell is not element:
             yield Caption(_wrapper_names(element, cell), 0.5, HINT)
+            if "name" not in element.attrib:
+                yield Caption(_names_sent(cell), 0.75, HINT)
 
     def _declared_label(self, element: Element) -> list[str]:
         labels = self._controls.labels
@@ -96,7 +101,9 @@ class Captions:
     def _texts_near(self, field: Control, cell: Element) -> Iterator[Caption]:
         before, after = [], None
         if (element := field.element) is not cell:
-            before = [text for text, _ in islice(texts_before(element, cell, ()), 3)]
+            pieces = list(islice(texts_before(element, cell, ()), 3))
+            unwarned = [piece for piece in pieces if not _is_warning(piece[1].get("class", ""))]
+            before = [text for text, _ in unwarned or pieces]
             after = next((piece for piece in texts_after(element, cell) if piece[1].tag != "button"), None)
         if before:
             yield Caption(_joined(before), 1.0, LABEL)
@@ -192,6 +199,12 @@ def _wrapper_names(element: Element, cell: Element) -> str:
         if wrapper is cell:
             break
     return " ".join(names).strip()
+
+
+def _names_sent(cell: Element) -> str:
+    """A field without a name fills in a hidden one, which has."""
+    inputs = islice(cell.iter("input"), 12)
+    return " ".join(one.get("name", "")[-40:] for one in inputs if one.get("type", "").lower() == "hidden")
 
 
 def _without_styles(classes: str) -> str:

@@ -1,7 +1,7 @@
 """A page's fields and buttons in source order, each with the form that a browser would give it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -104,21 +104,26 @@ def _dresses_a_list(element: Element) -> bool:
     """Scripts put a box with a nameless input beside a <select>. That input is no field of its own."""
     if element.get("name"):
         return False
+    dresses = (box for box in islice(element.iterancestors(), 3) if _is_dress(box.get("class", "")))
     return bool(_is_filter(element.get("class", ""))) or any(
-        _is_dress(box.get("class", "")) and any(_neighbour(box, before) == "select" for before in (True, False))
-        for box in islice(element.iterancestors(), 3)
+        sibling.tag == "select" for box in dresses for sibling in _neighbours(box)
     )
 
 
 def _is_shadow(element: Element) -> bool:
-    """An unseen input after the one that is typed in, which holds the chosen code."""
-    return "none" in element.get("style", "").lower() and _neighbour(element, before=True) == "input"
+    """An unseen input beside the one that is typed in, which holds the chosen code."""
+    return _is_unseen(element) and any(one.tag == "input" and not _is_unseen(one) for one in _neighbours(element))
 
 
-def _neighbour(element: Element, before: bool) -> object:
-    """The tag of the nearest sibling that is no hidden input."""
-    siblings = islice(element.itersiblings(preceding=before), 6)
-    return next((sibling.tag for sibling in siblings if sibling.get("type", "").lower() != "hidden"), None)
+def _is_unseen(element: Element) -> bool:
+    return ":none" in element.get("style", "").lower().replace(" ", "") or element.get("class") in ("hide", "hidden")
+
+
+def _neighbours(element: Element) -> Iterator[Element]:
+    """The nearest sibling on either side that is no hidden input."""
+    for before in (True, False):
+        siblings = islice(element.itersiblings(preceding=before), 6)
+        yield from islice((one for one in siblings if one.get("type", "").lower() != "hidden"), 1)
 
 
 def _first_under(fields: Iterable[Control]) -> dict[Element, int]:

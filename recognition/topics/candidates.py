@@ -63,7 +63,16 @@ def _is_plain_pair(reading: Reading, roles: Roles) -> bool:
         len(roles) > 1
         and places[0] < places[1]
         and all(reading.fitness(field, role) >= 2 * FIT for role, field in roles.items())
+        and not _continues_a_pair(reading, next(iter(roles.values())))
     )
+
+
+def _continues_a_pair(reading: Reading, field: Control) -> bool:
+    """After "From" and "To", "Departure" and "Arrival" are days."""
+    if field.place < 2 or not _has_more_roles(reading, [field], []):
+        return False
+    earlier = zip(reading.controls.fields[field.place - 2 : field.place], reading.topic.anchors, strict=True)
+    return all(one.form is field.form and reading.fitness(one, role) >= 2 * FIT for one, role in earlier)
 
 
 def _anchors(reading: Reading, fields: list[Control]) -> list[Roles]:
@@ -102,7 +111,8 @@ def _is_unspoken_pair(reading: Reading, one: Control, other: Control) -> bool:
     if min(fits) < 0 or min(fits) >= FIT or distance(one.element, other.element) > 10:
         return False
     third = reading.controls.fields[other.place + 1 : other.place + 2]
-    if max(fits) >= 3 * FIT and (fits[0] > fits[1] or _has_more_roles(reading, third, [])):
+    is_dated = _has_more_roles(reading, third, [])
+    if fits[0] >= 3 * FIT or (is_dated and (fits[0] >= 2 * FIT or fits[1] >= 3 * FIT)):
         return not any(_has_more_roles(reading, [field], []) for field in (one, other))
     # A field that is filled in shows its place instead of its label.
     filled = [
@@ -110,7 +120,9 @@ def _is_unspoken_pair(reading: Reading, one: Control, other: Control) -> bool:
     ]
     if filled[0] and fits[1] >= 2 * FIT:
         return True
-    return _has_more_roles(reading, third, []) and (all(filled) or has_swap(one, other, reading.controls))
+    return is_dated and (
+        all(filled) or reading.label(one) == reading.label(other) or has_swap(one, other, reading.controls)
+    )
 
 
 def _pairs(fields: list[Control], first: list[float], second: list[float]) -> Iterator[tuple[float, Control, Control]]:

@@ -118,3 +118,10 @@ def test_the_form_in_view_is_named_before_a_fuller_one_that_is_hidden():
     shown = '<input name="a" placeholder="Origin station"><input name="b" placeholder="Destination station">'
     html = page(f'<div style="display:none">{JOURNEY}</div><form>{shown}<button>Search buses</button></form>')
     assert names(formscout.recognise(html)) == {"origin": "a", "destination": "b"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cue"), [("终点站", "destination"), ("起点站", "origin"), ("Arrival airport", "destination")]
+)
+def test_a_word_for_a_stop_tells_its_direction_too(text, cue):
+    assert load_topic("ticketing").vocabulary.cues(text) >= {cue, "stop"}
