@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.controls import WIDGET, Control, Controls
 from recognition.forms.groups import distance
-from recognition.forms.texts import has_letters, leads_away, text_of, texts_after, texts_before, texts_in
+from recognition.forms.texts import Piece, has_letters, leads_away, text_of, texts_after, texts_before, texts_in
 
 # NEARBY is text from outside the field's own box, which may well belong to a neighbour. A HINT is a class or handler.
 LABEL, NEARBY, VALUE, NAME, HINT, OPTIONS = "label", "nearby", "value", "name", "hint", "options"
@@ -123,10 +123,7 @@ class Captions:
             return text
         earlier = self._controls.fields[field.place - 1] if field.place else None
         stops = [] if earlier is None else [earlier.element, *([self._controls.cell(earlier)] * has_text_after)]
-        # A link before a field is the end of a menu.
-        pieces = list(
-            takewhile(lambda piece: not leads_away(piece[1]), islice(texts_before(cell, field.form, stops), 3))
-        )
+        pieces = list(takewhile(_may_be_label, islice(texts_before(cell, field.form, stops), 3)))
         if earlier is None:
             return _joined([text for text, _ in pieces])
         if not pieces:
@@ -169,6 +166,11 @@ class Captions:
             return ""
         first = self._controls.fields[self._controls.spans[row].start].element
         return "" if next(texts_before(first, row, ()), None) else text_of(label)
+
+
+def _may_be_label(piece: Piece) -> bool:
+    """A link before a field is the end of a menu, and a button that of another form."""
+    return piece[1].tag != "button" and not leads_away(piece[1])
 
 
 def _row_above(row: Element) -> Element | None:

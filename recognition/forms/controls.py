@@ -20,6 +20,7 @@ _KIND_BY_TAG: dict[Any, str] = {
     **dict.fromkeys(("mat-select", "md-select", "ion-select", "el-select", "v-select"), "select"),
     **dict.fromkeys(("el-input", "el-autocomplete", "van-field", "v-text-field"), "input"),
     **dict.fromkeys(("el-date-picker", "ion-datetime"), "date"),
+    **dict.fromkeys(("el-button", "ion-button", "uni-button"), BUTTON),
 }
 _KIND_BY_TYPE = {
     **{kind: kind for kind in ("hidden", "password", "email", "tel", "number", "url", "file", "range", "time")},

@@ -125,3 +125,9 @@ def test_the_form_in_view_is_named_before_a_fuller_one_that_is_hidden():
 )
 def test_a_word_for_a_stop_tells_its_direction_too(text, cue):
     assert load_topic("ticketing").vocabulary.cues(text) >= {cue, "stop"}
+
+
+def test_the_field_after_a_form_does_not_take_its_drawn_date():
+    form = '<input name="a" placeholder="From"><input name="b" placeholder="To"><button id="c">Depart today</button>'
+    html = page(f'<div>{form}<button>Search</button></div><p><input name="n" placeholder="Your email"></p>')
+    assert names(formscout.recognise(html)) == {"origin": "a", "destination": "b", "date": "c"}
