@@ -40,7 +40,7 @@ _STYLE = re.compile(
     re.IGNORECASE,
 )
 _TIME = re.compile(r"(?:^|\|)[^|]{0,12}\b\d\d?:\d\d")  # after more words, it is a stop's or a route's
-_CODE = re.compile(r"\w ?[(（][A-Z]{3}[)）]")
+_CODE = re.compile(r"[(（][A-Z]{3}[)）]")
 _POSTPOSITION = re.compile(r"\s*(から|より|まで|発|着|에서|까지|से|तक)(?!\w)\W*")  # labels the field before it
 _is_warning = re.compile(r"\berr|error|invalid|validation", re.IGNORECASE).search
 _SHOWN_KINDS = {"date": _DATE, "time": _TIME, "code": _CODE}

@@ -30,6 +30,7 @@ _KIND_BY_TYPE = {
 }
 _is_filter = re.compile(r"select2-input|select2-search__field|chosen-search-input|tt-hint", re.IGNORECASE).search
 _is_dress = re.compile(r"select|chosen|chzn|choices|dropdown|combo|ts-wrapper", re.IGNORECASE).search
+_is_undisplayed = re.compile(r"display: *none", re.IGNORECASE).search
 
 
 @dataclass(eq=False, slots=True)
@@ -117,7 +118,7 @@ def _is_shadow(element: Element) -> bool:
 
 
 def _is_unseen(element: Element) -> bool:
-    return ":none" in element.get("style", "").lower().replace(" ", "") or element.get("class") in ("hide", "hidden")
+    return bool(_is_undisplayed(element.get("style", ""))) or element.get("class") in ("hide", "hidden")
 
 
 def _neighbours(element: Element) -> Iterator[Element]:

@@ -137,7 +137,8 @@ def _pairs(fields: list[Control], first: list[float], second: list[float]) -> It
                     cost = (
                         0.06 * abs(j - i) + 0.01 * min(apart, 30) + 0.4 * (j < i) + 0.3 * (one.form is not other.form)
                     )
-                    cost += 0.3 * (_is_in_pop_up(one, other) or _is_in_pop_up(other, one))
+                    if first[i] >= 2 * FIT and (_is_in_pop_up(one, other) or _is_in_pop_up(other, one)):
+                        cost += 0.3
                     yield first[i] + second[j] - cost, one, other
 
 
