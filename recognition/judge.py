@@ -10,12 +10,11 @@ from recognition.errors import InputError
 from recognition.forms.controls import Controls
 from recognition.forms.groups import is_hidden, is_in_menu
 from recognition.forms.identity import Locator, fingerprint, method_of, traits_of
-from recognition.forms.texts import text_of
 from recognition.language import declared_language, language_of
 from recognition.page import Page
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
 from recognition.topics.candidates import MAX_CANDIDATES, any_groups, candidates
-from recognition.topics.drawn import widgets_for
+from recognition.topics.drawn import buttons_suggest_widgets, widgets_for
 from recognition.topics.features import Measured, PageContext
 from recognition.topics.reading import Reading
 from recognition.topics.scoring import Reason, chance, in_words, learned_reasons, written_reasons
@@ -28,7 +27,6 @@ _DOUBTFUL = 0.1
 _CLEAR = 0.94
 _HOPELESS = -3.0  # log-odds that the rest of the page cannot bring near the threshold
 _CHIEF_ROLES = 3
-_BUTTONS_READ = 30
 
 
 @dataclass(frozen=True)
@@ -69,10 +67,9 @@ def score_forms(page: Page, topic: Topic) -> list[Scored]:
 def _missing_widgets(scored: list[Scored], reading: Reading, context: PageContext) -> dict[Element, str]:
     topic, root = reading.topic, context.page.root
     if not scored or scored[0].score <= _DOUBTFUL:
-        is_worth_it = (
-            context.deserves_care or reading.has_seen_subject() or topic.is_named_in(_offers(reading.controls))
-        )
-        return widgets_for(reading, topic.roles, root, context.is_on_subject) if is_worth_it else {}
+        is_likely = context.is_on_subject or context.is_app_on_subject or buttons_suggest_widgets(reading)
+        is_worth_it = is_likely or context.deserves_care or reading.has_seen_subject()
+        return widgets_for(reading, topic.roles, root, is_likely) if is_worth_it else {}
     best = scored[0].measured.candidate
     if scored[0].score < topic.threshold or not best.roles.keys() >= set(topic.anchors):
         return widgets_for(reading, topic.roles, root)
@@ -80,13 +77,6 @@ def _missing_widgets(scored: list[Scored], reading: Reading, context: PageContex
         return {}
     around = [best.group.root, *islice(best.group.root.iterancestors(), 4)][-1]
     return widgets_for(reading, [role for role in topic.roles if role not in best.roles], around)
-
-
-def _offers(controls: Controls) -> list[str]:
-    """What the page's first buttons and radio buttons say."""
-    radios = [field.element for field in controls.fields if field.kind == "radio"]
-    elements = [button.element for button in controls.buttons[:_BUTTONS_READ]] + radios[:_BUTTONS_READ]
-    return [(element.get("value") or text_of(element, 1))[:40] for element in elements]
 
 
 def _score_fully(reading: Reading, context: PageContext) -> list[Scored]:

@@ -11,8 +11,9 @@ _WORD = re.compile(rf"([{UNSPACED}]+)|({_LETTERS}|\d+)")
 _ASCII_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _ASCII_LETTERS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LETTER_RUN = re.compile(rf"[{UNSPACED}]+|{_LETTERS}")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_PADDING = re.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
+# These two start with a character, not a look-behind, so that the search can skip ahead to it.
+_CAMEL_HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z].)(?=[a-z]))")
+_PADDING = re.compile(rf" (?<=[{UNSPACED}] )(?=[{UNSPACED}])")
 _ACCENT = re.compile("[\u0300-\u036f\u064b-\u065f\u0640\u0653-\u0655\u00ad\u200b-\u200d]")
 
 
@@ -21,7 +22,7 @@ def words_in(text: str) -> list[str]:
     if text.isascii():
         return " ".join(_ASCII_WORD.findall(text)).lower().split()
     words = []
-    for run, word in _WORD.findall(_CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text)).lower()):
+    for run, word in _WORD.findall(_CAMEL_HUMP.sub(_spaced, unicodedata.normalize("NFKC", text)).lower()):
         words += [word] if word else [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
     return words
 
@@ -31,5 +32,9 @@ def plain(text: str) -> str:
     if text.isascii():
         return " ".join(_ASCII_LETTERS.findall(text)).lower()
     bare = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-    folded = _CAMEL_HUMP.sub(" ", bare).casefold().replace("ı", "i").replace("đ", "d")
+    folded = _CAMEL_HUMP.sub(_spaced, bare).casefold().replace("ı", "i").replace("đ", "d")
     return _PADDING.sub("", " ".join(_LETTER_RUN.findall(folded)))
+
+
+def _spaced(hump: re.Match[str]) -> str:
+    return " " + hump[0]

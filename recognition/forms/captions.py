@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml.etree import _Element as Element
 
-from recognition.forms.controls import WIDGET, Control, Controls
+from recognition.forms.controls import CHOICES, WIDGET, Control, Controls
 from recognition.forms.groups import distance
 from recognition.forms.texts import Piece, has_letters, leads_away, text_of, texts_after, texts_before, texts_in
 
@@ -29,10 +29,14 @@ _MONTH = (
     "|(?:sept?|o[ck]t|nov|de[cz])(?:[eo]m?b[er]{2})?)"
 )
 _DATE = re.compile(
-    rf"\b\d\d?[-/.]\d\d?[-/.]\d\d|\b20\d\d ?[-/.年년] ?\d|\d月\d|\b{_MONTH}\.? \d|\d[ -]{_MONTH}\b"
+    rf"\b\d\d?[-/.]\d\d?[-/.]\d\d|\b20\d\d ?[-/.年년] ?\d|\d月\d|\b{_MONTH}\.? \d|\d(?:[ -]|\. | de ){_MONTH}\b"
+    r"|\d (?:de )?(?:ene|abr|ago|dic|fev|mai|set|out|dez|gen|mag|giu|lug|ott|mei|agu|des)\b"
+    r"|\d (?:oca|şub|nis|haz|tem|ağu|eyl|eki)\b"
+    r"|\d (?:янв|фев|мар[т .]|апр|ма[яй]|ию[нл]|авг|сен|окт|ноя|дек|tháng \d)|\d월 ?\d"
     r"|(?:dd|mm|yy|tt|jj|gg)[-/. ](?:dd|mm|yy)|дд\.мм",
     re.IGNORECASE,
 )
+_may_be_date = re.compile(r"\d|[dmyDMYдД]{2}").search  # far quicker, and few texts pass
 _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,]*(\D{0,4})")
 _ROUTE = re.compile(r"(\D+?) ?(?:[-–—→⇒>/至到]+| to ) ?(\D+)")
 _STYLE = re.compile(
@@ -43,7 +47,6 @@ _TIME = re.compile(r"(?:^|\|)[^|]{0,12}\b\d\d?:\d\d")  # after more words, it is
 _CODE = re.compile(r"[(（][A-Z]{3}[)）]")
 _POSTPOSITION = re.compile(r"\s*(から|より|まで|発|着|에서|까지|से|तक)(?!\w)\W*")  # labels the field before it
 _is_warning = re.compile(r"\berr|error|invalid|validation", re.IGNORECASE).search
-_SHOWN_KINDS = {"date": _DATE, "time": _TIME, "code": _CODE}
 
 
 class Caption(NamedTuple):
@@ -119,7 +122,7 @@ class Captions:
             yield Caption(self._text_outside(field, cell, after is not None), 0.92 if after else 0.95, NEARBY)
 
     def _text_outside(self, field: Control, cell: Element, has_text_after: bool) -> str:
-        if text := self._column_heading(field, cell) or self._label_that_follows(cell):
+        if text := self._column_heading(field, cell) or self._label_that_follows(field, cell):
             return text
         earlier = self._controls.fields[field.place - 1] if field.place else None
         stops = [] if earlier is None else [earlier.element, *([self._controls.cell(earlier)] * has_text_after)]
@@ -157,15 +160,36 @@ class Captions:
             return ""
         if next(texts_before(filled[0], row, ()), None) and text_of(headings[0]):
             return ""  # the row has labels of its own
-        return text_of(headings[cells.index(cell)])
+        heading = headings[cells.index(cell)]
+        return "" if leads_away(heading) else text_of(heading)
 
-    def _label_that_follows(self, cell: Element) -> str:
-        """Floating labels come after their fields; the row's first field shows whether these do."""
+    def _label_that_follows(self, field: Control, cell: Element) -> str:
+        """Some labels come after their fields; the row's first field shows whether these do."""
         label, row = cell.getnext(), cell.getparent()
-        if label is None or row is None or label.tag != "label" or label in self._controls.spans:
+        if label is None or row is None:
             return ""
-        first = self._controls.fields[self._controls.spans[row].start].element
-        return "" if next(texts_before(first, row, ()), None) else text_of(label)
+        span, fields = self._controls.spans[row], self._controls.fields
+        if label.tag == "label" and label not in self._controls.spans:
+            text = text_of(label)
+        elif 2 < len(span) < _WIDEST_ROW and (text := _plain_text_after(cell)):
+            # Other text may as well stand between the fields, so every one must have its own.
+            if not all(_plain_text_after(self._controls.cell(fields[place])) for place in span):
+                return ""
+        else:
+            return ""
+        # A radio button's label follows it in any layout.
+        like = (
+            fields[place] for place in span[:_WIDEST_ROW] if field.kind in CHOICES or fields[place].kind not in CHOICES
+        )
+        return "" if next(texts_before(next(like, field).element, row, ()), None) else text
+
+
+def _plain_text_after(cell: Element) -> str:
+    following = cell.getnext()
+    text = (cell.tail or "").strip() or (
+        following.text or "" if following is not None and following.tag == "span" else ""
+    )
+    return text if has_letters(text) and not text.rstrip().endswith((":", "：")) else ""
 
 
 def _may_be_label(piece: Piece) -> bool:
@@ -236,13 +260,15 @@ def _options(field: Control) -> Iterator[Caption]:
 
 
 def is_date(text: str) -> bool:
-    return _DATE.search(text) is not None
+    return bool(_may_be_date(text) and _DATE.search(text))
 
 
 def shown_kind(captions: list[Caption]) -> str | None:
     """ "date", "time" or "code", if the field's value or example is one, or a name with one: "Oslo (OSL)"."""
     shown = " | ".join([text for text, trust, source in captions if source not in (NAME, HINT) and trust >= 0.65])
-    return next((kind for kind, pattern in _SHOWN_KINDS.items() if pattern.search(shown)), None)
+    if is_date(shown):
+        return "date"
+    return "time" if ":" in shown and _TIME.search(shown) else "code" if _CODE.search(shown) else None
 
 
 def listed_kind(captions: list[Caption]) -> str | None:
@@ -260,10 +286,10 @@ def listed_kind(captions: list[Caption]) -> str | None:
 def listed_names(field: Control) -> list[str]:
     """The first few options, past any prompt, unless they are numbers."""
     names = [(option.text or "").strip() for option in islice(field.element.iterdescendants("option"), 6)][1:]
-    return [] if any(character.isdigit() for name in names for character in name) else names
+    return [] if any(map(str.isdigit, "".join(names))) else names
 
 
 def wordings(captions: list[Caption]) -> list[Caption]:
     """Those that a visitor reads, the likeliest label first."""
-    shown = [c for c in captions if c.source in SHOWN and has_letters(c.text) and not _DATE.search(c.text)]
+    shown = [c for c in captions if c.source in SHOWN and has_letters(c.text) and not is_date(c.text)]
     return sorted(shown, key=lambda caption: (-caption.trust, caption.source))

@@ -22,7 +22,11 @@ _SUMMARY = XPath(
     "head/meta[@name][contains(' description keywords ', translate(@name, 'DESCRIPTONKYW', 'descriptonkyw'))]/@content",
     smart_strings=False,
 )
-_is_swap = re.compile(r"swap|switch|exchange|revers|interchange|huan\b|[⇄⇌↔⇆换換]", re.IGNORECASE).search
+_APP_ROOTS = frozenset({"app", "root", "__next", "__nuxt", "app-root"})
+_SWAP = re.compile(
+    r"swap|switch|exchange|revers|interchange|inver[ts]|intercambi|trocar|tausch|tukar|huan\b|поменять|[⇄⇌↔⇆换換]",
+    re.IGNORECASE,
+)
 
 
 def page_title(page: Page) -> list[str]:
@@ -31,6 +35,12 @@ def page_title(page: Page) -> list[str]:
 
 def page_summary(page: Page) -> list[str]:
     return [text[:300] for text in _SUMMARY(page.root)[:4]]
+
+
+def is_drawn_by_script(page: Page) -> bool:
+    """Whether the page has a framework's root element."""
+    boxes = islice(page.root.iterfind("body/*"), 12)
+    return any(box.get("id", str(box.tag)).lower() in _APP_ROOTS for box in boxes)
 
 
 def page_text(page: Page) -> list[str]:
@@ -80,7 +90,11 @@ def has_swap(one: Control, other: Control, controls: Controls) -> bool:
     """Whether the two fields have a control that exchanges their values."""
     box = controls.common_parent([one, other])
     parts = islice((part for part in box.iter() if part.tag != "option"), 80) if len(controls.spans[box]) < 7 else ()
-    return any(_is_swap(" ".join([(part.text or "")[:12], *part.attrib.values()])[:200]) for part in parts)
+    return any(map(is_swap, parts))
+
+
+def is_swap(element: Element) -> bool:
+    return _SWAP.search(" ".join([(element.text or "")[:12], *element.attrib.values()])[:200]) is not None
 
 
 def _submits(element: Element) -> bool:

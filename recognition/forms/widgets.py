@@ -10,15 +10,18 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.captions import is_date
 from recognition.forms.controls import Controls
-from recognition.forms.texts import UNREAD, leads_away, texts_in
+from recognition.forms.surroundings import is_swap
+from recognition.forms.texts import UNREAD, leads_away, text_of, texts_in
 
 _LONGEST_LABEL = 40
 _MOST_TEXTS = 5  # a label, a value and a few notes
 _MAX_WIDGETS = 200
+_MOST_PAIRS = 12
 _ROLES = frozenset({"button", "combobox", "textbox", "listbox", "searchbox"})
 _HANDLERS = frozenset({"onclick", "tabindex", "contenteditable", "aria-haspopup", "@click", "ng-click", "bindtap"})
 _FIELD_CLASS = re.compile(
-    r"input|select|picker|field|dropdown|combo|choose|search|form[-_]?(?:item|group|control)", re.I
+    r"input|select|\b(?:sel|ipt|inp)\b|placeholder|picker|field|dropdown|combo|choose|search|form[-_]?(?:item|group|control)",
+    re.I,
 )
 _MENU = re.compile(r"(?<![\w-])(?:nav|navbar-nav|menu|menubar|tabs|tablist|sort|breadcrumbs?)(?![\w-])", re.IGNORECASE)
 _NAMES = frozenset(
@@ -62,27 +65,45 @@ def regions_around(elements: list[Element]) -> list[Element]:
 
 
 def find_widgets(
-    regions: list[Element], controls: Controls, labels: Container[str], is_name: Test
+    regions: list[Element], controls: Controls, labels: Container[str], is_name: Test, with_pairs: bool
 ) -> dict[Element, str]:
-    """Each widget, with its label if it was known by one."""
+    """Each widget, with its label if it was known by one. `with_pairs` adds those that show only a value."""
     widgets: dict[Element, str] = {}
     taken = set(controls.spans)  # what is or holds a field already
-    for element in chain.from_iterable(region.iter() for region in regions):
-        if element.tag in _NEVER or element in taken:
-            continue
-        label = _label(element, labels)
-        widget = _box_of(element, taken, labels) if label else element if _is_named(element, is_name) else None
-        if widget is None:
-            continue
+
+    def add(widget: Element, label: str = "") -> None:
         around = [widget, *widget.iterancestors()]
         if not _is_menu_entry(widget) and not any(
             box in widgets or box.tag in _NEVER_IN or leads_away(box) for box in around
         ):
             widgets[widget] = label
             taken.update(around)
+
+    for element in chain.from_iterable(region.iter() for region in regions):
+        if element.tag in _NEVER or element in taken:
+            continue
+        label = _label(element, labels)
+        widget = _box_of(element, taken, labels) if label else element if _is_named(element, is_name) else None
+        if widget is not None:
+            add(widget, label)
             if len(widgets) == _MAX_WIDGETS:
                 break
+    for widget in list(widgets)[:_MOST_PAIRS] if with_pairs else ():
+        for box in _swapped_before(widget, taken):
+            add(box)
     return widgets
+
+
+def _swapped_before(widget: Element, taken: set[Element]) -> list[Element]:
+    """Two boxes with a swap button between them, just before a widget such as a date's."""
+    boxes = (widget, *islice(widget.iterancestors(), 2))
+    earlier = next((box for box in (one.getprevious() for one in boxes) if box is not None), None)
+    if earlier is None:
+        return []
+    for row in ([earlier, *islice(earlier.itersiblings(preceding=True), 2)], list(islice(earlier, 4))):
+        if len(row) == 3 and row[0].tag == row[2].tag and any(map(is_swap, islice(row[1].iter(), 3))):
+            return [box for box in row[::2] if box not in taken and _is_small(box) and text_of(box, 1)]
+    return []
 
 
 def _label(element: Element, labels: Container[str]) -> str:
@@ -93,24 +114,31 @@ def _label(element: Element, labels: Container[str]) -> str:
 
 
 def _is_named(element: Element, is_name: Test) -> bool:
-    names = [text for key, text in element.items() if key in _NAMES and len(text) <= 2 * _LONGEST_LABEL]
-    clickable = bool(names) and can_be_clicked(element)
+    names = [
+        text
+        for key, text in element.items()
+        if key in _NAMES and len(text) <= 2 * _LONGEST_LABEL and is_name(text, True)
+    ]
+    if not names:
+        return False
+    clickable = can_be_clicked(element)
     if not any(is_name(name, clickable) for name in names) or not _is_small(element):
         return False
-    return next(texts_in(element), None) is not None or (element.tag == "button" and "aria-label" in element.attrib)
+    return next(texts_in(element), None) is not None or (clickable and "aria-label" in element.attrib)
 
 
 def _box_of(label: Element, taken: set[Element], labels: Container[str]) -> Element | None:
     """The thing to click: around the label, or next to it."""
     around = [box for box in (label, *islice(label.iterancestors(), 3)) if box not in taken and _is_small(box)]
-    following = islice(
-        (box for box in islice(label.itersiblings(), 3) if box.tag != "input" and box.get("type") != "submit"), 1
-    )
+    siblings = (box for box in islice(label.itersiblings(), 3) if box.tag != "input" or box in taken)
+    following = islice((box for box in siblings if box.get("type") != "submit"), 1)
     beside = [box for box in following if box not in taken and _is_small(box) and not _has_other(box, label, labels)]
+    if is_date(_label(label, labels)):  # a value, so what follows is the next field or the search button
+        beside = []
     clickable = (box for box in around + beside if can_be_clicked(box))
     styled = (box for box in beside + around[1:] + around[:1] if _FIELD_CLASS.search(box.get("class", "")))
     with_a_value = (box for box in around[1:] if len(list(texts_in(box))) > 1 and not _has_other(box, label, labels))
-    return next(chain(clickable, styled, with_a_value), None)
+    return next(chain(clickable, styled, with_a_value, beside if label.tag == "label" else ()), None)
 
 
 def _has_other(box: Element, label: Element, labels: Container[str]) -> bool:

@@ -139,7 +139,13 @@ def _pairs(fields: list[Control], first: list[float], second: list[float]) -> It
                     )
                     if first[i] >= 2 * FIT and (_is_in_pop_up(one, other) or _is_in_pop_up(other, one)):
                         cost += 0.3
-                    yield first[i] + second[j] - cost, one, other
+                    # A list of routes fits well, but less well than a plain origin between it and the destination.
+                    fit = (
+                        min(first[i], first[j - 1])
+                        if j > i and other.kind == "select" and first[j - 1] >= 3 * FIT
+                        else first[i]
+                    )
+                    yield fit + second[j] - cost, one, other
 
 
 def _is_in_pop_up(field: Control, partner: Control) -> bool:
@@ -247,7 +253,11 @@ def _with_other_roles(reading: Reading, group: Group, anchors: Roles) -> Roles:
     for role, anchor in anchors.items():
         least = max(min(reading.fitness(anchor, role), 1) - 0.1, FIT)
         as_fit = [
-            field for field in group.fields if field not in anchors.values() and reading.fitness(field, role) >= least
+            field
+            for field in group.fields
+            if field not in anchors.values()
+            and reading.fitness(field, role) >= least
+            and reading.chief_cue(field, role) in reading.cues(anchor)
         ]
         roles[role] = _typed_after(anchor, role, anchors, reading) or _first_of_lists(
             anchor, {field.place: field for field in as_fit}

@@ -1,43 +1,77 @@
 """Which of a page's <div> and <a> widgets may be a topic's fields."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from itertools import islice
 
 from lxml.etree import _Element as Element
 
 from recognition.forms.captions import is_date, wordings
+from recognition.forms.controls import Control
+from recognition.forms.texts import leads_away, text_of, texts_before
 from recognition.forms.widgets import find_widgets, holders_of, regions_around, short_texts
 from recognition.topics.reading import FIT, PLAIN, Reading, text_fitness
 from recognition.topics.topic import Topic
 from recognition.words import words_in
 
 _MOST_DATES = 3  # a form whose places show only their values is found by its date
+_BUTTONS_READ = 30
+_LONGEST_DATE = 30
 
 
-def widgets_for(reading: Reading, roles: list[str], within: Element, is_on_subject: bool = True) -> dict[Element, str]:
+def buttons_suggest_widgets(reading: Reading) -> bool:
+    """Whether one of the first buttons or radio buttons names the subject, or searches by a date."""
+    controls, topic = reading.controls, reading.topic
+    radios = [field for field in controls.fields if field.kind == "radio"]
+    for control in controls.buttons[:_BUTTONS_READ] + radios[:_BUTTONS_READ]:
+        element = control.element
+        cues = topic.vocabulary.cues(
+            (element.get("value") or text_of(element, 1) or element.get("aria-label", ""))[:40]
+        )
+        if not topic.subject.isdisjoint(cues) or ("search" in cues and _follows_a_date(control, reading)):
+            return True
+    return False
+
+
+def _follows_a_date(button: Control, reading: Reading) -> bool:
+    """A drawn one, or a picker. An ordinary search button follows the box that is typed in."""
+    earlier = [field.element for field in reading.controls.fields[max(button.place - 1, 0) : button.place]]
+    texts = (
+        text for text, holder in islice(texts_before(button.element, button.form, earlier), 6) if not leads_away(holder)
+    )
+    return any("readonly" in field.attrib for field in earlier) or any(
+        len(text) < _LONGEST_DATE and (is_date(text) or "date" in reading.topic.vocabulary.cues(text)) for text in texts
+    )
+
+
+def widgets_for(reading: Reading, roles: list[str], within: Element, is_likely: bool = True) -> dict[Element, str]:
     topic, fit = reading.topic, partial(_fitness, reading.topic, roles)
     fitting = [field for field in reading.fields_read() if any(reading.fitness(field, role) >= FIT for role in roles)]
     # A text that gives a real field its role is that field's label.
     spoken_for = {caption.text.strip() for field in fitting for caption in wordings(reading.captions.of(field))}
     texts = short_texts(within) - spoken_for
     needs_anchors = set(topic.anchors) <= set(roles)
-    labels = {text for text in texts if _is_label(text, fit(text), 2 * FIT if needs_anchors else 1.5 * FIT)}
+    cues, least = topic.vocabulary.cues, 2 * FIT if needs_anchors else 1.5 * FIT
+    labels = {text for text in texts if cues(text) and _is_label(text, fit(text), least)}
     anchors = [one for one in fitting if any(reading.fitness(one, role) >= 2 * FIT for role in topic.anchors)]
-    if needs_anchors and not (labels or anchors or is_on_subject):
+    if needs_anchors and not (labels or anchors or is_likely):
         return {}
-    dates = {text for text in texts if is_date(text) and _is_label(text, fit(text, is_a_date=True), 2 * FIT, 8)}
+    dates = {text for text in texts if is_date(text) and _is_label(text, fit(text, is_a_date=True), 2 * FIT, 10)}
     regions = [within]
     if needs_anchors:
         seeds = holders_of(labels, within) or holders_of(dates, within)[:_MOST_DATES]
         regions = regions_around(seeds + [field.element for field in anchors])
-    return find_widgets(regions, reading.controls, labels | dates, partial(_is_name, fit))
+    widgets = find_widgets(regions, reading.controls, labels | dates, cache(partial(_is_name, fit)), needs_anchors)
+    # Judging the page again is not worth it for a lone widget, or for the dates of a list of news.
+    has_places = len(widgets) > 1 and not dates.issuperset(widgets.values())
+    return widgets if has_places or fitting or not needs_anchors else {}
 
 
 def _fitness(topic: Topic, roles: list[str], text: str, is_a_date: bool = False) -> float:
     """For the best of `roles`; none if it fits another role far better."""
-    if not (cues := topic.vocabulary.cues(text) | ({"type_date"} if is_a_date else set())):
+    if not ((cues := topic.vocabulary.cues(text)) or is_a_date):
         return 0.0
-    fits = text_fitness(topic, cues)
+    fits = text_fitness(topic, cues | {"type_date"} if is_a_date else cues)
     wanted = max(fits[role] for role in roles)
     return wanted if wanted >= max(fits.values()) - FIT else 0.0
 

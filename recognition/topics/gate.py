@@ -1,6 +1,5 @@
 """Which fields could be anchors. Reading captions is the dearest step, and most pages need none of it."""
 
-from collections import Counter
 from itertools import pairwise
 
 from recognition.forms.controls import CHOICES, Control
@@ -21,9 +20,9 @@ def fields_to_read(reading: Reading, with_care: bool) -> list[Control]:
 
 
 def _outside_letters(fields: list[Control], all_fields: list[Control]) -> list[Control]:
-    """Those in no form that takes a message or a new password."""
-    marks = Counter((field.form, field.kind) for field in all_fields if field.kind in ("password", "textarea"))
-    forms = {form for (form, kind), count in marks.items() if count > (kind == "password")}
+    """Those in no form that takes a message or a password."""
+    forms = {field.form for field in all_fields if field.kind in ("password", "textarea")}
+    forms &= {field.form for field in fields}
     letters = {form for form in forms if form is not None and not wraps_the_page(form)}
     return [field for field in fields if field.form not in letters]
 

@@ -79,7 +79,9 @@ class Reading:
         return found
 
     def _anchor_fitness(self, text: str) -> float:
-        fits = text_fitness(self.topic, self.topic.vocabulary.cues(text))
+        if not (cues := self.topic.vocabulary.cues(text)):
+            return 0.0
+        fits = text_fitness(self.topic, cues)
         return max([fits[role] for role in self.topic.anchors], default=0)
 
     def _has_twin(self, field: Control) -> bool:
@@ -87,7 +89,7 @@ class Reading:
         beside = self.controls.fields[max(field.place - 1, 0) : field.place + 2]
         others = [other for other in beside if other is not field and other.kind == "select"]
         names = set(listed_names(field)) if others else set()
-        return any(len(names.intersection(listed_names(other))) > 1 for other in others)
+        return len(names) > 1 and any(len(names.intersection(listed_names(other))) > 1 for other in others)
 
     def fields_read(self) -> list[Control]:
         return list(self._cues)
@@ -105,6 +107,11 @@ class Reading:
         if (field, role) not in self._fitness:
             self._fitness[field, role] = 0.0 if field.kind in CHOICES else fitness(self.topic, role, self.cues(field))
         return self._fitness[field, role]
+
+    def chief_cue(self, field: Control, role: str) -> str:
+        """The one that adds most to its fitness."""
+        cues, weights = self.cues(field), self.topic.role_cues[role]
+        return max(sorted(cues), key=lambda cue: cues[cue] * weights.get(cue, 0))
 
     def label(self, field: Control, role: str | None = None) -> str:
         """The caption that a visitor would take for the field's name."""

@@ -31,7 +31,8 @@ class Rule:
     def strength(self, features: Features) -> float:
         least = 1.0
         for negated, names in self.terms:
-            value = max([features[name] for name in names if name in features], default=0.0)
+            present = features.keys() & names
+            value = max([features[name] for name in present]) if present else 0.0
             least = min(least, 1 - value if negated else value)
             if not least:
                 break

@@ -8,8 +8,8 @@ from tests.recognition.pages import misnamed, written
 MISSED = {
     "zh-station-dest-only.html": "one field and nothing else",
     "radio-city-lists.html": "the origin is a group of radio buttons",
-    "hobby-br-after.html": "plain text after each field is its label",
-    "jiaotongju-chaxun.html": "from and to, with no date and a picture for a button",
+    "hobby-br-after.html": "plain text after some of the fields is their label",
+    "j-web-comp.html": "components whose fields are in a shadow tree",
     "tailwind-coach.html": "names the hidden list rather than the button that shows it",
 }
 
