@@ -94,6 +94,7 @@ class Fetcher:
         visit.host.asked = True
         self.under_way += 1
         meta |= {"errand": Errand(visit, url, robots, monotonic()), "verbatim_url": True}
+        meta.setdefault("download_handler", "http")  # it serves https too, and Scrapy need not parse the URL to tell
         return Request(url, meta=meta, errback=self._errback)
 
     def _wait(self, visit: Visit, seconds: float) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
@@ -37,8 +38,16 @@ class FormSpider(Spider):
         )
         crawler.signals.connect(spider._on_error, signals.spider_error)
         crawler.signals.connect(spider._on_error, signals.item_error)
-        crawler.signals.connect(_collect_garbage_less, signals.spider_opened)
+        crawler.signals.connect(spider._shed_overhead, signals.spider_opened)
         return spider
+
+    def _shed_overhead(self) -> None:
+        # What start-up made stays for good, and a page's objects are freed by their counts.
+        gc.freeze()
+        gc.set_threshold(20_000, 10, 10)
+        # Every page without a form is dropped, and counting that would cost each a task of its own.
+        if stats := self.crawler.get_extension(CoreStats):
+            self.crawler.signals.disconnect(stats.item_dropped, signals.item_dropped)
 
     async def start(self) -> AsyncIterator[Any]:
         """The seeds are in the frontier."""
@@ -66,9 +75,3 @@ class FormSpider(Spider):
 
     def fail(self, error: BaseException | None) -> None:
         self.error = self.error or (str(error) if isinstance(error, StorageError) else repr(error))
-
-
-def _collect_garbage_less() -> None:
-    """What start-up made stays for good, and a page's objects are freed by their counts."""
-    gc.freeze()
-    gc.set_threshold(20_000, 10, 10)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from heapq import nlargest
+from operator import attrgetter, itemgetter
 from zlib import crc32
 
 from lxml import etree
@@ -50,7 +51,7 @@ class LinkFinder:
         """Set the visit's links and digest. `outward_afresh` takes links to other hosts even if seen before."""
         base = extract.base_url(page, visit.url)
         elements = extract.link_elements(page)
-        visit.digest = crc32("".join([page.title, *(address for address, _ in elements)]).encode(errors="replace"))
+        visit.digest = crc32("".join([page.title, *map(itemgetter(0), elements)]).encode(errors="replace"))
         bonus = _SOURCE * max(self._model.promise(page.title), 0)
         links = []
         wanted = self._unseen(base, elements)
@@ -127,5 +128,5 @@ class LinkFinder:
 
 
 def _best(links: Iterable[Link | None]) -> list[Link]:
-    ranked = sorted(filter(None, links), key=lambda link: link.priority)
+    ranked = sorted(filter(None, links), key=attrgetter("priority"))
     return list({link.url: link for link in ranked}.values())[-MAX_LINKS_KEPT:]

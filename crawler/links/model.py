@@ -55,8 +55,7 @@ class LinkModel:
         return 0.99 / (1 + math.exp(-prior - min(max(self._learned(words), _LEAST_LEARNED), _MOST_LEARNED)))
 
     def _learned(self, words: str) -> float:
-        weights = self.weights
-        return sum([weights[word] for word in words.split() if word in weights]) if weights else 0
+        return sum(filter(None, map(self.weights.get, words.split())))
 
     def reconsider(self, page: Waiting) -> float:
         """The page's priority, lowered if its link has clearly lost promise since it was stored."""
