@@ -16,6 +16,7 @@ _BUTTON_LIKE = re.compile(r"btn|button|submit", re.IGNORECASE)
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "legend", "caption"})
 _LONGEST_TEXT = 160
 _LONGEST_CAPTION = 60  # a longer text before a form is as likely the end of an article
+_LONGEST_ENTRY = 20
 _NODES_READ = 400
 _FIRST_HEADING = XPath("descendant::h1[1]")
 _SUMMARY = XPath(
@@ -37,10 +38,13 @@ def page_summary(page: Page) -> list[str]:
     return [text[:300] for text in _SUMMARY(page.root)[:4]]
 
 
-def is_drawn_by_script(page: Page) -> bool:
-    """Whether the page has a framework's root element."""
-    boxes = islice(page.root.iterfind("body/*"), 12)
-    return any(box.get("id", str(box.tag)).lower() in _APP_ROOTS for box in boxes)
+def app_menu(page: Page) -> list[str]:
+    """The first short texts in a framework's root element, if the page has one."""
+    boxes = (box for part in page.root if part.tag == "body" for box in islice(part, 12))
+    app = next((box for box in boxes if box.get("id", str(box.tag)).lower() in _APP_ROOTS), None)
+    return (
+        [] if app is None else [text for text in islice(texts_in(app, 300), 40) if len(text.strip()) <= _LONGEST_ENTRY]
+    )
 
 
 def page_text(page: Page) -> list[str]:

@@ -7,7 +7,7 @@ from lxml.etree import XPath
 
 from recognition.forms.controls import CHOICES, WIDGET
 from recognition.forms.groups import MAX_FIELDS
-from recognition.forms.surroundings import form_zones, has_swap, is_drawn_by_script, page_summary, page_text, page_title
+from recognition.forms.surroundings import app_menu, form_zones, has_swap, page_summary, page_text, page_title
 from recognition.forms.widgets import can_be_clicked
 from recognition.page import Page
 from recognition.structure import edge_similarity, outline
@@ -41,8 +41,8 @@ class PageContext:
 
     @property
     def is_app_on_subject(self) -> bool:
-        """An app's title is often only a brand, and its fields are often drawn, so its opening text is read too."""
-        return is_drawn_by_script(self.page) and any(self.mentions[mode] for mode in self._topic.modes)
+        """An app's title is often only a brand, and its fields are often drawn, so its menu is read too."""
+        return any(not self._topic.vocabulary.cues(text).isdisjoint(self._topic.modes) for text in app_menu(self.page))
 
     @cached_property
     def mentions(self) -> Counter[str]:
