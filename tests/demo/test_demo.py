@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from urllib.parse import urljoin
 from urllib.request import urlopen
 
 import pytest
@@ -43,6 +44,8 @@ def test_serve_opens_the_demos_data():
             url = process.stderr.readline().split()[2]
             with urlopen(url, timeout=30) as page:
                 assert "northline.example" in page.read().decode()
+            with urlopen(urljoin(url, "/review"), timeout=30) as page:
+                assert "getaround.example/plan" in page.read().decode()
         finally:
             process.terminate()
 
