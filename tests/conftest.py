@@ -65,3 +65,11 @@ def database(database_url):
     opened = Database(database_url)
     yield opened
     opened.close()
+
+
+@pytest.fixture
+def sqlite(home):
+    """The default database, for tests whose subject is not the SQL."""
+    opened = Database(f"sqlite:///{home}/formscout.db")
+    yield opened
+    opened.close()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from storage.database import Database
-from storage.queries.paging import MAX_ID, Order, Page, Row, Window, read_moment, read_page
+from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page
 from storage.schema import reviews
 
 _LISTED = select(*(column for column in reviews.c if column is not reviews.c.html))
@@ -46,7 +46,7 @@ def page_of_marks(database: Database, window: Window) -> Page:
 
 def get_review(database: Database, review_id: int) -> Row | None:
     """With its `html`, which is empty if the page was not kept."""
-    if not 0 < review_id <= MAX_ID:
+    if not is_id(review_id):
         return None
     with database.read() as connection:
         row = connection.execute(select(reviews).where(reviews.c.id == review_id)).mappings().first()

@@ -86,3 +86,8 @@ def read_moment(text: str) -> datetime:
 
 def _cursor(number: int, key: object) -> str:
     return f"{number}_{key:%Y%m%dT%H%M%S.%fZ}" if isinstance(key, datetime) else f"{number}_{key}"
+
+
+def is_id(number: int) -> bool:
+    """Whether a row could have it. A database may refuse a larger number rather than find nothing."""
+    return 0 < number <= MAX_ID

@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Select, func, select
 
 from storage.database import Connection, Database
-from storage.queries.paging import MAX_ID, Page, Row, Window, read_page
+from storage.queries.paging import Page, Row, Window, is_id, read_page
 from storage.queries.selection import FACETS, STATUSES, Selection, Sort
 from storage.schema import events, results
 
@@ -60,7 +60,7 @@ def search_results(database: Database, selection: Selection, window: Window) -> 
 
 def get_result(database: Database, result_id: int) -> Row | None:
     """With its evidence, its tag tree, the `path` that led to it and its `history`, oldest first."""
-    if not 0 < result_id <= MAX_ID:
+    if not is_id(result_id):
         return None
     history = select(events.c.at, events.c.kind, events.c.url, events.c.detail, events.c.run_id)
     with database.read() as connection:

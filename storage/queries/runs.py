@@ -9,7 +9,7 @@ from sqlalchemy import Select, Text, cast, func, select
 from storage.database import Connection, Database
 from storage.outcomes import SUCCESSES
 from storage.queries.changes import KINDS, REPORTED
-from storage.queries.paging import MAX_ID, Order, Page, Row, Window, read_moment, read_page
+from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page
 from storage.schema import events, now, run_outcomes, runs
 
 COLUMNS = (
@@ -31,7 +31,7 @@ def page_of_runs(database: Database, topic: str | None, window: Window) -> Page:
 
 def get_run(database: Database, run_id: int) -> Row | None:
     """With `finds`: pairs of fetches made and new results found by then."""
-    if not 0 < run_id <= MAX_ID:
+    if not is_id(run_id):
         return None
     with database.read() as connection:
         run = connection.execute(select(runs).where(runs.c.id == run_id)).mappings().first()

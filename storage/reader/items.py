@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import bindparam, insert, select
 
 from storage.database import Connection
+from storage.queries.paging import is_id
 from storage.reader.identity import is_telling, plain_title, title_key, url_key
 from storage.reader.schema import items as stored
 
@@ -48,7 +49,7 @@ def record_items(
 
 
 def get_item(connection: Connection, item_id: int) -> Row | None:
-    if not 0 < item_id < 2**31:
+    if not is_id(item_id):
         return None
     return connection.execute(select(stored).where(stored.c.id == item_id)).mappings().first()
 

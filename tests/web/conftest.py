@@ -7,10 +7,8 @@ import httpx
 import pytest
 import uvicorn
 
-from crawler.home import database_url
 from formscout.web.access import Access
 from formscout.web.app import create_app
-from storage.database import Database
 from tests.needs import need
 from tests.querying.rows import add_sample
 
@@ -28,13 +26,6 @@ def running(database, access):
         finally:
             server.should_exit = server.force_exit = True
             thread.join()
-
-
-@pytest.fixture
-def sqlite(home):
-    database = Database(database_url())
-    yield database
-    database.close()
 
 
 @pytest.fixture
