@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from formscout.classifying.address import address_of
 from formscout.classifying.rows import error_row, verdict_row
-from formscout.source import Source
-from formscout.terminal import tell
+from formscout.inputs.source import Source
+from formscout.output.terminal import tell
 from recognition.errors import UnreadablePage
 from recognition.page import Page
 from recognition.verdict import Verdict

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from formscout.listing import print_table
+from formscout.output.listing import print_table
 from recognition.verdict import Field, Verdict
 from storage.export import Row
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from formscout.terminal import printable
+from formscout.output.terminal import printable
 from recognition.errors import InputError
 from storage.errors import BadDatabaseUrl, StorageError
 

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from formscout.cli import new_app
-from formscout.inputs import read_pages
-from formscout.listing import Format, FormatOption, print_rows
-from formscout.terminal import printable, tell
-from formscout.trees import Twig, draw_tree
+from formscout.inputs.pages import read_pages
+from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.terminal import printable, tell
+from formscout.output.trees import Twig, draw_tree
 from recognition.blocks import POSTED, Block, page_tree
 from recognition.errors import UnreadablePage
 from storage.export import Row

@@ -4,8 +4,8 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.filters import select_changes
-from formscout.listing import Format, FormatOption, print_rows
+from formscout.inputs.filters import select_changes
+from formscout.output.listing import Format, FormatOption, print_rows
 from storage.database import Database
 from storage.queries.changes import COLUMNS, stream_changes
 

@@ -9,9 +9,9 @@ from formscout.classifying.options import ThresholdOption, TopicOption
 from formscout.classifying.progress import progress_bar
 from formscout.classifying.rows import COLUMNS, print_verdicts
 from formscout.cli import new_app
-from formscout.inputs import read_pages
-from formscout.listing import Format, FormatOption, print_rows
-from formscout.terminal import tell
+from formscout.inputs.pages import read_pages
+from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.terminal import tell
 from recognition.judge import judge
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic

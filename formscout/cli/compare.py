@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from formscout.cli import new_app
-from formscout.inputs import read_pages
+from formscout.inputs.pages import read_pages
 from recognition.errors import InputError, UnreadablePage
 from recognition.judge import SIMILARITIES
 from recognition.structure import Tree

@@ -42,7 +42,7 @@ def crawl(
         Option(metavar="URL", envvar="FORMSCOUT_NOTIFY", help="An Apprise URL to tell of changes and failures."),
     ] = None,
 ) -> None:
-    from formscout.crawling import Job, run_job
+    from formscout.cli.crawling import Job, run_job
 
     options = CrawlOptions(
         topic=topic,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from formscout.cli import new_app
-from formscout.terminal import tell
+from formscout.output.terminal import tell
 from recognition.errors import InputError
 
 app = new_app()

@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from crawler.home import database_url
-from formscout import digests, reading
 from formscout.cli import new_app
-from formscout.dates import parse_moment
-from formscout.listing import Format, print_rows
-from formscout.reader_options import ProfileOption, path_text
-from formscout.terminal import tell
+from formscout.digest import documents, reading
+from formscout.digest.options import ProfileOption, path_text
+from formscout.inputs.dates import parse_moment
+from formscout.output.listing import Format, print_rows
+from formscout.output.terminal import tell
 from storage.database import Database
 from storage.export import Row
 
@@ -28,7 +28,7 @@ class Style(StrEnum):
     CSV = "csv"
 
 
-_WRITERS = {Style.TEXT: digests.as_text, Style.MARKDOWN: digests.as_markdown, Style.HTML: digests.as_html}
+_WRITERS = {Style.TEXT: documents.as_text, Style.MARKDOWN: documents.as_markdown, Style.HTML: documents.as_html}
 
 
 @app.command()
@@ -53,7 +53,7 @@ def digest(
     elif not entries:
         tell(nothing)
     else:
-        print(digests.as_text(entries), flush=True)
+        print(documents.as_text(entries), flush=True)
         if not any(entry.interest for entry in entries):
             whose = "" if profile == reading.DEFAULT_PROFILE else f" --profile {shlex.quote(profile)}"
             first = entries[0].id

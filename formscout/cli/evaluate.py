@@ -12,8 +12,8 @@ from formscout.evaluation.manifest import Example, read_manifest
 from formscout.evaluation.plot import DEFAULT_PLOT, NO_MATPLOTLIB, can_plot, check_plot, draw
 from formscout.evaluation.report import COLUMNS, Report
 from formscout.evaluation.trials import Trial, try_example
-from formscout.listing import Format, FormatOption, print_rows
-from formscout.terminal import tell
+from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.terminal import tell
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
 from recognition.verdict import Method

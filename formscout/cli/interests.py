@@ -5,13 +5,13 @@ from typing import Annotated
 import typer
 
 from crawler.home import database_url
-from formscout import reading
 from formscout.cli import new_app
-from formscout.histories import export_history, import_history, spelled
-from formscout.listing import Format, FormatOption, print_rows
-from formscout.reader_options import ProfileOption, path_text, typed_path
-from formscout.terminal import printable, tell
-from formscout.trees import Twig, draw_tree
+from formscout.digest import reading
+from formscout.digest.histories import export_history, import_history, spelled
+from formscout.digest.options import ProfileOption, path_text, typed_path
+from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.terminal import printable, tell
+from formscout.output.trees import Twig, draw_tree
 from recognition.errors import InputError
 from recognition.interests.ranking import MAX_PATH_TOPICS
 from recognition.interests.tree import Node, folded

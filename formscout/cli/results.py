@@ -7,10 +7,10 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.exporting import check_export, export_rows
-from formscout.filters import select_results
-from formscout.listing import Format, FormatOption, print_rows
-from formscout.terminal import tell
+from formscout.inputs.filters import select_results
+from formscout.output.exporting import check_export, export_rows
+from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.terminal import tell
 from storage.database import Database
 from storage.queries.results import COLUMNS, SITE_COLUMNS, list_sites, stream_results
 from storage.queries.selection import Selection, Sort

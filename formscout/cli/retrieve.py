@@ -5,10 +5,10 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.inputs import read_pages
-from formscout.listing import Format, FormatOption, print_rows
-from formscout.reader_options import ProfileOption, path_text
-from formscout.reading import DEFAULT_PROFILE, history, interests_from
+from formscout.digest.options import ProfileOption, path_text
+from formscout.digest.reading import DEFAULT_PROFILE, history, interests_from
+from formscout.inputs.pages import read_pages
+from formscout.output.listing import Format, FormatOption, print_rows
 from recognition.blocks import page_items
 from recognition.errors import InputError, UnreadablePage
 from recognition.interests.paper import DEFAULT_THETA, DEFAULT_TOP

@@ -4,8 +4,8 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.listing import Format, FormatOption, print_rows
-from formscout.terminal import printable
+from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.terminal import printable
 from storage.database import Database
 from storage.queries.changes import KINDS
 from storage.queries.paging import Row, Window

@@ -9,8 +9,8 @@ from crawler.seeds.files import read_seeds
 from crawler.seeds.seed import Seed, shown
 from crawler.urls import host_of, site_of
 from formscout.cli import new_app
-from formscout.listing import Format, FormatOption, print_rows
-from formscout.terminal import tell
+from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.terminal import tell
 from recognition.errors import InputError
 from recognition.topics.folder import load_topic
 from storage import seeds as stored

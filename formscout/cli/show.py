@@ -5,8 +5,8 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.listing import Format, FormatOption, print_rows
-from formscout.table import Table, cell_text, table_lines
+from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.table import Table, cell_text, table_lines
 from recognition.errors import InputError
 from recognition.verdict import Field
 from storage.database import Database

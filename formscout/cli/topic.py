@@ -4,9 +4,9 @@ import typer
 
 from crawler.home import learned_topics
 from formscout.cli import new_app
-from formscout.listing import Format, FormatOption, print_rows
-from formscout.table import table_lines
-from formscout.terminal import printable, tell
+from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.table import table_lines
+from formscout.output.terminal import printable, tell
 from recognition.errors import InputError
 from recognition.topics.folder import BUILT_IN, load_topic, topic_names
 from recognition.topics.topic import Topic
@@ -41,7 +41,7 @@ def list_(style: FormatOption = Format.TABLE) -> None:
 @app.command()
 def show(name: Name) -> None:
     """Show what a topic looks for, and how sure a learned one is."""
-    from formscout.teaching import sureness
+    from formscout.cli.teaching import sureness
     from recognition.learning.quality import Quality
 
     chosen = load_topic(name, learned_topics())
@@ -75,7 +75,7 @@ def learn(
     ] = False,
 ) -> None:
     """Learn a topic from about ten pages of different sites, or improve one with review marks."""
-    from formscout.teaching import learn_from_pages, learn_from_reviews
+    from formscout.cli.teaching import learn_from_pages, learn_from_reviews
 
     if from_reviews and (examples or counter_examples or keywords):
         raise InputError("--from-reviews learns from the marks alone; give it without examples or keywords")

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from formscout.demo.sample_web import LOOK_ALIKES
-from formscout.reading import digest
+from formscout.digest.reading import digest
 from storage.database import Database
 from storage.queries.changes import changes_of_run
 from storage.queries.paging import Row, Window

@@ -14,7 +14,7 @@ from formscout.evaluation.figures import (
     wrong_pages,
 )
 from formscout.evaluation.trials import Trial
-from formscout.table import table_lines
+from formscout.output.table import table_lines
 from recognition.verdict import Method
 from storage.export import Row
 

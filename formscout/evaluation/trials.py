@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from formscout.evaluation.manifest import Example
-from formscout.inputs import read_page
+from formscout.inputs.pages import read_page
 from recognition.errors import UnreadablePage
 from recognition.judge import judge
 from recognition.page import Page

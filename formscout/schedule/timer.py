@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from formscout.output.terminal import tell
 from formscout.schedule.clock import Nights
-from formscout.terminal import tell
 from recognition.errors import InputError
 
 _LONGEST_NAP = 30.0

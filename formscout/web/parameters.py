@@ -6,8 +6,8 @@ from fastapi import Depends, Query
 from pydantic import BeforeValidator
 from starlette.requests import Request
 
-from formscout.filters import select_changes, select_results
-from formscout.reading import DEFAULT_PROFILE, profile_name
+from formscout.digest.reading import DEFAULT_PROFILE, profile_name
+from formscout.inputs.filters import select_changes, select_results
 from storage.database import Database
 from storage.queries.changes import ChangeFilter
 from storage.queries.paging import Window

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from formscout.terminal import printable
+from formscout.output.terminal import printable
 from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, detail_in_words, language_of, name_of, translate
 
 T = TypeVar("T")

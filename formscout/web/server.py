@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import uvicorn
 
-from formscout.terminal import tell
+from formscout.output.terminal import tell
 from formscout.web import DEFAULT_HOST, DEFAULT_PORT
 from formscout.web.access import Access, is_loopback
 from formscout.web.app import create_app

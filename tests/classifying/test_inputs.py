@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from formscout import fetch
-from formscout.inputs import read_pages
+from formscout.inputs import fetch
+from formscout.inputs.pages import read_pages
 from recognition.errors import InputError, UnreadablePage
 from recognition.page import MAX_PAGE_BYTES
 from tests.classifying.archives import CHINESE, LOGIN, TICKET, archive, reply

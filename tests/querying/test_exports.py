@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from formscout.exporting import check_export, export_results, export_rows
+from formscout.output.exporting import check_export, export_results, export_rows
 from recognition.errors import InputError
 from storage import export
 from tests.querying.rows import add_result

@@ -4,7 +4,7 @@ from datetime import timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from formscout.filters import select_results
+from formscout.inputs.filters import select_results
 from storage.queries.changes import ChangeFilter, changes_of_run, stream_changes
 from storage.queries.paging import Window
 from storage.queries.results import list_sites, search_results, stream_results

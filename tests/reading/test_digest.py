@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from formscout import reading
+from formscout.digest import reading
 from storage.reader.items import record_items
 from storage.reader.visits import Visit, add_visits
 from storage.schema import now

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from formscout import reading
-from formscout.histories import export_history, import_history
+from formscout.digest import reading
+from formscout.digest.histories import export_history, import_history
 from recognition.errors import InputError
 
 WHEN = datetime(2024, 5, 1, tzinfo=UTC)

@@ -7,8 +7,8 @@ from pydantic import Json
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from formscout import reading
-from formscout.dates import parse_moment
+from formscout.digest import reading
+from formscout.inputs.dates import parse_moment
 from formscout.web.parameters import Db, Paging, Profile, Since, TopicName
 from formscout.web.rendering import found, is_web_address, link, render
 from storage.queries.paging import Page, page_of_list

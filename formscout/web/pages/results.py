@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, HTTPException
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from formscout.exporting import SUFFIXES, can_write, export_chunks
+from formscout.output.exporting import SUFFIXES, can_write, export_chunks
 from formscout.web.comparison import compare_with_template
 from formscout.web.parameters import Db, Paging, SelectedResults
 from formscout.web.rendering import found, render

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from crawler.home import learned_topics
-from formscout.mhtml import saved_page
+from formscout.inputs.mhtml import saved_page
 from formscout.web.comparison import compare_with_template
 from formscout.web.outline import outline
 from formscout.web.rendering import render

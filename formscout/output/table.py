@@ -7,7 +7,7 @@ from datetime import datetime
 
 from rich.cells import cell_len
 
-from formscout.terminal import printable
+from formscout.output.terminal import printable
 
 _WIDEST_COLUMN = 70  # a longer cell pushes on the rest of its own line, rather than widen every line
 _NARROWEST_WRAPPED = 36

@@ -8,7 +8,7 @@ from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from crawler.urls import without_password
-from formscout.source import READ_LIMIT, Source
+from formscout.inputs.source import READ_LIMIT, Source
 from recognition.errors import UnreadablePage
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")

@@ -16,10 +16,10 @@ from crawler.runs.end import Report, end_run
 from crawler.runs.shares import crawl_in_children, crawl_in_rounds
 from crawler.runs.summary import found, summary_lines
 from crawler.runs.work import Ending, crawl_share
-from formscout.exporting import check_export, export_results
-from formscout.notify import check_targets, notify
-from formscout.progress import showing_progress
-from formscout.terminal import tell
+from formscout.output.exporting import check_export, export_results
+from formscout.output.notify import check_targets, notify
+from formscout.output.progress import showing_progress
+from formscout.output.terminal import tell
 from storage.database import Database
 from storage.errors import BadDatabaseUrl, StorageError
 

@@ -12,8 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import cast
 
-from formscout.mhtml import saved_page
-from formscout.source import READ_LIMIT, Source
+from formscout.inputs.mhtml import saved_page
+from formscout.inputs.source import READ_LIMIT, Source
 from recognition.errors import InputError, UnreadablePage
 from recognition.page import Page
 
@@ -50,7 +50,7 @@ def _places(typed: str) -> list[str]:
     if typed == STANDARD_INPUT:
         return [typed]
     if _URL.match(typed):
-        from formscout.fetch import check_url
+        from formscout.inputs.fetch import check_url
 
         check_url(typed)
         return [typed]
@@ -106,7 +106,7 @@ def _size(place: str) -> int:
 def _read(place: str) -> Iterator[tuple[Source, int]]:
     """Each page, and how many of the file's bytes have been read."""
     if _URL.match(place):
-        from formscout.fetch import fetch
+        from formscout.inputs.fetch import fetch
 
         yield replace(fetch(place), essential=True), 0
         return
@@ -124,7 +124,7 @@ def _read_stream(name: str, stream: BufferedReader) -> Iterator[Source]:
     if stream.peek(2).startswith(_GZIP_START):
         stream = cast(BufferedReader, gzip.GzipFile(fileobj=stream))
     if stream.peek(5).startswith(b"WARC/"):
-        from formscout.warc import read_warc
+        from formscout.inputs.warc import read_warc
 
         yield from read_warc(stream)
     else:

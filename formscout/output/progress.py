@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from formscout.terminal import printable
+from formscout.output.terminal import printable
 from storage.database import Database
 from storage.errors import StorageError
 from storage.queries.changes import changes_of_run

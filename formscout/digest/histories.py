@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ada_url import normalize_url
 
-from formscout.reading import history, interests_from, profile_name
+from formscout.digest.reading import history, interests_from, profile_name
 from recognition.errors import InputError
 from recognition.interests.ranking import MAX_PATH_TOPICS
 from recognition.interests.tree import Node, as_path

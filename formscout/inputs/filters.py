@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from formscout.dates import parse_moment
-from formscout.terminal import printable
+from formscout.inputs.dates import parse_moment
+from formscout.output.terminal import printable
 from recognition.errors import InputError
 from storage.queries.changes import KINDS, ChangeFilter
 from storage.queries.search import search_words

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from formscout.terminal import printable
+from formscout.output.terminal import printable
 
 
 class Twig(NamedTuple):

@@ -14,7 +14,7 @@ from crawler.download.proxies import Proxies
 from crawler.replies import MAX_REDIRECTS, REDIRECTS
 from crawler.settings import DEFAULT_REQUEST_HEADERS, USER_AGENT
 from crawler.urls import normalise, without_password
-from formscout.source import READ_LIMIT, Source
+from formscout.inputs.source import READ_LIMIT, Source
 from recognition.errors import InputError, UnreadablePage
 from storage import outcomes
 

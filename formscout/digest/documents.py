@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from html import escape
 from urllib.parse import quote
 
-from formscout.ranking import Entry
-from formscout.reader_options import path_text
-from formscout.terminal import printable
+from formscout.digest.options import path_text
+from formscout.digest.ranking import Entry
+from formscout.output.terminal import printable
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>&|~!$]")
 _PAGE = """<!DOCTYPE html>

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from formscout.terminal import printable
+from formscout.output.terminal import printable
 from recognition.errors import InputError
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import re
 from email import message_from_bytes
 
-from formscout.source import READ_LIMIT, Source
+from formscout.inputs.source import READ_LIMIT, Source
 from recognition.errors import UnreadablePage
 
 _START = re.compile(rb"From: [^\n]*\n(?:[^\n]*\n){0,30}?Content-Type: multipart/related", re.IGNORECASE)

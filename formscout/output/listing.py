@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from formscout.table import Table
-from formscout.terminal import printable, tell
+from formscout.output.table import Table
+from formscout.output.terminal import printable, tell
 from storage.export import Row, csv_lines, jsonl_lines
 
 _ROWS_FOR_LAYOUT = 200

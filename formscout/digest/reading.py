@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from formscout.ranking import Entry, rank
+from formscout.digest.ranking import Entry, rank
 from recognition.errors import InputError
 from recognition.interests import Interests
 from recognition.interests.tree import Node, as_path, folded

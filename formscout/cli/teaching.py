@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from crawler.home import database_url, learned_topics
-from formscout.inputs import read_pages
-from formscout.terminal import tell
+from formscout.inputs.pages import read_pages
+from formscout.output.terminal import tell
 from recognition.errors import InputError, UnreadablePage
 from recognition.learning.learn import MAX_PAGES, Lesson, learn
 from recognition.learning.measuring import SketchedPage, draft_topic, sketch_page

@@ -1,0 +1,1 @@
+"""A reader's digest: ranking, interests and histories."""

@@ -1,0 +1,1 @@
+"""What users are shown or sent: tables, exports, progress and notifications."""
