@@ -11,13 +11,13 @@ from recognition.forms.controls import Controls
 from recognition.forms.groups import is_hidden, is_in_menu
 from recognition.forms.identity import Locator, fingerprint, method_of, traits_of
 from recognition.language import declared_language, language_of
+from recognition.matching.candidates import MAX_CANDIDATES, any_groups, candidates
+from recognition.matching.drawn import buttons_suggest_widgets, widgets_for
+from recognition.matching.features import Measured, PageContext
+from recognition.matching.reading import Reading
+from recognition.matching.scoring import Reason, chance, in_words, learned_reasons, written_reasons
 from recognition.page import Page
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
-from recognition.topics.candidates import MAX_CANDIDATES, any_groups, candidates
-from recognition.topics.drawn import buttons_suggest_widgets, widgets_for
-from recognition.topics.features import Measured, PageContext
-from recognition.topics.reading import Reading
-from recognition.topics.scoring import Reason, chance, in_words, learned_reasons, written_reasons
 from recognition.topics.topic import Topic
 from recognition.verdict import Field, FormVerdict, Method, Verdict
 

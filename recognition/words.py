@@ -17,6 +17,11 @@ _PADDING = re.compile(rf" (?<=[{UNSPACED}] )(?=[{UNSPACED}])")
 _ACCENT = re.compile("[\u0300-\u036f\u064b-\u065f\u0640\u0653-\u0655\u00ad\u200b-\u200d]")
 
 
+def fold(text: str) -> str:
+    """Return `text` in the one spelling that ignores case and full-width forms."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def words_in(text: str) -> list[str]:
     """Lower-cased words. Identifiers are split at humps and underscores, unspaced scripts into bigrams."""
     if text.isascii():

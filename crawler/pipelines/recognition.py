@@ -15,8 +15,8 @@ from crawler.urls import origin_of
 from crawler.visit import Visit
 from recognition.errors import UnreadablePage
 from recognition.judge import judge
+from recognition.matching.scoring import log_odds_of
 from recognition.page import Page, parse_page
-from recognition.topics.scoring import log_odds_of
 from recognition.verdict import Method, Verdict
 from storage import outcomes
 from storage.reviews import Doubt

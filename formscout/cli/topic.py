@@ -8,9 +8,9 @@ from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.table import table_lines
 from formscout.output.terminal import printable, tell
 from recognition.errors import InputError
+from recognition.matching.wording import feature_in_words
 from recognition.topics.folder import BUILT_IN, load_topic, topic_names
 from recognition.topics.topic import Topic
-from recognition.topics.wording import feature_in_words
 
 app = new_app()
 _COLUMNS = ("name", "kind", "threshold", "roles", "description", "folder")

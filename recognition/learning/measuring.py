@@ -5,15 +5,15 @@ from pathlib import Path
 
 from recognition.forms.controls import Controls
 from recognition.learning.fitting import ALWAYS, Form
+from recognition.matching.candidates import Candidate, candidates
+from recognition.matching.features import Measured, PageContext
+from recognition.matching.reading import Reading
+from recognition.matching.wording import learnable_features
 from recognition.page import Page, parse_page
 from recognition.structure import Tree
-from recognition.topics.candidates import Candidate, candidates
-from recognition.topics.features import Measured, PageContext
 from recognition.topics.folder import COMMON, read_phrases, shared_vocabulary
-from recognition.topics.reading import Reading
 from recognition.topics.topic import Topic
 from recognition.topics.vocabulary import Vocabulary
-from recognition.topics.wording import learnable_features
 
 KEYWORD = "keyword"
 BORROWED = ("ticketing", "hotels")  # their words for places, dates and people serve other kinds of search too

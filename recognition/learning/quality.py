@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from recognition.topics.scoring import chance
+from recognition.matching.scoring import chance
 
 Scores = Sequence[tuple[float, bool]]  # each page's log-odds, and whether it has the form
 # Where the best cut usually lies. Without counter-examples nothing pushes it up, so it starts higher.

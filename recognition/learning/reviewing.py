@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from recognition.judge import score_forms
 from recognition.learning.fitting import Example, Form, Weights, fit, held_out_log_odds
 from recognition.learning.quality import Quality
+from recognition.matching.scoring import log_odds_of
+from recognition.matching.wording import learnable_features
 from recognition.page import Page, parse_page
 from recognition.topics.folder import COMMON
 from recognition.topics.matrices import FORMS
-from recognition.topics.scoring import log_odds_of
 from recognition.topics.topic import Topic
-from recognition.topics.wording import learnable_features
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from recognition.learning.learn import Lesson
 from recognition.learning.links import link_cues, link_words
 from recognition.learning.measuring import BORROWED, KEYWORD, kindred_cues
 from recognition.learning.roles import shared_roles
+from recognition.matching.scoring import chance
 from recognition.topics.folder import CORRECTIONS, FORMAT, SETTINGS, VOCABULARY, WEIGHTS, read_topic
 from recognition.topics.matrices import write_matrices
-from recognition.topics.scoring import chance
 from recognition.topics.topic import Topic
 
 

@@ -1,1 +1,1 @@
-"""Topics as data, and the scoring of a form against one."""
+"""A topic's files and vocabulary."""

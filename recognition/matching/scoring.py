@@ -4,10 +4,10 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from recognition.topics.features import Measured
+from recognition.matching.features import Measured
+from recognition.matching.wording import feature_in_words, learnable_features
 from recognition.topics.rules import PARTS
 from recognition.topics.topic import Weights
-from recognition.topics.wording import feature_in_words, learnable_features
 
 # However much a page talks of its subject, that cannot make up for a form that is something else.
 MOST_FROM_CONTEXT = 4.0

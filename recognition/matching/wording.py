@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from recognition.forms.captions import NAME, SHOWN
 from recognition.forms.groups import MAX_FIELDS
 from recognition.forms.identity import method_of
-from recognition.topics.features import Measured
+from recognition.matching.features import Measured
 from recognition.words import words_in
 
 _SHAPES = {"template": "a tag tree like a template's", "crowded": "many fields"}

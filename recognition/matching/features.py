@@ -9,9 +9,9 @@ from recognition.forms.controls import CHOICES, WIDGET
 from recognition.forms.groups import MAX_FIELDS
 from recognition.forms.surroundings import app_menu, form_zones, has_swap, page_summary, page_text, page_title
 from recognition.forms.widgets import can_be_clicked
+from recognition.matching.candidates import Candidate
 from recognition.page import Page
 from recognition.structure import edge_similarity, outline
-from recognition.topics.candidates import Candidate
 from recognition.topics.topic import Topic
 
 _OFTEN = 3  # mentions that make a cue a subject of the page

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from recognition.forms.controls import CHOICES, Control
 from recognition.forms.groups import distance, wraps_the_page
-from recognition.topics.reading import FIT, Reading, text_fitness
+from recognition.matching.reading import FIT, Reading, text_fitness
 from recognition.topics.topic import Topic
 
 _UNUSED_KINDS = CHOICES | {"password", "email", "textarea", "file", "tel", "url", "range"}

@@ -10,7 +10,7 @@ from recognition.forms.captions import is_date, wordings
 from recognition.forms.controls import Control
 from recognition.forms.texts import leads_away, text_of, texts_before
 from recognition.forms.widgets import find_widgets, holders_of, regions_around, short_texts
-from recognition.topics.reading import FIT, PLAIN, Reading, text_fitness
+from recognition.matching.reading import FIT, PLAIN, Reading, text_fitness
 from recognition.topics.topic import Topic
 from recognition.words import words_in
 

@@ -10,8 +10,8 @@ from recognition.forms.controls import CHOICES, WIDGET, Control
 from recognition.forms.groups import MAX_FIELDS, Group, distance, find_groups, group_of, hides, wraps_the_page
 from recognition.forms.surroundings import has_swap
 from recognition.forms.widgets import can_be_clicked
-from recognition.topics.gate import fields_to_read
-from recognition.topics.reading import FIT, Reading
+from recognition.matching.gate import fields_to_read
+from recognition.matching.reading import FIT, Reading
 
 MAX_CANDIDATES = 60
 _REACH = 6  # fields from one anchor to the other

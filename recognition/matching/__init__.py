@@ -1,0 +1,1 @@
+"""From a page to scored forms: candidates, their features, and the one scorer."""
