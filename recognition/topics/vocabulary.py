@@ -27,6 +27,7 @@ class Vocabulary:
     def __init__(self, phrases: ByCue, implied: ByCue, kept: ByCue | None = None) -> None:
         """`implied` gives the wider cues that a cue stands for too: a bus is transport. `kept` gives those that still
         count inside its phrases: the origin "departure station" is a stop."""
+        self.phrases, self.implied = phrases, implied
         cues_by_key: defaultdict[str, set[str]] = defaultdict(set)
         for cue, spellings in phrases.items():
             for phrase in spellings:
