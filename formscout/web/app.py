@@ -46,6 +46,8 @@ def _explain(request: Request, error: Exception) -> Response:
             reply = refusal(request, error.status_code, error.detail)
             reply.headers.update(error.headers or {})
             return reply
+        case InputError():
+            return refusal(request, 400, error.message, **error.values)
         case RequestValidationError():
             first = error.errors()[0]
             return refusal(request, 400, f"{first['loc'][-1]}: {first['msg']}")

@@ -1,23 +1,77 @@
-"""The pages' two languages. They are written in English, and locales/zh.toml gives each phrase in Chinese."""
+"""The pages' languages. Messages are written in English and translated by the gettext catalogues in locales/.
+
+A language's folder holds a .po file for each subject. They are compiled in memory when first needed, so there is no
+build step. Values go into a message by name, as in `{count}`.
+"""
 
 import re
-import tomllib
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
+from babel import Locale, UnknownLocaleError
+from babel.messages.catalog import Catalog
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from babel.support import Translations
 from starlette.requests import Request
 
 LANGUAGE_COOKIE = "formscout_language"
 LANGUAGES = ("en", "zh")
-# How a crawl words each part of an event's detail.
-_DETAILS = {
-    "{name} added: {text}": re.compile(r"(?P<name>[\w ]+) added: (?P<text>.*)"),
-    "{name} removed": re.compile(r"(?P<name>[\w ]+) removed"),
-    "unreachable for {text} nights: {cause}": re.compile(r"unreachable for (?P<text>\d+) nights: (?P<cause>.*)"),
-    "the page answers {text}": re.compile(r"the page answers (?P<text>\d+)"),
-    "from {text}": re.compile(r"from (?P<text>\S+)"),
-    "{name}: {text}": re.compile(r"(?P<name>[\w ]+): (?P<text>.* → .*)"),
-}
+LOCALES = Path(__file__).with_name("locales")
+
+
+class Translator:
+    """Puts messages and stored codes into one language."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        compiled = BytesIO()
+        write_mo(compiled, catalogue(language))
+        compiled.seek(0)
+        self._translations = Translations(compiled)
+
+    def gettext(self, message: str, /, **values: object) -> str:
+        if not message:  # gettext keeps a catalogue's header under the empty message
+            return ""
+        text = self._translations.gettext(message)
+        return text.format(**values) if values else text
+
+    def ngettext(self, singular: str, plural: str, count: int, /, **values: object) -> str:
+        """Choose the form that fits `count`, which also fills `{count}`."""
+        return self._translations.ngettext(singular, plural, count).format(count=f"{count:,}", **values)
+
+    def name_of(self, kind: str, code: str) -> str:
+        """Name a stored code, such as a status or a role. Topics bring codes of their own, which stay as they are."""
+        if kind == "language":
+            return self._language_name(code)
+        name = str(self._translations.pgettext(kind, code))
+        if name != code:
+            return name
+        return re.sub("^http_", "HTTP ", code).replace("_", " ")
+
+    def _language_name(self, code: str) -> str:
+        names = Locale(self.language).languages
+        try:
+            return str(names.get(code.replace("-", "_")) or names[Locale.parse(code, sep="-").language])
+        except (KeyError, ValueError, UnknownLocaleError):
+            return code
+
+
+@cache
+def translator(language: str) -> Translator:
+    return Translator(language)
+
+
+def catalogue(language: str) -> Catalog:
+    """Merge the language's .po files."""
+    merged = Catalog(language, fuzzy=False)
+    for path in sorted((LOCALES / language).glob("*.po")):
+        with path.open("rb") as file:
+            for message in read_po(file, language, abort_invalid=True):
+                if message.id:
+                    merged[message.id] = message
+    return merged
 
 
 def language_of(request: Request) -> str:
@@ -27,31 +81,6 @@ def language_of(request: Request) -> str:
     return next((wish for wish in wishes if wish in LANGUAGES), "en")
 
 
-def translate(language: str, phrase: str, **values: object) -> str:
-    text = catalogue(language).get("phrases", {}).get(phrase, phrase)
-    return text.format(**values) if values else text
-
-
-def name_of(language: str, group: str, code: str) -> str:
-    """A stored code, such as a status or a role, in words. Topics bring codes of their own, which stay as they are."""
-    plain = code.replace("http_", "HTTP ") if group == "cause" else code
-    return catalogue(language).get(group, {}).get(code, plain.replace("_", " "))
-
-
-def detail_in_words(language: str, detail: str) -> str:
-    """What an event says, with its roles and causes named."""
-    return translate(language, "; ").join(_part_in_words(language, part) for part in detail.split("; "))
-
-
-def _part_in_words(language: str, part: str) -> str:
-    for phrase, pattern in _DETAILS.items():
-        if found := pattern.fullmatch(part):
-            name, text, cause = (found.groupdict().get(blank, "") for blank in ("name", "text", "cause"))
-            name = translate(language, name_of(language, "role", name))
-            return translate(language, phrase, name=name, text=text, cause=name_of(language, "cause", cause))
-    return translate(language, part)
-
-
-@cache
-def catalogue(language: str) -> dict[str, dict[str, str]]:
-    return tomllib.loads(Path(__file__).with_name("locales").joinpath(f"{language}.toml").read_text("utf-8"))
+def N_(message: str) -> str:
+    """Mark a message in Python code for extraction. It is translated where it is shown."""
+    return message

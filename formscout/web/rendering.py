@@ -1,7 +1,6 @@
 """Templates, and the few functions that they call. Whatever they print is escaped."""
 
 import re
-from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
@@ -13,7 +12,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from formscout.output.terminal import printable
-from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, detail_in_words, language_of, name_of, translate
+from formscout.web.events import detail_in_words
+from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, language_of, translator
 
 T = TypeVar("T")
 _YEAR = 365 * 24 * 3600
@@ -29,18 +29,21 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
 
 def fill(request: Request, template: str, **values: Any) -> str:
-    language = language_of(request)
-    wording: dict[str, Callable[..., str]] = {"_": translate, "name_of": name_of, "in_words": detail_in_words}
-    helpers = {name: partial(function, language) for name, function in wording.items()} | {
-        "link": partial(link, request)
+    words = translator(language_of(request))
+    helpers = {
+        "_": words.gettext,
+        "ngettext": words.ngettext,
+        "name_of": words.name_of,
+        "in_words": partial(detail_in_words, words),
+        "link": partial(link, request),
     }
-    return _environment.get_template(template).render(request=request, lang=language, **helpers, **values)
+    return _environment.get_template(template).render(request=request, lang=words.language, **helpers, **values)
 
 
-def refusal(request: Request, status: int, message: str, **values: object) -> Response:
+def refusal(request: Request, status: int, message: str, /, **values: object) -> Response:
     if request.scope["path"].startswith("/api/"):
-        return JSONResponse({"detail": printable(translate("en", message, **values))}, status)
-    words = printable(translate(language_of(request), message, **values))
+        return JSONResponse({"detail": printable(translator("en").gettext(message, **values))}, status)
+    words = printable(translator(language_of(request)).gettext(message, **values))
     return render(request, "refusal.html", status, code=status, message=words)
 
 

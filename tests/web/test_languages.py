@@ -1,12 +1,18 @@
-import re
 from pathlib import Path
 from string import Formatter
 
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
+
 import formscout.web
-from formscout.web.language import catalogue, detail_in_words
+from formscout.web.events import detail_in_words
+from formscout.web.language import catalogue, translator
 from tests.web.documents import texts
 
-FOLDER = Path(formscout.web.__file__).parent
+ROOT = Path(formscout.web.__file__).parents[2]
+SOURCES = [("**.py", "python"), ("jinja/*", "jinja2.ext:babel_extract")]
+# Functions that take a message, and which of their arguments it is.
+KEYWORDS = DEFAULT_KEYWORDS | {"refusal": (3,), "HTTPException": (2,), "InputError": (1,)}
+TERMINAL_ONLY = {"access.py", "server.py"}
 
 
 def test_the_browser_chooses_until_the_reader_does(site):
@@ -17,22 +23,37 @@ def test_the_browser_chooses_until_the_reader_does(site):
     assert texts(site.get("/runs", headers=chinese), "//h1") == ["Runs"]
 
 
-def test_every_phrase_and_code_is_in_chinese(site):
-    chinese = catalogue("zh")
-    phrases = {phrase for file in FOLDER.glob("jinja/*") for phrase in re.findall(r"\b_\('([^']+)'", file.read_text())}
+def test_no_message_lacks_its_chinese(site):
+    found = extract_from_dir(ROOT / "formscout/web", SOURCES, {"jinja/*": {"silent": "false"}}, KEYWORDS)
+    messages = {message for file, _, message, _, _ in found if file not in TERMINAL_ONLY}
+    assert {"Skip to the content", "There is nothing at this address."} <= messages
     for operation in (path["get"] for path in site.get("/openapi.json").json()["paths"].values()):
-        phrases |= {part["description"] for part in (operation, *operation["parameters"]) if "description" in part}
-    assert phrases - chinese["phrases"].keys() == set()
-    for group, codes in catalogue("en").items():
-        assert codes.keys() == chinese[group].keys()
+        parts = (operation, *operation.get("parameters", ()))
+        messages |= {part["description"] for part in parts if "description" in part}
+    chinese = catalogue("zh")
+    missing = [message for message in messages if not (message in chinese and chinese[message].string)]
+    assert not missing, "".join(f'\nmsgid "{message}"\nmsgstr ""\n' for message in missing)
+
+
+def test_every_code_has_a_name_in_both_languages():
+    english, chinese = ({(one.context, one.id) for one in catalogue(name) if one.context} for name in ("en", "zh"))
+    assert english == chinese
+    assert [translator(name).name_of("language", "zh-Hant") for name in ("en", "zh")] == [
+        "Traditional Chinese",
+        "繁体中文",
+    ]
+    assert translator("zh").name_of("language", "no such") == "no such"
 
 
 def test_translations_keep_their_blanks():
     def blanks(text):
         return {name for _, name, _, _ in Formatter().parse(text) if name}
 
-    for english, chinese in catalogue("zh")["phrases"].items():
-        assert blanks(chinese) == blanks(english)
+    for message in catalogue("zh"):
+        if message.pluralizable:
+            assert blanks(message.string[0]) == blanks(message.id[1])
+        else:
+            assert blanks(message.string) == blanks(message.id)
 
 
 def test_a_change_is_told_in_the_readers_language():
@@ -43,5 +64,4 @@ def test_a_change_is_told_in_the_readers_language():
         "the page no longer has the form": "页面上已没有该表单",
         "something {else}": "something {else}",
     }
-    assert {detail: detail_in_words("zh", detail) for detail in told} == told
-    assert detail_in_words("en", "return_date removed; method: get → post") == "Return date removed; method: get → post"
+    assert {detail: detail_in_words(translator("zh"), detail) for detail in told} == told
