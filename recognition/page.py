@@ -27,6 +27,7 @@ class Page:
     root: etree._Element
     html: str
     encoding: str
+    url: str | None = None  # where it was fetched, spelled as a browser spells it
 
     @cached_property
     def title(self) -> str:
@@ -36,7 +37,7 @@ class Page:
         return " ".join((titles[0].text or "").split())
 
 
-def parse_page(data: bytes | str, content_type: str | None = None) -> Page:
+def parse_page(data: bytes | str, content_type: str | None = None, url: str | None = None) -> Page:
     """Parse `data`, decoded as its Content-Type header and its own markup say."""
     if len(data) > MAX_PAGE_BYTES:
         raise UnreadablePage("too_large", f"the page is larger than {MAX_PAGE_BYTES // 2**20} MiB")
@@ -53,7 +54,7 @@ def parse_page(data: bytes | str, content_type: str | None = None) -> Page:
         raise UnreadablePage("empty", "the page is empty")
     if (error := parser.error_log.last_error) is not None and error.type == etree.ErrorTypes.ERR_RESOURCE_LIMIT:
         raise UnreadablePage("too_deep", "the page's tags are nested more than 2,048 deep")
-    return Page(root, html, encoding)
+    return Page(root, html, encoding, url)
 
 
 def _check_is_html(html: str) -> None:
