@@ -1,5 +1,6 @@
+from collections.abc import Iterator
 from enum import StrEnum
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,8 @@ from formscout.output.exporting import check_export, export_rows
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import tell
 from storage.database import Database
-from storage.queries.results import COLUMNS, SITE_COLUMNS, list_sites, stream_results
+from storage.queries.paging import Row
+from storage.queries.results import COLUMNS, SITE_COLUMNS, count_results, list_sites, stream_results
 from storage.queries.selection import Selection, Sort
 
 app = new_app()
@@ -73,12 +75,26 @@ def results(
         check_export(export)
     database = Database(database_url())
     by_site = by is Grouping.SITE
-    rows = islice(list_sites(database, selection) if by_site else stream_results(database, selection), limit)
+    rows: Iterator[Row] = islice(
+        list_sites(database, selection) if by_site else stream_results(database, selection), limit
+    )
     columns = SITE_COLUMNS if by_site else COLUMNS
     if export:
         export_rows(rows, columns, export)
         tell(f"Wrote {export}.")
         return
-    unfiltered = selection == Selection(sort=sort, reverse=reverse)
-    if_empty = "No results yet. Try `formscout crawl`, or `formscout demo`." if unfiltered else "No result fits."
+    first = list(islice(rows, 1))
+    if_empty = "" if first else _why_empty(database, selection)
+    rows = chain(first, rows)
     print_rows(rows, columns, style, _BRIEF_SITES if by_site else _BRIEF, if_empty, ("modes",) if by_site else _SPARE)
+
+
+def _why_empty(database: Database, selection: Selection) -> str:
+    gone = count_results(database, selection).facets["status"]["gone"]
+    if gone == 1:
+        return "The only result that fits is gone. `--status gone` lists it."
+    if gone:
+        return f"The {gone:,} results that fit are all gone. `--status gone` lists them."
+    if selection.is_narrowed():
+        return "No result fits."
+    return "No results yet. Try `formscout crawl --seeds FILE`, or `formscout demo`."

@@ -9,18 +9,24 @@ from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 from recognition.errors import InputError
+from storage.queries.search import simplified
 
 _UNITS = {
     "minutes": "min mins minute minutes 分钟",
-    "hours": "h hr hrs hour hours 小时",
+    "hours": "h hr hrs hour hours 小时 个小时 钟头 个钟头",
     "days": "d day days 天",
-    "weeks": "w wk wks week weeks 周",
+    "weeks": "w wk wks week weeks 周 星期 个星期 礼拜 个礼拜",
     "months": "mo month months 个月",
-    "years": "y yr yrs year years",
+    "years": "y yr yrs year years 年",
 }
 _UNIT_OF = {spelling: unit for unit, spellings in _UNITS.items() for spelling in spellings.split()}
-_DAYS_BACK = {"today": 0, "今天": 0, "yesterday": 1, "昨天": 1}
-_SPAN = re.compile(r"(\d{1,5}(?:\.\d+)?) ?([^\W\d]+?)(?: ago|前)?")
+_DAYS_BACK = {"today": 0, "今天": 0, "yesterday": 1, "昨天": 1, "前天": 2}
+_HALVES = {"hours": "30min", "days": "12h", "weeks": "3.5d", "months": "15d", "years": "6mo"}
+_SPAN = re.compile(
+    r"(?:last |past |最?近|过去)? ?(?P<count>\d{1,5}(?:\.\d+)?|[一二两三四五六七八九十]{1,3}|半|an? |one )"
+    r" ?(?P<unit>[^\W\d]+?)(?: ago|[以之]?[前内]|以?来)?"
+)
+_CHINESE_YEAR = re.compile(r"^(\d{4}) ?年$")
 _CHINESE_DATE = re.compile(r"(?:(\d{4}) ?年 ?)?(\d\d?) ?月(?: ?(\d\d?) ?[日号])?")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 
@@ -28,10 +34,15 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 def parse_moment(text: str, end_of_day: bool = False, now: datetime | None = None) -> datetime:
     """A date without a time stands for its first moment or, with `end_of_day`, its last."""
     now = now or datetime.now().astimezone()
-    typed = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    typed = simplified(" ".join(unicodedata.normalize("NFKC", text).lower().split()))
+    typed = _CHINESE_YEAR.sub(r"\1", typed)
     try:
-        if (span := _SPAN.fullmatch(typed)) and span[2] in _UNIT_OF:
-            then: datetime = now - relativedelta(**{_UNIT_OF[span[2]]: float(span[1])})
+        span = _SPAN.fullmatch(typed)
+        if span and span["unit"] in _UNIT_OF:
+            unit = _UNIT_OF[span["unit"]]
+            if span["count"] == "半":
+                return parse_moment(_HALVES[unit], now=now)
+            then: datetime = now - relativedelta(**{unit: _number(span["count"])})
             return then
         if typed in _DAYS_BACK:
             day = now.date() - timedelta(_DAYS_BACK[typed])
@@ -41,8 +52,23 @@ def parse_moment(text: str, end_of_day: bool = False, now: datetime | None = Non
         return _parse_date(_CHINESE_DATE.sub(_in_english, typed).upper(), end_of_day, now)
     except InputError:
         raise
-    except (ValueError, OverflowError, IndexError, parser.UnknownTimezoneWarning):
-        raise InputError(f"'{text}' is neither a date such as {now:%Y-%m-%d} nor a span such as 12h or 7d") from None
+    except (ValueError, OverflowError, LookupError, parser.UnknownTimezoneWarning):
+        raise InputError(
+            "'{text}' is neither a date such as {today} nor a span such as 12h or 7d", text=text, today=now.date()
+        ) from None
+
+
+def _number(count: str) -> float:
+    """Read digits, an English "a" or "one", or a Chinese numeral below 100."""
+    if count[0].isdigit():
+        return float(count)
+    if count.isascii():
+        return 1
+    digits = {character: unicodedata.numeric(character) for character in "一二三四五六七八九"} | {"两": 2}
+    if "十" not in count:
+        return digits[count]
+    tens, ones = count.split("十")
+    return 10 * digits[tens or "一"] + (digits[ones] if ones else 0)
 
 
 def _in_english(date: re.Match[str]) -> str:
@@ -62,7 +88,12 @@ def _parse_date(typed: str, end_of_day: bool, now: datetime) -> datetime:
         moment: datetime = parser.parse(typed, default=default)
         other = moment if re.match(r"\d{4}", typed) else parser.parse(typed, default=default, dayfirst=True)
     if other != moment:
-        raise InputError(f"'{typed}' could be {moment:%Y-%m-%d} or {other:%Y-%m-%d}: write it in one of those ways")
+        raise InputError(
+            "'{text}' could be {one} or {other}: write it in one of those ways",
+            text=typed,
+            one=moment.date(),
+            other=other.date(),
+        )
     if not has_year and moment.astimezone().date() > now.date() and not (end_of_day and moment.month == now.month):
         # A weekday, or a day without its year, is the last one and not the next.
         moment -= relativedelta(weeks=1) if typed.isalpha() and not has_month else relativedelta(years=1)

@@ -31,7 +31,11 @@ def select_results(
     reverse: bool = False,
 ) -> Selection:
     if len(search) > MAX_SEARCH_LENGTH or len(search_words(search)) > MAX_SEARCH_WORDS:
-        raise InputError(f"a search may have {MAX_SEARCH_WORDS} words and {MAX_SEARCH_LENGTH} characters at most")
+        raise InputError(
+            "a search may have {words} words and {length} characters at most",
+            words=MAX_SEARCH_WORDS,
+            length=MAX_SEARCH_LENGTH,
+        )
     if any(score is not None and not 0 <= score <= 1 for score in (min_score, max_score)):
         raise InputError("a score is a number from 0 to 1")
     site, host = _site_and_host(site) if site and site.strip() else (None, None)
@@ -80,7 +84,9 @@ def _among(typed: Sequence[str], known: tuple[str, ...], what: str) -> tuple[str
     values = _values(text.lower() for text in typed)
     for value in values:
         if value not in (*known, "all"):
-            raise InputError(f"'{value}' is not a {what}: choose from {', '.join(known)} and all")
+            raise InputError(
+                "'{value}' is not a {what}: choose from {known} and all", value=value, what=what, known=", ".join(known)
+            )
     return known if "all" in values else values
 
 
@@ -91,6 +97,6 @@ def _site_and_host(typed: str) -> tuple[str, str | None]:
     text = printable(typed).strip()
     url = normalise(text if "://" in text else f"http://{text}")
     if url is None:
-        raise InputError(f"'{typed}' is not a site: give a domain such as example.com")
+        raise InputError("'{text}' is not a site: give a domain such as example.com", text=typed)
     site, host = site_of(url), host_of(url)
     return site, None if host.removeprefix("www.") == site else host

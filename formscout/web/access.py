@@ -52,7 +52,10 @@ class Access:
     def admits(self, request: Request) -> bool:
         if self.token is None:
             return True
-        return self.is_token(_offered_token(request)) or _same(request.cookies.get(SESSION_COOKIE, ""), self.session)
+        return self.is_token(_offered_token(request)) or self.is_signed_in(request)
+
+    def is_signed_in(self, request: Request) -> bool:
+        return self.token is not None and _same(request.cookies.get(SESSION_COOKIE, ""), self.session)
 
     def is_token(self, text: str) -> bool:
         return self.token is not None and _same(text, self.token)

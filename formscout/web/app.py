@@ -13,8 +13,9 @@ from starlette.staticfiles import StaticFiles
 from formscout.web import api
 from formscout.web.access import Access
 from formscout.web.guard import Guard
+from formscout.web.language import N_
 from formscout.web.pages import api_guide, changes, digest, results, review, runs, sign_in, trial
-from formscout.web.rendering import refusal
+from formscout.web.rendering import failure, refusal
 from recognition.errors import InputError
 from storage.database import Database
 from storage.errors import StorageError
@@ -46,9 +47,10 @@ def _explain(request: Request, error: Exception) -> Response:
             reply = refusal(request, error.status_code, error.detail)
             reply.headers.update(error.headers or {})
             return reply
-        case InputError():
-            return refusal(request, 400, error.message, **error.values)
         case RequestValidationError():
             first = error.errors()[0]
-            return refusal(request, 400, f"{first['loc'][-1]}: {first['msg']}")
-    return refusal(request, 503 if isinstance(error, StorageError) else 400, str(error))
+            problem = ValueError(f"{first['loc'][-1]}: {first['msg']}")
+            return failure(request, 400, problem, N_("A value in the request cannot be used"))
+        case StorageError():
+            return failure(request, 503, error, N_("The database cannot be used"))
+    return failure(request, 400, error, N_("A value in the request cannot be used"))

@@ -45,13 +45,17 @@ class Guard:
         # Following a link of the digest teaches the reader's tree, so that is a change too.
         if (request.method not in ("GET", "HEAD") or path.startswith("/open/")) and _from_elsewhere(request):
             return refusal(request, 403, "Another site may not change anything here.")
-        if path != "/sign-in" and not path.startswith("/static/") and not self.access.admits(request):
+        if not _is_open_to_all(path) and not self.access.admits(request):
             return ask_to_sign_in(request)
         if "transfer-encoding" in request.headers:
             return refusal(request, 411, "A request must state its length.")
         if int(request.headers.get("content-length", 0)) > _MAX_FORM_BYTES + (MAX_PAGE_BYTES if path == "/try" else 0):
             return refusal(request, 413, "That is too large. A page may have {size} MiB.", size=MAX_PAGE_BYTES // 2**20)
         return None
+
+
+def _is_open_to_all(path: str) -> bool:
+    return path in ("/sign-in", "/sign-out") or path.startswith("/static/")
 
 
 def _from_elsewhere(request: Request) -> bool:

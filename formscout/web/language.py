@@ -16,6 +16,8 @@ from babel.messages.pofile import read_po
 from babel.support import Translations
 from starlette.requests import Request
 
+from recognition.errors import InputError
+
 LANGUAGE_COOKIE = "formscout_language"
 LANGUAGES = ("en", "zh")
 LOCALES = Path(__file__).with_name("locales")
@@ -40,6 +42,15 @@ class Translator:
     def ngettext(self, singular: str, plural: str, count: int, /, **values: object) -> str:
         """Choose the form that fits `count`, which also fills `{count}`."""
         return self._translations.ngettext(singular, plural, count).format(count=f"{count:,}", **values)
+
+    def explain(self, error: Exception, summary: str) -> str:
+        """Translate an error. One that the catalogue lacks, such as a library's, is quoted after `summary`."""
+        message, values = str(error), {}
+        if isinstance(error, InputError):
+            message, values = error.message, error.values
+        if self.language == "en" or self.gettext(message) != message:
+            return self.gettext(message, **values)
+        return self.gettext("{summary} ({detail})", summary=self.gettext(summary), detail=error)
 
     def name_of(self, kind: str, code: str) -> str:
         """Name a stored code, such as a status or a role. Topics bring codes of their own, which stay as they are."""

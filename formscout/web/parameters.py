@@ -6,8 +6,9 @@ from fastapi import Depends, Query
 from pydantic import BeforeValidator
 from starlette.requests import Request
 
-from formscout.digest.reading import DEFAULT_PROFILE, profile_name
+from formscout.digest.reading import profile_name
 from formscout.inputs.filters import select_changes, select_results
+from formscout.web.reader import remembered_reader
 from storage.database import Database
 from storage.queries.changes import ChangeFilter
 from storage.queries.paging import Window
@@ -73,8 +74,8 @@ async def _change_filter(
     return select_changes(since, topic, kind or ())
 
 
-async def _profile(profile: Annotated[str, Query(description="The reader's name.")] = DEFAULT_PROFILE) -> str:
-    return profile_name(profile or DEFAULT_PROFILE)
+async def _profile(request: Request, profile: Annotated[str, Query(description="The reader's name.")] = "") -> str:
+    return profile_name(profile or remembered_reader(request))
 
 
 Db = Annotated[Database, Depends(_database)]

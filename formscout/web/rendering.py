@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
-from urllib.parse import unquote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.exceptions import HTTPException
@@ -12,12 +12,15 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from formscout.output.terminal import printable
+from formscout.web.commands import command_line
 from formscout.web.events import detail_in_words
-from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, language_of, translator
+from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, Translator, language_of, translator
+from formscout.web.reader import READER_COOKIE, chosen_reader, reader_link
 
 T = TypeVar("T")
 _YEAR = 365 * 24 * 3600
-_NOT_CARRIED_OVER = {"after", "before", "lang", "marked"}
+_PLACE = ("after", "before", "marked")
+_NOT_CARRIED_OVER = {*_PLACE, "lang"}
 _REASON = re.compile(r"(\w+) ([+-][\d.]+): (.*)", re.DOTALL)
 
 
@@ -25,6 +28,8 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
     reply = HTMLResponse(fill(request, template, **values), status)
     if (chosen := request.query_params.get("lang")) in LANGUAGES:
         reply.set_cookie(LANGUAGE_COOKIE, chosen, max_age=_YEAR)
+    if reader := chosen_reader(request):
+        reply.set_cookie(READER_COOKIE, quote(reader), max_age=_YEAR, httponly=True)
     return reply
 
 
@@ -35,16 +40,35 @@ def fill(request: Request, template: str, **values: Any) -> str:
         "ngettext": words.ngettext,
         "name_of": words.name_of,
         "in_words": partial(detail_in_words, words),
+        "explain": words.explain,
         "link": partial(link, request),
+        "same_page": partial(same_page, request),
+        "reader_link": partial(reader_link, request),
+        "command_line": partial(command_line, request.app.state.database),
     }
     return _environment.get_template(template).render(request=request, lang=words.language, **helpers, **values)
 
 
 def refusal(request: Request, status: int, message: str, /, **values: object) -> Response:
-    if request.scope["path"].startswith("/api/"):
-        return JSONResponse({"detail": printable(translator("en").gettext(message, **values))}, status)
-    words = printable(translator(language_of(request)).gettext(message, **values))
-    return render(request, "refusal.html", status, code=status, message=words)
+    return _refusal(request, status, _translator_for(request).gettext(message, **values))
+
+
+def failure(request: Request, status: int, error: Exception, summary: str) -> Response:
+    return _refusal(request, status, _translator_for(request).explain(error, summary))
+
+
+def _refusal(request: Request, status: int, message: str) -> Response:
+    if _is_api(request):
+        return JSONResponse({"detail": printable(message)}, status)
+    return render(request, "refusal.html", status, code=status, message=printable(message))
+
+
+def _is_api(request: Request) -> bool:
+    return bool(request.scope["path"].startswith("/api/"))
+
+
+def _translator_for(request: Request) -> Translator:
+    return translator("en" if _is_api(request) else language_of(request))
 
 
 def found(thing: T | None) -> T:
@@ -60,6 +84,12 @@ def link(request: Request, path: str | None = None, /, **changes: Any) -> str:
     query = urlencode(kept + [(name, value) for name, value in changes.items() if value], doseq=True)
     # A path of two slashes would name another host.
     return "/" + (path or request.scope["path"]).lstrip("/\\ \t\r\n") + (f"?{query}" if query else "")
+
+
+def same_page(request: Request, /, **changes: Any) -> str:
+    """This very page of a list, with some parameters changed."""
+    place = {name: request.query_params.get(name) for name in _PLACE}
+    return link(request, **place | changes)
 
 
 def is_web_address(url: object) -> bool:

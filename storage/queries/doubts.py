@@ -18,12 +18,14 @@ _LATEST_FIRST = Order(reviews.c.marked_at, reviews.c.id, read_moment, descending
 class Progress:
     waiting: int
     marked: int
+    teachable: list[str]  # the topics that have a marked page to learn from
 
 
 def review_progress(database: Database) -> Progress:
     with database.read() as connection:
         total, marked = connection.execute(select(func.count(), func.count(reviews.c.has_form))).one()
-    return Progress(total - marked, marked)
+        kept = select(reviews.c.topic).where(reviews.c.has_form.is_not(None), func.length(reviews.c.html) > 0)
+        return Progress(total - marked, marked, sorted(connection.scalars(kept.distinct())))
 
 
 def waiting_reviews(database: Database, limit: int, after: Row | None = None) -> list[Row]:

@@ -54,7 +54,7 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
 def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, Tally]:
     """The page and the counts may each read a whole index, so they are read side by side."""
     with ThreadPoolExecutor(1) as beside:
-        tally = beside.submit(_tally, database, selection)
+        tally = beside.submit(count_results, database, selection)
         return _page(database, selection, window), tally.result()
 
 
@@ -87,7 +87,7 @@ def _page(database: Database, selection: Selection, window: Window) -> Page:
     return replace(page, rows=[rows[number] for number in ids if number in rows])
 
 
-def _tally(database: Database, selection: Selection) -> Tally:
+def count_results(database: Database, selection: Selection) -> Tally:
     columns = [results.c[facet] for facet in FACETS]
     query = select(func.count(), *columns).where(*selection.conditions_beside_facets()).group_by(*columns)
     with _scanning(database) as connection:

@@ -1,6 +1,6 @@
 """Which results are wanted, and in what order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -44,6 +44,10 @@ class Selection:
     seen_since: datetime | None = None
     sort: Sort = Sort.SCORE
     reverse: bool = False
+
+    def is_narrowed(self) -> bool:
+        """Whether any search or filter is set. The order does not count."""
+        return replace(self, sort=Sort.SCORE, reverse=False) != Selection()
 
     def conditions(self) -> list[ColumnElement[bool]]:
         chosen = [self._facet_column(facet).in_(values) for facet in FACETS if (values := getattr(self, facet))]

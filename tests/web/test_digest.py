@@ -12,7 +12,7 @@ def test_opening_an_item_teaches_that_reader_alone(database, serve):
     opened = site.get(document(reply).xpath("//a[@data-row]/@href")[1] + "&url=https://other.test/")
     assert (opened.status_code, opened.headers["location"]) == (303, "https://keyun.test/2")
     assert titles(site.get("/digest?profile=mei")) == ["Night buses return", "Student fares cut", "Winter timetable"]
-    assert titles(site.get("/digest")) == NEWEST_FIRST
+    assert titles(site.get("/digest?profile=default")) == NEWEST_FIRST
 
 
 def test_a_branch_can_be_forgotten(empty_site, sqlite):

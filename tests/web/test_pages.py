@@ -78,7 +78,7 @@ def test_the_feed_is_xml_whatever_a_title_holds_and_its_ids_last(site, sqlite):
 
 def test_an_empty_database_says_what_to_do(empty_site):
     for path in ("/", "/runs", "/changes"):
-        assert texts(empty_site.get(path), "//*[contains(@class, 'empty')]//code")[0].startswith("formscout ")
+        assert "formscout " in texts(empty_site.get(path), "//*[contains(@class, 'empty')]//code")[0]
 
 
 def test_mistakes_are_explained(site):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException
@@ -13,9 +12,9 @@ from formscout.output.exporting import SUFFIXES, can_write, export_chunks
 from formscout.web.comparison import compare_with_template
 from formscout.web.parameters import Db, Paging, SelectedResults
 from formscout.web.rendering import found, render
-from storage.queries.paging import Row
+from storage.queries.paging import Row, Window
 from storage.queries.results import COLUMNS, get_result, search_results, stream_results
-from storage.queries.selection import Selection, Sort
+from storage.queries.runs import page_of_runs
 
 router = APIRouter()
 _MEDIA_TYPES = {
@@ -28,11 +27,11 @@ _MEDIA_TYPES = {
 @router.get("/")
 def results(request: Request, database: Db, selection: SelectedResults, window: Paging) -> Response:
     page, tally = search_results(database, selection, window)
-    filtered = replace(selection, sort=Sort.SCORE, reverse=False) != Selection()
+    if not selection.is_narrowed() and not tally.facets["status"]:
+        last_runs = page_of_runs(database, None, Window(1)).rows
+        return render(request, "no_results.html", run=next(iter(last_runs), None))
     exports = [suffix for suffix in SUFFIXES if can_write(suffix)]
-    return render(
-        request, "results.html", page=page, tally=tally, selection=selection, filtered=filtered, exports=exports
-    )
+    return render(request, "results.html", page=page, tally=tally, selection=selection, exports=exports)
 
 
 def _exported_rows(database: Db, selection: SelectedResults) -> Iterator[Iterator[Row]]:

@@ -1,4 +1,4 @@
-"""Where a browser gives the token, once."""
+"""Where a browser gives the token, once, and where it signs out."""
 
 import re
 from typing import Annotated
@@ -8,7 +8,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from formscout.web.access import SESSION_COOKIE
-from formscout.web.rendering import link, refusal, render
+from formscout.web.reader import READER_COOKIE
+from formscout.web.rendering import refusal, render, same_page
 
 router = APIRouter()
 _SESSION_SECONDS = 30 * 24 * 3600
@@ -17,9 +18,8 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 def ask_to_sign_in(request: Request) -> Response:
     if "text/html" in request.headers.get("accept", "") and not request.scope["path"].endswith(".atom"):
-        reply = render(
-            request, "sign_in.html", 401, then=link(request) if request.method == "GET" else "/", wrong=False
-        )
+        then = same_page(request) if request.method == "GET" else "/"
+        reply = render(request, "sign_in.html", 401, then=then, wrong=False)
         reply.headers["WWW-Authenticate"] = "Bearer"
     else:
         reply = refusal(request, 401, "This server needs its token.")
@@ -28,8 +28,10 @@ def ask_to_sign_in(request: Request) -> Response:
 
 
 @router.get("/sign-in")
-def start_over(request: Request) -> Response:
-    return RedirectResponse(link(request, "/", lang=request.query_params.get("lang")), 303)
+def start_over(request: Request, then: str = "/") -> Response:
+    if request.app.state.access.admits(request):
+        return _go_on(then)
+    return render(request, "sign_in.html", then=then, wrong=False)
 
 
 @router.post("/sign-in")
@@ -37,7 +39,20 @@ def sign_in(request: Request, token: Annotated[str, Form()] = "", then: Annotate
     access = request.app.state.access
     if not access.is_token(token.strip()):
         return render(request, "sign_in.html", 403, then=then, wrong=True)
-    reply = RedirectResponse(then if _OWN_PATH.fullmatch(then) else "/", 303)
+    reply = _go_on(then)
     secure = request.url.scheme == "https"
-    reply.set_cookie(SESSION_COOKIE, access.session, _SESSION_SECONDS, secure=secure, httponly=True, samesite="strict")
+    # Lax, so that a link from another site finds the user signed in. The guard refuses changes that come from one.
+    reply.set_cookie(SESSION_COOKIE, access.session, _SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
     return reply
+
+
+@router.post("/sign-out")
+def sign_out() -> Response:
+    reply = RedirectResponse("/sign-in", 303, {"Clear-Site-Data": '"cache"'})  # else Back shows the pages again
+    reply.delete_cookie(SESSION_COOKIE)
+    reply.delete_cookie(READER_COOKIE)
+    return reply
+
+
+def _go_on(then: str) -> Response:
+    return RedirectResponse(then if _OWN_PATH.fullmatch(then) else "/", 303)
