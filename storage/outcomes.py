@@ -22,6 +22,8 @@ NOT_HTML = "not_html"
 EMPTY = "empty"
 CAPTCHA = "captcha"
 MAINTENANCE = "maintenance"
+STAND_IN = "stand_in"  # sent with 200, but no working page of the site
+NOT_FOUND = "not_found"  # sent with 200, but says that there is no such page
 NEEDS_BROWSER = "needs_browser"
 RENDER_FAILED = "render_failed"
 INTERNAL_ERROR = "internal_error"
@@ -34,7 +36,8 @@ def http(status: int) -> str:
     return f"http_{status}"
 
 
-REMOVED = frozenset({http(404), http(410)})
+REMOVED = frozenset({http(404), http(410), NOT_FOUND})
+NOT_FAILURES = SUCCESSES | {ROBOTS}  # to obey robots.txt is no failure
 # Worth another try in a few seconds.
 PASSING = frozenset({DNS, TIMEOUT, CONNECTION, PROXY, *map(http, (408, 425, 429, *range(500, 600)))})
 

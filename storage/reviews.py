@@ -87,9 +87,8 @@ def _same_form(row: Row[Any]) -> ColumnElement[bool]:
 
 def _withdraw_result(connection: Connection, review: Row[Any]) -> None:
     """Only one that the mark made. What a crawl found stays."""
-    made = (
-        select(results.c.id).join(events).where(_same_form(review), events.c.kind == "new", events.c.run_id.is_(None))
-    )
+    by_hand = events.c.kind.in_(["new", "recognised"]), events.c.run_id.is_(None)
+    made = select(results.c.id).join(events).where(_same_form(review), *by_hand)
     numbers = connection.scalars(made).all()
     connection.execute(delete(events).where(events.c.result_id.in_(numbers)))
     connection.execute(delete(results).where(results.c.id.in_(numbers)))

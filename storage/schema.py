@@ -8,6 +8,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Date,
     DateTime,
     Dialect,
     Float,
@@ -22,6 +23,7 @@ from sqlalchemy import (
     UniqueConstraint,
     false,
     text,
+    true,
 )
 
 
@@ -102,6 +104,18 @@ run_outcomes = Table(
     _count("pages"),
 )
 
+# The addresses that a run could not read. Those of old runs are deleted; their counts above stay.
+failures = Table(
+    "failures",
+    metadata,
+    Column("id", LongId, primary_key=True),
+    Column("run_id", ForeignKey("runs.id"), nullable=False),
+    Column("url", Text, nullable=False),
+    Column("site", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    UniqueConstraint("run_id", "url", name="failures_by_url"),
+)
+
 # The crawl processes that are running, or were killed and not yet noticed.
 workers = Table(
     "workers",
@@ -169,6 +183,7 @@ pages = Table(
     Column("etag", Text),
     Column("last_modified", Text),
     Column("judged_with", Text),
+    Column("controls_checksum", BigInteger),  # tells a form that is new from one that is newly recognised
     UniqueConstraint("host_id", "url", name="pages_by_url"),
     _partial_index("pages_waiting", "host_id", "priority", where="priority IS NOT NULL"),
     _partial_index("pages_due", "due_at", where="due_at IS NOT NULL"),
@@ -213,6 +228,10 @@ results = Table(
     Column("tree", Json, nullable=False),  # [tag, parent's place], breadth-first
     Column("path", Json, nullable=False),  # {url, anchor} for each step from the seed
     Column("search_text", Text, nullable=False, server_default=""),  # see storage.queries.search
+    Column("description", Json),  # how to fill it in and send it; null until a crawl has described it
+    Column("outline", Json),  # see crawler.changes.outline
+    Column("settled", Boolean, nullable=False, server_default=true()),  # false until its first event is written
+    Column("unreachable_on", Date),  # the last night that `unreachable_nights` counts
     Index("results_by_site", "topic", "site"),
     # All that a list filters, counts or sorts by, so that it reads only the rows that it shows.
     Index(
@@ -230,19 +249,92 @@ results = Table(
     sqlite_autoincrement=True,  # an id is never given twice
 )
 
+# Evidence: the last visit to each page that a result or an offer may rest on. A crawl writes it, and settling reads it.
+observations = Table(
+    "observations",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("url", Text, primary_key=True),
+    Column("host", Text, nullable=False),  # without www.
+    Column("outcome", Text, nullable=False),
+    Column("redirect", Text),
+    Column("checked_at", Moment, nullable=False),
+    Column("lost_at", Moment),  # when it last lost a form or a lead
+    # The rest is from the last visit that showed a working page, and outlasts outages.
+    Column("judged_with", Text, nullable=False),
+    _flag("rendered"),
+    Column("title", Text, nullable=False),
+    Column("links", Json, nullable=False),  # checksums of some of its links within the site
+    Column("leads", Json, nullable=False),  # its frames, and its links whose words offer the topic
+    Index("observations_by_host", "topic", "host"),
+)
+
+# Evidence: the forms on those pages.
+sightings = Table(
+    "sightings",
+    metadata,
+    Column("id", LongId, primary_key=True),
+    Column("topic", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("host", Text, nullable=False),  # without www.
+    Column("result_id", ForeignKey("results.id", ondelete="CASCADE")),  # null until it is known which form this is
+    Column("outline", Json, nullable=False),
+    Column("form", Json),  # the columns of a result, unless its result has them already
+    Column("origin", Text, nullable=False),  # see storage.crawl.evidence.Origin
+    Column("first_seen", Moment, nullable=False),
+    Column("fetches", Integer),  # how many the run had made by then
+    Index("sightings_by_url", "topic", "url"),
+    Index("sightings_by_host", "topic", "host"),
+    Index("sightings_by_result", "result_id"),
+)
+
+# A seed's way to a result.
+offers = Table(
+    "offers",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("seed", Text, primary_key=True),
+    Column("result_id", ForeignKey("results.id", ondelete="CASCADE"), primary_key=True),
+    Column("url", Text, nullable=False),  # the page with the form
+    Column("page", Text, nullable=False),  # the seed's own page
+    Column("route", Json, nullable=False),  # the URLs from `page` to `url`
+    Column("relation", Text, nullable=False),  # own, frame or link
+    Column("vendor", Text),  # the other site that serves or receives the form
+    Column("status", Text, nullable=False),  # live, unreachable or gone
+    Column("cause", Text),
+    _count("unreachable_nights"),
+    Column("unreachable_on", Date),
+    Column("first_seen", Moment, nullable=False),
+    Column("last_seen", Moment, nullable=False),
+    Index("offers_by_result", "result_id"),
+)
+
+# The versions that a result or a seed has lately been seen in, so that flipping between them is told only once.
+recent_versions = Table(
+    "recent_versions",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),  # a result's id or a seed's URL
+    Column("state", Json, nullable=False),  # see crawler.changes.versions
+)
+
 # A result's history. Only turns are recorded, so that it grows with the changes and not with the nights.
+# A row is written once, and never altered.
 events = Table(
     "events",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("result_id", ForeignKey("results.id"), nullable=False),
     Column("run_id", ForeignKey("runs.id")),  # null if saved outside a crawl
-    # new, changed, gone and back are the changes; moved, unreachable and reachable are history only.
+    # new, changed, gone and back are the changes; recognised, moved, unreachable and reachable are history only.
     Column("kind", Text, nullable=False),
     Column("at", Moment, nullable=False),
     Column("url", Text, nullable=False),
-    Column("detail", Text),  # in words: what differs, or the cause
+    Column("detail", Text),  # the code and facts in English
     Column("fetches", Integer),  # how many the run had made by then
+    Column("code", Text, nullable=False, server_default=""),  # see storage.events
+    Column("facts", Json, nullable=False, server_default="{}"),
+    Column("seeds", Json, nullable=False, server_default="[]"),
     Index("events_by_result", "result_id"),
     Index("events_by_run", "run_id"),
     Index("events_by_time", "at"),

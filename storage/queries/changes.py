@@ -13,7 +13,21 @@ from storage.queries.results import stream_rows
 from storage.schema import events, results, runs
 
 KINDS = ("new", "changed", "gone", "back")
-COLUMNS = ("id", "at", "kind", "url", "site", "title", "detail", "topic", "result_id", "run_id")
+COLUMNS = (
+    "id",
+    "at",
+    "kind",
+    "url",
+    "site",
+    "title",
+    "detail",
+    "topic",
+    "result_id",
+    "run_id",
+    "seeds",
+    "code",
+    "facts",
+)
 # Spelt as the partial index is, or SQLite would not use it.
 REPORTED = events.c.result_id.not_in(select(results.c.id).where(text("rejected")).correlate(None))
 _CUT_SHORT = (None, "interrupted", "failed")  # how a run ended; a killed one has no reason

@@ -22,7 +22,7 @@ COLUMNS = (
 )
 SITE_COLUMNS = ("site", "results", "url", "title", "score", "status", "modes", "languages", "first_seen", "last_seen")
 _LISTED = select(*(results.c[name] for name in COLUMNS))
-_WHOLE = _LISTED.add_columns(results.c.rendered, results.c.evidence, results.c.template, results.c.tree, results.c.path)
+_WHOLE = _LISTED.add_columns(*results.c["rendered", "evidence", "template", "tree", "path", "description"])
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def get_result(database: Database, result_id: int) -> Row | None:
     """With its evidence, its tag tree, the `path` that led to it and its `history`, oldest first."""
     if not is_id(result_id):
         return None
-    history = select(events.c.at, events.c.kind, events.c.url, events.c.detail, events.c.run_id)
+    history = select(*events.c["at", "kind", "url", "detail", "run_id", "seeds", "code", "facts"])
     with database.read() as connection:
         row = connection.execute(_WHOLE.where(results.c.id == result_id, ~results.c.rejected)).mappings().first()
         turns = connection.execute(history.where(events.c.result_id == result_id).order_by(events.c.at, events.c.id))

@@ -1,5 +1,6 @@
 """Runs, with what each fetched, found and failed at."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -7,19 +8,22 @@ from typing import Any
 from sqlalchemy import Select, Text, cast, func, select
 
 from storage.database import Connection, Database
-from storage.outcomes import SUCCESSES
+from storage.outcomes import NOT_FAILURES
 from storage.queries.changes import KINDS, REPORTED
 from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page
-from storage.schema import events, now, run_outcomes, runs
+from storage.queries.results import stream_rows
+from storage.schema import events, failures, now, run_outcomes, runs
 
 COLUMNS = (
     *("id", "topic", "kind", "started_at", "ended_at", "seconds", "fetches", "renders"),
     *(*KINDS, "failed", "failures", "reason", "error"),
 )
+FAILURE_COLUMNS = ("url", "site", "cause")
 RUNNING, KILLED = "running", "killed"
 _SILENT_FOR = timedelta(minutes=1)  # a run that lives says so every few seconds
 _PLOT_POINTS = 200
 _LATEST_FIRST = Order(runs.c.started_at, runs.c.id, read_moment, descending=True)
+_BY_URL = Order(failures.c.url, failures.c.id, str, descending=False)
 
 
 def page_of_runs(database: Database, topic: str | None, window: Window) -> Page:
@@ -41,16 +45,28 @@ def get_run(database: Database, run_id: int) -> Row | None:
         return _summary(connection, dict(run)) | more
 
 
+def page_of_failures(database: Database, run_id: int, window: Window) -> Page:
+    """Return the addresses that a run could not read, in alphabetical order."""
+    query = select(failures.c.id, *failures.c[FAILURE_COLUMNS]).where(failures.c.run_id == run_id)
+    with database.read() as connection:
+        return read_page(connection, query, _BY_URL, window)
+
+
+def stream_failures(database: Database, run_id: int) -> Iterator[Row]:
+    query = select(*failures.c[FAILURE_COLUMNS]).where(failures.c.run_id == run_id)
+    return stream_rows(database, query.order_by(*_BY_URL.clauses()))
+
+
 def _summary(connection: Connection, run: Row) -> Row:
     kinds = select(events.c.kind, func.count()).where(events.c.run_id == run["id"], REPORTED).group_by(events.c.kind)
     counts = dict(connection.execute(kinds).all())
     failed = select(run_outcomes.c.outcome, run_outcomes.c.pages).where(
-        run_outcomes.c.run_id == run["id"], run_outcomes.c.outcome.not_in(SUCCESSES), run_outcomes.c.pages > 0
+        run_outcomes.c.run_id == run["id"], run_outcomes.c.outcome.not_in(NOT_FAILURES), run_outcomes.c.pages > 0
     )
     commonest_first = failed.order_by(run_outcomes.c.pages.desc(), run_outcomes.c.outcome)
-    failures = dict(connection.execute(commonest_first).all())
+    causes = dict(connection.execute(commonest_first).all())
     row = run | {kind: counts.get(kind, 0) for kind in KINDS}
-    row |= {"failed": sum(failures.values()), "failures": failures, "reason": _reason(run)}
+    row |= {"failed": sum(causes.values()), "failures": causes, "reason": _reason(run)}
     row["seconds"] = round(((run["ended_at"] or run["alive_at"]) - run["started_at"]).total_seconds())
     return {name: row[name] for name in COLUMNS}
 

@@ -1,0 +1,117 @@
+"""What can happen to a result: each event's code, its kind, and its facts in words."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from typing import Any
+
+Facts = Mapping[str, Any]
+Translate = Callable[..., str]  # takes a phrase, and the values for its blanks
+NameOf = Callable[[str, str], str]  # takes a group of codes, such as "cause", and one of its codes
+
+
+class Code(StrEnum):
+    """A comment names the event's facts. A difference has `trait`, `old` and `new`; a field's also has `role`."""
+
+    FOUND = "found"
+    OFFER_ADDED = "offer_added"  # relation, form_url, vendor
+    FORM_CHANGED = "form_changed"  # differences
+    OFFER_SWITCHED = "offer_switched"  # old_id, old_url, old_vendor, form_url, vendor, differences
+    NO_FORM = "no_form"
+    PAGE_REMOVED = "page_removed"  # cause
+    UNREACHABLE_TOO_LONG = "unreachable_too_long"  # nights, cause
+    OFFER_REMOVED = "offer_removed"  # relation, form_url, vendor
+    BACK = "back"  # differences
+    OFFER_BACK = "offer_back"  # relation, form_url, vendor
+    RECOGNISED = "recognised"  # it became a result through our own judgement, not through a change
+    MOVED = "moved"  # old_url
+    UNREACHABLE = "unreachable"  # cause
+    STILL_UNREACHABLE = "still_unreachable"  # nights, cause
+    REACHABLE = "reachable"
+
+
+KIND_OF = {
+    Code.FOUND: "new",
+    Code.OFFER_ADDED: "new",
+    Code.FORM_CHANGED: "changed",
+    Code.OFFER_SWITCHED: "changed",
+    Code.NO_FORM: "gone",
+    Code.PAGE_REMOVED: "gone",
+    Code.UNREACHABLE_TOO_LONG: "gone",
+    Code.OFFER_REMOVED: "gone",
+    Code.BACK: "back",
+    Code.OFFER_BACK: "back",
+    Code.RECOGNISED: "recognised",
+    Code.MOVED: "moved",
+    Code.UNREACHABLE: "unreachable",
+    Code.STILL_UNREACHABLE: "unreachable",
+    Code.REACHABLE: "reachable",
+}
+
+# Every phrase that needs a translation.
+PHRASES = {
+    Code.OFFER_ADDED: "the page now offers the form at {form_url}",
+    Code.OFFER_SWITCHED: "the page offers the form at {form_url} in place of the one at {old_url}",
+    Code.NO_FORM: "the page no longer has the form",
+    Code.PAGE_REMOVED: "the page answers {status}",
+    Code.UNREACHABLE_TOO_LONG: "unreachable for {nights} nights: {cause}",
+    Code.OFFER_REMOVED: "the page no longer offers the form at {form_url}",
+    Code.OFFER_BACK: "the page again offers the form at {form_url}",
+    Code.MOVED: "from {old_url}",
+    Code.STILL_UNREACHABLE: "unreachable for {nights} nights: {cause}",
+    "not_found": "the page says that it was not found",
+    "offer_removed_own": "the page no longer has the form, which other pages still have",
+    "other_fields": "other fields differ",
+    "added": "{name} added: {text}",
+    "removed": "{name} removed: {text}",
+    "removed_unknown": "{name} removed",
+    "replaced": "{name}: {text}",
+    "separator": "; ",
+}
+
+
+def _in_english(phrase: str, **values: object) -> str:
+    return phrase.format(**values)
+
+
+def _english_name(group: str, code: str) -> str:
+    if group == "trait":
+        return code.replace("_", " ")
+    return code
+
+
+def in_words(code: str, facts: Facts, gettext: Translate = _in_english, name_of: NameOf = _english_name) -> str | None:
+    """Return what the event says beyond its kind, or None if that is nothing."""
+    parts = []
+    if headline := _headline(code, facts, gettext, name_of):
+        parts.append(headline)
+    parts += [_difference_in_words(one, gettext, name_of) for one in facts.get("differences", ())]
+    return gettext(PHRASES["separator"]).join(parts) or None
+
+
+def _headline(code: str, facts: Facts, gettext: Translate, name_of: NameOf) -> str | None:
+    cause = facts.get("cause", "")
+    if code == Code.UNREACHABLE:
+        return name_of("cause", cause)
+    if code == Code.PAGE_REMOVED and cause == "not_found":
+        code = "not_found"
+    elif code == Code.OFFER_REMOVED and facts["relation"] == "own":
+        code = "offer_removed_own"
+    elif code == Code.FORM_CHANGED and not facts["differences"]:
+        code = "other_fields"
+    if code not in PHRASES:
+        return None
+    return gettext(PHRASES[code], **{**facts, "cause": name_of("cause", cause), "status": cause.removeprefix("http_")})
+
+
+def _difference_in_words(difference: Facts, gettext: Translate, name_of: NameOf) -> str:
+    old, new = difference["old"], difference["new"]
+    name = name_of("trait", difference["trait"])
+    if difference.get("role"):
+        name = name_of("role", difference["role"])
+    if old and new:
+        return gettext(PHRASES["replaced"], name=name, text=f"{old} → {new}")
+    if new:
+        return gettext(PHRASES["added"], name=name, text=new)
+    if old:
+        return gettext(PHRASES["removed"], name=name, text=old)
+    return gettext(PHRASES["removed_unknown"], name=name)
