@@ -17,7 +17,7 @@ from formscout.inputs.source import READ_LIMIT, Source
 from recognition.errors import InputError, UnreadablePage
 from recognition.page import Page
 
-__all__ = ["Source", "read_page", "read_pages"]
+__all__ = ["Source", "read_page", "read_pages", "read_stream"]
 
 STANDARD_INPUT = "-"
 _URL = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
@@ -112,14 +112,28 @@ def _read(place: str) -> Iterator[tuple[Source, int]]:
         return
     try:
         with open(sys.stdin.fileno(), "rb", closefd=False) if place == STANDARD_INPUT else open(place, "rb") as file:  # noqa: PTH123
-            for source in _read_stream(place, file):
+            for source in read_stream(place, file):
                 yield source, file.tell() if file.seekable() else 0
+    except OSError as error:
+        yield _unreadable(place, error), 0
+
+
+def read_stream(name: str, stream: BufferedReader) -> Iterator[Source]:
+    """The pages in an open file: HTML, MHTML or WARC, zipped or not. Damage ends it with an unreadable page."""
+    try:
+        yield from _unpack(name, stream)
     except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
-        yield Source(place, UnreadablePage("unreadable", reason), essential=True), 0
+        yield _unreadable(name, error)
 
 
-def _read_stream(name: str, stream: BufferedReader) -> Iterator[Source]:
+def _unreadable(name: str, error: Exception) -> Source:
+    if reason := getattr(error, "strerror", None):
+        return Source(name, UnreadablePage("unreadable", reason), essential=True)
+    damage = UnreadablePage("unreadable", "the file is damaged or cut short ({cause})", cause=error)
+    return Source(name, damage, essential=True)
+
+
+def _unpack(name: str, stream: BufferedReader) -> Iterator[Source]:
     # Unpacked here because warcio passes over damage, and refuses an archive that was zipped as a whole.
     if stream.peek(2).startswith(_GZIP_START):
         stream = cast(BufferedReader, gzip.GzipFile(fileobj=stream))

@@ -7,10 +7,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from formscout.web.access import Access
 from formscout.web.pages.sign_in import ask_to_sign_in
-from formscout.web.rendering import refusal
+from formscout.web.rendering import refusal, too_large
 from recognition.page import MAX_PAGE_BYTES
 
 _MAX_FORM_BYTES = 64 * 2**10
+_MAX_TRY_BYTES = MAX_PAGE_BYTES * 3 // 2  # a file that is sent again is in Base64
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -49,8 +50,8 @@ class Guard:
             return ask_to_sign_in(request)
         if "transfer-encoding" in request.headers:
             return refusal(request, 411, "A request must state its length.")
-        if int(request.headers.get("content-length", 0)) > _MAX_FORM_BYTES + (MAX_PAGE_BYTES if path == "/try" else 0):
-            return refusal(request, 413, "That is too large. A page may have {size} MiB.", size=MAX_PAGE_BYTES // 2**20)
+        if int(request.headers.get("content-length", 0)) > (_MAX_TRY_BYTES if path == "/try" else _MAX_FORM_BYTES):
+            return too_large(request)
         return None
 
 

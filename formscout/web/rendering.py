@@ -16,6 +16,7 @@ from formscout.web.commands import command_line
 from formscout.web.events import detail_in_words
 from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, Translator, language_of, translator
 from formscout.web.reader import READER_COOKIE, chosen_reader, reader_link
+from recognition.page import MAX_PAGE_BYTES
 
 T = TypeVar("T")
 _YEAR = 365 * 24 * 3600
@@ -51,6 +52,10 @@ def fill(request: Request, template: str, **values: Any) -> str:
 
 def refusal(request: Request, status: int, message: str, /, **values: object) -> Response:
     return _refusal(request, status, _translator_for(request).gettext(message, **values))
+
+
+def too_large(request: Request) -> Response:
+    return refusal(request, 413, "That is too large. A page may have {size} MiB.", size=MAX_PAGE_BYTES // 2**20)
 
 
 def failure(request: Request, status: int, error: Exception, summary: str) -> Response:

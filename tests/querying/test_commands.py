@@ -16,6 +16,11 @@ def test_results_searches_and_writes_utf8_whatever_the_locale(sample, formscout)
     assert row["fields"]["destination"] == {"name": "destination", "id": None, "label": "目的地", "xpath": "//input[2]"}
 
 
+def test_results_says_when_the_only_match_is_gone(sample, formscout):
+    done = formscout("results", "ferries")
+    assert "is gone. `--status gone`" in done.stdout + done.stderr
+
+
 def test_results_by_site_into_a_file(sample, formscout, tmp_path):
     formscout("results", "--by", "site", "--sort", "site", "--limit", 1, "-o", "sites.csv")
     _, line = (tmp_path / "sites.csv").read_text().splitlines()

@@ -32,6 +32,16 @@ def test_a_date_in_any_usual_spelling(text):
         ("7d", "2026-12-30 15:30"),
         ("1 Week ago", "2026-12-30 15:30"),
         ("7天", "2026-12-30 15:30"),
+        ("一周", "2026-12-30 15:30"),
+        ("近一個星期", "2026-12-30 15:30"),
+        ("a week ago", "2026-12-30 15:30"),
+        ("1年", "2026-01-06 15:30"),
+        ("半年", "2026-07-06 15:30"),
+        ("两个月内", "2026-11-06 15:30"),
+        ("十五天前", "2026-12-22 15:30"),
+        ("二十四小時", "2027-01-05 15:30"),
+        ("2026年", "2026-01-01 00:00"),
+        ("1月", "2027-01-01 00:00"),
         ("1.5h", "2027-01-06 14:00"),
         ("2 months", "2026-11-06 15:30"),
         ("Yesterday", "2027-01-05 00:00"),
@@ -55,13 +65,29 @@ def test_an_ambiguous_date_is_refused_with_both_readings():
         local("01/02/2026")
 
 
-@pytest.mark.parametrize("text", ["", "7", "3m", "soon", "2026-02-30", "2026-13-01", "13月1日", "99999y", "0001-01-01"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "7",
+        "一二天",
+        "十十天",
+        "半分钟",
+        "3m",
+        "soon",
+        "2026-02-30",
+        "2026-13-01",
+        "13月1日",
+        "99999y",
+        "0001-01-01",
+    ],
+)
 def test_what_is_no_date_is_refused(text):
     with pytest.raises(InputError, match="neither a date"):
         local(text)
 
 
-@given(st.text("0123456789-/.: TZ+dhjan年月日", max_size=20))
+@given(st.text("0123456789-/.: TZ+dhjan年月日一十半周", max_size=20))
 def test_any_text_gives_a_moment_or_a_clear_refusal(text):
     try:
         assert parse_moment(text).astimezone(UTC).tzinfo is UTC

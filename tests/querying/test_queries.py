@@ -39,7 +39,17 @@ def test_search_finds_words_in_any_script_and_spelling(database):
         assert ids(database, search=nothing) == []
 
 
-@given(st.text(max_size=12), st.text("aZéßİǅ北京票ыЖΣ버", min_size=1, max_size=6), st.text(max_size=12))
+def test_chinese_scripts_find_each_other_and_punctuation_parts_words(database):
+    taiwan = add_result(database, "https://a.test/", "台灣高鐵：臺北—乾隆站訂票")
+    mainland = add_result(database, "https://b.test/", "沈阳长途汽车 发车时间")
+    for query in ("台湾", "臺灣", "高铁，订票", "《高鐵》、台北。", "台北-高铁", "台北→高铁", "乾", "訂票？"):
+        assert ids(database, search=query) == [taiwan], query
+    for query in ("瀋陽", "長途；發車", "「沈阳」（时间）", "沈阳,汽车"):
+        assert ids(database, search=query) == [mainland], query
+    assert ids(database, search="高铁，汽车") == ids(database, search="。") == []
+
+
+@given(st.text(max_size=12), st.text("aZéßİǅ北京票乾臺薴ыЖΣ버", min_size=1, max_size=6), st.text(max_size=12))
 def test_any_part_of_a_title_finds_it_in_either_case(before, word, after):
     text = search_text(f"{before}-{word}-{after}", "https://a.test/", {})
     assert all(part in text for part in search_words(f"{word.upper()} {word.lower()}"))

@@ -36,20 +36,28 @@ def serve():
 
 
 @pytest.fixture
-def empty_site(sqlite, serve):
-    return serve(sqlite)
+def served_database(request):
+    """Both databases in turn for a test that uses the `database` fixture, else SQLite."""
+    return request.getfixturevalue("database" if "database" in request.fixturenames else "sqlite")
 
 
 @pytest.fixture
-def site(sqlite, empty_site):
-    add_sample(sqlite)
+def empty_site(served_database, serve):
+    return serve(served_database)
+
+
+@pytest.fixture
+def site(served_database, empty_site):
+    add_sample(served_database)
     return empty_site
 
 
 @pytest.fixture(scope="module")
 def chromium():
     program = need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+    api = pytest.importorskip("playwright.sync_api")
+    api.expect.set_options(timeout=30_000)
+    with api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 
 

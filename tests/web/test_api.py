@@ -1,7 +1,9 @@
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 NAMES = "q topic site mode language status min_score since until seen_since sort kind limit after before profile"
+pytestmark = pytest.mark.usefixtures("database")
 
 
 def follow(site, url):

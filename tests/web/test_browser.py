@@ -10,7 +10,6 @@ from tests.querying.rows import add_result, add_run
 from tests.web.made_pages import TICKETS, add_doubt, add_notices
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=30_000)
 PAGES = "/ /results/1 /results/6 /changes /runs /runs/1 /digest /interests /review /review/marked /try /api"
 
 

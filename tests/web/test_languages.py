@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from string import Formatter
 
@@ -65,3 +66,14 @@ def test_a_change_is_told_in_the_readers_language():
         "something {else}": "something {else}",
     }
     assert {detail: detail_in_words(translator("zh"), detail) for detail in told} == told
+
+
+def test_mistakes_are_explained_in_chinese(site):
+    site.get("/?lang=zh")
+    queries = ("since=soon", "since=01/02/2026", "status=x", "min_score=2", "site=:", "after=x", "limit=0")
+    replies = [site.get(f"/?{query}") for query in queries]
+    replies += [site.put("/"), site.post("/try", data={"html": "<b>" * 5000}), site.get("/digest?profile=%00")]
+    for reply in replies:
+        (message,) = texts(reply, "//*[@role='alert']", reply.status_code)
+        assert re.search("[一-鿿]{2}", message), message
+    assert site.get("/api/results?min_score=2").json() == {"detail": "a score is a number from 0 to 1"}

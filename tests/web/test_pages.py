@@ -5,21 +5,19 @@ import json
 import random
 import time
 
+import feedparser
 import pytest
-from lxml import etree
 from sqlalchemy import insert
 
 from benchmarks.made_up_results import made_up_result
 from storage.schema import results
-from tests.querying.rows import add_event, add_result, add_sample, day
+from tests.querying.rows import add_event, add_result, add_run, day
 from tests.web.documents import document, main_text, texts, titles
 
-ATOM = {"a": "http://www.w3.org/2005/Atom"}
+pytestmark = pytest.mark.usefixtures("database")
 
 
-def test_search_and_facets_on_both_databases(database, serve):
-    add_sample(database)
-    site = serve(database)
+def test_search_and_facets(site):
     assert titles(site.get("/")) == ["北京长途汽车票", "Züge ab ZÜRICH", "Alpine flights"]
     assert titles(site.get("/?q=北京")) == ["北京长途汽车票"]
     assert titles(site.get("/?status=gone&min_score=&site=")) == ["Island ferries"]
@@ -36,8 +34,8 @@ def test_paging_keeps_the_filters(site):
     assert titles(site.get(document(second).xpath("//a[@rel='prev']/@href")[0])) == ["Alpine flights"]
 
 
-def test_an_export_holds_every_selected_row_and_no_formula(site, sqlite):
-    add_result(sqlite, "https://b.test/", "=1+1", mode="bus")
+def test_an_export_holds_every_selected_row_and_no_formula(site, database):
+    add_result(database, "https://b.test/", "=1+1", mode="bus")
     as_csv, as_jsonl, as_xlsx = document(site.get("/?mode=bus&limit=1")).xpath("//a[@download]/@href")
     rows = csv.DictReader(io.StringIO(site.get(as_csv).content.decode("utf-8-sig")))
     assert [row["title"] for row in rows] == ["北京长途汽车票", "'=1+1"]
@@ -65,20 +63,40 @@ def test_changes_start_at_the_last_night(site):
     assert titles(site.get("/changes?kind=gone")) == ["Island ferries"]
 
 
-def test_the_feed_is_xml_whatever_a_title_holds_and_its_ids_last(site, sqlite):
+def test_the_feed_is_xml_whatever_a_title_holds_and_its_ids_last(site, database):
     def entries(part):
-        return etree.fromstring(site.get("/changes.atom").content).xpath(f"a:entry/a:{part}/text()", namespaces=ATOM)
+        feed = feedparser.parse(site.get("/changes.atom").content)
+        assert (feed.version, feed.bozo) == ("atom10", False)
+        return [entry[part] for entry in feed.entries]
 
     before = entries("id")
-    add_event(sqlite, add_result(sqlite, "https://a.test/", "<b>A\x08&]]>\uffff"), "new", day(4))
-    assert entries("title")[0] == "New: <b>A &]]> "
+    add_event(database, add_result(database, "https://a.test/", "<b>A\x08&]]>\uffff"), "new", day(4))
+    assert entries("title")[0] == "New: <b>A &]]>"
     assert entries("id")[1:] == before
     assert len(set(before)) == 6
+    assert entries("updated_parsed")[0][:4] == (2026, 3, 4, 12)
+    assert "<b>A" in main_text(site.get(entries("link")[0]))
 
 
 def test_an_empty_database_says_what_to_do(empty_site):
     for path in ("/", "/runs", "/changes"):
         assert "formscout " in texts(empty_site.get(path), "//*[contains(@class, 'empty')]//code")[0]
+
+
+def test_an_empty_home_page_offers_the_demo_and_points_to_a_run_that_reached_nothing(empty_site, database):
+    assert all(word in main_text(empty_site.get("/")) for word in ("formscout demo", "--seeds"))
+    add_run(database, day(1), reason="unreachable")
+    reply = empty_site.get("/")
+    assert "reached none of its sites" in main_text(reply)
+    assert document(reply).xpath("//main//a/@href") == ["/runs/1"]
+
+
+def test_matches_that_are_gone_are_a_link_away(site):
+    (listed,) = document(site.get("/?q=ferries")).xpath("//a[. = 'Show 1 gone result']/@href")
+    assert titles(site.get(listed)) == ["Island ferries"]
+    (of_site,) = document(site.get("/results/4")).xpath("//a[. = 'ferry.test']/@href")
+    assert titles(site.get(of_site)) == ["Island ferries"]
+    assert "No result fits" in main_text(site.get("/?q=zeppelins"))
 
 
 def test_mistakes_are_explained(site):
@@ -93,14 +111,14 @@ def test_head_is_answered_as_get(site):
     assert (reply.status_code, reply.headers["content-type"], reply.content) == (200, "application/atom+xml", b"")
 
 
-def test_a_cancelled_download_lets_go_of_the_database(empty_site, sqlite):
+def test_a_cancelled_download_lets_go_of_the_database(empty_site, database):
     rows = [made_up_result(number, random.Random(number), day(1)) | {"title": "x" * 9000} for number in range(3000)]
-    with sqlite.write() as connection:
+    with database.write() as connection:
         connection.execute(insert(results), rows)
     gc.disable()  # which would let go of it some time
     try:
         with empty_site.stream("GET", "/export.csv") as reply:
             next(reply.iter_bytes())
-        assert any(sqlite.engine.pool.checkedout() == 0 or time.sleep(0.05) for _ in range(200))
+        assert any(database.engine.pool.checkedout() == 0 or time.sleep(0.05) for _ in range(200))
     finally:
         gc.enable()

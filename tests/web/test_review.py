@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 from dataclasses import replace
 
 import pytest
@@ -35,8 +36,8 @@ def test_the_nearest_on_either_side_comes_first_and_skipping_goes_round(database
     assert shown == [f"Scored {score}" for score in (0.52, 0.45, 0.7, 0.3, 0.52)]
 
 
-def test_the_form_is_drawn_as_a_visitor_reads_it(empty_site, sqlite):
-    add_doubt(sqlite, "https://a.test/", 0.4)
+def test_the_form_is_drawn_as_a_visitor_reads_it(empty_site, database):
+    add_doubt(database, "https://a.test/", 0.4)
     reply = empty_site.get("/review")
     pieces = ["班次查询", "出发地 Origin", "目的地 Destination 请选择", "乘车日期 Date 年-月-日", "查询车票"]
     assert texts(reply, "//*[@class='outline']/div") == pieces
@@ -80,10 +81,10 @@ def test_any_result_can_be_marked_wrong(database, serve):
     assert "Nothing to review" in main_text(site.get("/review"))
 
 
-def test_mistakes_mark_nothing(empty_site, sqlite):
-    add_doubt(sqlite, "https://a.test/", 0.4)
+def test_mistakes_mark_nothing(empty_site, database):
+    add_doubt(database, "https://a.test/", 0.4)
     assert (answer(empty_site, 1, "maybe").status_code, answer(empty_site, 10**30, "right").status_code) == (400, 404)
-    assert marked_pages(sqlite, "ticketing") == []
+    assert marked_pages(database, "ticketing") == []
 
 
 @pytest.mark.parametrize(("word", "statuses"), [("right", ["live"]), ("wrong", [])])
@@ -102,7 +103,9 @@ def test_a_mark_overrules_the_score_in_later_crawls_and_teaches_the_topic(empty_
     listed = formscout("results", "--status", "all", "--format", "jsonl").stdout.splitlines()
     assert [json.loads(line)["status"] for line in listed] == statuses
     assert "0 waiting" in main_text(empty_site.get("/review"))
-    before, after, *_ = formscout("topic", "learn", "ticketing", "--from-reviews").stdout.splitlines()
+    (shown,) = texts(empty_site.get("/review"), "//code")
+    pasted = subprocess.run(shown, shell=True, env={}, cwd="/", capture_output=True, text=True, check=True)
+    before, after, *_ = pasted.stdout.splitlines()
     assert (before.split()[0], after.split()[0]) == ("Before:", "After:")
 
 

@@ -1,12 +1,14 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import httpx
 import pytest
 
 from formscout.web.access import Access
 from recognition.errors import InputError
+from storage.database import Database
 from tests.querying.rows import add_event, add_result, add_run, day, fields
 from tests.web.documents import document, main_text
 
@@ -55,6 +57,13 @@ def test_the_token_guards_everything(sqlite, serve):
     assert site.get("/").status_code == 200
 
 
+def test_a_shown_command_never_holds_the_databases_password(postgres_url, serve):
+    with closing(Database(postgres_url.replace("@", ":hunter2@"))) as database:
+        text = main_text(serve(database).get("/"))
+    assert "formscout crawl" in text
+    assert "hunter2" not in text
+
+
 def test_only_its_own_names_are_answered(site):
     answers = {"localhost:1": 200, "[::1]": 200, "other.test": 400, "localhost.other.test": 400, "a@localhost": 400}
     assert {host: site.get("/", headers={"Host": host}).status_code for host in answers} == answers
@@ -80,13 +89,13 @@ def test_large_bodies_are_refused(site):
     assert site.post("/try", content=iter([b"x"])).status_code == 411
 
 
-def test_crawled_text_stays_text_and_only_web_addresses_are_links(empty_site, sqlite):
+def test_crawled_text_stays_text_and_only_web_addresses_are_links(empty_site, database):
     script = "javascript:alert(1)"
     texts = dict.fromkeys(["mode", "language", "action", "method", "query", "template", "cause", "topic"], MARKUP)
     lists = {"evidence": [MARKUP], "tree": [[MARKUP, -1]], "path": [{"url": script, "anchor": MARKUP}]}
-    number = add_result(sqlite, f"https://a.test/{MARKUP}", MARKUP, fields=fields(origin=MARKUP), **texts, **lists)
-    run = add_run(sqlite, day(1), error=MARKUP, outcomes={MARKUP: 1})
-    add_event(sqlite, number, "changed", day(1), script, detail=MARKUP, run_id=run)
+    number = add_result(database, f"https://a.test/{MARKUP}", MARKUP, fields=fields(origin=MARKUP), **texts, **lists)
+    run = add_run(database, day(1), error=MARKUP, outcomes={MARKUP: 1})
+    add_event(database, number, "changed", day(1), script, detail=MARKUP, run_id=run)
     for path in ("/", "/results/1", "/changes", "/runs"):
         reply = empty_site.get(path, params={"q": "planted", "mode": MARKUP} if path == "/" else {})
         page = document(reply)

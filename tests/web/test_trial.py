@@ -1,3 +1,8 @@
+import gzip
+import shlex
+
+from tests.classifying.archives import LOGIN, TICKET, archive
+from tests.classifying.archives import reply as fetched
 from tests.web.documents import document, main_text, texts
 from tests.web.made_pages import TICKETS
 
@@ -39,3 +44,32 @@ def test_only_the_outer_blocks_of_a_long_page_are_shown(empty_site):
     reply = paste(empty_site, html)
     assert len(texts(reply, "//*[@id='blocks']//strong")) == 300
     assert "first blocks only" in main_text(reply)
+
+
+def test_it_takes_the_files_that_classify_takes(empty_site):
+    zipped = empty_site.post("/try", files={"file": ("page.html.gz", gzip.compress(TICKETS.encode("gbk")))})
+    assert texts(zipped, VERDICT) == ["Match 青河汽车客运网上售票"]
+    crawled = archive([fetched("https://a.test/in", LOGIN), fetched("https://a.test/buy", TICKET)])
+    several = empty_site.post("/try", files=[("file", ("crawl.warc.gz", crawled)), ("file", ("a.pdf", b"%PDF-1.7"))])
+    assert texts(several, VERDICT) == ["Match Coach tickets"]
+    assert texts(several, "//*[@id='pages']//td[2]") == ["No match", "Match", "this is not an HTML page"]
+    assert "cut short" in main_text(empty_site.post("/try", files={"file": ("cut.gz", crawled[:30])}), 400)
+
+
+def test_only_the_first_pages_of_a_large_archive_are_judged(empty_site):
+    crawled = archive(fetched(f"https://a.test/{number}", LOGIN) for number in range(101))
+    answer = empty_site.post("/try", files={"file": ("crawl.warc.gz", crawled)})
+    assert len(texts(answer, "//*[@id='pages']//tr")) == 100
+    assert "first pages only" in main_text(answer)
+
+
+def test_a_paste_that_comes_with_a_file_is_not_dropped(empty_site):
+    both = empty_site.post("/try", data={"html": LOGIN}, files={"file": ("old.html", TICKET)})
+    assert texts(both, VERDICT) == ["No match Sign in"]
+    assert texts(both, "//*[@id='pages']//td[2]") == ["No match", "Match"]
+
+
+def test_an_address_gets_a_command_that_quotes_it(empty_site):
+    address = "https://a.test/?a=1&b=$(x)'"
+    (command,) = texts(paste(empty_site, address), "//*[@role='alert']/code", 400)
+    assert shlex.split(command)[-3:] == ["classify", "--topic=ticketing", address]

@@ -1,83 +1,78 @@
 """Try a page: the verdict and the blocks of HTML that is pasted or uploaded. Nothing is stored or fetched."""
 
 import re
+from base64 import b64decode, b64encode
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import Response
 
 from crawler.home import learned_topics
-from formscout.inputs.mhtml import saved_page
-from formscout.web.comparison import compare_with_template
-from formscout.web.outline import outline
-from formscout.web.rendering import render
-from recognition.blocks import Block, page_tree
+from formscout.web.rendering import render, too_large
+from formscout.web.trying import MAX_PAGES, Upload, try_pages
 from recognition.errors import InputError
-from recognition.judge import judge
-from recognition.page import MAX_PAGE_BYTES, parse_page
-from recognition.topics.folder import load_topic, topic_names
+from recognition.page import MAX_PAGE_BYTES
+from recognition.topics.folder import topic_names
 
 router = APIRouter()
 DEFAULT_TOPIC = "ticketing"
-MAX_SHOWN_BLOCKS = 300
-_ONLY_AN_ADDRESS = re.compile(r"\s*(?:https?://|www\.)[^\s<]+\s*", re.IGNORECASE)
+_ONLY_AN_ADDRESS = re.compile(r"(?:https?://|www\.)[^\s<]+", re.IGNORECASE)
 
 
 @router.get("/try")
 def blank(request: Request) -> Response:
-    return _show(request, DEFAULT_TOPIC, "")
+    return _show(request, DEFAULT_TOPIC, "", [])
 
 
 @router.post("/try")
 async def submit(request: Request) -> Response:
     # Read here, since FastAPI's own reading allows a pasted text only 1 MiB.
-    async with request.form(max_files=1, max_fields=4, max_part_size=2 * MAX_PAGE_BYTES) as form:
-        topic, pasted, file = str(form.get("topic", DEFAULT_TOPIC)), str(form.get("html", "")), form.get("file")
-        if isinstance(file, UploadFile) and file.filename:
-            return await run_in_threadpool(_answer, request, topic, await file.read(), file.filename)
-    return await run_in_threadpool(_answer, request, topic, pasted, None)
+    async with request.form(max_files=MAX_PAGES, max_part_size=2 * MAX_PAGE_BYTES) as form:
+        topic, pasted = str(form.get("topic", DEFAULT_TOPIC)), str(form.get("html", ""))
+        files = [file for file in form.getlist("file") if isinstance(file, UploadFile)]
+        uploads = [Upload(file.filename, await file.read()) for file in files if file.filename]
+        if not uploads and not pasted.strip():
+            uploads = _sent_again(form)
+    if sum(len(upload.content) for upload in uploads) > MAX_PAGE_BYTES:
+        return too_large(request)
+    return await run_in_threadpool(_answer, request, topic, pasted, uploads)
 
 
-def _answer(request: Request, topic: str, content: bytes | str, file_name: str | None) -> Response:
-    pasted = content if isinstance(content, str) else ""
+def _sent_again(form: FormData) -> list[Upload]:
+    """A reply carries its files in hidden fields, so that they outlast a change of topic or language."""
     try:
-        return _show(request, topic, pasted, trial=_examine(content, topic) | {"file_name": file_name})
+        kept = zip(form.getlist("kept_name"), form.getlist("kept"), strict=True)
+        return [Upload(str(name), b64decode(str(content))) for name, content in kept]
+    except ValueError:
+        raise HTTPException(400, "Choose the file again.") from None
+
+
+def _answer(request: Request, topic: str, pasted: str, uploads: list[Upload]) -> Response:
+    text = pasted.strip()
+    if not text and not uploads and "lang" in request.query_params:
+        return _show(request, topic, pasted, uploads)
+    if not uploads and _ONLY_AN_ADDRESS.fullmatch(text):
+        return _show(request, topic, pasted, uploads, 400, address=text if "://" in text else f"https://{text}")
+    try:
+        return _show(request, topic, pasted, uploads, trial=try_pages(topic, pasted, uploads))
     except InputError as error:
-        return _show(request, topic, pasted, problem=str(error))
-
-
-def _examine(content: bytes | str, topic_name: str) -> dict[str, Any]:
-    if content == "":
-        raise InputError("Paste some HTML, or choose a file.")
-    if isinstance(content, str) and _ONLY_AN_ADDRESS.fullmatch(content):
-        raise InputError("That is an address. Paste the page's HTML, or run “formscout classify URL”.")
-    topic = load_topic(topic_name, learned_topics())
-    page = parse_page(content) if isinstance(content, str) else saved_page("", content).page()
-    verdict = judge(page, topic)
-    forms = [
-        (form, outline(page, form), compare_with_template(form.tree, topic.name, form.template))
-        for form in verdict.forms or filter(None, [verdict.best])
-    ]
-    tree = page_tree(page)
-    return {"title": page.title, "verdict": verdict, "forms": forms, "tree": tree, "is_cut": _cut_short(tree)}
-
-
-def _cut_short(tree: Block) -> bool:
-    """Drop the blocks that are too many to show, the deepest first. Gives whether there were any."""
-    kept, is_cut = [tree], False
-    for block in kept:
-        room = MAX_SHOWN_BLOCKS + 1 - len(kept)
-        is_cut |= len(block.children) > room
-        del block.children[room:]
-        kept += block.children
-    return is_cut
+        return _show(request, topic, pasted, uploads, 400, problem=error)
 
 
 def _show(
-    request: Request, topic: str, pasted: str, trial: dict[str, Any] | None = None, problem: str | None = None
+    request: Request, topic: str, pasted: str, uploads: list[Upload], status: int = 200, **outcome: Any
 ) -> Response:
-    choices = {"topic": topic, "topics": topic_names(learned_topics()), "max_bytes": MAX_PAGE_BYTES}
-    return render(request, "try.html", 400 if problem else 200, pasted=pasted, trial=trial, problem=problem, **choices)
+    return render(
+        request,
+        "try.html",
+        status,
+        topic=topic,
+        topics=topic_names(learned_topics()),
+        max_bytes=MAX_PAGE_BYTES,
+        pasted=pasted,
+        kept=[(upload.name, b64encode(upload.content).decode()) for upload in uploads],
+        **{"trial": None, "problem": None, "address": None} | outcome,
+    )
