@@ -1,128 +1,191 @@
-"""The addresses that a page points to."""
+"""Find the addresses that a page points to, and the words that it shows for each."""
 
 import re
 from itertools import islice
 from urllib.parse import quote
 
-from ada_url import join_url
 from lxml import etree
 
-from crawler.urls import crawlable, origin_of
+from crawler.links.refresh import parse_refresh
+from crawler.links.scripts import InlineScripts, moves_to
+from crawler.urls import crawlable
+from recognition import urls
 from recognition.page import Page
 
 MAX_LINKS_READ = 20_000
-_PLAIN_PATH = re.compile(r"(?:/[\w-]{1,99}(?:\.[a-z]{1,5})?){1,9}/?(?:\?[\w=&-]{1,200})?", re.ASCII)
-_ASCII = "".join(map(chr, range(0x21, 0x7F)))
-_NO_PAGE = re.compile(
-    r"\.(?:7z|aac|apk|avi|bmp|bz2|css|csv|dmg|docx?|eot|epub|exe|flv|gif|gz|ico|ics|ipa|iso|jpe?g|js|json|m4a|mov|mp[34]"
-    r"|mpe?g|msi|od[pst]|ogg|pdf|png|pptx?|rar|rss|rtf|svg|swf|tar|tgz|tiff?|ttf|txt|wav|web[mp]|wm[av]|woff2?|xlsx?|zip)$",
-    re.IGNORECASE,
+ROUTE_MARKS = ("#/", "#!")  # a fragment that starts so names a view of an application
+FRAMES = ("frame", "iframe", "object", "embed")
+Written = tuple[str, etree._Element]  # an address as the page spells it, and the element that has it
+
+_PRINTABLE = "".join(map(chr, range(0x20, 0x7F)))
+_FILE_ENDINGS = frozenset(
+    """7z aac apk avi bmp bz2 css csv dmg doc docx eot epub exe flv gif gz ico ics ipa iso jpeg jpg js json m4a mov mp3
+    mp4 mpeg mpg msi odp ods odt ogg pdf png ppt pptx rar rss rtf svg swf tar tgz tif tiff ttf txt wav webm webp wma wmv
+    woff woff2 xls xlsx zip""".split()  # noqa: SIM905
 )
-# Sessions and campaign tags would make one page look like many.
-_NOISE = re.compile(
-    r";jsessionid=[^?]*|(?<=[?&])(?:utm_\w+|phpsessid|jsessionid|fbclid|gclid|spm)=[^&]*&?", re.IGNORECASE
+_CLICKS = etree.XPath("descendant::*/@onclick")
+_ROWS = etree.XPath("descendant::*/@data-href")
+# Scripts that load frames lazily, or after the visitor's consent, keep the address in such an attribute.
+_LAZY_SOURCE = re.compile(
+    r"(?:data-|_|lazy|consent-)[\w-]{0,30}(?:src|url)[\w-]{0,20}|_src|data-(?:src|url|original|lazy)"
 )
-_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
-_SCRIPTED_MOVE = re.compile(
-    r"""(?:location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()|window\.open\()\s*['"]([^'"]+)['"](?!\s*\+)"""
-)
-_AT_ONCE = re.compile(rb"\s*[0-5]\b")  # seconds; a longer wait leaves the page time to be used
+_PAGE_IN_MENU = re.compile(r"https?://|\.{0,2}/\w|[\w/-]{1,200}\.(?:s?html?|php|aspx?|jsp)\b")
 _STUB_CHARACTERS = 3000
+_LONGEST_LABEL = 120
+_LABEL_NODES = 30  # a clickable box may hold the whole page
 
 
-def link_elements(page: Page) -> list[tuple[str, etree._Element]]:
-    """Each link, image-map area, frame, refresh and entry of a jump menu, with its address as written."""
+def link_elements(page: Page) -> list[Written]:
+    """Return each link, image-map area, frame, refresh, jump menu's entry and element that opens a page on a click."""
     found = []
-    for element in islice(page.root.iter("a", "area", "frame", "iframe", "select", "meta"), MAX_LINKS_READ):
-        address = element.get("href") or element.get("src") or "#"
-        if not address.startswith(("#", "javascript:")):
+    scripts = InlineScripts(page.root)
+    for element in islice(page.root.iter("a", "area"), MAX_LINKS_READ):
+        address = element.get("href") or element.get("data-url") or "#"
+        if address[0] not in "#jJ ":
             found.append((address, element))
-        elif element.tag == "select":
+        elif unusual := _unusual_address(address.strip(), scripts):
+            found.append((unusual, element))
+    for element in islice(page.root.iter(*FRAMES, "select", "meta"), MAX_LINKS_READ):
+        if element.tag == "select":
             found += _jump_menu(element)
-        elif element.tag == "meta":
-            found += [(onward, element)] if (onward := _refresh_address(element)) else []
-        elif move := _SCRIPTED_MOVE.search(element.get("onclick") or address):
-            found.append((move[1], element))
+        elif source := _refresh_address(element) if element.tag == "meta" else _frame_address(element):
+            found.append((source, element))
+    found += _clickable(page, scripts)
     return found[:MAX_LINKS_READ]
 
 
-def _jump_menu(select: etree._Element) -> list[tuple[str, etree._Element]]:
-    """Older portals list their partners so. The last entry tells such a menu from a long list of stations."""
-    if not len(select) or not select[-1].get("value", "").startswith("http"):
+def _unusual_address(address: str, scripts: InlineScripts) -> str | None:
+    if address[:11].lower() == "javascript:":
+        return scripts.address_in_handler(address[11:])
+    if address.startswith("#") and not address.startswith(ROUTE_MARKS):
+        return None
+    return address
+
+
+def _clickable(page: Page, scripts: InlineScripts) -> list[Written]:
+    found = []
+    for handler, element in _attributes(_CLICKS, page):
+        href = element.get("href") or "#"
+        # A working link's handler mostly counts the click, so only a plain move is taken from it.
+        is_link = not href.startswith(("#", "javascript:"))
+        if address := moves_to(handler) if is_link else scripts.address_in_handler(handler):
+            found.append((address, element))
+    if " data-href=" in page.html:
+        # Facebook's buttons name the page that they like so.
+        found += [(address, row) for address, row in _attributes(_ROWS, page) if "fb-" not in row.get("class", "")]
+    return found
+
+
+def _attributes(query: etree.XPath, page: Page) -> list[Written]:
+    return [(str(value), value.getparent()) for value in query(page.root)[:MAX_LINKS_READ] if value]
+
+
+def _frame_address(frame: etree._Element) -> str | None:
+    if frame.tag in ("object", "embed"):
+        shows_a_page = frame.get("type", "text/html") == "text/html"
+        return frame.get("data") or frame.get("src") if shows_a_page else None
+    for name, value in islice(frame.items(), 50):
+        if _LAZY_SOURCE.fullmatch(name) and ("/" in value or "." in value):
+            return value
+    return frame.get("src")
+
+
+def _jump_menu(select: etree._Element) -> list[Written]:
+    """Older portals list their pages so. The last entry tells such a menu from a long list of stations."""
+    last = next(select.iterchildren(reversed=True), None)
+    if last is not None and last.tag == "optgroup" and len(last):
+        last = last[-1]
+    if last is None or not _PAGE_IN_MENU.match(last.get("value", "")):
         return []
-    return [(value, option) for option in select if (value := option.get("value", "")).startswith("http")]
-
-
-def base_url(page: Page, url: str) -> str:
-    base = next((base.get("href") for base in page.root.iter("base") if base.get("href")), None)
-    return (base and resolve(url, base, page.encoding)) or url
+    entries = [(option.get("value", ""), option) for option in select.iter("option")]
+    return [(address, option) for address, option in entries if _PAGE_IN_MENU.match(address)]
 
 
 def onward_address(page: Page) -> str | None:
-    """Where a mere stub of a page sends its reader, by a refresh or by a script."""
+    """Return where a mere stub of a page sends its reader, by a refresh or by a script."""
     if len(page.html) >= _STUB_CHARACTERS:
         return None
-    refresh = next(filter(None, map(_refresh_address, page.root.iter("meta"))), None)
-    move = _SCRIPTED_MOVE.search(page.html)
-    return refresh or (move[1] if move else None)
+    if refresh := next(filter(None, map(_refresh_address, page.root.iter("meta"))), None):
+        return refresh
+    on_load = [body.get("onload", "") for body in page.root.iter("body")]
+    scripts = [script.text or "" for script in page.root.iter("script")]
+    return moves_to("\n".join(on_load + scripts).replace("\\'", "'"))
 
 
 def _refresh_address(meta: etree._Element) -> str | None:
-    if meta.get("http-equiv", "").lower() != "refresh" or next(meta.iterancestors("noscript"), None) is not None:
+    if meta.get("http-equiv", "").strip().lower() != "refresh" or _is_for_no_script(meta):
         return None
-    found = _REFRESH.match(meta.get("content", ""))
-    return found[1] if found else None
+    refresh = parse_refresh(meta.get("content", ""))
+    return refresh.address if refresh else None
+
+
+def base_url(page: Page, url: str) -> str:
+    return urls.base_url(page, url) or url
 
 
 def resolve(base: str, address: str, encoding: str = "utf-8") -> str | None:
-    """The absolute URL, as a browser would ask for it; None if it cannot be crawled."""
-    # Most links are plain paths, for which the call to ada-url would be a quarter of their cost.
-    if _PLAIN_PATH.fullmatch(address) and base.startswith("http"):
-        return origin_of(base) + address
-    if not address.isascii() and "?" in address and not encoding.startswith("utf"):
-        path, _, query = address.strip().partition("?")
-        address = f"{path}?{quote(query, _ASCII, encoding, 'xmlcharrefreplace')}"
-    try:
-        return crawlable(join_url(base, address))
-    except ValueError:
-        return None
+    """Return the absolute URL, as a browser would ask for it, or None if it cannot be crawled."""
+    url = urls.resolve(base, address, encoding)
+    return crawlable(url) if url else None
 
 
 def resolve_refresh(base: str, header: bytes) -> str | None:
-    """Where a Refresh header sends the reader at once."""
-    found = _REFRESH.match(quote(header, f" {_ASCII}"))
-    return resolve(base, found[1]) if found and _AT_ONCE.match(header) else None
+    """Return where a Refresh header sends the reader at once."""
+    refresh = parse_refresh(quote(header, _PRINTABLE + "\t"))
+    return resolve(base, refresh.address) if refresh and refresh.at_once else None
 
 
 def resolve_location(base: str, header: bytes) -> str | None:
-    return resolve(base, quote(header.strip(), _ASCII))
+    return resolve(base, quote(header.strip(), _PRINTABLE))
 
 
 def page_url(url: str) -> str | None:
-    """`url` without its noise; None if it names a file that is no web page."""
-    if "=" in url:
-        url = _NOISE.sub("", url).rstrip("?&")
-    return None if _NO_PAGE.search(url.partition("?")[0][-6:]) else url
+    """Return `url` without session ids and campaign tags, or None if it names a file that is no web page."""
+    url = urls.without_noise(url)
+    ending = url.partition("?")[0].rpartition(".")[2]
+    return None if ending.lower() in _FILE_ENDINGS else url
+
+
+def target_of(base: str, address: str, encoding: str = "utf-8") -> str | None:
+    """Return the URL under which the frontier keeps the page at `address`, or None if there is no such page."""
+    url = resolve(base, address, encoding)
+    return page_url(url) if url else None
 
 
 def label_of(element: etree._Element) -> str:
-    if len(element) and element.tag == "a":
-        text = "".join(element.itertext()).strip() or " ".join(image.get("alt", "") for image in element.iter("img"))
+    """Return the words that a visitor sees on the element, or failing those, the words of its picture or tooltip."""
+    if element.tag in FRAMES:
+        text = ""
+    elif len(element):
+        text = "".join(islice(element.itertext(), _LABEL_NODES)).strip()
+        pictures = islice(element.iter("img"), _LABEL_NODES)
+        text = text or " ".join([picture.get("alt") or picture.get("title") or "" for picture in pictures])
     else:
-        text = (element.text or "") if element.tag in ("a", "option") else ""
-    text = text.strip() or element.get("title") or element.get("aria-label") or element.get("alt") or ""
-    return " ".join(text[:120].split())
+        text = element.text or ""
+    if not text or text.isspace():
+        text = next(filter(None, map(element.get, ("title", "aria-label", "alt", "value"))), "")
+    return " ".join(text[:_LONGEST_LABEL].split())
 
 
 def surroundings_of(element: etree._Element) -> str:
-    previous, parent = element.getprevious(), element.getparent()
-    before = previous.tail if previous is not None else parent.text if parent is not None else None
+    """Return the plain text just before and after the element."""
+    previous = element.getprevious()
+    if previous is not None:
+        before = previous.tail
+    else:
+        parent = element.getparent()
+        before = None if parent is None else parent.text
     return f"{(before or '')[-40:]} {(element.tail or '')[:40]}".strip()
 
 
 def is_embedded(element: etree._Element) -> bool:
-    """Whether the reader gets there without a click. Trackers come in frames too: tiny ones, or inside <noscript>."""
-    if element.tag not in ("frame", "iframe"):
+    """Return whether the reader gets there without a click. Trackers come in frames too: tiny, or inside <noscript>."""
+    if element.tag not in FRAMES:
         return element.tag == "meta"
-    tiny = {element.get("width"), element.get("height")} & {"0", "1"}
-    return not tiny and next(element.iterancestors("noscript"), None) is None
+    # A frame that sizes itself to its content may start with no height.
+    is_tiny = element.get("width") in ("0", "1") or (element.get("height") in ("0", "1") and not element.get("width"))
+    return not is_tiny and not _is_for_no_script(element)
+
+
+def _is_for_no_script(element: etree._Element) -> bool:
+    return next(element.iterancestors("noscript"), None) is not None

@@ -1,0 +1,90 @@
+"""Find the addresses that a page's own scripts go to, without running them."""
+
+import re
+from functools import cached_property
+from html import unescape
+
+from lxml import etree
+
+_LONGEST_HANDLER = 4000
+_LONGEST_FUNCTION = 600  # characters that are read of each
+_STRING = r"""(?P<quote>['"`])(?P<address>[^'"`\n<>]{1,2000}+)(?P=quote)(?!\s*+\+)"""
+_MOVE = re.compile(
+    r"(?:location(?:\.href|\.pathname)?+\s*+=|location\.(?:replace|assign)\s*+\("
+    rf"|window\.(?:open|navigate|showModalDialog)\s*+\()\s*+{_STRING}"
+)
+_NEW_ROUTE = re.compile(rf"location\.hash\s*+=\s*+{_STRING}")
+_ARGUMENT = re.compile(rf"[(,]\s*+{_STRING}")
+_LOOKS_LIKE_A_PAGE = re.compile(
+    r"(?:https?:/|\.{0,2})/[\w%-]\S*|[\w./%-]+\.(?:s?html?|php|aspx?|jsp|cfm|cgi|do|action)(?:[?#]\S*)?", re.IGNORECASE
+)
+# These calls name an address that the visitor is not taken to.
+_STAYS = re.compile(
+    r"track|_gaq|\bga\(|gtag|_hmt|_czc|dataLayer|analytics|omniture|ajax|\$\.(?:get|post)|fetch\(|favorite|bookmark"
+    r"|homepage|sethome|share|delete|remove|\.action\s*=|submit\(",
+    re.IGNORECASE,
+)
+_JOINED_STRINGS = re.compile(r"""(['"])\s*+\+\s*+\1""")
+_CALL = re.compile(r"(?<![\w$.])([\w$]++)\s*+\(")
+_FUNCTION = re.compile(r"function\s++([\w$]++)\s*+\(")
+_WRITTEN_FRAME = re.compile(
+    r"""<i?frame\s[^<>]{0,300}?src=\\?['"]?([^\s'"<>+{]{1,2000}+)(?!['"]\s*+\+|\{)""", re.IGNORECASE
+)
+
+
+class InlineScripts:
+    """The scripts that stand in one page. They are read only when something is asked of them."""
+
+    def __init__(self, root: etree._Element) -> None:
+        self._root = root
+
+    def address_in_handler(self, code: str) -> str | None:
+        """Return where a click with this handler leads: by itself, by a function of the page, or by an argument."""
+        code = code[:_LONGEST_HANDLER]
+        if address := moves_to(code):
+            return address
+        if "(" not in code:
+            return None
+        for name in _CALL.findall(code):
+            if name in self._functions and (address := moves_to(self._functions[name])):
+                return address
+        for string in _ARGUMENT.finditer(code):
+            if _LOOKS_LIKE_A_PAGE.fullmatch(string["address"]):
+                return None if _STAYS.search(code) else string["address"]
+        return None
+
+    def moves(self) -> list[str]:
+        """Return every address that the scripts might send the visitor to."""
+        return [_unescaped(move["address"]) for move in _MOVE.finditer(_JOINED_STRINGS.sub("", self._source))]
+
+    def written_frames(self) -> list[str]:
+        """Return the addresses of the frames that the scripts write into the page."""
+        if "frame " not in self._source and "FRAME " not in self._source:
+            return []
+        return [unescape(_unescaped(address)) for address in _WRITTEN_FRAME.findall(self._source)]
+
+    @cached_property
+    def _source(self) -> str:
+        return "\n".join([script.text or "" for script in self._root.iter("script")])
+
+    @cached_property
+    def _functions(self) -> dict[str, str]:
+        """The start of each named function's code."""
+        pieces = _FUNCTION.split(self._source)
+        return {name: code[:_LONGEST_FUNCTION] for name, code in zip(pieces[1::2], pieces[2::2], strict=True)}
+
+
+def moves_to(code: str) -> str | None:
+    """Return the first address that `code` opens, if it is spelled out in full."""
+    if "location" not in code and "window." not in code:
+        return None
+    code = _JOINED_STRINGS.sub("", code)
+    if move := _MOVE.search(code):
+        return _unescaped(move["address"])
+    if route := _NEW_ROUTE.search(code):
+        return "#" + route["address"].removeprefix("#")
+    return None
+
+
+def _unescaped(string: str) -> str:
+    return string.replace("\\/", "/").removesuffix("\\")

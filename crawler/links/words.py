@@ -1,0 +1,106 @@
+"""What the words of a link, its address or a title say about the topic."""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import unquote
+
+from recognition.learning.links import IN_ANY_ADDRESS, stem_of
+from recognition.topics.folder import BUILT_IN, read_phrases
+from recognition.topics.topic import Topic
+from recognition.topics.vocabulary import Vocabulary
+from recognition.words import words_in
+
+_PARTNERS = "partners"
+# "Forgot your login?" leads to no login form, nor "Sign up for our newsletter" to a registration.
+_OVERRULES = {
+    "recover": {"login", "register", "account", "support"},
+    "logout": {"login", "register", "account", "newsletter"},
+    "newsletter": {"register", "login"},
+}
+_OFFER = 0.48  # "Tickets" and "Book now" promise more; "Valley Bus Lines" and "Rail travel" less
+_TAB, _TAB_WORDS = 0.62, 2  # a bare "Buses" beside a flight form leads to the bus form
+_MAX_WORDS, _LONGEST_WORD = 8, 24
+_LONGEST_NAME = 42  # bytes, which is about as many words in any script
+_LONGEST_TEXT = 200
+_SHORTEST_PART = 6  # letters of a keyword that may be part of a longer word
+_NUMBER = re.compile(r"\d+")
+_LATIN_WORDS = re.compile(r"[^\W\d]+(?: [^\W\d]+)+\*?")
+
+
+class LinkWords:
+    """Reads texts with the topic's own phrases and the link vocabulary in templates/links."""
+
+    def __init__(self, topic: Topic) -> None:
+        self._topic = topic
+        self._vocabulary = Vocabulary(_link_phrases(topic), {})
+        self._word_weights = {stem_of(word): weight for word, weight in topic.link_words.items()}
+        self._weigh = lru_cache(maxsize=2000)(self._weight_of)
+        self.read = lru_cache(maxsize=20_000)(self._read)
+
+    def promise(self, text: str) -> float:
+        """Return how strongly the text suggests that it leads to the form, from -1 to 1."""
+        text = text[:_LONGEST_TEXT]
+        total = self._weigh(self._vocabulary.cues(text))
+        if self._word_weights and (stems := set(map(stem_of, words_in(text)))):
+            total += sum([self._word_weights.get(stem, 0) for stem in stems]) / math.sqrt(len(stems))
+        return math.tanh(total)
+
+    def offers(self, label: str) -> bool:
+        """Return whether the label offers the topic, as "Buy tickets" does and a company's name does not."""
+        return self.promise(label) >= _OFFER
+
+    def names_partners(self, heading: str) -> bool:
+        return _PARTNERS in self._vocabulary.cues(heading[:_LONGEST_TEXT])
+
+    def read_address(self, address: str) -> tuple[float, str]:
+        """The same as `read`, for a URL's path. Its words are marked with a slash."""
+        if "%" in address:
+            address = unquote(address)
+        # Without their numbers, most of a site's addresses have been read before.
+        return self.read(_NUMBER.sub("0", address[:_LONGEST_TEXT]), " /")
+
+    def _read(self, text: str, mark: str = " ") -> tuple[float, str]:
+        """Return the text's promise, and the words to learn from. Each word has `mark` before it."""
+        promise = self.promise(text)
+        if "/" not in text and len(text.encode(errors="replace")) > _LONGEST_NAME:
+            return promise, ""  # a headline, which will not recur
+        words = [word for word in words_in(text) if _is_telling(word)]
+        if 0 < promise < _TAB and 0 < len(words) <= _TAB_WORDS and self._names_a_mode(text):
+            promise = _TAB
+        return promise, mark.join(["", *dict.fromkeys(map(stem_of, words[:_MAX_WORDS]))])
+
+    def _names_a_mode(self, text: str) -> bool:
+        return not self._vocabulary.cues(text[:_LONGEST_TEXT]).isdisjoint(self._topic.modes)
+
+    def _weight_of(self, cues: frozenset[str]) -> float:
+        counted = set(cues)
+        for cue in cues & _OVERRULES.keys():
+            counted -= _OVERRULES[cue]
+        counted.update(*[self._topic.vocabulary.implied.get(cue, ()) for cue in counted])
+        return sum(self._topic.link_cues.get(cue, 0) for cue in counted)
+
+
+def _is_telling(word: str) -> bool:
+    return len(word) <= _LONGEST_WORD and not word.isdigit() and word not in IN_ANY_ADDRESS
+
+
+def _link_phrases(topic: Topic) -> dict[str, list[str]]:
+    """Return the phrases of the cues that bear on this topic's links."""
+    own, implied = topic.vocabulary.phrases, topic.vocabulary.implied
+    shared = read_phrases(sorted(BUILT_IN.glob("links/*.toml")))
+    wanted = {*topic.link_cues, *topic.modes, *_OVERRULES, _PARTNERS, "nothing"}
+    wanted |= {cue for cue, wider in implied.items() if not topic.link_cues.keys().isdisjoint(wider)}
+    phrases = {cue: [*own.get(cue, ()), *shared.get(cue, ())] for cue in wanted}
+    return {cue: [*listed, *_as_in_addresses(listed, cue == "keyword")] for cue, listed in phrases.items()}
+
+
+def _as_in_addresses(phrases: list[str], are_keywords: bool) -> Iterator[str]:
+    """Yield the phrases run together, as in /createaccount.php. A user's keywords count inside other words too."""
+    for phrase in phrases:
+        joined = phrase.replace(" ", "")
+        if are_keywords and len(joined) >= _SHORTEST_PART and joined.isalpha():
+            yield f"*{joined}*"
+        elif len(joined) > _SHORTEST_PART and _LATIN_WORDS.fullmatch(phrase):
+            yield joined

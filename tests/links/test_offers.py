@@ -1,0 +1,40 @@
+import pytest
+
+from crawler.links.offers import is_still_linked, offered_links
+from crawler.links.words import LinkWords
+from recognition.page import parse_page
+from recognition.topics.folder import load_topic
+
+HOME, VENDOR = "http://bus.test/", "http://vendor.test/s?id=3"
+WORDS = LinkWords(load_topic("ticketing"))
+
+
+@pytest.mark.parametrize(
+    ("markup", "relation"),
+    [
+        ('<iframe src="{}&PHPSESSID=a1"></iframe>', "frame"),
+        ("<script>document.write('<iframe src=\"{}\"></iframe>')</script>", "frame"),
+        ('<a href="{}">网上购票</a>', "link"),
+        ('<a href="{}"><img alt="Osta liput"></a>', "link"),
+        ('<p>You can buy tickets <a href="{}">here</a>.</p>', "link"),
+        ('<ul><li><a href="/p">Partners</a><li><a href="{}">Tickets</a></ul>', "link"),
+        ('<iframe src="{}" width="1" height="1"></iframe>', None),
+        ('<a href="{}">Blue Bus Lines</a>', None),
+        ('<a href="{}">Book a hotel</a>', None),
+        ('<div>友情链接：<a href="{}">火车票预订</a></div>', None),
+        ('<div><h4>Useful links</h4><ul><li><a href="{}">Train tickets</a></ul></div>', None),
+        ('<ul class="friend-links"><li><a href="{}">Train tickets</a></ul>', None),
+    ],
+)
+def test_an_offer_is_a_frame_or_a_link_whose_words_offer_the_topic(markup, relation):
+    offered = offered_links(parse_page(f"<body>{markup.format(VENDOR)}"), HOME, WORDS)
+    assert [(link.url, link.relation) for link in offered] == [(VENDOR, relation)] * bool(relation)
+
+
+def test_a_reworded_link_is_still_there_but_not_one_among_partners():
+    def is_linked(markup):
+        return is_still_linked(parse_page(f"<body>{markup}"), HOME, VENDOR, WORDS)
+
+    assert is_linked(f'<a href="{VENDOR}">Off we go</a>')
+    assert not is_linked(f'<div>Partners: <a href="{VENDOR}">Off we go</a></div>')
+    assert not is_linked('<a href="http://vendor.test/">Buy tickets</a>')
