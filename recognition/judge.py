@@ -1,6 +1,6 @@
 """The verdict on a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 
@@ -8,13 +8,15 @@ from lxml.etree import _Element as Element
 
 from recognition.errors import InputError
 from recognition.forms.controls import Controls
+from recognition.forms.description import Describer, Meaning
 from recognition.forms.groups import is_hidden, is_in_menu
-from recognition.forms.identity import Locator, fingerprint, method_of, traits_of
+from recognition.forms.identity import Locator, fingerprint, method_of, sending_traits, traits_of
+from recognition.forms.tokens import SpamTraps
 from recognition.language import declared_language, language_of
 from recognition.matching.candidates import MAX_CANDIDATES, any_groups, candidates
 from recognition.matching.drawn import buttons_suggest_widgets, widgets_for
 from recognition.matching.features import Measured, PageContext
-from recognition.matching.reading import Reading
+from recognition.matching.reading import Reading, text_fitness
 from recognition.matching.scoring import Reason, chance, in_words, learned_reasons, written_reasons
 from recognition.page import Page
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
@@ -46,8 +48,9 @@ def judge(page: Page, topic: Topic, method: Method = Method.FULL, threshold: flo
     if not scored:
         return Verdict(False, 0.0, threshold, declared_language(page), [], None)
     locator = Locator(page.root)
-    forms = _distinct([_describe(one, locator) for one in scored[:_MAX_FORMS] if one.score >= threshold])
-    best = forms[0] if forms else _describe(scored[0], locator)
+    describer = Describer(page)
+    forms = _distinct([_match(page, one, locator, describer) for one in scored[:_MAX_FORMS] if one.score >= threshold])
+    best = forms[0] if forms else _form_verdict(page, scored[0], locator)
     labels = [field["label"] or "" for field in best.fields.values()]
     language = language_of(page, labels) if forms or best.score > _DOUBTFUL else declared_language(page)
     return Verdict(bool(forms), max(one.score for one in scored), threshold, language, forms, best)
@@ -121,20 +124,33 @@ def _score_structure(page: Page, topic: Topic, method: Method) -> list[Scored]:
     ]
 
 
-def _describe(scored: Scored, locator: Locator) -> FormVerdict:
+def _match(page: Page, scored: Scored, locator: Locator, describer: Describer) -> FormVerdict:
+    """Return the verdict on a form that matches, which alone is worth describing."""
+    candidate, form = scored.measured.candidate, _form_verdict(page, scored, locator)
+    reading, cues = candidate.reading, candidate.reading.topic.vocabulary.cues
+    meaning = Meaning(candidate.roles, reading.label, cues, lambda text: text_fitness(reading.topic, cues(text)))
+    described = describer.describe(candidate.group, reading.controls, meaning)
+    fields = form.fields | {role: _field(hidden, None, locator) for role, hidden in described.hidden_roles.items()}
+    return replace(
+        form,
+        fields={role: fields[role] for role in reading.topic.roles if role in fields},
+        action=described.description["action"],
+        method=described.description["method"],
+        traits=form.traits | sending_traits(page, candidate.group, described, SpamTraps(reading.controls)),
+        description=described.description,
+    )
+
+
+def _field(element: Element, label: str | None, locator: Locator) -> Field:
+    return Field(name=element.get("name"), id=element.get("id"), label=label or None, xpath=locator.xpath(element))
+
+
+def _form_verdict(page: Page, scored: Scored, locator: Locator) -> FormVerdict:
     candidate = scored.measured.candidate
     form = candidate.group.form
     labels = {field: candidate.reading.label(field, role) for role, field in candidate.roles.items()}
-    fields = {
-        role: Field(
-            name=field.element.get("name"),
-            id=field.element.get("id"),
-            label=labels[field] or None,
-            xpath=locator.xpath(field.element),
-        )
-        for role, field in candidate.roles.items()
-    }
-    traits = traits_of(candidate.group, candidate.roles, labels)
+    fields = {role: _field(field.element, labels[field], locator) for role, field in candidate.roles.items()}
+    traits = traits_of(page, candidate.group, candidate.roles, labels, SpamTraps(candidate.reading.controls))
     return FormVerdict(
         score=scored.score,
         fields=fields,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lxml import etree
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
 from recognition.errors import UnreadablePage
 
@@ -54,6 +54,8 @@ def parse_page(data: bytes | str, content_type: str | None = None, url: str | No
         raise UnreadablePage("empty", "the page is empty")
     if (error := parser.error_log.last_error) is not None and error.type == etree.ErrorTypes.ERR_RESOURCE_LIMIT:
         raise UnreadablePage("too_deep", "the page's tags are nested more than 2,048 deep")
+    if isinstance(data, str):  # decoded by someone else, but its links and forms still go by what it declares
+        encoding = html_body_declared_encoding(html) or encoding
     return Page(root, html, encoding, url)
 
 

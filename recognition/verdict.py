@@ -18,13 +18,46 @@ class Field(TypedDict):
     xpath: str
 
 
+class ControlDescription(TypedDict):
+    """One control of a form. The radio buttons of one name are one control."""
+
+    name: str | None
+    id: str | None
+    kind: str  # an input's or a button's type, "select", "textarea", or "widget" for a field drawn with other tags
+    label: str | None
+    role: str | None
+    part: str | None  # of its role: "year", "month", "day", "year_month", or "code" in a hidden field beside it
+    default: str | list[str] | None  # a list where several options may be chosen; None if nothing is
+    options: list[list[str]]  # [value, label]
+    required: bool
+    disabled: bool
+    format: str | None  # of a date, as in "YYYY-MM-DD"
+    fresh: bool  # a token or a captcha, which holds for one visit only
+
+
+class Description(TypedDict):
+    """What a program needs to call a form. It is stored as JSON."""
+
+    action: str | None  # absolute if the page's URL is known. None, as the next two are, if only a script knows
+    method: str | None
+    enctype: str | None
+    encoding: str
+    posts_back: bool  # it is sent to the page that it is on
+    scripted: bool  # a script sends it, and may change what is sent
+    date_format: str | None
+    date_format_guessed: bool  # nothing told whether the day or the month comes first
+    controls: list[ControlDescription]
+    parameters: list[list[str]]  # the [name, value] pairs that a browser sends from the untouched form
+    button: list[list[str]]  # the pairs that the submit button adds or sets
+
+
 @dataclass(frozen=True)
 class FormVerdict:
     """One group of controls, judged against a topic."""
 
     score: float
     fields: dict[str, Field]  # by role
-    action: str | None  # as written in the page; None without a <form>
+    action: str | None  # absolute if the page's URL is known; None without a <form>, or if only a script knows
     method: str | None  # "get" or "post"
     mode: str | None
     # The same wherever and whenever the form is served: free of tokens, dates, generated ids and option lists.
@@ -32,9 +65,19 @@ class FormVerdict:
     evidence: list[str]
     tree: list[tuple[str, int]]  # breadth-first: each node's tag and its parent's place, -1 for the root
     template: str | None  # the name of the nearest template
-    # The parts whose change is worth telling, as text: each role's field, "other fields", "action" and "method".
+    # The parts whose change is worth telling, as text: each role's field, "other fields", "action" and "method",
+    # and for a match those of identity.SENDING_TRAITS.
     traits: dict[str, str] = field(default_factory=dict)
     ends: tuple[str, ...] = ()  # the XPaths of its first and last field, with a role or not
+    description: Description | None = None  # only of a form that matches
+
+    @property
+    def controls(self) -> list[ControlDescription]:
+        return self.description["controls"] if self.description else []
+
+    @property
+    def parameters(self) -> list[list[str]]:
+        return self.description["parameters"] if self.description else []
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from lxml.etree import _Element as Element
 
-from recognition.page import FORM_END
+from recognition.forms.owners import Owners
 
 WIDGET = "widget"  # a field drawn with other tags
 BUTTON = "button"
@@ -48,12 +48,12 @@ class Controls:
         self.fields: list[Control] = []
         self.buttons: list[Control] = []
         self.labels: dict[str, Element] = {}  # by the id that they are for
+        self._owners = Owners(root)
         self._read(widgets or {})
 
     def _read(self, widgets: Mapping[Element, str]) -> None:
-        form = None
         widget_tags = {str(element.tag) for element in widgets}
-        for element in self.root.iter(*_KIND_BY_TAG, "form", "label", FORM_END, *widget_tags):
+        for element, form in self._owners.walk(*_KIND_BY_TAG, "label", *widget_tags):
             tag = element.tag
             if widgets and element in widgets:
                 self.fields.append(Control(element, WIDGET, form, len(self.fields), widgets[element]))
@@ -63,22 +63,14 @@ class Controls:
                 elif kind == "textarea" and element.get("rows") == "1":
                     kind = "text"
                 if kind != "hidden" and not (kind == "text" and (_dresses_a_list(element) or _is_shadow(element))):
-                    control = Control(element, kind, self._owner(element, form), len(self.fields))
+                    control = Control(element, kind, form, len(self.fields))
                     (self.buttons if kind == BUTTON else self.fields).append(control)
             elif tag == "label":
                 self.labels.setdefault(element.get("for", ""), element)
-            elif tag == FORM_END:
-                form = None
-            elif tag == "form":
-                form = element
 
-    def _owner(self, element: Element, open_form: Element | None) -> Element | None:
-        named = element.get("form")
-        return self.by_id.get(named, open_form) if named else open_form
-
-    @cached_property
+    @property
     def by_id(self) -> dict[str, Element]:
-        return {element.get("id", ""): element for element in reversed(self.root.findall(".//*[@id]"))}
+        return self._owners.by_id
 
     @cached_property
     def spans(self) -> dict[Element, range]:

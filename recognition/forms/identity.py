@@ -4,22 +4,27 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Control
+from recognition.forms.description import DescribedForm
 from recognition.forms.groups import Group, wraps_the_page
+from recognition.forms.submission import action_url, posts_back
+from recognition.forms.tokens import GENERATED, SpamTraps, is_fresh, is_trap_name
+from recognition.forms.values import kind_of
+from recognition.page import Page
+from recognition.urls import lasting_url, without_noise, without_session
 from recognition.words import plain
 
-_GENERATED = re.compile(
-    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d"
-    r"|(?<![a-z0-9])(?=[a-z]*\d)(?:[0-9a-f]{6,}|(?=(?:[a-z]*\d+){2}[a-z]|[a-z0-9]{20})[a-z0-9]{6,})(?![a-z0-9])"
-    r"|\d{4,}|(?<=j_id)\w+|(?<=ctl)\d+|(?<=input-)\d+|(?<=select-)\d+|(?<=autogen)\d+|(?<=ext-gen)\d+|:r\w+:"
-)
-_SESSION_IN_PATH = re.compile(r";.*|\((?:[a-z]\(\w+\))+\)/")
+# The traits that only a described form has. They hold whatever the topic, and are no part of the fingerprint.
+SENDING_TRAITS = ("fields", "action host", "action query", "hidden parameters", "date format")
 _BEFORE_PATH = re.compile(r"^(?:(?:https?:)?//[^/]*)?[./]*")
+_HOST = re.compile(r"(?:https?:)?//(?:[^/@]*@)?([^/]*)")
+_ANY_SESSION = "0a" * 16
+_is_day = re.compile(r"20\d\d-?[01]\d-?[0-3]\d").match
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
 _PLAIN_VALUE = re.compile(r'[^"\x00-\x1f\ufffe\uffff]+')
 
@@ -44,12 +49,38 @@ class Locator:
         return f"(//{tag})[{numbers[element]}]"
 
 
-def traits_of(group: Group, roles: Mapping[str, Control], labels: Mapping[Control, str]) -> dict[str, str]:
+def traits_of(
+    page: Page, group: Group, roles: Mapping[str, Control], labels: Mapping[Control, str], traps: SpamTraps
+) -> dict[str, str]:
+    """Return the traits that the fingerprint is made of."""
     traits = {role: _field_trait(field, labels.get(field, "")) for role, field in roles.items()}
-    others = {_field_trait(field, "") for field in group.fields if field not in roles.values() and _is_named(field)}
-    traits["other fields"] = ", ".join(sorted(others))
-    traits["action"] = _action_path(group.form)
+    others = [field for field in group.fields if field not in roles.values() and _is_named(field)]
+    traits["other fields"] = _listed(_field_trait(field, "") for field in others if field not in traps)
+    traits["action"] = _action_path(page, group.form)
     traits["method"] = method_of(group.form) or ""
+    return {name: text for name, text in traits.items() if text}
+
+
+def sending_traits(page: Page, group: Group, described: DescribedForm, traps: SpamTraps) -> dict[str, str]:
+    """Return what else would break a program that calls the form, if it changed."""
+    description, form = described.description, group.form
+    is_whole_page = form is not None and wraps_the_page(form)
+    fields = [field for field in group.fields if _is_named(field) and field not in traps]
+    hidden = [control["name"] or "" for control in description["controls"] if control["kind"] == "hidden"]
+    if is_whole_page:  # the others serve the rest of the page
+        hidden = [one.get("name", "") for one in group.root.iter("input") if kind_of(one) == "hidden"]
+    traits = {
+        "fields": _listed(_field_trait(field, "") for field in fields) or "none with a name",
+        "hidden parameters": _listed(_lasting_name(name) for name in hidden if _is_own_parameter(name)),
+        "date format": described.lasting_date_format,
+    }
+    if description["action"] and not description["posts_back"]:
+        action, _, query = lasting_url(description["action"]).partition("?")
+        if (host := _host(action)) != _host(page.url or ""):
+            traits["action host"] = host
+        # A browser replaces the query of a GET form's action, but a script that sends the form may well keep it.
+        if not is_whole_page:
+            traits["action query"] = "&".join(sorted(map(_lasting_parameter, filter(None, query.split("&")))))
     return {name: text for name, text in traits.items() if text}
 
 
@@ -66,17 +97,44 @@ def _is_named(field: Control) -> bool:
     return field.kind != "widget" and (field.form is None or bool(field.element.get("name")))
 
 
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(sorted(set(names)))
+
+
 def _field_trait(field: Control, label: str) -> str:
-    # ASP.NET puts the names of the page's containers before a $.
-    name = _GENERATED.sub("*", field.element.get("name", "").rpartition("$")[2].lower()[:200])
+    name = _lasting_name(field.element.get("name", ""))
     shown = plain(label).removesuffix(plain(field.element.get("value", ""))) or plain(label)
     return f"{name or ' '.join(shown.split()[:2])[:20]} ({field.kind})".strip()
 
 
-def _action_path(form: Element | None) -> str:
-    """Spelled alike from whichever page it is seen. A form around the whole page posts to that page, wherever it is."""
-    action = "" if form is None else unquote(form.get("action", "").strip()[:500]).lower()
-    if form is None or action.startswith("javascript:") or wraps_the_page(form):
+def _lasting_name(name: str) -> str:
+    # ASP.NET puts the names of the page's containers before a $.
+    return GENERATED.sub("*", name.rpartition("$")[2].lower()[:200])
+
+
+def _is_own_parameter(name: str) -> bool:
+    """Unlike those that come and go by themselves: ASP.NET's state, a session, campaign tags and spam traps."""
+    is_noise = without_noise(f"?{name[:200]}={_ANY_SESSION}") == ""
+    return bool(name) and not name.startswith("__") and not is_noise and not is_trap_name(name)
+
+
+def _lasting_parameter(parameter: str) -> str:
+    name, equals, value = parameter[:500].partition("=")
+    return name + equals + ("*" if is_fresh(name, unquote(value)) or _is_day(value) else value)
+
+
+def _host(url: str) -> str:
+    host = _HOST.match(url)
+    return host[1].lower().removeprefix("www.") if host else ""
+
+
+def _action_path(page: Page, form: Element | None) -> str:
+    """Spelled alike from whichever page it is seen. Empty if the form posts to the page that it is on."""
+    written = "" if form is None else form.get("action", "").strip()[:500]
+    if form is None or written.lower().startswith("javascript:") or wraps_the_page(form):
         return ""
-    path = _BEFORE_PATH.sub("", _SESSION_IN_PATH.sub("", re.split("[?#]", action)[0])).rstrip("/")
-    return path and "/" + _GENERATED.sub("*", path)
+    if page.url and (action := action_url(page, written)) and posts_back(page, action):
+        return ""
+    path = re.split("[?#;]", without_session(unquote(written)).lower())[0]
+    path = _BEFORE_PATH.sub("", path).rstrip("/").replace("\0", "")
+    return path and "/" + GENERATED.sub("*", path)

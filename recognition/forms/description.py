@@ -1,0 +1,248 @@
+"""A form described well enough for a program to call it."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from lxml.etree import _Element as Element
+
+from recognition.forms.controls import Control, Controls
+from recognition.forms.date_fields import DATE_PARTS, date_format_of, part_format, split_dates
+from recognition.forms.date_formats import DateFormat
+from recognition.forms.groups import Group, wraps_the_page
+from recognition.forms.scripts import Scripts
+from recognition.forms.submission import (
+    Submission,
+    button_parameters,
+    encoding_of,
+    is_submit,
+    postback_of,
+    posts_back,
+    submission_of,
+)
+from recognition.forms.texts import leads_away, text_of, tidy
+from recognition.forms.tokens import is_fresh
+from recognition.forms.values import BUTTONS, FormControls, join_radio_buttons, options_of, parameters_of, read_control
+from recognition.page import Page
+from recognition.verdict import ControlDescription, Description
+
+CODE = "code"  # the part of a role that a script copies into a hidden field, such as a station's number
+_LEAST_FITNESS = 0.25  # of a hidden field's name, for a role that no other field has
+_CLEAR_FITNESS = 0.5
+_MOST_LABELS = 200  # outside the group, where a form wraps a whole page
+_LONGEST_NAME = 80
+_is_referrer = re.compile(r"^/|://|\.(?:html?|php|aspx?|jsp)\b|^(?:web|pc|wap|index|home|homepage|search)$").search
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a topic makes of a group's fields and of words. It is all that this package knows of topics."""
+
+    roles: Mapping[str, Control]
+    label: Callable[[Control, str | None], str]  # of a field, given its role
+    cues: Callable[[str], frozenset[str]]  # in a text
+    fitness: Callable[[str], Mapping[str, float]]  # of a text, for each of the topic's roles
+
+
+@dataclass(frozen=True)
+class DescribedForm:
+    description: Description
+    hidden_roles: dict[str, Element]  # the roles that only a hidden field has, such as a fixed origin
+    lasting_date_format: str
+
+
+class Describer:
+    """Describes the forms of one page. It reads nothing until it is asked for one."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._scripts = Scripts(page.root)
+
+    @cached_property
+    def _form_controls(self) -> FormControls:
+        return FormControls(self._page.root)
+
+    def describe(self, group: Group, page_controls: Controls, meaning: Meaning) -> DescribedForm:
+        form = next(iter(meaning.roles.values()), group.fields[0]).form
+        encoding = encoding_of(self._page, form)
+        controls = self._read(form, group, encoding)
+        _add_labels(controls, group, page_controls, meaning)
+        _add_split_dates(controls, group, meaning)
+        hidden_roles = _add_hidden_roles(controls, meaning)
+        formats = self._add_date_formats(controls, group, meaning)
+        button = _submit_button(controls, group, form, meaning)
+        submission = submission_of(self._page, form, button, self._scripts)
+        if not any(control["name"] for control in controls.values() if control["kind"] not in BUTTONS):
+            submission = Submission()  # a browser would send nothing
+        joined = join_radio_buttons(list(controls.values()))
+        date_format, lasting_date_format = _chief_date_format(controls, formats)
+        description = Description(
+            action=submission.action,
+            method=submission.method,
+            enctype=submission.enctype,
+            encoding=encoding,
+            posts_back=submission.action is not None and posts_back(self._page, submission.action),
+            scripted=submission.is_scripted,
+            date_format=date_format and date_format.pattern,
+            date_format_guessed=bool(date_format and date_format.is_guessed),
+            controls=joined,
+            parameters=[] if form is None else parameters_of(joined),
+            button=button_parameters(button),
+        )
+        return DescribedForm(description, hidden_roles, lasting_date_format)
+
+    def _read(self, form: Element | None, group: Group, encoding: str) -> dict[Element, ControlDescription]:
+        elements = self._form_controls.of(form)
+        if form is None:
+            in_group = set(group.root.iter("input")) | {one.element for one in (*group.fields, *group.buttons)}
+            elements = [element for element in elements if element in in_group]
+        controls = {element: read_control(element, element in self._form_controls.disabled) for element in elements}
+        for field in group.fields:
+            if field.element not in controls:  # a widget, or a field outside the form: a browser does not send it
+                controls[field.element] = read_control(field.element, is_disabled=form is not None)
+        for control in controls.values():
+            if control["kind"] == "hidden" and (name := control["name"]):
+                control["fresh"] = is_fresh(name, str(control["default"]))
+                if name.lower() == "_charset_":
+                    control["default"] = encoding.upper()
+        return controls
+
+    def _add_date_formats(
+        self, controls: dict[Element, ControlDescription], group: Group, meaning: Meaning
+    ) -> dict[Element, DateFormat]:
+        is_month_first = self._page.root.get("lang", "").lower().replace("_", "-") in ("en-us", "en-ph")
+        in_group = {field.element for field in group.fields}
+        formats = {}
+        for element, control in controls.items():
+            if control["part"] in DATE_PARTS or not (control["role"] or element in in_group):
+                continue
+            label = control["label"] or ""
+            is_date = "date" in meaning.cues(f"{control['role']} {label} {_short_name(control)}")
+            if found := date_format_of(element, label, self._scripts, is_date, is_month_first):
+                formats[element] = found
+                control["format"] = found.pattern
+        return formats
+
+
+def _add_labels(
+    controls: dict[Element, ControlDescription], group: Group, page_controls: Controls, meaning: Meaning
+) -> None:
+    """Give each control its label and role, and a text field its suggestions."""
+    role_of = {field: role for role, field in meaning.roles.items()}
+    others = (field for field in page_controls.fields if field.element in controls)
+    for field in {*group.fields, *islice(others, _MOST_LABELS)}:
+        control = controls[field.element]
+        label = meaning.label(field, role_of.get(field))
+        control["role"], control["label"] = role_of.get(field), label or None
+        control["fresh"] = "captcha" in meaning.cues(f"{label} {_short_name(control)}")
+        if control["kind"] in ("radio", "checkbox"):
+            control["options"][0][1] = _choice_label(field.element, page_controls) or label or control["options"][0][0]
+        elif field in role_of and (suggestions := page_controls.by_id.get(field.element.get("list", " "))) is not None:
+            control["options"] = options_of(suggestions)
+    for element, control in controls.items():
+        if control["kind"] in BUTTONS:
+            control["label"] = _button_label(element) or None
+
+
+def _choice_label(element: Element, page_controls: Controls) -> str:
+    """The label of a radio button or a checkbox follows it."""
+    declared = page_controls.labels.get(element.get("id") or " ")
+    return tidy((element.tail or "") if declared is None else text_of(declared))
+
+
+def _button_label(button: Element) -> str:
+    shown = button.get("value", "") if button.tag == "input" else text_of(button)
+    return tidy(shown or button.get("alt") or button.get("aria-label") or button.get("title", ""))
+
+
+def _short_name(control: ControlDescription) -> str:
+    """ASP.NET puts the names of the page's containers before a $."""
+    return (control["name"] or control["id"] or "").rpartition("$")[2][:_LONGEST_NAME]
+
+
+def _add_split_dates(controls: dict[Element, ControlDescription], group: Group, meaning: Meaning) -> None:
+    """Give the year, month and day of a date one role: the first date role that no earlier field has."""
+    date_roles = [role for role in meaning.fitness("") if "date" in meaning.cues(role)]
+    runs = list(split_dates(group.fields))
+    in_runs = {field for parts in runs for field in parts}
+    free = [role for role in date_roles if role not in meaning.roles or meaning.roles[role] in in_runs]
+    for parts in runs:
+        own = [role for role, field in meaning.roles.items() if field in parts]
+        if not own and not free:
+            continue
+        role = free.pop(0) if free else own[0]
+        for field, part in parts.items():
+            control = controls[field.element]
+            control["role"], control["part"], control["format"] = role, part, part_format(field.element, part)
+
+
+def _add_hidden_roles(controls: dict[Element, ControlDescription], meaning: Meaning) -> dict[str, Element]:
+    """Give hidden fields the roles that their names tell. Return those that have a role to themselves."""
+    shown = {control["role"] for control in controls.values()}
+    sent = {control["role"] for control in controls.values() if control["name"] and not control["disabled"]}
+    alone: dict[str, Element] = {}
+    for fitness, role, element in sorted(_hidden_offers(controls, meaning), key=lambda offer: -offer[0]):
+        control = controls[element]
+        if control["role"]:
+            continue
+        if role not in shown and role not in alone and control["default"] and not _is_referrer(str(control["default"])):
+            is_chief_role = role == next(iter(meaning.fitness("")))
+            if is_chief_role or fitness >= _CLEAR_FITNESS:
+                control["role"], control["label"] = role, _text_beside(element) or None
+                control["fresh"] = False
+                alone[role] = element
+        elif role in shown and (fitness >= _CLEAR_FITNESS or role not in sent):
+            control["role"], control["part"] = role, CODE
+    return alone
+
+
+def _hidden_offers(controls: dict[Element, ControlDescription], meaning: Meaning) -> list[tuple[float, str, Element]]:
+    offers = []
+    for element, control in controls.items():
+        if control["kind"] == "hidden" and control["name"] and not control["name"].startswith("__"):
+            fits = meaning.fitness(_short_name(control))
+            best = max([_LEAST_FITNESS, *fits.values()])
+            offers += [(fitness, role, element) for role, fitness in fits.items() if fitness == best]
+    return offers
+
+
+def _text_beside(hidden: Element) -> str:
+    """A page that fixes a value often shows it as text, just before or after the hidden field."""
+    previous, parent = hidden.getprevious(), hidden.getparent()
+    if previous is not None:
+        before = (previous.tail or "").strip() or text_of(previous)
+    else:
+        before = "" if parent is None else parent.text or ""
+    return tidy(f"{before[-60:]} {(hidden.tail or '')[:60]}")
+
+
+def _chief_date_format(
+    controls: dict[Element, ControlDescription], formats: dict[Element, DateFormat]
+) -> tuple[DateFormat | None, str]:
+    """Return the format of the first date that is sent, and how that reads on any day."""
+    for element, control in sorted(controls.items(), key=lambda entry: not entry[1]["name"]):
+        if control["part"] in DATE_PARTS:
+            return None, "split"
+        if element in formats and control["kind"] != "hidden":
+            return formats[element], formats[element].lasting()
+    return next(iter(formats.values()), None), ""
+
+
+def _submit_button(
+    controls: dict[Element, ControlDescription], group: Group, form: Element | None, meaning: Meaning
+) -> Element | None:
+    """Return what a visitor clicks to send the form: by its words, else the first that submits."""
+    buttons = [button.element for button in group.buttons]
+    if form is not None and not wraps_the_page(form):
+        buttons += [element for element, control in controls.items() if control["kind"] in BUTTONS]
+    links = islice(group.root.iter("a", "img"), _MOST_LABELS)
+    buttons += [link for link in links if not leads_away(link) and ("onclick" in link.attrib or "href" in link.attrib)]
+
+    def rank(button: Element) -> tuple[bool, bool, bool]:
+        words = f"{_button_label(button)} {button.get('name', '')[-_LONGEST_NAME:]}"
+        submits = is_submit(button) or postback_of(button) is not None
+        return not submits, meaning.cues(words).isdisjoint(("search", "buy")), button.get("type") == "reset"
+
+    return min(buttons, key=rank, default=None)

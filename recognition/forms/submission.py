@@ -1,0 +1,151 @@
+"""Where and how a form is sent, and whether a script does it."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from lxml.etree import _Element as Element
+from w3lib.encoding import resolve_encoding
+
+from recognition.forms.scripts import Scripts
+from recognition.forms.values import kind_of
+from recognition.page import Page
+from recognition.urls import base_url, lasting_url, resolve, without_session
+
+URLENCODED, MULTIPART, PLAIN_TEXT = "application/x-www-form-urlencoded", "multipart/form-data", "text/plain"
+_LONGEST_CODE = 2000
+_LONGEST_ACTION = 8000
+# Attributes by which frameworks take a form's submission over.
+_is_framework_handler = re.compile(
+    r"(?:@|v-on:|x-on:|wire:|on:)submit|\(?(?:ng-?)?submit\)?$|lay-submit|hx-(?:get|post)|data-(?:remote|ajax)$"
+).match
+_APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "app-root"})
+_POSTBACK = re.compile(r"""(?:__doPostBack|PostBackOptions)\(\s*['"]([^'"]+)['"]\s*,\s*['"]([^'"]*)""")
+_CALL = re.compile(r"(?<![\w.$])([A-Za-z_$][\w$]{0,60})\(")
+_listens_for_submit = re.compile(
+    r"""['"]?\)?\s*\.(?:(?:addEventListener|on|bind)\(\s*['"]submit|(?:on)?submit\b)"""
+).match
+_always_cancels = re.compile(
+    r"(?:^|;)\s{0,9}(?:javascript:)?return\s{0,9}(?:false|!1)[;\s]{0,9}$|(?:^|\)\s{0,9}\{|=>\s{0,9}\{)\s{0,40}e\w{0,4}\.preventDefault\("
+).search
+_sends_by_itself = re.compile(
+    r"""\.(?:ajax|getJSON)\(|\$\.(?:get|post)\(|\bfetch\(|axios|XMLHttpRequest|location(?:\.href)?\s?=(?!=)"""
+    r"""|window\.open\(|\.action\s?=(?!=)|\(['"]action['"],"""
+).search
+
+
+@dataclass(frozen=True)
+class Submission:
+    action: str | None = None  # None, as the method is, if only a script knows
+    method: str | None = None
+    enctype: str | None = None
+    is_scripted: bool = True
+
+
+def submission_of(page: Page, form: Element | None, button: Element | None, scripts: Scripts) -> Submission:
+    """Return what happens on a click on `button`, or on the Enter key if there is none."""
+    if form is None:
+        return Submission()
+    written = _attribute(form, button, "action").strip()
+    method = "post" if _attribute(form, button, "method").lower() == "post" else "get"
+    handlers = _handlers(form, button, scripts)
+    is_taken_over = _is_taken_over(form, button, handlers)
+    is_scripted = is_taken_over or button is None or not is_submit(button)
+    if written.partition("#")[0] == "":
+        has_plain_submit = method == "post" or any(".submit(" in code for code in handlers)
+        if is_taken_over or (is_scripted and not has_plain_submit) or _is_in_app(form):
+            return Submission()
+    if (action := action_url(page, written)) is None:
+        return Submission()
+    enctype = _attribute(form, button, "enctype").lower()
+    if method == "get" or enctype not in (MULTIPART, PLAIN_TEXT):
+        enctype = URLENCODED
+    return Submission(action, method, enctype, is_scripted and postback_of(button) is None)
+
+
+def action_url(page: Page, written: str) -> str | None:
+    """Return the action without session ids: absolute if the page's URL is known. None if it is no web address."""
+    written = written[:_LONGEST_ACTION]
+    base = base_url(page, page.url) if written else page.url
+    if not base and not re.match(r"[a-zA-Z][\w+.-]*:", written):
+        return without_session(written.partition("#")[0])
+    url = resolve(base, written, page.encoding)
+    return url and without_session(url.partition("#")[0])
+
+
+def posts_back(page: Page, action: str) -> bool:
+    """Return whether `action`, as `action_url` gives it, is the page that the form is on."""
+    if not page.url:
+        return not action
+    place, query = _place_and_query(action)
+    own_place, own_query = _place_and_query(page.url)
+    return place == own_place and query in ("", own_query)
+
+
+def _place_and_query(url: str) -> tuple[str, str]:
+    place, _, query = lasting_url(url).partition("#")[0].partition("?")
+    return place.partition("://")[2].removeprefix("www.").rstrip("/").lower(), query
+
+
+def encoding_of(page: Page, form: Element | None) -> str:
+    names = [] if form is None else form.get("accept-charset", "")[:100].replace(",", " ").split()
+    encoding = next(filter(None, map(resolve_encoding, names)), page.encoding)
+    return "utf-8" if encoding.startswith("utf") else encoding
+
+
+def is_submit(button: Element) -> bool:
+    return kind_of(button) in ("submit", "image")
+
+
+def button_parameters(button: Element | None) -> list[list[str]]:
+    """Return the [name, value] pairs that a click on `button` adds to the form's, or sets."""
+    if button is None:
+        return []
+    name = button.get("name", "")
+    if kind_of(button) == "image":
+        return [[f"{name}.{axis}" if name else axis, "1"] for axis in "xy"]
+    if is_submit(button):
+        default = "Submit" if button.tag == "input" else ""
+        return [[name, button.get("value", default)]] if name else []
+    if postback := postback_of(button):
+        return [["__EVENTTARGET", postback[1]], ["__EVENTARGUMENT", postback[2]]]
+    return []
+
+
+def postback_of(button: Element | None) -> re.Match[str] | None:
+    """ASP.NET's link buttons submit by a script whose effect is known."""
+    return None if button is None else _POSTBACK.search(_code_of(button))
+
+
+def _attribute(form: Element, button: Element | None, name: str) -> str:
+    """A submit button may overrule its form."""
+    if button is not None and is_submit(button) and (own := button.get(f"form{name}")) is not None:
+        return own
+    return form.get(name, "")
+
+
+def _code_of(button: Element) -> str:
+    return f"{button.get('href', '')[:_LONGEST_CODE]};{button.get('onclick', '')[:_LONGEST_CODE]}"
+
+
+def _handlers(form: Element, button: Element | None, scripts: Scripts) -> list[str]:
+    """Return the code that runs on submitting, with that of the page's functions which it calls."""
+    inline = [form.get("onsubmit", "")[:_LONGEST_CODE], "" if button is None else _code_of(button)]
+    listeners = [code for code in scripts.about(form) if _listens_for_submit(code)]
+    called = [scripts.function(name) for name in _CALL.findall(" ".join(inline))[:5]]
+    return inline + listeners + called
+
+
+def _is_taken_over(form: Element, button: Element | None, handlers: list[str]) -> bool:
+    """Return whether a script sends something of its own making, unlike one that only checks the fields."""
+    attributes = [*form.keys(), *(() if button is None else button.keys())]
+    if any(map(_is_framework_handler, attributes)) or any(map(_sends_by_itself, handlers)):
+        return True
+    return any(map(_always_cancels, handlers)) and not any(".submit()" in code for code in handlers)
+
+
+def _is_in_app(form: Element) -> bool:
+    """A single-page app leaves no trace of its handlers, but it gives a form neither action nor method."""
+    if "method" in form.attrib:
+        return False
+    return any(box.get("id", box.tag) in _APP_ROOTS for box in islice(form.iterancestors(), 40))

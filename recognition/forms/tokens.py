@@ -1,0 +1,95 @@
+"""Parts of a form that differ from visit to visit: tokens, generated names and spam traps."""
+
+import re
+from functools import cached_property
+from itertools import islice
+
+from lxml.etree import _Element as Element
+
+from recognition.forms.controls import Control, Controls
+from recognition.urls import is_passing_parameter
+
+GENERATED = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d"
+    r"|(?<![a-z0-9])(?=[a-z]*\d)(?:[0-9a-f]{6,}|(?=(?:[a-z]*\d+){2}[a-z]|[a-z0-9]{20})[a-z0-9]{6,})(?![a-z0-9])"
+    r"|\d{4,}|(?<=j_id)\w+|(?<=ctl)\d+|(?<=input-)\d+|(?<=select-)\d+|(?<=autogen)\d+|(?<=ext-gen)\d+|:r\w+:"
+)
+_LONGEST_NAME = 200
+_is_token_name = re.compile(
+    r"token|csrf|xsrf|nonce|viewstate|eventvalidation|requestdigest|captcha|timestamp|form_?(?:build_id|key|hash)"
+    r"|(?<![a-z])(?:sign|sig|signature|hash|hmac|checksum)$",
+    re.IGNORECASE,
+).search
+_is_opaque = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.:-]{20,}|1\d{9}|1\d{12}", re.ASCII).fullmatch
+_LONG_WORD = re.compile(r"[A-Za-z0-9]{6,}")
+# Digits among the letters, capitals that start no words, or more consonants in a row than a word has.
+_is_gibberish = re.compile(
+    r"\d[A-Za-z]+\d|^[0-9a-f]{8,}$|[a-z][A-Z]+[a-z]?[A-Z]+[a-z]{1,2}[A-Z]|[b-df-hj-np-tv-xz]{7}"
+).search
+_is_trap_name = re.compile(
+    r"honey|(?<![a-z])(?:hp|h?pot|trap|gotcha|bot(?:check|field)?)(?![a-z])"
+    r"|(?:no|anti)[_-]?spam|leave[ _-]?(?:this|blank)",
+    re.IGNORECASE,
+).search
+_hides = re.compile(
+    r"display: ?none|visibility: ?hidden|(?:left|top|text-indent): ?-\d{3}|(?<![\w-])(?:opacity|height): ?0(?![.\d])",
+    re.IGNORECASE,
+).search
+_HIDING_CLASSES = frozenset({"hide", "hidden", "d-none", "sr-only", "visually-hidden", "screen-reader-text"})
+_SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
+_TRAP_KINDS = frozenset({"text", "email", "url", "tel", "textarea", "checkbox"})
+
+
+def is_fresh(name: str, value: str) -> bool:
+    """Return whether a hidden field holds a value that the server makes anew for each visit."""
+    name = name[-_LONGEST_NAME:]
+    if _is_token_name(name) or is_random_name(name):
+        return True
+    return is_passing_parameter(name, value) or bool(_is_opaque(value))
+
+
+def is_random_name(name: str) -> bool:
+    return any(map(_is_gibberish, _LONG_WORD.findall(name.rpartition("$")[2][:_LONGEST_NAME])))
+
+
+def is_trap_name(name: str) -> bool:
+    return bool(_is_trap_name(name)) or is_random_name(name)
+
+
+class SpamTraps:
+    """Knows the fields that no visitor sees, and that a site adds to catch the programs that fill them in."""
+
+    def __init__(self, controls: Controls) -> None:
+        self._controls = controls
+
+    def __contains__(self, field: Control) -> bool:
+        element = field.element
+        if field.kind not in _TRAP_KINDS or (element.get("value") and field.kind != "checkbox"):
+            return False
+        if element.get("tabindex") == "-1" and "readonly" not in element.attrib:
+            return True
+        cell = self._controls.cell(field)
+        for box in (element, *islice(element.iterancestors(), 4)):
+            if self._is_out_of_sight(box):
+                return True
+            if box is cell:
+                break
+        return False
+
+    def _is_out_of_sight(self, box: Element) -> bool:
+        classes = box.get("class", "").split()
+        if "hidden" in box.attrib or box.get("aria-hidden") == "true" or _hides(box.get("style", "")):
+            return True
+        if _is_trap_name(" ".join([*classes, box.get("name", "")])) or not _HIDING_CLASSES.isdisjoint(classes):
+            return True
+        return not self._hidden_by_style_sheet.isdisjoint([f"#{box.get('id')}", *(f".{name}" for name in classes)])
+
+    @cached_property
+    def _hidden_by_style_sheet(self) -> set[str]:
+        hidden: set[str] = set()
+        for style in self._controls.root.iter("style"):
+            for rule in (style.text or "").split("}"):
+                selectors, _, declarations = rule.partition("{")
+                if _hides(declarations):
+                    hidden.update(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(","))))
+        return hidden

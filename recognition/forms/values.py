@@ -1,0 +1,190 @@
+"""The controls of a form and their values before anyone touches them, by the HTML standard."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
+from math import floor, isfinite
+
+from lxml.etree import _Element as Element
+
+from recognition.forms.owners import Owners
+from recognition.verdict import ControlDescription
+
+BUTTONS = frozenset({"submit", "image", "button", "reset"})
+_NUMBER = re.compile(r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_CLOCK = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,3})?)?"
+_MONTH = r"\d{4}-(?:0[1-9]|1[0-2])"
+_DAY = rf"{_MONTH}-(?:0[1-9]|[12]\d|3[01])"
+# An input of these types forgets a value of another shape.
+_VALID_VALUE = {
+    "number": _NUMBER,
+    "date": re.compile(_DAY),
+    "month": re.compile(_MONTH),
+    "week": re.compile(r"\d{4}-W[0-5]\d"),
+    "time": re.compile(_CLOCK),
+    "datetime-local": re.compile(f"{_DAY}[T ]{_CLOCK}"),
+}
+_INPUT_TYPES = {*BUTTONS, *_VALID_VALUE, "hidden", "checkbox", "radio", "file", "range", "color"}
+_INPUT_TYPES |= {"search", "tel", "url", "email", "password"}
+_COLOUR = re.compile(r"#[0-9a-f]{6}")
+_SPACES = re.compile(r"[ \t\n\r\f]+")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_TAGS = ("input", "select", "textarea", "button")
+
+
+class FormControls:
+    """The elements that belong to each form of a page."""
+
+    def __init__(self, root: Element) -> None:
+        self._by_form: defaultdict[Element | None, list[Element]] = defaultdict(list)
+        for element, form in Owners(root).walk(*_TAGS):
+            self._by_form[form].append(element)
+        self._inert = _controls_under(root.iter("noscript", "template"))
+        self.disabled = _controls_under(box for box in root.iter("fieldset") if "disabled" in box.attrib)
+
+    def of(self, form: Element | None) -> list[Element]:
+        """Return them in source order, without those that a browser with scripts never builds."""
+        elements = self._by_form[form]
+        # A framework's template may hold the whole form.
+        return [element for element in elements if element not in self._inert] or elements
+
+
+def _controls_under(boxes: Iterable[Element]) -> set[Element]:
+    found: set[Element] = set()
+    for box in boxes:
+        if box not in found:
+            found.update(box.iter(box.tag, *_TAGS))
+    return found
+
+
+def kind_of(element: Element) -> str:
+    """Return an input's or a button's type, or else the tag."""
+    kind = element.get("type", "").lower()
+    if element.tag == "button":
+        return kind if kind in ("button", "reset") else "submit"
+    if element.tag == "input":
+        return kind if kind in _INPUT_TYPES else "text"
+    return str(element.tag) if element.tag in _TAGS else "widget"
+
+
+def read_control(element: Element, is_disabled: bool = False) -> ControlDescription:
+    """Return what the element's own markup says of it."""
+    kind = kind_of(element)
+    control = ControlDescription(
+        name=element.get("name") or None,
+        id=element.get("id") or None,
+        kind=kind,
+        label=None,
+        role=None,
+        part=None,
+        default=None,
+        options=[],
+        required="required" in element.attrib or element.get("aria-required") == "true",
+        disabled=is_disabled or "disabled" in element.attrib,
+        format=None,
+        fresh=False,
+    )
+    if kind == "select":
+        control["options"] = options_of(element)
+        control["default"] = _selected(element)
+    elif kind in ("checkbox", "radio"):
+        value = element.get("value", "on")
+        control["options"] = [[value, value]]
+        control["default"] = value if "checked" in element.attrib else None
+    elif kind == "textarea":
+        control["default"] = _LINE_BREAK.sub("\n", element.text or "").removeprefix("\n")
+    elif kind != "widget":
+        control["default"] = _input_value(element, kind)
+    return control
+
+
+def join_radio_buttons(controls: list[ControlDescription]) -> list[ControlDescription]:
+    """Return `controls` with one control for each group of radio buttons, in the place of the checked one."""
+    groups: defaultdict[str, list[ControlDescription]] = defaultdict(list)
+    for control in controls:
+        if control["kind"] == "radio" and control["name"]:
+            groups[control["name"]].append(control)
+    dropped: set[int] = set()
+    for buttons in groups.values():
+        kept = next((button for button in reversed(buttons) if button["default"] is not None), buttons[0])
+        kept["options"] = [option for button in buttons for option in button["options"]]
+        kept["required"] = any(button["required"] for button in buttons)
+        kept["label"] = None  # each button's label is that of its option
+        dropped.update(id(button) for button in buttons if button is not kept)
+    return [control for control in controls if id(control) not in dropped]
+
+
+def parameters_of(controls: Iterable[ControlDescription]) -> list[list[str]]:
+    """Return the [name, value] pairs that a browser sends for `controls`, without a submit button."""
+    pairs = []
+    for control in controls:
+        name, default = control["name"], control["default"]
+        if name and default is not None and not control["disabled"] and control["kind"] not in BUTTONS:
+            values = [default] if isinstance(default, str) else default
+            pairs += [[name, value] for value in values]
+    return pairs
+
+
+def options_of(box: Element, limit: int | None = None) -> list[list[str]]:
+    """Return the [value, label] of each option of a <select> or a <datalist>."""
+    options = islice(box.iter("option"), limit)
+    return [[_option_value(option), option.get("label") or _option_text(option)] for option in options]
+
+
+def _option_text(option: Element) -> str:
+    has_only_markup = len(option) and option.find(".//option") is None
+    text = "".join(option.itertext()) if has_only_markup else option.text
+    return _SPACES.sub(" ", text or "").strip(" ")
+
+
+def _option_value(option: Element) -> str:
+    value = option.get("value")
+    return _option_text(option) if value is None else value
+
+
+def _selected(select: Element) -> str | list[str] | None:
+    options = list(select.iter("option"))
+    chosen = [option for option in options if "selected" in option.attrib]
+    if "multiple" in select.attrib:
+        return [_option_value(option) for option in chosen if _is_enabled(option)]
+    is_drop_down = _number(select, "size", 1) <= 1
+    if not chosen and is_drop_down:
+        chosen = list(islice(filter(_is_enabled, options), 1))
+    return _option_value(chosen[-1]) if chosen and _is_enabled(chosen[-1]) else None
+
+
+def _is_enabled(option: Element) -> bool:
+    group = option.getparent()
+    is_in_disabled_group = group is not None and group.tag == "optgroup" and "disabled" in group.attrib
+    return "disabled" not in option.attrib and not is_in_disabled_group
+
+
+def _input_value(element: Element, kind: str) -> str:
+    value = element.get("value", "")
+    if kind == "hidden" or kind in BUTTONS:
+        return value
+    if kind == "file":
+        return ""
+    if kind == "range":
+        return _slider_value(element)
+    if kind == "color":
+        return value.lower() if _COLOUR.fullmatch(value.lower()) else "#000000"
+    if kind in _VALID_VALUE:
+        return value if _VALID_VALUE[kind].fullmatch(value) else ""
+    value = _LINE_BREAK.sub("", value)
+    return value.strip(" \t\f") if kind in ("email", "url") else value
+
+
+def _slider_value(element: Element) -> str:
+    low, step = _number(element, "min", 0), _number(element, "step", 1)
+    high = max(_number(element, "max", 100), low)
+    value = min(max(_number(element, "value", low / 2 + high / 2), low), high)
+    if step > 0 and isfinite(steps := (value - low) / step):
+        value = low + floor(steps + 0.5) * step
+    return f"{value:.15g}"
+
+
+def _number(element: Element, attribute: str, default: float) -> float:
+    text = element.get(attribute, "")
+    return float(text) if _NUMBER.fullmatch(text) and isfinite(float(text)) else default
