@@ -279,12 +279,15 @@ sightings = Table(
     Column("host", Text, nullable=False),  # without www.
     Column("result_id", ForeignKey("results.id", ondelete="CASCADE")),  # null until it is known which form this is
     Column("outline", Json, nullable=False),
+    Column("shape", Text, nullable=False),  # a checksum of its fields
+    Column("variant", Text, nullable=False),  # a checksum of its fixed hidden values
+    Column("action", Text),
     Column("form", Json),  # the columns of a result, unless its result has them already
     Column("origin", Text, nullable=False),  # see storage.crawl.evidence.Origin
     Column("first_seen", Moment, nullable=False),
     Column("fetches", Integer),  # how many the run had made by then
     Index("sightings_by_url", "topic", "url"),
-    Index("sightings_by_host", "topic", "host"),
+    Index("sightings_by_shape", "topic", "host", "shape", "variant"),
     Index("sightings_by_result", "result_id"),
 )
 
@@ -307,6 +310,7 @@ offers = Table(
     Column("first_seen", Moment, nullable=False),
     Column("last_seen", Moment, nullable=False),
     Index("offers_by_result", "result_id"),
+    Index("offers_by_page", "topic", "page"),
 )
 
 # The versions that a result or a seed has lately been seen in, so that flipping between them is told only once.

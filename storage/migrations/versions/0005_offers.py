@@ -73,7 +73,8 @@ def _add_tables() -> None:
     op.create_table(
         "sightings",
         sa.Column("id", long_id, primary_key=True),
-        *_text("topic", "url", "host", "origin", nullable=False),
+        *_text("topic", "url", "host", "origin", "shape", "variant", nullable=False),
+        *_text("action"),
         sa.Column("result_id", sa.Integer(), sa.ForeignKey("results.id", ondelete="CASCADE")),
         sa.Column("first_seen", sa.DateTime(), nullable=False),
         sa.Column("fetches", sa.Integer()),
@@ -81,7 +82,7 @@ def _add_tables() -> None:
         sa.Column("form", sa.JSON()),
     )
     op.create_index("sightings_by_url", "sightings", ["topic", "url"])
-    op.create_index("sightings_by_host", "sightings", ["topic", "host"])
+    op.create_index("sightings_by_shape", "sightings", ["topic", "host", "shape", "variant"])
     op.create_index("sightings_by_result", "sightings", ["result_id"])
     op.create_table(
         "offers",
@@ -96,6 +97,7 @@ def _add_tables() -> None:
         sa.Column("last_seen", sa.DateTime(), nullable=False),
     )
     op.create_index("offers_by_result", "offers", ["result_id"])
+    op.create_index("offers_by_page", "offers", ["topic", "page"])
     op.create_table(
         "recent_versions", *_text("topic", "subject", primary_key=True), sa.Column("state", sa.JSON(), nullable=False)
     )
@@ -135,7 +137,7 @@ def _add_evidence(tables: Any, results: Any) -> None:
                 "origin": "discovered",
                 "first_seen": result.first_seen,
             }
-            sightings.append(page | found)
+            sightings.append(page | found | {"shape": "", "variant": "", "action": result.action})
     _execute(sa.update(tables["results"]).where(tables["results"].c.id == sa.bindparam("result")), outlines)
     _execute(sa.insert(tables["observations"]), list(observations.values()))
     _execute(sa.insert(tables["sightings"]), sightings)
