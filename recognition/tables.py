@@ -18,7 +18,7 @@ _ONE_COLUMN = "\x1f"
 _SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'\A"?sep=(.)"?[ \t,;]*$', re.IGNORECASE | re.MULTILINE)
 _WHOLE_URL = re.compile(r"https?://[^\s/,;|]+/(?![,;|])(?!\S*[,;|]https?://)[^\s，]*", re.IGNORECASE)
-_PADDING = " \t\n\xa0\u3000\u200b\ufeff\x1a"
+PADDING = " \t\n\xa0\u3000\u200b\ufeff\x1a"
 
 
 def read_table(data: bytes) -> Rows:
@@ -69,7 +69,7 @@ def _rows(text: str, separator: str) -> Rows:
     except csv.Error:
         # A stray quotation mark must not swallow the lines after it.
         rows = [(number, _cells(line, separator)) for number, line in enumerate(text.split("\n"), 1)]
-    trimmed = ((number, [cell.strip(_PADDING) for cell in cells]) for number, cells in rows)
+    trimmed = ((number, [cell.strip(PADDING) for cell in cells]) for number, cells in rows)
     return [(number, cells) for number, cells in trimmed if any(cells)]
 
 

@@ -1,31 +1,45 @@
-"""Seeds from a list or a spreadsheet's CSV, or from one typed address."""
+"""Seeds from a workbook, a CSV file or a plain list, or from one typed address."""
 
 import os
-import re
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from crawler.seeds.seed import Seed, parse_seed, shown
+from crawler.seeds.sheets import Layout, SheetRow, find_layout, read_rows, same_layout
+from crawler.seeds.workbooks import Line, is_workbook, read_workbook
 from crawler.urls import MAX_URL_LENGTH
 from recognition.errors import InputError
-from recognition.tables import Rows, read_table
+from recognition.tables import read_table
 
 MAX_FILE_BYTES = 50 * 2**20
-# The second kind of heading counts only where there is none of the first: results are exported with `url` and `site`.
-_HEADINGS = [
-    re.compile(r"(?<![a-z])(urls?|uris?|links?|web|web ?sites?|home ?pages?|seeds?)(?![a-z])|网址|網址|链接|官网|种子"),
-    re.compile(r"(?<![a-z])(sites?|domains?|hosts?|address(es)?)(?![a-z])|域名|网站|網站|地址"),
-]
-_COMMENT = re.compile(r"(^|\s)(#|//\s).*", re.DOTALL)
-_BETWEEN_WORDS = re.compile(r"[\s，；、<>]+|[,;|](?=https?://|www\.)|(?<!http)(?<!https)：(?=\D|\d+\.[a-z])")
-_AROUND_WORDS = "\"'“”‘’,;|。\u200b\ufeff"
+# What `formscout sites` adds to the user's columns in an export.
+REPORT_COLUMNS = (
+    "seed",
+    "verdict",
+    "reason",
+    "evidence",
+    "form_ids",
+    "form_urls",
+    "relations",
+    "vendors",
+    "checked_at",
+)
+_MOST_PROBLEMS = 20
 
 
 @dataclass(frozen=True)
 class SeedList:
     seeds: list[Seed]
-    problems: list[str]  # one message for each line that could not be used
+    problems: list[str] = field(default_factory=list)  # one message for each line that could not be used
+    path: Path | None = None
+    rows: list[SheetRow] = field(default_factory=list)  # of a sheet; a plain list of addresses has none
+
+    def first_problems(self) -> list[str]:
+        """As many as are worth printing."""
+        more = len(self.problems) - _MOST_PROBLEMS
+        if more <= 1:
+            return self.problems
+        return [*self.problems[:_MOST_PROBLEMS], f"… and {more} more lines without an address."]
 
 
 def read_seeds(source: str) -> SeedList:
@@ -35,7 +49,7 @@ def read_seeds(source: str) -> SeedList:
     if os.path.exists(path) and not is_folder:  # noqa: PTH110
         return _read_file(path)
     if seed := parse_seed(source.strip()):
-        return SeedList([seed], [])
+        return SeedList([seed])
     if is_folder and source:
         raise InputError(f"{source} is a folder, not a seed file")
     if "://" in source:
@@ -45,84 +59,75 @@ def read_seeds(source: str) -> SeedList:
 
 def _read_file(path: Path) -> SeedList:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
-        found = _read_rows(read_table(data), str(path))
+        worksheets = _read_worksheets(path)
     except (OSError, InputError) as error:
         raise InputError(f"cannot read the seed file {path}: {getattr(error, 'strerror', error)}") from None
-    if not found.seeds:
-        first = f" ({found.problems[0].removeprefix(f'{path}, ')})" if found.problems else ""
-        raise InputError(f"the seed file {path} holds no web address{first}")
-    return found
-
-
-def _read_rows(rows: Rows, name: str) -> SeedList:
-    rows, columns = _body(rows)
+    layouts = _layouts(worksheets)
+    rows = [row for name, layout in layouts.items() for row in read_rows(name, worksheets[name], layout)]
+    problems = [_problem(row, len(worksheets) > 1) for row in rows if not row.seeds]
     seeds: dict[str, Seed] = {}
-    problems = []
-    for number, cells in rows:
-        if _is_comment(cells):
-            continue
-        # A short row has lost its place in the columns, so any of its cells may be the address.
-        wanted = [cells[column] for column in columns] if columns and len(cells) > max(columns) else cells
-        found = _seeds_in(wanted)
-        for seed in found:
-            if seed.url not in seeds or not seed.bare:
-                seeds[seed.url] = seed
-        if not found:
-            text = " ".join(filter(None, wanted))
-            fault = f"{shown(text)!r} {_fault(text)}" if text else "the address is missing"
-            problems.append(f"{name}, line {number}: {fault}")
-    return SeedList(list(seeds.values()), problems)
+    for seed in (seed for row in rows for seed in row.seeds):
+        if seed.url not in seeds or not seed.bare:
+            seeds[seed.url] = seed
+    if not seeds:
+        first = f" ({problems[0]})" if problems else ""
+        raise InputError(f"the seed file {path} holds no web address{first}")
+    left_out = [name for name, lines in worksheets.items() if lines and name not in layouts]
+    problems[:0] = [f"{name}: left out, since this worksheet has no column of addresses" for name in left_out]
+    is_sheet = any(layout.headings for layout in layouts.values()) or any(len(row.cells) > 1 for row in rows)
+    problems = [f"{path}, {problem}" for problem in problems]
+    return SeedList(list(seeds.values()), problems, path, rows if is_sheet else [])
 
 
-def _body(rows: Rows) -> tuple[Rows, list[int]]:
-    """The rows below any title and header, and the columns that hold addresses (none, if any may)."""
-    filled = ((at, cells) for at, (_, cells) in enumerate(rows[:1000]) if not (_is_comment(cells) or _is_prose(cells)))
-    addressed = [(at, [column for column, cell in enumerate(cells) if _seeds_in([cell])]) for at, cells in filled]
-    addressed = [(at, columns) for at, columns in addressed if columns]
-    if not addressed:
-        return rows, []
-    first = addressed[0][0]
-    counts = Counter(column for _, columns in addressed for column in columns)
-    for heading in _HEADINGS:
-        for at, (_, cells) in enumerate(rows[:first]):
-            named = [column for column in counts if column < len(cells) and _is_heading(cells, column, heading)]
-            if named:
-                return rows[at + 1 :], sorted(named)
-    if first and sum(map(bool, rows[first - 1][1])) > 1 and len(rows[first - 1][1]) == len(rows[first][1]):
-        return rows[first:], [counts.most_common(1)[0][0]]
-    return rows, []
+def _read_worksheets(path: Path) -> dict[str, list[Line]]:
+    """A text file is one worksheet without a name."""
+    with path.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
+    worksheets = read_workbook(data) if is_workbook(data) else {"": [Line(*row) for row in read_table(data)]}
+    for lines in worksheets.values():
+        _drop_report_columns(lines)
+    return worksheets
 
 
-def _is_heading(cells: list[str], column: int, heading: re.Pattern[str]) -> bool:
-    text = cells[column].lower()
-    if sum(map(bool, cells)) == 1:  # alone on its line, it might as well be a mistake that mentions a URL
-        return not heading.sub("", text).strip(" :：_") and bool(text)
-    return bool(heading.search(text)) and "://" not in text
+def _drop_report_columns(lines: list[Line]) -> None:
+    """An export may come back as the next sheet. Last time's verdicts are not the user's cells."""
+    headings = lines[0].cells if lines else []
+    if not set(REPORT_COLUMNS[:4]) <= set(headings):
+        return
+    has_own_addresses = headings.index("seed") > 0
+    dropped = REPORT_COLUMNS if has_own_addresses else REPORT_COLUMNS[1:]
+    columns = [column for column, heading in enumerate(headings) if heading in dropped]
+    for line in lines:
+        for column in columns:
+            line.links.pop(column, None)
+            if column < len(line.cells):
+                line.cells[column] = ""
 
 
-def _is_prose(cells: list[str]) -> bool:
-    """Such as a title, which may well mention a domain."""
-    return " " in cells[0] and not any(cells[1:])
+def _layouts(worksheets: dict[str, list[Line]]) -> dict[str, Layout]:
+    """Those of the worksheets that list sites. Beside a table with a header, one without is taken for notes."""
+    found = {name: find_layout(lines) for name, lines in worksheets.items()}
+    headed = [layout for layout in found.values() if layout and layout.headings]
+    layouts = {}
+    for name, layout in found.items():
+        if not headed or (layout and (layout.headings or _is_mostly_addresses(worksheets[name], layout))):
+            layouts[name] = layout or Layout([], [], 0)
+        elif alike := next(filter(None, (same_layout(worksheets[name], other) for other in headed)), None):
+            layouts[name] = alike
+    return layouts
 
 
-def _is_comment(cells: list[str]) -> bool:
-    return bool(_COMMENT.match(cells[0]))
+def _is_mostly_addresses(lines: list[Line], layout: Layout) -> bool:
+    rows = read_rows("", lines, layout)
+    return sum(bool(row.seeds) for row in rows) > max(len(rows) / 2, 1)
 
 
-def _seeds_in(cells: list[str]) -> list[Seed]:
-    """Names, bullets and comments may stand beside an address."""
-    text = " ".join(_COMMENT.sub("", cell) for cell in cells)
-    return [seed for word in _BETWEEN_WORDS.split(text) if (seed := parse_seed(_unwrapped(word)))]
-
-
-def _unwrapped(word: str) -> str:
-    word = word.strip(_AROUND_WORDS)
-    link = re.search(r"(?:^|\])[(（](.+)[)）]$", word[:MAX_URL_LENGTH])  # in brackets, or a Markdown link
-    return link[1] if link else word
+def _problem(row: SheetRow, name_worksheet: bool) -> str:
+    fault = f"{shown(row.typed)!r} {_fault(row.typed)}" if row.typed else "the address is missing"
+    worksheet = f"{row.worksheet}, " if name_worksheet else ""
+    return f"{worksheet}line {row.line}: {fault}"
 
 
 def _fault(text: str) -> str:

@@ -1,0 +1,134 @@
+from datetime import date
+
+import openpyxl
+import pytest
+
+from crawler.seeds import workbooks
+from crawler.seeds.files import read_seeds
+from recognition.errors import InputError
+
+A, B = "https://a.test/", "https://b.test/"
+
+
+@pytest.fixture
+def read_book(tmp_path):
+    def read(change=lambda book: None, **worksheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, rows in worksheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        change(book)
+        book.save(tmp_path / "sheet.xlsx")
+        return read_seeds(str(tmp_path / "sheet.xlsx"))
+
+    return read
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def read(request, read_book, tmp_path):
+    def read(rows):
+        if request.param == "xlsx":
+            return read_book(One=rows)
+        (tmp_path / "sheet.csv").write_text("\n".join(",".join(map(str, row)) for row in rows), "utf-8")
+        return read_seeds(str(tmp_path / "sheet.csv"))
+
+    return read
+
+
+def summary(found):
+    return [(*row.cells.values(), [seed.url for seed in row.seeds]) for row in found.rows]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        [["序号", "车站", "网址"]],
+        [["全省网站摸底表（来源：jtt.test）"], ["填报单位：省厅", "", "日期：2026"], [], ["序号", "车站", "网站"]],
+        [["Liste des gares"], ["N°", "Gare", "Adresse"]],
+        [["#", "Állomás", "Honlap"]],
+    ],
+)
+def test_every_row_below_the_header_keeps_its_cells(read, top):
+    found = read(
+        [*top, [1, "菊城", "暂无网址"], [2, "Trip.com", "a.test"], top[-1], [3, "乙", "a.test b.test"], [4, "丙", ""]]
+    )
+    assert list(found.rows[0].cells) == top[-1]
+    assert summary(found) == [
+        ("1", "菊城", "暂无网址", []),
+        ("2", "Trip.com", "a.test", [A]),
+        ("3", "乙", "a.test b.test", [A, B]),
+        ("4", "丙", "", []),
+    ]
+    assert [seed.url for seed in found.seeds] == [A, B]
+
+
+def test_columns_without_a_heading_of_their_own_go_by_their_letter(read):
+    assert read([["Note", "Note", "URL", ""], ["x", "y", "a.test", "z"]]).rows[0].cells == {
+        "Note": "x",
+        "Note (B)": "y",
+        "URL": "a.test",
+        "D": "z",
+    }
+    assert summary(read([[1, "North", "none"], [2, "South", "a.test"]]))[0] == ("1", "North", "none", [])
+
+
+def test_a_plain_list_has_no_rows(read):
+    found = read([["a.test"], ["b.test"]])
+    assert (len(found.seeds), found.rows) == (2, [])
+
+
+def test_numbers_and_dates_read_as_they_are_shown(read_book):
+    found = read_book(One=[["a", "b", "c", "d", "url"], [13800138000, 0.1 + 0.2, date(2026, 3, 1), "0571", "a.test"]])
+    assert summary(found) == [("13800138000", "0.3", "2026-03-01", "0571", "a.test", [A])]
+
+
+def test_a_hyperlink_counts_unless_its_cell_shows_an_address(read_book):
+    def link(book):
+        book["One"]["B2"].hyperlink = A
+        book["One"]["B3"].hyperlink = "http://typed-over.test/"
+
+    formula = '=HYPERLINK("http://c.test/?a=1&b=2","open")'
+    found = read_book(link, One=[["站", "网址"], ["甲", "点击进入"], ["乙", "b.test"], ["丙", formula], ["丁", "无"]])
+    assert [row[-1] for row in summary(found)] == [[A], [B], ["http://c.test/?a=1&b=2"], []]
+
+
+def test_merged_cells_belong_to_each_of_their_rows(read_book):
+    def merge(book):
+        for cells in ("A1:D1", "A2:A3", "B2:B3", "C2:D2", "A4:D4", "A5:A6", "C5:C6"):
+            book["One"].merge_cells(cells)
+
+    header = [["摸底表"], ["地市", "车站", "网站情况"], [None, None, "网址", "备注"], ["一、浙北"]]
+    found = read_book(merge, One=[*header, ["杭州", "东站", "a.test", "新"], [None, "西站"]])
+    assert list(found.rows[0].cells) == ["地市", "车站", "网址", "备注"]
+    assert summary(found) == [("杭州", "东站", "a.test", "新", [A]), ("杭州", "西站", "a.test", "", [A])]
+
+
+def test_each_worksheet_that_lists_sites_is_read(read_book):
+    def hide(book):
+        book["Old"].sheet_state = "hidden"
+
+    found = read_book(
+        hide,
+        Notes=[["How to fill this in"], ["See http://help.test/"]],
+        North=[["Name", "URL"], ["N", "a.test"]],
+        Old=[["Name", "URL"], ["O", "old.test"]],
+        Hills=[["Name", "URL"], ["H", "none"]],
+        South=[["Web", "Stop"], ["b.test", "S"]],
+    )
+    assert [row.worksheet for row in found.rows] == ["North", "Hills", "South"]
+    assert summary(found) == [("N", "a.test", [A]), ("H", "none", []), ("b.test", "S", [B])]
+    assert "Notes: left out" in found.problems[0]
+    assert "Hills, line 2" in found.problems[1]
+
+
+def test_a_workbook_that_cannot_be_read_says_why(read_book, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="reaches to XFD1048576"):
+        read_book(lambda book: book["One"].cell(2**20, 2**14, "x"), One=[["a.test"]])
+    (tmp_path / "cut.xlsx").write_bytes((tmp_path / "sheet.xlsx").read_bytes()[:900])
+    with pytest.raises(InputError, match="damaged"):
+        read_seeds(str(tmp_path / "cut.xlsx"))
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read_book(One=[["a.test"]])
