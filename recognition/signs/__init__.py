@@ -1,0 +1,1 @@
+"""Why a site has no form: the signs on its pages."""
