@@ -5,7 +5,6 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -19,16 +18,10 @@ from storage.queries.selection import Selection
 SUFFIXES = (".csv", ".jsonl", ".xlsx")
 
 
-def can_write(suffix: str) -> bool:
-    return suffix != ".xlsx" or find_spec("xlsxwriter") is not None
-
-
 def check_export(path: Path) -> None:
     """Refuse now what would fail after the work is done."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"cannot export to {path}: its name must end in .csv, .jsonl or .xlsx")
-    if not can_write(path.suffix.lower()):
-        raise InputError("an .xlsx file needs Formscout's `xlsx` extra, which is not installed")
     folder = path.resolve().parent
     if not folder.is_dir():
         raise InputError(f"cannot export to {path}: there is no folder {folder}")

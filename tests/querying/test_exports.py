@@ -2,6 +2,7 @@ import csv
 import json
 from datetime import datetime
 
+import openpyxl
 import pytest
 
 from formscout.output.exporting import check_export, export_results, export_rows
@@ -13,7 +14,7 @@ FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "{=1+1}", "<r><t>x</t></r>",
 
 
 def sheets(path):
-    return pytest.importorskip("openpyxl").load_workbook(path).worksheets
+    return openpyxl.load_workbook(path).worksheets
 
 
 def test_each_format_holds_the_current_results(sample, tmp_path):
@@ -83,3 +84,27 @@ def test_a_hopeless_export_is_refused_beforehand(tmp_path, name, words):
     (tmp_path / "d.csv").mkdir()
     with pytest.raises(InputError, match=words):
         check_export(tmp_path / name)
+
+
+def test_a_time_in_a_workbook_shows_its_zone(tmp_path):
+    export_rows([{"at": datetime.fromisoformat("2026-03-01T08:00+08:00")}], ["at"], tmp_path / "r.xlsx")
+    cell = sheets(tmp_path / "r.xlsx")[0]["A2"]
+    assert (str(cell.value), cell.number_format) == ("2026-03-01 00:00:00", 'yyyy-mm-dd hh:mm:ss "UTC"')
+
+
+def test_the_users_numbers_stay_numbers_and_their_headings_text(tmp_path):
+    rows = [{"=A1": export.TypedCell(text)} for text in ("7", "-2.5", "0571", "1.50", "13800138000", "=1")]
+    export_rows(rows, ["=A1"], tmp_path / "r.xlsx")
+    export_rows(rows, ["=A1"], tmp_path / "r.csv")
+    cells = sheets(tmp_path / "r.xlsx")[0]["A"]
+    assert [cell.value for cell in cells] == ["=A1", 7, -2.5, "0571", "1.50", "13800138000", "=1"]
+    assert "f" not in {cell.data_type for cell in cells}
+    assert (tmp_path / "r.csv").read_text("utf-8-sig").split() == [
+        "'=A1",
+        "7",
+        "-2.5",
+        "0571",
+        "1.50",
+        "13800138000",
+        "'=1",
+    ]

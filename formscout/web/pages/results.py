@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException
+from fastapi import APIRouter, Depends
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
-from formscout.output.exporting import SUFFIXES, can_write, export_chunks
+from formscout.output.exporting import SUFFIXES
 from formscout.web.comparison import compare_with_template
+from formscout.web.downloads import download
 from formscout.web.parameters import Db, Paging, SelectedResults
 from formscout.web.rendering import found, render
 from storage.queries.paging import Row, Window
@@ -17,11 +18,6 @@ from storage.queries.results import COLUMNS, get_result, search_results, stream_
 from storage.queries.runs import page_of_runs
 
 router = APIRouter()
-_MEDIA_TYPES = {
-    ".csv": "text/csv",
-    ".jsonl": "application/jsonl",
-    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-}
 
 
 @router.get("/")
@@ -30,8 +26,7 @@ def results(request: Request, database: Db, selection: SelectedResults, window: 
     if not selection.is_narrowed() and not tally.facets["status"]:
         last_runs = page_of_runs(database, None, Window(1)).rows
         return render(request, "no_results.html", run=next(iter(last_runs), None))
-    exports = [suffix for suffix in SUFFIXES if can_write(suffix)]
-    return render(request, "results.html", page=page, tally=tally, selection=selection, exports=exports)
+    return render(request, "results.html", page=page, tally=tally, selection=selection, exports=SUFFIXES)
 
 
 def _exported_rows(database: Db, selection: SelectedResults) -> Iterator[Iterator[Row]]:
@@ -41,12 +36,7 @@ def _exported_rows(database: Db, selection: SelectedResults) -> Iterator[Iterato
 
 @router.get("/export.{extension}")
 def export(rows: Annotated[Iterator[Row], Depends(_exported_rows)], extension: str) -> Response:
-    suffix = f".{extension}"
-    if suffix not in SUFFIXES or not can_write(suffix):
-        raise HTTPException(404)
-    headers = {"Content-Disposition": f'attachment; filename="formscout-results{suffix}"'}
-    chunks = export_chunks(rows, COLUMNS, suffix)
-    return StreamingResponse(chunks, headers=headers, media_type=_MEDIA_TYPES[suffix])
+    return download(rows, COLUMNS, "results", extension)
 
 
 @router.get("/results/{number}")
