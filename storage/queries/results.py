@@ -14,7 +14,7 @@ from sqlalchemy import Select, func, select
 from storage.database import Connection, Database
 from storage.queries.paging import Page, Row, Window, is_id, read_page
 from storage.queries.selection import FACETS, STATUSES, Selection, Sort
-from storage.schema import events, results
+from storage.schema import events, offers, results, seeds
 
 COLUMNS = (
     *("id", "url", "site", "title", "score", "status", "fields", "first_seen", "last_seen"),
@@ -59,14 +59,24 @@ def search_results(database: Database, selection: Selection, window: Window) -> 
 
 
 def get_result(database: Database, result_id: int) -> Row | None:
-    """With its evidence, its tag tree, the `path` that led to it and its `history`, oldest first."""
+    """With its evidence, its tag tree, the `path` that led to it, its `offers` and its `history`, oldest first."""
     if not is_id(result_id):
         return None
     history = select(*events.c["at", "kind", "url", "detail", "run_id", "seeds", "code", "facts"])
     with database.read() as connection:
         row = connection.execute(_WHOLE.where(results.c.id == result_id, ~results.c.rejected)).mappings().first()
+        if row is None:
+            return None
         turns = connection.execute(history.where(events.c.result_id == result_id).order_by(events.c.at, events.c.id))
-        return {**row, "history": [dict(turn) for turn in turns.mappings()]} if row else None
+        return {**row, "history": [dict(turn) for turn in turns.mappings()], "offers": _offers(connection, result_id)}
+
+
+def _offers(connection: Connection, result_id: int) -> list[Row]:
+    """The live ones first. Those of a seed that was removed are left out."""
+    columns = offers.c["seed", "page", "url", "relation", "vendor", "status", "cause", "first_seen", "last_seen"]
+    query = select(*columns).join(seeds, (seeds.c.topic == offers.c.topic) & (seeds.c.url == offers.c.seed))
+    found = connection.execute(query.where(offers.c.result_id == result_id)).mappings()
+    return sorted(map(dict, found), key=lambda offer: (STATUSES.index(offer["status"]), offer["seed"]))
 
 
 @contextmanager

@@ -65,8 +65,19 @@ def add_sample(database):
     nightly = add_run(database, day(3), "nightly", fetches=12, outcomes={"not_modified": 11, "timeout": 1})
     for number, fetches in ((1, 3), (2, 10), (4, 22)):
         add_event(database, number, "new", day(1), run_id=crawl, fetches=fetches)
-    add_event(database, 1, "changed", day(3), "https://www.keyun.test/", run_id=nightly, detail="date added: 乘车日期")
-    add_event(database, 2, "unreachable", day(3), run_id=nightly, detail="timeout")
+    facts = {"differences": [{"trait": "field", "role": "date", "old": None, "new": "乘车日期"}]}
+    told = {"code": "form_changed", "facts": facts, "detail": "date added: 乘车日期"}
+    add_event(database, 1, "changed", day(3), "https://www.keyun.test/", run_id=nightly, **told)
+    add_event(
+        database,
+        2,
+        "unreachable",
+        day(3),
+        run_id=nightly,
+        code="unreachable",
+        facts={"cause": "timeout"},
+        detail="timeout",
+    )
     add_event(database, 3, "new", day(3), "https://fly.alpen.test/", run_id=nightly, fetches=5)
     add_event(database, 4, "gone", day(3), "https://ferry.test/book", run_id=nightly)
     add_event(database, 5, "new", day(3), "https://parcels.test/", run_id=nightly, fetches=6)

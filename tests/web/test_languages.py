@@ -5,8 +5,9 @@ from string import Formatter
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 
 import formscout.web
-from formscout.web.events import detail_in_words
 from formscout.web.language import catalogue, translator
+from storage import outcomes
+from storage.events import KIND_OF, PHRASES
 from tests.web.documents import texts
 
 ROOT = Path(formscout.web.__file__).parents[2]
@@ -31,6 +32,7 @@ def test_no_message_lacks_its_chinese(site):
     for operation in (path["get"] for path in site.get("/openapi.json").json()["paths"].values()):
         parts = (operation, *operation.get("parameters", ()))
         messages |= {part["description"] for part in parts if "description" in part}
+    messages |= set(PHRASES.values())
     chinese = catalogue("zh")
     missing = [message for message in messages if not (message in chinese and chinese[message].string)]
     assert not missing, "".join(f'\nmsgid "{message}"\nmsgstr ""\n' for message in missing)
@@ -39,6 +41,9 @@ def test_no_message_lacks_its_chinese(site):
 def test_every_code_has_a_name_in_both_languages():
     english, chinese = ({(one.context, one.id) for one in catalogue(name) if one.context} for name in ("en", "zh"))
     assert english == chinese
+    causes = {code for name, code in vars(outcomes).items() if name.isupper() and isinstance(code, str)}
+    assert {("cause", code) for code in causes - outcomes.SUCCESSES} - chinese == set()
+    assert {("event", kind) for kind in KIND_OF.values()} - chinese == set()
     assert [translator(name).name_of("language", "zh-Hant") for name in ("en", "zh")] == [
         "Traditional Chinese",
         "繁体中文",
@@ -55,17 +60,6 @@ def test_translations_keep_their_blanks():
             assert blanks(message.string[0]) == blanks(message.id[1])
         else:
             assert blanks(message.string) == blanks(message.id)
-
-
-def test_a_change_is_told_in_the_readers_language():
-    told = {
-        "return_date added: 返程 {a}; origin removed": "新增返程日期：返程 {a}；删除了出发地",
-        "action: /a → /b": "提交地址：/a → /b",
-        "unreachable for 7 nights: http_503": "连续 7 晚无法访问：HTTP 503",
-        "the page no longer has the form": "页面上已没有该表单",
-        "something {else}": "something {else}",
-    }
-    assert {detail: detail_in_words(translator("zh"), detail) for detail in told} == told
 
 
 def test_mistakes_are_explained_in_chinese(site):

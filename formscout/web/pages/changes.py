@@ -12,6 +12,7 @@ from starlette.responses import Response
 from formscout.web.parameters import Db, Paging, SelectedChanges
 from formscout.web.rendering import fill, render
 from storage.queries.changes import KINDS, page_of_changes
+from storage.queries.periods import last_run
 
 router = APIRouter()
 _FEED_ENTRIES = 200
@@ -21,7 +22,8 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 @router.get("/changes")
 def changes(request: Request, database: Db, wanted: SelectedChanges, window: Paging) -> Response:
-    return render(request, "changes.html", page=page_of_changes(database, wanted, window), wanted=wanted, kinds=KINDS)
+    page, last = page_of_changes(database, wanted, window), last_run(database, wanted.topic)
+    return render(request, "changes.html", page=page, wanted=wanted, kinds=KINDS, last=last)
 
 
 @router.get("/changes.atom")

@@ -7,7 +7,7 @@ from starlette.responses import Response
 from formscout.web.drawings import plot_finds
 from formscout.web.parameters import Db, Paging
 from formscout.web.rendering import found, render
-from storage.queries.runs import RUNNING, get_run, page_of_runs
+from storage.queries.runs import RUNNING, get_run, page_of_failures, page_of_runs
 
 router = APIRouter()
 
@@ -23,6 +23,7 @@ def runs(request: Request, database: Db, window: Paging) -> Response:
 
 
 @router.get("/runs/{number}")
-def run(request: Request, database: Db, number: int) -> Response:
+def run(request: Request, database: Db, number: int, window: Paging) -> Response:
     row = found(get_run(database, number))
-    return render(request, "run.html", run=row, plot=plot_finds(row["finds"], row["fetches"]))
+    failed = page_of_failures(database, number, window)
+    return render(request, "run.html", run=row, plot=plot_finds(row["finds"], row["fetches"]), failed=failed)

@@ -1,0 +1,82 @@
+"""Events with their seeds, a result's offers, and a run's failed addresses."""
+
+import feedparser
+import pytest
+from sqlalchemy import insert
+
+from storage.schema import failures, offers, seeds
+from tests.querying.rows import add_event, add_result, add_run, day
+from tests.web.documents import document, main_text, texts
+
+pytestmark = pytest.mark.usefixtures("database")
+FORM = "https://vendor.test/buy"
+
+
+def add_offer(database, result_id, seed, is_seed=True, **values):
+    row = {"topic": "ticketing", "seed": seed, "result_id": result_id, "url": FORM, "page": seed, "route": []}
+    row |= {"relation": "frame", "vendor": "vendor.test", "status": "live", "first_seen": day(1), "last_seen": day(1)}
+    with database.write() as connection:
+        connection.execute(insert(offers), row | values)
+        if is_seed:
+            connection.execute(insert(seeds), {"topic": "ticketing", "url": seed, "origin": "user", "added_at": day(1)})
+
+
+def test_an_event_is_told_from_its_code_with_its_seeds(empty_site, database):
+    differences = [
+        {"trait": "field", "role": "return_date", "old": None, "new": "返程; action: {a} → b"},
+        {"trait": "method", "old": "get", "new": "post"},
+    ]
+    number, stations = add_result(database, FORM), [f"https://s{n}.test/" for n in range(5)]
+    facts = {"differences": differences}
+    add_event(database, number, "changed", day(2), code="form_changed", facts=facts, seeds=stations[:2])
+    add_event(database, number, "gone", day(3), code="page_removed", facts={"cause": "http_404"}, seeds=stations)
+    english = main_text(empty_site.get("/changes"))
+    assert "Return date added: 返程; action: {a} → b; Method: get → post Concerns s0.test · s1.test" in english
+    changed = "新增返程日期：返程; action: {a} → b；提交方法：get → post"
+    for path in ("/changes", "/results/1"):
+        chinese = main_text(empty_site.get(f"{path}?lang=zh"))
+        assert f"{changed} 涉及 s0.test · s1.test" in chinese
+        assert "页面返回 404 涉及 5 个种子" in chinese
+    entry = feedparser.parse(empty_site.get("/changes.atom?lang=zh").content).entries[1]
+    assert entry.summary.endswith(f"{changed} – 涉及 https://s0.test/, https://s1.test/")
+
+
+def test_the_changes_page_names_its_period(empty_site, database):
+    def period():
+        reply = empty_site.get("/changes")
+        return texts(reply, "//nav[@aria-label='Period']/a[@aria-current]")[0], texts(
+            reply, "//p[@class='quiet period']"
+        )
+
+    assert period() == ("Last run", [])
+    add_run(database, day(1))
+    assert period()[0] == "Last run"
+    add_run(database, day(2), "nightly")
+    add_run(database, day(3))
+    label, (sentence,) = period()
+    assert label == "Since last nightly"
+    assert f"{day(2).astimezone():%Y-%m-%d %H:%M}" in sentence
+
+
+def test_a_result_lists_the_seeds_that_offer_it(empty_site, database):
+    number = add_result(database, FORM)
+    add_offer(database, number, "https://a.test/", status="gone")
+    add_offer(database, number, "https://b.test/", relation="link", page="https://b.test/tickets")
+    add_offer(database, number, "https://removed.test/", is_seed=False)
+    assert texts(empty_site.get("/results/1"), "//*[@id='offers']//li") == [
+        "b.test By a link on its page b.test/tickets · Vendor: vendor.test",
+        "a.test Gone In a frame on its page · Vendor: vendor.test",
+    ]
+
+
+def test_a_runs_page_lists_its_failed_addresses(empty_site, database):
+    run = add_run(database, day(1), outcomes={"dns": 1, "http_503": 1})
+    failed = {"a.test": "dns", "b.test": "http_503"}
+    rows = [{"run_id": run, "url": f"https://{site}/", "site": site, "cause": cause} for site, cause in failed.items()]
+    with database.write() as connection:
+        connection.execute(insert(failures), rows)
+    assert "/runs/1#failed" in document(empty_site.get("/runs")).xpath("//@href")
+    first = empty_site.get("/runs/1?limit=1")
+    second = empty_site.get(document(first).xpath("//a[@rel='next']/@href")[0])
+    cells = [texts(reply, "//*[@id='failed']//td") for reply in (first, second)]
+    assert cells == [["a.test", "Name not found (DNS)"], ["b.test", "HTTP 503"]]
