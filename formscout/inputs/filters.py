@@ -87,7 +87,7 @@ def _among(typed: Sequence[str], known: tuple[str, ...], what: str) -> tuple[str
             raise InputError(
                 "'{value}' is not a {what}: choose from {known} and all", value=value, what=what, known=", ".join(known)
             )
-    return known if "all" in values else values
+    return tuple(value for value in known if value in values or "all" in values)
 
 
 def _site_and_host(typed: str) -> tuple[str, str | None]:

@@ -1,6 +1,6 @@
 """Which results are wanted, and in what order."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -47,7 +47,11 @@ class Selection:
 
     def is_narrowed(self) -> bool:
         """Whether any search or filter is set. The order does not count."""
-        return replace(self, sort=Sort.SCORE, reverse=False) != Selection()
+        return bool(self.search or self.filters_in_use())
+
+    def filters_in_use(self) -> list[str]:
+        changed = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
+        return [name for name in changed if name not in ("search", "host", "sort", "reverse")]
 
     def conditions(self) -> list[ColumnElement[bool]]:
         chosen = [self._facet_column(facet).in_(values) for facet in FACETS if (values := getattr(self, facet))]
