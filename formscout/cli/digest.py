@@ -1,5 +1,6 @@
 import shlex
 import sys
+from dataclasses import fields
 from enum import StrEnum
 from typing import Annotated
 
@@ -8,7 +9,8 @@ import typer
 from crawler.home import database_url
 from formscout.cli import new_app
 from formscout.digest import documents, reading
-from formscout.digest.options import ProfileOption, path_text
+from formscout.digest.options import ProfileOption, path_text, typed_site
+from formscout.digest.reader import DEFAULT_PROFILE
 from formscout.inputs.dates import parse_moment
 from formscout.output.listing import Format, print_rows
 from formscout.output.terminal import tell
@@ -16,7 +18,7 @@ from storage.database import Database
 from storage.export import Row
 
 app = new_app()
-COLUMNS = ("id", "title", "url", "site", "path", "posted", "first_seen", "score", "interest", "opened")
+COLUMNS = tuple(column.name for column in fields(reading.Entry))
 
 
 class Style(StrEnum):
@@ -33,18 +35,23 @@ _WRITERS = {Style.TEXT: documents.as_text, Style.MARKDOWN: documents.as_markdown
 
 @app.command()
 def digest(
-    profile: ProfileOption = reading.DEFAULT_PROFILE,
+    profile: ProfileOption = DEFAULT_PROFILE,
     limit: Annotated[int, typer.Option(metavar="N", help="How many items.")] = 10,
-    since: Annotated[str | None, typer.Option(metavar="WHEN", help="A date, or a span such as 7d.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="WHEN", help="All items from a date, or a span: 30d.")] = None,
     topic: Annotated[str | None, typer.Option(metavar="NAME", help="Only the sites of this topic.")] = None,
+    site: Annotated[str | None, typer.Option(metavar="DOMAIN", help="Only this site, even if it is muted.")] = None,
     style: Annotated[Style, typer.Option("--format", case_sensitive=False, help="How to print it.")] = Style.TEXT,
 ) -> None:
-    """Rank the items that are new on matched sites since the last night, by a reader's interests."""
+    """Rank the last week's unread notices by a reader's interests."""
     start = None if since is None else parse_moment(since)
-    entries = reading.digest(Database(database_url()), profile, limit, start, topic, or_earlier=style in _WRITERS)
-    nothing = f"Nothing new{f' for the topic {topic!r}' if topic else ''} " + (
-        "in that time." if since else "since the last night. `--since 7d` looks further back."
-    )
+    site = None if site is None else typed_site(site)
+    entries = reading.digest(Database(database_url()), profile, limit, start, topic, site)
+    scope = f" for the topic {topic!r}" if topic else ""
+    if site:
+        scope += f" on {site}"
+    nothing = f"Nothing new{scope} in that time."
+    if not since:
+        nothing = f"Nothing unread{scope} from the last week. `--since 30d` looks further back."
     if style not in _WRITERS:
         rows = [_row(entry, style) for entry in entries]
         print_rows(rows, COLUMNS, Format(style.value), ("id", "score", "title", "site", "interest"), nothing)
@@ -55,7 +62,7 @@ def digest(
     else:
         print(documents.as_text(entries), flush=True)
         if not any(entry.interest for entry in entries):
-            whose = "" if profile == reading.DEFAULT_PROFILE else f" --profile {shlex.quote(profile)}"
+            whose = "" if profile == DEFAULT_PROFILE else f" --profile {shlex.quote(profile)}"
             first = entries[0].id
             tell(f"These are the newest. `formscout interests add {first}{whose}` asks for more like #{first}.")
 

@@ -6,9 +6,10 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.digest import reading
+from formscout.digest import feedback
 from formscout.digest.histories import export_history, import_history, spelled
-from formscout.digest.options import ProfileOption, path_text, typed_path
+from formscout.digest.options import ProfileOption, path_text, typed_path, typed_site
+from formscout.digest.reader import DEFAULT_PROFILE, Reader, profile_name
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable, tell
 from formscout.output.trees import Twig, draw_tree
@@ -16,7 +17,7 @@ from recognition.errors import InputError
 from recognition.interests.ranking import MAX_PATH_TOPICS
 from recognition.interests.tree import Node, folded
 from storage.database import Connection, Database
-from storage.reader.items import get_item, items_at, read_path
+from storage.reader.items import Row, get_item, items_at
 from storage.reader.visits import Visit, add_visits
 from storage.schema import now
 
@@ -24,11 +25,12 @@ app = new_app()
 COLUMNS = ("path", "topic", "frequency", "last_visit", "titles")
 # --profile may come before the subcommand or after it.
 OwnProfile = Annotated[str | None, typer.Option("--profile", metavar="NAME", help="Whose interests.")]
+Sites = Annotated[list[str], typer.Argument(metavar="SITE...", help="A domain, or any address on the site.")]
 
 
 @app.callback(invoke_without_command=True)
 def interests(
-    context: typer.Context, profile: ProfileOption = reading.DEFAULT_PROFILE, style: FormatOption = Format.TABLE
+    context: typer.Context, profile: ProfileOption = DEFAULT_PROFILE, style: FormatOption = Format.TABLE
 ) -> None:
     """Show a reader's tree of interests, with how many opened items lie under each topic."""
     context.obj = profile
@@ -40,14 +42,17 @@ def interests(
 def show(context: typer.Context, profile: OwnProfile = None, style: FormatOption = Format.TABLE) -> None:
     """Show the tree, as `formscout interests` alone does."""
     database, profile = Database(database_url()), _profile(context, profile)
-    tree = reading.interest_tree(database, profile)
+    reader = feedback.load_reader(database, profile)
+    tree = reader.interests.tree
     if style is not Format.TABLE:
         print_rows(({name: getattr(node, name) for name in COLUMNS} for node in tree.walk()), COLUMNS, style)
     elif tree.frequency:
         print(printable(f"{profile} ({tree.frequency})"), *draw_tree(_twigs(tree), cut=sys.stdout.isatty()), sep="\n")
     else:
-        others = f" Other profiles: {', '.join(names)}." if (names := reading.profiles(database)) else ""
+        others = f" Other profiles: {', '.join(names)}." if (names := feedback.profiles(database)) else ""
         tell(f"The profile '{profile}' has no interests yet: `formscout interests add` records one.{others}")
+    if style is Format.TABLE:
+        _print_unwanted(reader)
 
 
 @app.command()
@@ -68,6 +73,42 @@ def add(
 
 
 @app.command()
+def less(
+    context: typer.Context,
+    unwanted: Annotated[list[str], typer.Argument(metavar="ITEM...", help="An item's number or URL.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take it back.")] = False,
+    profile: OwnProfile = None,
+) -> None:
+    """Hide these items, and move others like them down."""
+    database = Database(database_url())
+    with database.read() as connection:
+        items = [_item(connection, typed.strip()) for typed in unwanted]
+    for item in items:
+        feedback.set_disliked(database, _profile(context, profile), item, not undo)
+        tell(f"{'No longer less' if undo else 'Less'} like: {item['title']}")
+
+
+@app.command()
+def mute(context: typer.Context, sites: Sites, profile: OwnProfile = None) -> None:
+    """Leave these sites out of the reader's digest."""
+    names = [typed_site(site) for site in sites]
+    feedback.mute(Database(database_url()), _profile(context, profile), names)
+    tell(f"Muted {', '.join(names)}.")
+
+
+@app.command()
+def unmute(context: typer.Context, sites: Sites, profile: OwnProfile = None) -> None:
+    """Let muted sites back into the reader's digest."""
+    database, profile = Database(database_url()), _profile(context, profile)
+    names, muted = [typed_site(site) for site in sites], feedback.load_reader(database, profile).muted
+    for name in names:
+        if name not in muted:
+            raise InputError(f"{name} is not muted: `formscout interests` lists the sites that are")
+    feedback.unmute(database, profile, names)
+    tell(f"Unmuted {', '.join(names)}.")
+
+
+@app.command()
 def forget(
     context: typer.Context,
     branch: Annotated[str, typer.Argument(metavar="PATH", help="Topics from the root down, such as Notices/Fares.")],
@@ -76,8 +117,9 @@ def forget(
     """Forget a branch, and the visits under it."""
     database, profile = Database(database_url()), _profile(context, profile)
     wanted = typed_path(folded(branch))
+    tree = feedback.load_reader(database, profile).interests.tree
     # Compared as typed, since a topic may have a slash of its own.
-    nodes = {node: typed_path(folded(path_text(node.path))) for node in reading.interest_tree(database, profile).walk()}
+    nodes = {node: typed_path(folded(path_text(node.path))) for node in tree.walk()}
     found = [node for node, path in nodes.items() if path == wanted]
     ending_so = [node for node, path in nodes.items() if path[-len(wanted) :] == wanted]
     if not found and len(ending_so) != 1:
@@ -88,7 +130,7 @@ def forget(
             else f"there is no branch '{branch}': `formscout interests` shows them"
         )
     for node in found or ending_so:
-        tell(f"Forgot {path_text(node.path)}: {_count(reading.forget(database, profile, node.path), 'visit')}.")
+        tell(f"Forgot {path_text(node.path)}: {_count(feedback.forget(database, profile, node.path), 'visit')}.")
 
 
 @app.command("import")
@@ -106,7 +148,7 @@ def import_(
 
 @app.command()
 def export(context: typer.Context, profile: OwnProfile = None) -> None:
-    """Print the tree and its visits as JSON, which `import` reads back."""
+    """Print the tree, its visits, the dislikes and the muted sites as JSON, which `import` reads back."""
     sys.stdout.buffer.write(f"{export_history(Database(database_url()), _profile(context, profile))}\n".encode())
 
 
@@ -116,23 +158,43 @@ def erase(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first on a terminal.")] = False,
     profile: OwnProfile = None,
 ) -> None:
-    """Erase all of the reader's visits."""
+    """Erase the reader's visits, dislikes and muted sites."""
     profile = _profile(context, profile)
     if sys.stdin.isatty() and not yes:
         typer.confirm(f"Erase every visit of '{profile}'?", abort=True, err=True)
-    tell(f"Erased {_count(reading.erase(Database(database_url()), profile), 'visit')} of '{profile}'.")
+    tell(f"Erased {_count(feedback.erase(Database(database_url()), profile), 'visit')} of '{profile}'.")
 
 
 def _profile(context: typer.Context, own: str | None) -> str:
-    return reading.profile_name(context.obj if own is None else own)
+    return profile_name(context.obj if own is None else own)
+
+
+def _print_unwanted(reader: Reader) -> None:
+    for visit in reader.visits:
+        if visit.disliked:
+            print(printable(f"Less like: {visit.title}  {visit.url}"))
+    if reader.muted:
+        print(printable(f"Muted: {', '.join(reader.muted)}"))
+
+
+def _find_item(connection: Connection, typed: str) -> Row | None:
+    number, url = typed.removeprefix("#"), spelled(typed)
+    if number.isdecimal():
+        return get_item(connection, int(number[:20]))
+    return items_at(connection, [url]).get(url)
+
+
+def _item(connection: Connection, typed: str) -> Row:
+    item = _find_item(connection, typed)
+    if item is None:
+        raise InputError(f"no stored item is {typed}: give a number from `formscout digest`")
+    return item
 
 
 def _visit(connection: Connection, typed: str, title: str) -> Visit:
-    number, url = typed.removeprefix("#"), spelled(typed)
-    item = get_item(connection, int(number[:20])) if number.isdecimal() else items_at(connection, [url]).get(url)
-    if item:
-        return Visit(read_path(item["path"]), item["title"], item["url"], now())
-    if number.isdecimal() or "://" in typed or typed.startswith("www."):
+    if item := _find_item(connection, typed):
+        return feedback.visit_to(item)
+    if typed.removeprefix("#").isdecimal() or "://" in typed or typed.startswith("www."):
         raise InputError(
             f"no stored item is {typed}: give a number from `formscout digest`, or a path such as Notices/Fares"
         )

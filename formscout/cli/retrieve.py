@@ -5,14 +5,15 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
+from formscout.digest.feedback import load_reader
 from formscout.digest.options import ProfileOption, path_text
-from formscout.digest.reading import DEFAULT_PROFILE, history, interests_from
+from formscout.digest.reader import DEFAULT_PROFILE
+from formscout.digest.retrieval import by_paper, by_tree
 from formscout.inputs.pages import read_pages
 from formscout.output.listing import Format, FormatOption, print_rows
 from recognition.blocks import page_items
 from recognition.errors import InputError, UnreadablePage
 from recognition.interests.paper import DEFAULT_THETA, DEFAULT_TOP
-from recognition.interests.retrieval import by_paper, by_tree
 from storage.database import Database
 from storage.export import Row
 
@@ -48,7 +49,7 @@ def retrieve(
     if theta is not None and not 0 <= theta <= 1:
         raise InputError(f"--theta is a cosine, from 0 to 1, not {theta}")
     sources = read_pages([page])
-    interests = interests_from(history(Database(database_url()), profile))
+    interests = load_reader(Database(database_url()), profile).interests
     rows: list[Row] = []
     for source in sources:
         try:

@@ -6,7 +6,7 @@ from html import escape
 from urllib.parse import quote
 
 from formscout.digest.options import path_text
-from formscout.digest.ranking import Entry
+from formscout.digest.reading import Entry
 from formscout.output.terminal import printable
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>&|~!$]")
@@ -62,17 +62,21 @@ def as_html(entries: Sequence[Entry]) -> str:
 
 def _heading(entries: Sequence[Entry]) -> str:
     if not entries:
-        return "Nothing new"
-    return "New on your sites" if entries[0].is_new else "Nothing new last night; these are the latest notices"
+        return "Nothing unread"
+    return "New on your sites"
 
 
 def _details(entry: Entry) -> str:
-    reason = entry.interest and f"for your interest in {path_text(entry.interest)}"
-    return " · ".join(
-        str(part)
-        for part in (entry.site, path_text(entry.path), entry.posted, reason, entry.opened and "opened")
-        if part
-    )
+    parts = [entry.site, path_text(entry.path), str(entry.posted or "")]
+    if entry.also_on:
+        parts.append(f"also on {', '.join(entry.also_on)}")
+    if entry.interest:
+        parts.append(f"for your interest in {path_text(entry.interest)}")
+    if entry.opened:
+        parts.append("opened")
+    elif not entry.is_new:
+        parts.append(f"unread since {entry.first_seen.astimezone():%Y-%m-%d}")
+    return " · ".join(filter(None, parts))
 
 
 def _markdown(text: str) -> str:

@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 
 from ada_url import normalize_url
 
-from formscout.digest.reading import history, interests_from, profile_name
+from formscout.digest.feedback import load_reader, visit_to
+from formscout.digest.options import typed_site
+from formscout.digest.reader import profile_name
 from recognition.errors import InputError
 from recognition.interests.ranking import MAX_PATH_TOPICS
 from recognition.interests.tree import Node, as_path
 from recognition.tables import read_table
 from storage.database import Database
 from storage.reader.browsers import SQLITE_START, read_browser_history
-from storage.reader.items import items_at, read_path
+from storage.reader.items import items_at
+from storage.reader.mutes import add_mutes
 from storage.reader.visits import Visit, add_visits, visits_of
 from storage.schema import now
 
@@ -32,6 +35,11 @@ class Imported(NamedTuple):
     added: int  # the others were visits already
 
 
+class _Export(NamedTuple):
+    visits: list[Visit]
+    muted: list[str]
+
+
 def import_history(database: Database, profile: str, file: Path) -> Imported:
     """Add a visit for each stored item that the file names, unless the reader has one. Other URLs are not kept."""
     profile = profile_name(profile)
@@ -41,35 +49,20 @@ def import_history(database: Database, profile: str, file: Path) -> Imported:
         raise InputError(f"cannot read {file}: {error.strerror or error}") from None
     except ValueError as error:
         raise InputError(f"cannot import {file}: {error}") from None
-    if isinstance(found, dict):
-        with database.read() as connection:
-            items = items_at(connection, found)
-        latest = {items[url]["id"]: url for url in sorted(items, key=found.__getitem__)}.values()
-        visits = [
-            Visit(read_path(items[url]["path"]), items[url]["title"], items[url]["url"], min(found[url], now()))
-            for url in latest
-        ]
-    else:
-        visits = found
-    with database.write() as connection:
-        known = visits_of(connection, profile)
-        opened = {visit.url for visit in known}
-        new = (
-            [v for v in visits if v.url not in opened]
-            if isinstance(found, dict)
-            else list((Counter(visits) - Counter(known)).elements())
-        )
-        add_visits(connection, profile, new)
-    return Imported(len(found), len(visits), len(new))
+    if isinstance(found, _Export):
+        return _import_export(database, profile, found)
+    return _import_urls(database, profile, found)
 
 
 def export_history(database: Database, profile: str) -> str:
-    """The reader's tree and the visits behind it, as JSON that `import_history` reads back."""
-    visits = history(database, profile)
+    """Return the reader's tree, the visits behind it and their muted sites, as JSON that `import_history` reads."""
+    reader = load_reader(database, profile)
     document = {
         "profile": profile_name(profile),
-        "tree": _branches(interests_from(visits).tree),
-        "visits": [visit._asdict() | {"at": visit.at.isoformat()} for visit in visits],
+        "tree": _branches(reader.interests.tree),
+        "visits": [_exported(visit) for visit in reader.visits if not visit.disliked],
+        "dislikes": [_exported(visit) for visit in reader.visits if visit.disliked],
+        "muted": list(reader.muted),
     }
     return json.dumps(document, ensure_ascii=False, indent=2)
 
@@ -82,14 +75,38 @@ def spelled(url: str) -> str:
         return url
 
 
+def _import_export(database: Database, profile: str, export: _Export) -> Imported:
+    with database.write() as connection:
+        new = list((Counter(export.visits) - Counter(visits_of(connection, profile))).elements())
+        add_visits(connection, profile, new)
+        add_mutes(connection, profile, export.muted)
+    return Imported(len(export.visits), len(export.visits), len(new))
+
+
+def _import_urls(database: Database, profile: str, times: dict[str, datetime]) -> Imported:
+    with database.read() as connection:
+        items = items_at(connection, times)
+    latest = {items[url]["id"]: url for url in sorted(items, key=times.__getitem__)}
+    visits = [visit_to(items[url])._replace(at=min(times[url], now())) for url in latest.values()]
+    with database.write() as connection:
+        known = {visit.url for visit in visits_of(connection, profile)}
+        new = [visit for visit in visits if visit.url not in known]
+        add_visits(connection, profile, new)
+    return Imported(len(times), len(visits), len(new))
+
+
+def _exported(visit: Visit) -> dict[str, Any]:
+    return {"path": visit.path, "title": visit.title, "url": visit.url, "at": visit.at.isoformat()}
+
+
 def _branches(node: Node) -> list[dict[str, Any]]:
     return [
         {"topic": child.topic, "frequency": child.frequency, "children": _branches(child)} for child in node.children
     ]
 
 
-def _read(file: Path) -> dict[str, datetime] | list[Visit]:
-    """URLs with their times, or the visits of an export."""
+def _read(file: Path) -> dict[str, datetime] | _Export:
+    """URLs with their times, or an export."""
     with file.open("rb") as stream:
         data = stream.read(len(SQLITE_START))
         if data == SQLITE_START:
@@ -98,7 +115,7 @@ def _read(file: Path) -> dict[str, datetime] | list[Visit]:
     if len(data) > MAX_LIST_BYTES:
         raise ValueError(f"a list may have {MAX_LIST_BYTES // 2**20} MiB at most")
     if data[:40].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
-        return _exported_visits(data)
+        return _read_export(data)
     if urls := dict.fromkeys(map(spelled, _listed_urls(data)), now()):
         return urls
     raise ValueError("it has no URLs; give one a line, or a browser's history file")
@@ -110,9 +127,12 @@ def _listed_urls(data: bytes) -> Iterator[str]:
             yield from [cell] if _BARE_URL.fullmatch(cell) else _URL.findall(cell)
 
 
-def _exported_visits(data: bytes) -> list[Visit]:
+def _read_export(data: bytes) -> _Export:
     try:
-        return [_visit(**fields) for fields in json.loads(data)["visits"]]
+        document = json.loads(data)
+        visits = [_visit(**fields) for fields in document["visits"]]
+        dislikes = [_visit(**fields)._replace(disliked=True) for fields in document.get("dislikes", [])]
+        return _Export(visits + dislikes, [typed_site(site) for site in document.get("muted", [])])
     except json.JSONDecodeError as error:
         raise ValueError(f"it is not valid JSON (line {error.lineno}: {error.msg})") from None
     except (KeyError, TypeError, AttributeError, OverflowError, RecursionError):

@@ -1,95 +1,132 @@
-"""From all new items to the few that lead a reader's digest."""
+"""From all the items of a period to a reader's ranked list."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from itertools import islice
+from typing import Any
 
+from formscout.digest.reader import Reader
 from recognition.interests import Interests
-from recognition.interests.terms import topic_terms
+from recognition.interests.disruptions import is_disruption
+from recognition.interests.terms import terms_in, topic_terms
 from storage.reader.identity import is_telling
 from storage.reader.items import Row, read_path
 from storage.reader.news import News
-from storage.reader.visits import Visit
 
-_POOL = 400  # items that each query may bring, beyond the digest's length
+MAX_DIGEST = 1000
+_POOL = MAX_DIGEST + 200  # items that each query may bring; the same for every length, so that all lengths agree
 _SEARCHED_INTERESTS = 5
 # A newly found site brings its whole archive, which is new to the crawl but is no news.
 _STALE, _STALE_WEIGHT = timedelta(days=60), 0.25
+_FEWEST_TITLES_FOR_A_NAME, _NAME_SHARE = 3, 0.75
 
 
-@dataclass(frozen=True)
-class Entry:
-    id: int
-    title: str
-    url: str
-    site: str
-    path: tuple[str, ...]  # its topics on the page, from the root down
-    posted: date | None  # as the page gives it
-    first_seen: datetime
-    score: float
-    interest: tuple[str, ...]  # the branch of the reader's tree that chose it; empty if it is here for being recent
-    opened: bool
-    is_new: bool  # false for the earlier notices that a newcomer gets after a quiet night
+@dataclass
+class Story:
+    """One notice, with its copies on other sites."""
+
+    rows: list[Row]  # the first stands for all
+    is_new: bool = False  # found in the last night
+    score: float = 0
+
+    @property
+    def row(self) -> Row:
+        return self.rows[0]
+
+    @property
+    def day(self) -> date:
+        seen: date = self.row["first_seen"].date()
+        return min(self.row["posted"] or seen, seen)
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.row["first_seen"].date() - self.day > _STALE)
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.is_new and not self.is_stale and is_disruption(self.row["title"])
+
+    def opened_at(self, reader: Reader) -> datetime | None:
+        return max(filter(None, map(reader.opened_at, self.rows)), default=None)
+
+    def is_disliked(self, reader: Reader) -> bool:
+        return any(map(reader.has_disliked, self.rows))
 
 
-def rank(news: News, interests: Interests, visits: Sequence[Visit], limit: int, is_new: bool = True) -> list[Entry]:
-    """Unread before opened, then by score, then notices before other items, the newest first."""
-    rows = sorted({row["id"]: row for row in _candidates(news, interests, _POOL + limit)}.values(), key=_age)
-    opened = {(visit.url, visit.title) for visit in visits}
-    turns: Counter[object] = Counter()
-    ranked = []
-    for row in rows:
-        entry = _entry(row, interests, (row["url"], row["title"]) in opened, is_new)
-        standing = entry.opened, -entry.score, *_age(row)[:2]
+def gather(news: News, reader: Reader, night: datetime) -> list[Story]:
+    """Return the stories that are worth scoring, oldest first. `night` is when the last one began."""
+    rows = {row["id"]: row for row in _candidates(news, reader.interests)}
+    stories: dict[Hashable, Story] = {}
+    for _, row in sorted(rows.items()):
+        stories.setdefault(_story_key(row), Story([], row["first_seen"] >= night)).rows.append(row)
+    return [story for story in stories.values() if not story.is_disliked(reader)]
+
+
+def rank(stories: list[Story], reader: Reader) -> list[Story]:
+    """Score and sort: unread before opened, then by score, then urgent ones, notices and the newest first."""
+    has_dislikes = any(visit.disliked for visit in reader.visits)
+    names = _site_names(story.row for story in stories) if has_dislikes else {}
+    turns: Counter[Hashable] = Counter()
+    places: dict[int, tuple[Any, ...]] = {}
+    for story in stories:
+        row = story.row
+        story.score = _score(story, reader, names.get(row["site"], frozenset()))
+        is_opened = story.opened_at(reader) is not None
+        age = -story.day.toordinal(), not story.is_new
+        standing = is_opened, -story.score, not story.is_urgent, not row["notice"], *age
         # Sites take turns among equals, so that one busy site does not fill a newcomer's digest.
-        turns[standing, entry.site] += 1
-        ranked.append(((standing, turns[standing, entry.site]), row, entry))
-    ranked.sort(key=lambda placed: placed[0])
-    return list(islice(_without_repeats((row, entry) for _, row, entry in ranked), limit))
+        turns[standing, row["site"]] += 1
+        places[row["id"]] = *standing, turns[standing, row["site"]]
+    return sorted(stories, key=lambda story: places[story.row["id"]])[:MAX_DIGEST]
 
 
-def _candidates(news: News, interests: Interests, pool: int) -> Iterator[Row]:
-    """Every new item if they are few. Else the newest, those on the best paths, and those that name an interest."""
-    newest = news.newest(pool)
+def _score(story: Story, reader: Reader, site_name: frozenset[str]) -> float:
+    path, title = read_path(story.row["path"]), story.row["title"]
+    score = reader.interests.score(path, title) if reader.visits else 0.0
+    if story.is_stale:
+        score *= _STALE_WEIGHT
+    unwanted = reader.dislikes.likeness(path, title, site_name)
+    return round(score * (1 - unwanted) - unwanted, 6)
+
+
+def _story_key(row: Row) -> Hashable:
+    """Sites copy each other's news. But when two say "all buses cancelled", each speaks of its own buses."""
+    if row["url_key"] and is_telling(row["title"]) and not is_disruption(row["title"]):
+        return row["title_key"], row["run_id"] or row["first_seen"].date()
+    return row["title_key"], row["site"], row["posted"]
+
+
+def _site_names(rows: Iterable[Row]) -> dict[str, frozenset[str]]:
+    """Return the terms that each site puts into nearly all of its titles."""
+    titles = defaultdict(list)
+    for row in rows:
+        titles[row["site"]].append(terms_in(row["title"]))
+    names = {}
+    for site, own in titles.items():
+        least = max(_FEWEST_TITLES_FOR_A_NAME, _NAME_SHARE * len(own))
+        counts = Counter(term for terms in own for term in terms)
+        names[site] = frozenset(term for term, count in counts.items() if count >= least)
+    return names
+
+
+def _candidates(news: News, interests: Interests) -> Iterator[Row]:
+    """Yield every item if they are few. Else the newest, those on the best paths, and those that name an interest."""
+    newest = news.newest(_POOL)
     yield from newest
-    if len(newest) < pool or not interests.tree.frequency:
+    if len(newest) < _POOL or not interests.tree.frequency:
         return
     counts = news.path_counts()
-    scores = {path: score for path in counts if (score := interests.score(read_path(path)))}
-    paths, room = [], pool
-    for path in sorted(scores, key=scores.__getitem__, reverse=True):
+    scores = {path: interests.score(read_path(path)) for path in sorted(counts)}
+    paths, room = [], _POOL
+    for path in sorted(filter(scores.get, scores), key=scores.__getitem__, reverse=True):
         if counts[path] > room:
-            yield from news.under([path], pool)
+            yield from news.under([path], _POOL)
             break
         paths.append(path)
         room -= counts[path]
-    yield from news.under(paths, pool)
-    favourites = interests.favourites(_SEARCHED_INTERESTS)
-    if phrases := [sorted(terms)[:8] for node in favourites if (terms := topic_terms(*node.path[:-3:-1]))]:
-        yield from news.mentioning(phrases, pool)
-
-
-def _age(row: Row) -> tuple[bool, int, int]:
-    seen = row["first_seen"].date()
-    return not row["notice"], -min(row["posted"] or seen, seen).toordinal(), row["id"]
-
-
-def _without_repeats(ranked: Iterable[tuple[Row, Entry]]) -> Iterator[Entry]:
-    seen: set[object] = set()
-    for row, entry in ranked:
-        scope = None if is_telling(entry.title) else (entry.site, entry.posted)
-        marks = {(row["title_key"], scope), row["url_key"]} - {None}
-        if not marks & seen:
-            yield entry
-        seen |= marks
-
-
-def _entry(row: Row, interests: Interests, opened: bool, is_new: bool) -> Entry:
-    columns = {name: row[name] for name in ("id", "title", "url", "site", "posted", "first_seen")}
-    path = read_path(row["path"])
-    score, interest = interests.match(path, row["title"])
-    if row["posted"] and row["first_seen"].date() - row["posted"] > _STALE:
-        score *= _STALE_WEIGHT
-    return Entry(**columns, path=path, score=round(score, 6), interest=interest, opened=opened, is_new=is_new)
+    yield from news.under(paths, _POOL)
+    favourites = (topic_terms(*node.path[:-3:-1]) for node in interests.favourites(_SEARCHED_INTERESTS))
+    phrases = [sorted(terms)[:8] for terms in favourites if terms]
+    if phrases:
+        yield from news.mentioning(phrases, _POOL)

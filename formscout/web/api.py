@@ -5,8 +5,9 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.requests import Request
 
+from formscout.digest.reading import digest_page
 from formscout.web.api_models import Change, Item, Listing, Refusal, ResultListing, Run, WholeResult, WholeRun
-from formscout.web.pages.digest import DigestPage
+from formscout.web.pages.digest import SelectedItems
 from formscout.web.parameters import Db, Paging, SelectedChanges, SelectedResults, TopicName
 from formscout.web.rendering import found, link
 from storage.queries.changes import page_of_changes
@@ -49,9 +50,10 @@ def run(database: Db, id: int) -> Any:
 
 
 @router.get("/digest", response_model=Listing[Item])
-def digest(request: Request, page: DigestPage) -> Any:
-    """The new items of the matched sites, the best for the reader first."""
-    return _listing(request, page)
+def digest(request: Request, database: Db, wanted: SelectedItems, window: Paging) -> Any:
+    """The last week's unread notices, the best for the reader first. Later pages keep the first one's order."""
+    page = digest_page(database, wanted, window)
+    return _listing(request, Page([vars(entry) for entry in page.shown], page.previous, page.next))
 
 
 def _listing(request: Request, page: Page) -> dict[str, Any]:

@@ -112,6 +112,7 @@ class Item(BaseModel):
     interest: list[str]
     opened: bool
     is_new: bool
+    also_on: list[str]
 
 
 class Refusal(BaseModel):

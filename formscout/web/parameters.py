@@ -6,7 +6,7 @@ from fastapi import Depends, Query
 from pydantic import BeforeValidator
 from starlette.requests import Request
 
-from formscout.digest.reading import profile_name
+from formscout.digest.reader import profile_name
 from formscout.inputs.filters import select_changes, select_results
 from formscout.web.reader import remembered_reader
 from storage.database import Database

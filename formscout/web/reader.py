@@ -4,7 +4,7 @@ from urllib.parse import unquote, urlencode
 
 from starlette.requests import Request
 
-from formscout.digest.reading import DEFAULT_PROFILE, profile_name
+from formscout.digest.reader import DEFAULT_PROFILE, profile_name
 from recognition.errors import InputError
 
 READER_COOKIE = "formscout_reader"

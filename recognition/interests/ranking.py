@@ -5,7 +5,7 @@ An item scores the share of the visits at each node of its path. Words that matc
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from heapq import nlargest
 from typing import NamedTuple
@@ -22,6 +22,7 @@ _ELSEWHERE = 0.9  # its words name a topic in another place
 _IN_TITLE = 0.5  # its words are in the item's title
 _LIKE_TITLES = 0.1  # the item's title is like those opened: enough to order the items of one topic
 _LEAST_LIKENESS = 0.2
+_TELLING_PART = 1 / 3  # a subtopic is named in place of its topic if it gave this much as the topic did
 # These keep a long history quick. What they leave out has faded to nearly nothing.
 _WEIGHED_VISITS = 7 * HALF_LIFE_VISITS
 _MATCHED_BY_WORDS = 100  # nodes; the others count only for items on their very path
@@ -29,7 +30,7 @@ _MATCHED_BY_WORDS = 100  # nodes; the others count only for items on their very 
 
 class Match(NamedTuple):
     score: float
-    interest: TopicPath  # the node that gave most of the score; empty if none gave any
+    interest: TopicPath  # the branch that gave most of the score; empty if the score is 0
 
 
 class Interests:
@@ -56,17 +57,20 @@ class Interests:
 
     def score(self, path: Sequence[str], title: str = "") -> float:
         """Higher is more wanted; 0 if the item has nothing in common with any visit."""
-        return self.match(path, title).score
+        weights, terms = self._weighed(), terms_in(title)
+        return sum(weights.of_item(as_path(path), terms).values()) + _LIKE_TITLES * weights.title_likeness(terms)
 
     def match(self, path: Sequence[str], title: str = "") -> Match:
         """The score, and the interest that chose the item."""
-        weights, terms = self._weighed(), terms_in(title) if title else frozenset[str]()
-        shares = weights.of_path(as_path(path))
-        if terms:
-            shares = weights.of_title(terms) | shares
-        score = sum(shares.values()) + _LIKE_TITLES * weights.title_likeness(terms)
-        chooser = max(shares, key=lambda node: (shares[node] / node.frequency, len(node.path)), default=self.tree)
-        return Match(score, chooser.path)
+        weights, terms = self._weighed(), terms_in(title)
+        parts = weights.of_item(as_path(path), terms)
+        for node, part in weights.of_like_titles(terms).items():
+            parts[node] = parts.get(node, 0) + part
+        return Match(self.score(path, title), _chooser(parts))
+
+    def has_topic_for(self, path: Sequence[str], title: str = "") -> bool:
+        """Whether the item matches one of the reader's topics, rather than only a word of a title that they opened."""
+        return bool(self._weighed().of_item(as_path(path), terms_in(title)))
 
     def favourites(self, count: int) -> list[Node]:
         """The nodes at which most visits have lately ended."""
@@ -84,6 +88,7 @@ class _Weights:
         self._root = root
         self._shares: defaultdict[Node, float] = defaultdict(float)
         self._title_terms: defaultdict[str, float] = defaultdict(float)
+        self._title_nodes: defaultdict[str, dict[Node, float]] = defaultdict(dict)  # the same, by node
         self.endings: defaultdict[Node, float] = defaultdict(float)
         visits = sorted(visits, key=lambda visit: visit[0])[: -_WEIGHED_VISITS - 1 : -1]
         for (_, nodes, title), share in zip(visits, _faded([visit[0] for visit in visits]), strict=True):
@@ -93,7 +98,10 @@ class _Weights:
                 self.endings[node] += share
             terms = terms_in(title)
             for term in terms:
-                self._title_terms[term] += share / math.sqrt(len(terms))
+                weight, by_node = share / math.sqrt(len(terms)), self._title_nodes[term]
+                self._title_terms[term] += weight
+                for node in nodes[-1:]:
+                    by_node[node] = by_node.get(node, 0) + weight
         heaviest = nlargest(_MATCHED_BY_WORDS, self._shares, key=self._shares.__getitem__)
         self._terms = {node: topic_terms(*node.path[:-3:-1]) for node in heaviest}
         self._like_topics: dict[frozenset[str], dict[Node, float]] = {}
@@ -102,7 +110,19 @@ class _Weights:
             for term in terms:
                 self._nodes_with[term].append(node)
 
-    def of_path(self, path: TopicPath) -> dict[Node, float]:
+    def of_item(self, path: TopicPath, terms: frozenset[str]) -> dict[Node, float]:
+        """What each node adds to the score of an item with this path and these terms in its title."""
+        return self._of_title(terms) | self._of_path(path)
+
+    def of_like_titles(self, terms: frozenset[str]) -> dict[Node, float]:
+        """What the titles that were opened at each node add to the score."""
+        parts: defaultdict[Node, float] = defaultdict(float)
+        for term in sorted(self._title_nodes.keys() & terms):
+            for node, weight in self._title_nodes[term].items():
+                parts[node] += _LIKE_TITLES * weight / math.sqrt(len(terms))
+        return parts
+
+    def _of_path(self, path: TopicPath) -> dict[Node, float]:
         shares: dict[Node, float] = {}
         for parent, topic in zip(("", *path), path, strict=False):
             for node, share in self._like_topic(topic_terms(topic, parent)).items():
@@ -114,7 +134,7 @@ class _Weights:
             node, shares[child] = child, self._shares.get(child, 0)
         return shares
 
-    def of_title(self, terms: frozenset[str]) -> dict[Node, float]:
+    def _of_title(self, terms: frozenset[str]) -> dict[Node, float]:
         return {
             node: _IN_TITLE * self.endings[node] * (common / len(self._terms[node])) ** 2
             for node, common in self._sharing(terms).items()
@@ -143,6 +163,19 @@ class _Weights:
             for node in self._nodes_with[term]:
                 counts[node] = counts.get(node, 0) + 1
         return counts
+
+
+def _chooser(parts: Mapping[Node, float]) -> TopicPath:
+    """Return the path of the node that gave most, or of the deepest one under it that gave a good part."""
+    largest = max(parts, key=lambda node: (parts[node], len(node.path)), default=None)
+    if largest is None or not parts[largest]:
+        return ()
+    telling = [
+        node
+        for node, part in parts.items()
+        if part >= _TELLING_PART * parts[largest] and node.path[: len(largest.path)] == largest.path
+    ]
+    return max(telling, key=lambda node: (len(node.path), parts[node])).path
 
 
 def _faded(latest_first: list[datetime]) -> list[float]:

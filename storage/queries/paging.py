@@ -70,16 +70,6 @@ def read_page(connection: Connection, query: Select[Any], order: Order, window: 
     return Page(rows, cursors[0] if has_previous else None, cursors[-1] if has_next else None)
 
 
-def page_of_list(rows: list[Row], window: Window) -> Page:
-    """For a list that is ranked outside the database. Its cursors count rows."""
-    cursor = window.before or window.after or "0"
-    if not (cursor.isdecimal() and len(cursor) < 10):
-        raise BadCursor
-    start = max(int(cursor) - window.limit, 0) if window.before else int(cursor)
-    end = int(cursor) if window.before else start + window.limit
-    return Page(rows[start:end], str(start) if start else None, str(end) if end < len(rows) else None)
-
-
 def read_moment(text: str) -> datetime:
     return datetime.fromisoformat(text).astimezone()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import bindparam, insert, select, update
 
 from storage.database import Connection
 from storage.queries.paging import is_id
@@ -16,12 +16,16 @@ from storage.reader.schema import items as stored
 MAX_PAGE_ITEMS = 1000
 _KEPT_KINDS = ("notice", "content")
 _REPEAT_WINDOW = timedelta(days=30)  # after this, an old title at a new address is a new notice
+_COMEBACK = timedelta(days=2)  # a banner that was down this long, and is up again, is a new notice
 _KEYS_AT_ONCE = 5000
-_COMPARED = select(*stored.c["site", "title", "title_key", "url_key", "posted", "first_seen"]).where(
+_COMPARED = select(*stored.c["site", "title", "title_key", "url_key", "posted", "first_seen", "missing_since"]).where(
     stored.c.topic == bindparam("topic"),
     stored.c.site == bindparam("site"),
     stored.c.title_key.in_(bindparam("titles", expanding=True))
     | stored.c.url_key.in_(bindparam("urls", expanding=True)),
+)
+_UNLINKED = select(*stored.c["id", "title_key", "missing_since"]).where(
+    stored.c.page_url == bindparam("page_url"), stored.c.url_key.is_(None), stored.c.topic == bindparam("topic")
 )
 Row = Mapping[Any, Any]
 
@@ -35,10 +39,11 @@ def record_items(
     seen_at: datetime,
     run_id: int | None = None,
 ) -> int:
-    """Store those of a page's items that the site has not shown before, and count them."""
+    """Store those of a page's items that are new on its site, and count them. `items` are all that it now has."""
     kept = sorted((item for item in items if item["kind"] in _KEPT_KINDS), key=lambda item: item["kind"] != "notice")
     place = {"topic": topic, "site": site, "page_url": page_url, "first_seen": seen_at, "run_id": run_id}
-    rows = [place | _columns(item, page_url, seen_at.date()) for item in kept[:MAX_PAGE_ITEMS]]
+    rows: list[dict[str, Any]] = [place | _columns(item, page_url, seen_at.date()) for item in kept[:MAX_PAGE_ITEMS]]
+    _note_missing(connection, topic, page_url, {row["title_key"] for row in rows}, seen_at)
     if not rows:
         return 0
     keys = {"titles": [row["title_key"] for row in rows], "urls": [row["url_key"] for row in rows if row["url_key"]]}
@@ -67,6 +72,19 @@ def items_at(connection: Connection, urls: Iterable[str]) -> dict[str, Row]:
 
 def read_path(text: str) -> tuple[str, ...]:
     return tuple(json.loads(text))
+
+
+def _note_missing(connection: Connection, topic: str, page_url: str, shown: set[int], seen_at: datetime) -> None:
+    """A banner has neither address nor date, so only its absence tells this snow day from the last."""
+    missing, back = [], []
+    for number, key, missing_since in connection.execute(_UNLINKED, {"topic": topic, "page_url": page_url}).all():
+        if key not in shown and missing_since is None:
+            missing.append(number)
+        elif key in shown and missing_since and seen_at - missing_since < _COMEBACK:
+            back.append(number)
+    for numbers, since in ((missing, seen_at), (back, None)):
+        if numbers:
+            connection.execute(update(stored).where(stored.c.id.in_(numbers)).values(missing_since=since))
 
 
 def _columns(item: Mapping[str, Any], page_url: str, today: date) -> dict[str, Any]:
@@ -124,5 +142,5 @@ def _repeats(row: Row, old: Row) -> bool:
             not row["url_key"] or row["posted"] == old["posted"]
         )
     if not row["url_key"]:
-        return True
+        return old.get("missing_since") is None
     return is_telling(row["title"]) and bool(row["first_seen"] - old["first_seen"] < _REPEAT_WINDOW)

@@ -1,54 +1,86 @@
-"""The queries that narrow many new items down to the few that are worth scoring."""
+"""The queries that narrow the items of a period down to the few that are worth scoring."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select, true
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select, text, tuple_
 
+from storage.crawl.links import Kind
 from storage.database import Connection
 from storage.reader.items import Row
 from storage.reader.schema import items
+from storage.schema import hosts, pages, results, sites
 
-_NEWEST_FIRST = (items.c.notice.desc(), items.c.posted.desc().nulls_first(), items.c.first_seen.desc(), items.c.id)
+_DAY = func.coalesce(items.c.posted, func.date(items.c.first_seen))
+_NEWEST_FIRST = (items.c.notice.desc(), _DAY.desc(), items.c.id.desc())
 
 
 class News:
-    """The items first seen since each topic's start; with no starts, all items."""
+    """The items first seen from `start` to `end`, but for those of muted sites and of sites found by mistake."""
 
-    def __init__(self, connection: Connection, starts: Mapping[str | None, datetime], topic: str | None) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        start: datetime,
+        end: datetime,
+        topic: str | None = None,
+        site: str | None = None,
+        muted: Collection[str] = (),
+    ) -> None:
         self._connection = connection
-        self._wanted: list[ColumnElement[bool]] = [items.c.topic == topic] if topic else []
-        if starts:
-            # Topics run one after another, and the last one's start must not hide the others' night.
-            own = [
-                and_(items.c.first_seen >= at, items.c.topic == name if name else true()) for name, at in starts.items()
-            ]
-            self._wanted += [items.c.first_seen >= min(starts.values())]
-            self._wanted += [or_(items.c.first_seen >= max(starts.values()), *own)]
+        self._wanted: list[ColumnElement[bool]] = [items.c.first_seen.between(start, end)]
+        if topic:
+            self._wanted.append(items.c.topic == topic)
+        if site:
+            self._wanted.append(items.c.site == site)
+        if muted:
+            self._wanted.append(items.c.site.not_in(list(muted)))
+        mistaken = _mistaken_sites(connection)
+        if mistaken:
+            self._wanted.append(tuple_(items.c.topic, items.c.site).not_in(mistaken))
 
     def newest(self, limit: int) -> list[Row]:
-        """Notices before other items."""
-        return self._rows(self._ids().order_by(*_NEWEST_FIRST).limit(limit))
+        """Notices come before other items."""
+        return self._rows(self._ids(), limit)
 
     def path_counts(self) -> dict[str, int]:
         query = select(items.c.path, func.count()).where(*self._wanted).group_by(items.c.path)
         return dict(self._connection.execute(query).all())
 
     def under(self, paths: Sequence[str], limit: int) -> list[Row]:
-        return self._rows(self._ids().where(items.c.path.in_(paths)).order_by(*_NEWEST_FIRST).limit(limit))
+        return self._rows(self._ids().where(items.c.path.in_(paths)), limit)
 
     def mentioning(self, phrases: Sequence[Sequence[str]], limit: int) -> list[Row]:
-        """Those whose title has every word of one of `phrases`."""
-        title = items.c.title
-        contains = (
-            title.contains if self._connection.dialect.name == "sqlite" else title.icontains
-        )  # LIKE ignores case there
+        """Return the items whose title has every word of one of `phrases`."""
+        contains = items.c.title.icontains
+        if self._connection.dialect.name == "sqlite":
+            contains = items.c.title.contains  # its LIKE ignores case already, and is quicker so
         found = or_(*(and_(*(contains(word, autoescape=True) for word in words)) for words in phrases))
-        return self._rows(self._ids().where(found).order_by(*_NEWEST_FIRST).limit(limit))
+        return self._rows(self._ids().where(found), limit)
 
     def _ids(self) -> Select[Any]:
         return select(items.c.id).where(*self._wanted).correlate(None)
 
-    def _rows(self, ids: Select[Any]) -> list[Row]:
-        return list(self._connection.execute(select(items).where(items.c.id.in_(ids))).mappings())
+    def _rows(self, ids: Select[Any], limit: int) -> list[Row]:
+        newest = ids.order_by(*_NEWEST_FIRST).limit(limit)
+        return list(self._connection.execute(select(items).where(items.c.id.in_(newest))).mappings())
+
+
+def _mistaken_sites(connection: Connection) -> list[tuple[str, str]]:
+    """Return the topic and name of each site that is no seed, and whose results are all marked wrong."""
+    other = results.alias()
+    has_true_result = select(other.c.id).where(
+        other.c.topic == results.c.topic, other.c.site == results.c.site, ~other.c.rejected
+    )
+    is_seed = pages.c.kind.in_([Kind.SEED, Kind.BARE_SEED])
+    is_redirected_seed = and_(pages.c.depth == 0, pages.c.chain.is_not(None))
+    has_seed = (
+        select(pages.c.id)
+        .join(hosts, hosts.c.id == pages.c.host_id)
+        .join(sites)
+        .where(sites.c.topic == results.c.topic, sites.c.name == results.c.site, is_seed | is_redirected_seed)
+    )
+    # Spelt as the partial index is, or SQLite would not use it.
+    query = select(results.c.topic, results.c.site).where(text("rejected"))
+    return [tuple(row) for row in connection.execute(query.where(~has_true_result.exists(), ~has_seed.exists()))]

@@ -1,6 +1,6 @@
-"""The tables of items and visits. A change here needs a migration."""
+"""The tables of items, and of what readers do with them. A change here needs a migration."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Date, Index, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Date, Index, Integer, Table, Text, false, text
 
 from storage.schema import Json, Moment, metadata
 
@@ -21,10 +21,12 @@ items = Table(
     Column("url_key", BigInteger),  # null for an entry that links nowhere
     Column("first_seen", Moment, nullable=False),
     Column("run_id", Integer),
+    Column("missing_since", Moment),  # when an entry that links nowhere was first missed on its page
     Index("items_by_title", "title_key"),
     Index("items_by_url", "url_key"),
     Index("items_by_time", "first_seen", "topic", "notice", "posted", "site"),
     Index("items_by_path", "path", "first_seen", "topic"),
+    Index("items_unlinked", "page_url", sqlite_where=text("url_key IS NULL"), postgresql_where=text("url_key IS NULL")),
     sqlite_autoincrement=True,
 )
 
@@ -38,5 +40,14 @@ visits = Table(
     Column("title", Text, nullable=False),
     Column("url", Text),
     Column("at", Moment, nullable=False),
+    Column("disliked", Boolean, nullable=False, server_default=false()),  # "less like this", which is not in the tree
     Index("visits_by_profile", "profile", "at"),
+)
+
+muted_sites = Table(
+    "muted_sites",
+    metadata,
+    Column("profile", Text, primary_key=True),
+    Column("site", Text, primary_key=True),
+    Column("at", Moment, nullable=False),
 )

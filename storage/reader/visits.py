@@ -1,4 +1,4 @@
-"""What each reader has opened."""
+"""What each reader has opened or turned down."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, delete, insert, select
 
 from storage.database import Connection, Database
-from storage.reader.schema import visits
+from storage.reader.schema import muted_sites, visits
 
 
 class Visit(NamedTuple):
@@ -15,6 +15,7 @@ class Visit(NamedTuple):
     title: str
     url: str | None
     at: datetime
+    disliked: bool = False  # the reader asked for less like it
 
 
 def add_visits(connection: Connection, profile: str, new: Iterable[Visit]) -> None:
@@ -25,11 +26,21 @@ def add_visits(connection: Connection, profile: str, new: Iterable[Visit]) -> No
 def visits_of(connection: Connection, profile: str) -> list[Visit]:
     """Oldest first."""
     query = select(*visits.c[Visit._fields]).where(visits.c.profile == profile).order_by(visits.c.at, visits.c.id)
-    return [Visit(tuple(path), title, url, at) for path, title, url, at in connection.execute(query)]
+    return [Visit(tuple(path), *others) for path, *others in connection.execute(query)]
+
+
+def has_visit(connection: Connection, profile: str, visit: Visit, since: datetime) -> bool:
+    """Return whether the reader has done the same to the same item since then."""
+    same = select(visits.c.id).filter_by(profile=profile, url=visit.url, title=visit.title, disliked=visit.disliked)
+    return connection.scalar(same.where(visits.c.at >= since).limit(1)) is not None
+
+
+def delete_dislike(connection: Connection, profile: str, url: str | None, title: str) -> None:
+    connection.execute(delete(visits).filter_by(profile=profile, url=url, title=title, disliked=True))
 
 
 def profile_names(connection: Connection) -> list[str]:
-    return sorted(connection.scalars(select(visits.c.profile).distinct()))
+    return sorted(connection.scalars(select(visits.c.profile).union(select(muted_sites.c.profile))))
 
 
 def delete_visits(database: Database, profile: str, is_unwanted: Callable[[tuple[str, ...]], bool]) -> int:

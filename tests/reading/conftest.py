@@ -3,9 +3,9 @@ from itertools import count
 
 import pytest
 
-from storage.crawl.runs import create_run
 from storage.reader.items import record_items
 from storage.schema import now
+from tests.querying.rows import add_run
 
 
 @pytest.fixture
@@ -24,8 +24,7 @@ def post(database):
 @pytest.fixture
 def new_night(database):
     def run(topic="ticketing"):
-        with database.write() as connection:
-            create_run(connection, topic, "nightly", {}, "")
+        add_run(database, now(), "nightly", topic=topic)
 
     return run
 

@@ -1,6 +1,8 @@
 import pytest
 
+from formscout.digest import reading
 from tests.reading.pages import LISTS, portal
+from tests.web.made_pages import add_notices
 from tests.webs import BOOK, form, page, serving
 
 
@@ -31,6 +33,18 @@ def test_retrieve_gives_the_wanted_items_with_their_interest(formscout, rows, me
     assert [(row["title"], row["interest"]) for row in found] == [(t, ["班次调整公告"]) for t in LISTS["班次调整"]]
 
 
+def test_a_reader_turns_items_down_and_mutes_sites(formscout, rows, sqlite):
+    add_notices(sqlite)
+    formscout("interests", "less", "#1")
+    formscout("interests", "mute", "https://WWW.keyun.test/news")
+    assert formscout("interests").stdout == "Less like: Student fares cut  https://keyun.test/1\nMuted: keyun.test\n"
+    assert reading.digest(sqlite) == []
+    assert [row["id"] for row in rows("digest", "--site", "www.keyun.test")] == [2, 3]
+    formscout("interests", "unmute", "keyun.test")
+    formscout("interests", "less", "1", "--undo")
+    assert len(reading.digest(sqlite)) == 3
+
+
 def test_a_reader_edits_their_tree(formscout, home):
     formscout("interests", "add", "Notices/Fares", "Notices > Fares", "Notices/Secret plans", "--profile", "ann")
     drawn = "ann (3)\n└── Notices (3)\n    ├── Fares (2)\n    └── Secret plans (1)\n"
@@ -51,6 +65,7 @@ def test_a_reader_edits_their_tree(formscout, home):
         "interests add http://bus.test/unknown",
         "interests forget Fares",
         "interests import missing.txt",
+        "interests unmute bus.test",
         "digest --limit 0",
         "digest --since soon",
         "digest --profile=",
@@ -74,4 +89,4 @@ def test_a_night_brings_the_new_notices_of_a_matched_site_that_was_no_seed(forms
         assert {row["site"] for row in rows("digest", "--limit=100")} == {"bus.test"}
         web.sites["bus.test"]["/"] = home_page(LISTS | {"票价信息": ["往返票上线返程立减十元", *LISTS["票价信息"]]})
         formscout("nightly", *options)
-    assert [row["title"] for row in rows("digest")] == ["往返票上线返程立减十元"]
+    assert [row["title"] for row in rows("digest") if row["is_new"]] == ["往返票上线返程立减十元"]

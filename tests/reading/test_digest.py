@@ -1,11 +1,18 @@
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from sqlalchemy import update
 
-from formscout.digest import reading
+from formscout.digest import feedback, reading
+from formscout.digest.notification import top_notices
+from storage.crawl.links import Kind, Link, add_links, register_hosts
+from storage.queries.paging import Window
 from storage.reader.items import record_items
 from storage.reader.visits import Visit, add_visits
-from storage.schema import now
+from storage.schema import now, results
+from tests.querying.rows import add_result
 
 TITLE = "Route 12 is diverted while the bridge is closed"
 
@@ -48,15 +55,128 @@ def test_a_date_without_a_year_is_the_last_such_day(database, post):
     assert reading.digest(database)[0].posted == date(2026, 12, 30)
 
 
-def test_only_the_last_night_is_new(database, post, new_night):
-    post("Old")
+def test_unread_notices_stay_for_a_week_and_opened_ones_until_the_next_night(database, post, new_night):
+    post("Too old", at=now() - timedelta(days=7, minutes=1))
+    post("Skipped", at=now() - timedelta(days=6))
+    post("Read", at=now() - timedelta(days=1))
     new_night()
     post("New")
-    new_night("hotels")  # another topic's later start hides nothing
+    new_night("hotels")  # another topic's later start is part of the same night
     post("Rooms", site="inn.test", topic="hotels")
-    assert titles(database) == ["New", "Rooms"]
-    assert titles(database, topic="hotels") == ["Rooms"]
-    assert titles(database, since=now() - timedelta(days=1), topic="ticketing") == ["Old", "New"]
+    feedback.open_item(database, "default", 3)
+    flags = [(entry.title, entry.is_new, entry.opened) for entry in reading.digest(database)]
+    assert flags == [("New", True, False), ("Rooms", True, False), ("Skipped", False, False), ("Read", False, True)]
+    assert titles(database, topic="hotels") == titles(database, site="inn.test") == ["Rooms"]
+    new_night()
+    assert titles(database, topic="ticketing") == ["New", "Skipped"]
+    month = titles(database, since=now() - timedelta(days=30), topic="ticketing")
+    assert month == ["New", "Skipped", "Too old", "Read"]
+
+
+def test_a_banner_that_comes_back_after_days_is_new_and_unread(database):
+    def night(days_ago, *banners):
+        items = [{"title": text, "url": None, "path": ["Bus"], "kind": "notice", "date": None} for text in banners]
+        with database.write() as connection:
+            return record_items(
+                connection, "ticketing", "bus.test", "http://bus.test/", items, now() - timedelta(days_ago)
+            )
+
+    snow = "All buses are cancelled today"
+    assert [night(30, snow), night(29), night(28, snow), night(27), night(26)] == [1, 0, 0, 0, 0]
+    with database.write() as connection:
+        add_visits(connection, "default", [Visit(("Bus",), snow, "http://bus.test/", now() - timedelta(29))])
+    assert [night(1, snow), night(0, snow)] == [1, 0]
+    assert [(entry.title, entry.opened) for entry in reading.digest(database)] == [(snow, False)]
+
+
+def test_paging_shows_each_item_once_whatever_the_reader_does_meanwhile(sqlite):
+    items = [
+        {"title": f"Notice {n}", "url": f"http://a.test/{n}", "path": [f"Topic{'abcd'[n % 4]}"], "kind": "notice"}
+        for n in range(24)
+    ]
+    with sqlite.write() as connection:
+        for site in range(3):
+            own = [item | {"date": None} for item in items[site::3]]
+            record_items(connection, "ticketing", f"{site}.test", "http://a.test/", own, now())
+
+    @settings(max_examples=15, suppress_health_check=[HealthCheck.too_slow])
+    @given(st.integers(3, 9), st.data())
+    def check(length, data):
+        feedback.erase(sqlite, "default")
+        seen, after = [], None
+        while after or not seen:
+            page = reading.digest_page(sqlite, reading.DigestFilter(), Window(length, after))
+            seen += [entry.id for entry in page.entries]
+            after = page.next
+            opened, disliked, muted = (data.draw(st.sampled_from(page.entries)) for _ in range(3))
+            feedback.open_item(sqlite, "default", opened.id)
+            feedback.set_disliked(sqlite, "default", feedback.find_item(sqlite, disliked.id))
+            feedback.mute(sqlite, "default", [muted.site])
+        assert sorted(seen) == list(range(1, 25))
+
+    check()
+
+
+def test_less_like_this_hides_the_item_and_moves_its_like_down(database, post):
+    for title in ("食堂承包招标公告", "车辆保险采购招标公告", "春运加班车安排", "学生票优惠办法"):
+        post(f"清江汽车站{title}", ["通知公告"])
+    post("站务员若干名", ["人才招聘"], site="b.test")
+    post("大客车驾驶员", ["人才招聘"], site="c.test")
+    post("招聘会当天班车停运", ["人才招聘"], site="c.test")
+    for number in (1, 5):
+        feedback.set_disliked(database, "default", feedback.find_item(database, number))
+    assert [(entry.id, entry.score < 0) for entry in reading.digest(database)] == [
+        *[(7, False), (3, False), (4, False)],
+        *[(2, True), (6, True)],
+    ]
+    assert len(titles(database, profile="other")) == 7
+    assert feedback.load_reader(database, "default").interests.tree.frequency == 0
+
+
+def test_one_dislike_does_not_undo_many_visits(database, post):
+    for title, path in (("Night buses return", "Timetables"), ("New depot", "Company"), ("Winter times", "Timetables")):
+        post(title, [path])
+    for _ in range(5):
+        likes(database, "Timetables")
+    feedback.set_disliked(database, "default", feedback.find_item(database, 1))
+    assert titles(database) == ["Winter times", "New depot"]
+
+
+def test_a_site_found_by_mistake_leaves_unless_it_is_a_seed(database, post):
+    names = ("wrong.test", "seed.test", "moved.test", "mixed.test", "formless.test")
+    for site in names:
+        post(site, site=site)
+    for site in names[:4]:
+        add_result(database, f"http://{site}/", rejected=True)
+    add_result(database, "http://mixed.test/book")
+    with database.write() as connection:
+        hosts = register_hosts(connection, "ticketing", {site: site for site in names})
+        add_links(connection, [(hosts["wrong.test"], Link("http://wrong.test/", 1, depth=1))])
+        add_links(connection, [(hosts["seed.test"], Link("http://seed.test/", 1, Kind.SEED))])
+        add_links(connection, [(hosts["moved.test"], Link("http://moved.test/", 1, chain="http://old.test/"))])
+    assert titles(database) == list(names[1:])
+    with database.write() as connection:
+        connection.execute(update(results).values(rejected=False))
+    assert titles(database) == list(names)
+
+
+def test_the_notification_leads_with_every_stop_of_service(database, post):
+    post("Told yesterday", at=now() - timedelta(days=1))
+    start = now()
+    assert top_notices(database, "ticketing", start) == []
+    likes(database, "Fares")
+    for number in range(6):
+        post(f"Offer {number}", ["Fares"])
+    for site in ("a.test", "b.test", "muted.test"):
+        post("因大雪所有班车明日全部停运", site=site)
+    feedback.mute(database, "default", ["muted.test"])
+    assert top_notices(database, "ticketing", start) == [
+        "New notices:",
+        "a.test: 因大雪所有班车明日全部停运 http://a.test/8",
+        "b.test: 因大雪所有班车明日全部停运 http://b.test/9",
+        *(f"bus.test: Offer {number} http://bus.test/{number + 2}" for number in range(3)),
+        "`formscout digest` has 3 more.",
+    ]
 
 
 def test_a_newcomer_gets_the_newest_notices_with_sites_in_turn(database, post, new_night):
@@ -66,8 +186,9 @@ def test_a_newcomer_gets_the_newest_notices_with_sites_in_turn(database, post, n
         post(title, site=site)
     assert titles(database) == ["A1", "B1", "A2", "Last year", "Article"]
     new_night()
-    assert titles(database) == []
-    assert [entry.is_new for entry in reading.digest(database, limit=1, or_earlier=True)] == [False]
+    post("B2", site="b.test")
+    post("All buses cancelled", site="b.test", date=f"{now() - timedelta(days=1):%F}")
+    assert titles(database, limit=3) == ["All buses cancelled", "B2", "A1"]
 
 
 def test_interests_lead_and_belong_to_one_profile(database, post):
@@ -85,7 +206,7 @@ def test_an_archive_follows_the_news_and_opened_items_come_last(database, post):
     post("Opened", ["Fares"])
     post("Archived", ["Fares"], date="2010-01-01")
     post("Fresh", ["Fares and offers"])
-    assert reading.open_item(database, "default", 1) == "http://bus.test/1"
+    assert feedback.open_item(database, "default", 1) == "http://bus.test/1"
     assert titles(database) == ["Fresh", "Archived", "Opened"]
 
 
@@ -94,14 +215,18 @@ def test_a_notice_on_two_sites_is_shown_once(database, post):
         post(TITLE, site=site)
         post("停运通知", site=site)
     assert sorted(titles(database)) == [TITLE, "停运通知", "停运通知"]
+    feedback.open_item(database, "default", 1)
+    [copied] = [entry for entry in reading.digest(database) if entry.title == TITLE]
+    assert (copied.site, copied.also_on, copied.opened) == ("a.test", ("b.test",), True)
 
 
 def test_a_wanted_item_is_found_behind_many_newer_ones(database, post):
     post("By its path", ["Ferries"], date=f"{now() - timedelta(days=5):%F}")
     post("All ferries stay in port", ["Other"], date=f"{now() - timedelta(days=5):%F}")
-    crowd = [{"title": f"Job {n}", "url": None, "path": ["Jobs"], "kind": "notice", "date": None} for n in range(900)]
+    crowd = [{"title": f"Job {n}", "url": None, "path": ["Jobs"], "kind": "notice", "date": None} for n in range(700)]
     with database.write() as connection:
-        record_items(connection, "ticketing", "big.test", "http://big.test/", crowd, now())
+        for site in ("big.test", "bigger.test"):
+            record_items(connection, "ticketing", site, f"http://{site}/", crowd, now())
     likes(database, "Ferries")
     assert titles(database, limit=2) == ["By its path", "All ferries stay in port"]
 

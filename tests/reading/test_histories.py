@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from formscout.digest import reading
+from formscout.digest import feedback
 from formscout.digest.histories import export_history, import_history
 from recognition.errors import InputError
 
@@ -14,6 +14,10 @@ BROWSERS = {
     "History": ("urls (url, last_visit_time)", (WHEN.timestamp() + 11_644_473_600) * 10**6),
     "places.sqlite": ("moz_places (url, last_visit_date)", WHEN.timestamp() * 10**6),
 }
+
+
+def history(database, profile):
+    return feedback.load_reader(database, profile).visits
 
 
 @pytest.fixture
@@ -40,7 +44,7 @@ def bring(database, post, tmp_path):
 )
 def test_a_list_is_matched_against_the_items_once(database, bring, data):
     assert (bring(data), bring(data)) == ((2, 1, 1), (2, 1, 0))
-    assert [(visit.path, visit.url) for visit in reading.history(database, "default")] == [(("Notices", "Fares"), READ)]
+    assert [(visit.path, visit.url) for visit in history(database, "default")] == [(("Notices", "Fares"), READ)]
 
 
 @pytest.mark.parametrize("name", BROWSERS)
@@ -52,7 +56,7 @@ def test_the_history_of_a_running_browser_is_read_with_its_times(database, bring
         browser.executemany(f"INSERT INTO {table} VALUES (?, ?)", [(READ, int(time)), (OTHER, int(time)), bookmark])
         browser.commit()
         assert import_history(database, "default", tmp_path / name) == (2, 1, 1)
-    assert [visit.at for visit in reading.history(database, "default")] == [WHEN]
+    assert [visit.at for visit in history(database, "default")] == [WHEN]
 
 
 @pytest.mark.parametrize(
@@ -68,21 +72,25 @@ def test_the_history_of_a_running_browser_is_read_with_its_times(database, bring
 def test_a_bad_file_is_named_and_adds_nothing(database, bring, data, cause):
     with pytest.raises(InputError, match=cause):
         bring(data)
-    assert reading.profiles(database) == []
+    assert feedback.profiles(database) == []
 
 
 def test_an_export_reads_back_whole(database, bring):
-    for number in (1, 1, 2):
-        reading.open_item(database, "default", number)
+    for number in (1, 2):
+        feedback.open_item(database, "default", number)
+    feedback.set_disliked(database, "default", feedback.find_item(database, 2))
+    feedback.mute(database, "default", ["jobs.test"])
     exported = export_history(database, "default").encode()
     assert (bring(exported, "copy").added, bring(exported, "copy").added) == (3, 0)
-    assert reading.history(database, "copy") == reading.history(database, "default")
+    assert history(database, "copy") == history(database, "default")
+    assert list(feedback.load_reader(database, "copy").muted) == ["jobs.test"]
 
 
 def test_forgetting_and_erasing_touch_nothing_else(database, bring):
     for profile in ("one", "two"):
         bring(b"http://bus.test/1\nhttp://bus.test/2", profile)
-    assert reading.forget(database, "one", ["notices"]) == 1
-    assert [node.path for node in reading.interest_tree(database, "one").walk()] == [("Jobs",)]
-    assert reading.erase(database, "one") == 1
-    assert (reading.profiles(database), len(reading.history(database, "two"))) == (["two"], 2)
+    assert feedback.forget(database, "one", ["notices"]) == 1
+    assert [node.path for node in feedback.load_reader(database, "one").interests.tree.walk()] == [("Jobs",)]
+    feedback.mute(database, "one", ["jobs.test"])
+    assert feedback.erase(database, "one") == 1
+    assert (feedback.profiles(database), len(history(database, "two"))) == (["two"], 2)

@@ -65,6 +65,17 @@ def test_titles_order_the_items_of_one_topic():
     assert interests.score(("News",), "The ferry is back") > interests.score(("News",), "New coaches bought")
 
 
+def test_the_reason_is_the_interest_that_gave_the_score():
+    interests = reader(*[("班次调整",)] * 20, ("通知公告",), ("Notices", "Fares"), *[("Notices", "Timetables")] * 9)
+    interests.visit(("Harbour",), "Island ferry cancelled", at=DAY)
+    assert interests.match(("通知公告",), "春运班次调整").interest == ("班次调整",)
+    assert interests.match(("通知公告",), "食堂招标").interest == ("通知公告",)
+    assert interests.match(("Notices", "Timetables")).interest == ("Notices", "Timetables")
+    assert interests.match(("Notices", "Jobs"), "Fares clerk wanted").interest == ("Notices",)
+    assert interests.match(("Other",), "The ferry is back").interest == ("Harbour",)
+    assert interests.match(("Other",), "Drivers wanted") == (0, ())
+
+
 def test_old_visits_fade():
     interests = reader(("Fares",))
     for _ in range(3):

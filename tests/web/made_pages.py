@@ -6,7 +6,7 @@ from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 from storage.reader.items import record_items
 from storage.reviews import Doubt, keep_doubt
-from tests.querying.rows import day
+from storage.schema import now
 
 TICKETS = """<html><head><meta charset="gbk"><title>青河汽车客运网上售票</title></head><body>
 <h1>青河汽车客运</h1>
@@ -39,4 +39,4 @@ def add_notices(database, origin="https://keyun.test"):
         for n, (title, topic) in enumerate(notices.items(), 1)
     ]
     with database.write() as connection:
-        record_items(connection, "ticketing", "keyun.test", origin, items, day(3))
+        record_items(connection, "ticketing", "keyun.test", origin, items, now())

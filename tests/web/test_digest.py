@@ -1,3 +1,10 @@
+import json
+from datetime import datetime
+
+import feedparser
+
+from storage.reader.items import record_items
+from storage.schema import now
 from tests.web.documents import document, main_text, texts, titles
 from tests.web.made_pages import add_notices
 
@@ -42,3 +49,42 @@ def test_the_api_pages_the_digest(empty_site, sqlite):
     assert [item["title"] for item in first["items"] + second["items"]] == NEWEST_FIRST
     assert second["next"] is None
     assert empty_site.get(second["previous"]).json() == first
+
+
+def test_the_api_and_the_command_give_the_same_rows(database, serve, formscout):
+    def comparable(row):
+        return row | {"first_seen": datetime.fromisoformat(row["first_seen"]).replace(microsecond=0)}
+
+    add_notices(database)
+    site = serve(database)
+    site.get("/open/2?profile=mei")
+    printed = formscout("digest", "--profile=mei", "--site=keyun.test", "--format=jsonl").stdout.splitlines()
+    served = site.get("/api/digest?profile=mei&site=keyun.test").json()["items"]
+    assert [comparable(json.loads(line)) for line in printed] == list(map(comparable, served))
+    assert [row["interest"] for row in served] == [["Notices", "Timetables"], ["Notices"], ["Notices", "Timetables"]]
+
+
+def test_each_reader_has_a_feed(database, serve):
+    add_notices(database)
+    odd = {"title": "<b>A & B</b> \x1b停运", "url": "http://b.test/?a=1&b=2", "path": ['"x"'], "kind": "notice"}
+    with database.write() as connection:
+        record_items(connection, "ticketing", "b.test", "http://b.test/", [odd | {"date": None}], now())
+    site = serve(database)
+    [address] = document(site.get("/digest?profile=小梅")).xpath("//link[@type='application/atom+xml']/@href")
+    feed = feedparser.parse(site.get(address).content)
+    assert (feed.bozo, feed.version, feed.feed.title) == (False, "atom10", "Formscout: Digest (小梅)")
+    assert [entry.title for entry in feed.entries] == ["<b>A & B</b>  停运", *NEWEST_FIRST]
+    assert [(e.link, e.author, e.tags[0].term) for e in feed.entries[:1]] == [(odd["url"], "b.test", '"x"')]
+    site.post("/digest?profile=小梅", data={"mute": 4})
+    assert [e.id for e in feedparser.parse(site.get(address).content).entries] == [e.id for e in feed.entries[1:]]
+    assert len(feedparser.parse(site.get("/digest.atom").content).entries) == 4
+
+
+def test_bad_feedback_and_cursors_are_refused(empty_site, sqlite):
+    add_notices(sqlite)
+    for form, status in (({}, 404), ({"mute": 9}, 404), ({"dislike": 10**30}, 404), ({"dislike": "x"}, 400)):
+        assert empty_site.post("/digest", data=form).status_code == status
+    for cursor in ("2", "-1_0_0_0", f"0_0_0_{10**30}", "0_0_0_0_0"):
+        assert empty_site.get("/digest", params={"after": cursor}).status_code == 400
+    assert empty_site.post("/digest", data={"mute": 1}, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+    assert titles(empty_site.get("/digest")) == NEWEST_FIRST

@@ -10,8 +10,9 @@ from recognition.interests.tree import Node
 
 def by_tree(items: Iterable[Item], interests: Interests) -> list[tuple[Item, Match]]:
     """Those that some interest chooses, the best first."""
-    matches = ((item, interests.match(item.path, item.title)) for item in _readable(items))
-    return sorted((pair for pair in matches if pair[1].interest), key=lambda pair: -pair[1].score)
+    wanted = [item for item in _readable(items) if interests.has_topic_for(item.path, item.title)]
+    matches = [(item, interests.match(item.path, item.title)) for item in wanted]
+    return sorted(matches, key=lambda pair: -pair[1].score)
 
 
 def by_paper(
