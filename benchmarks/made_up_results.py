@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import func, insert, select, update
 
+from formscout import recognise
 from storage.database import Database
 from storage.queries.search import search_text
 from storage.reviews import MAX_UNMARKED, Doubt, keep_doubt
@@ -19,6 +20,7 @@ WORDING = {
     "de": ("Fahrkarten ab {} günstig buchen", "München Zürich Köln", "Von Nach Hinfahrt"),
     "ru": ("Билеты на автобус: {}", "Москва Казань Омск", "Откуда Куда Дата"),
 }
+DESCRIPTION = recognise(page(form())).forms[0].description
 
 
 def made_up_result(number, chance, seen):
@@ -48,6 +50,7 @@ def made_up_result(number, chance, seen):
         "fields": fields,
         "traits": {role: field["label"] for role, field in fields.items()},
         "evidence": [f"The {role} field is labelled {field['label']}." for role, field in fields.items()],
+        "description": DESCRIPTION,
         "tree": [["form", -1], *(["div", node // 3] for node in range(29))],
         "path": [{"url": f"https://www.{site}/", "anchor": ""}, {"url": url, "anchor": "Tickets"}],
         "search_text": search_text(title, url, fields),

@@ -233,18 +233,22 @@ results = Table(
     Column("settled", Boolean, nullable=False, server_default=true()),  # false until its first event is written
     Column("unreachable_on", Date),  # the last night that `unreachable_nights` counts
     Index("results_by_site", "topic", "site"),
-    # All that a list filters, counts or sorts by, so that it reads only the rows that it shows.
+    # All that a list filters, counts or sorts by, so that it reads only the rows that it shows. PostgreSQL must look
+    # up every row that was lately written anyway, so there the table itself is kept narrow (see migration 0006).
     Index(
         "results_listed",
         *("status", "mode", "language", "topic", "rejected", "id"),
         *("score", "first_seen", "last_seen", "site", "search_text"),
+        info={"only_on": "sqlite"},
     ),
     # The same in the usual order, so that a list can stop at the end of its page.
     Index(
         "results_ranked",
         *("score", "id", "rejected", "status", "mode", "language", "topic"),
         *("first_seen", "last_seen", "site", "search_text"),
+        info={"only_on": "sqlite"},
     ),
+    Index("results_by_score", "score", "id", info={"only_on": "postgresql"}),
     _partial_index("results_rejected", "id", where="rejected"),
     sqlite_autoincrement=True,  # an id is never given twice
 )

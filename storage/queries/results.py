@@ -52,7 +52,7 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
 
 
 def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, Tally]:
-    """The page and the counts may each read a whole index, so they are read side by side."""
+    """The page and the counts may each read every row, so they are read side by side."""
     with ThreadPoolExecutor(1) as beside:
         tally = beside.submit(count_results, database, selection)
         return _page(database, selection, window), tally.result()
@@ -83,8 +83,7 @@ def _offers(connection: Connection, result_id: int) -> list[Row]:
 def _scanning(database: Database) -> Iterator[Connection]:
     with database.read() as connection:
         if connection.dialect.name == "postgresql":
-            # Else it reads the table for the far narrower index, and starts workers that cost more than they save.
-            connection.exec_driver_sql("SET LOCAL random_page_cost = 1.1")
+            # Else it starts workers that cost more than they save.
             connection.exec_driver_sql("SET LOCAL max_parallel_workers_per_gather = 0")
         yield connection
 

@@ -18,7 +18,7 @@ from sqlalchemy.sql.functions import GenericFunction
 
 from storage.schema import results
 
-# Together they stay under the 2,704 bytes that PostgreSQL allows an index entry.
+# Every search reads the text of every result, so it is kept short.
 _TITLE_BYTES, _LABEL_BYTES, _ADDRESS_BYTES = 750, 450, 800
 _WORD_OR_PHRASE = re.compile(r'["“]([^"“”]*)["”]|([^\s"“”]+)')
 _ACCENT = re.compile(r"[\u0300-\u036f]")

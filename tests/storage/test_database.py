@@ -28,6 +28,8 @@ def test_the_migrations_build_the_declared_schema(database):
             import_module(module.name)
     with database.read() as connection:
         declared = {"include_name": lambda name, kind, _: kind != "table" or name in metadata.tables}
+        here = connection.dialect.name
+        declared["include_object"] = lambda part, *_: part.info.get("only_on", here) == here
         assert compare_metadata(MigrationContext.configure(connection, opts=declared), metadata) == []
 
 
