@@ -6,14 +6,14 @@ from fastapi import APIRouter
 from starlette.requests import Request
 
 from formscout.digest.reading import digest_page
-from formscout.web.api_models import Change, Item, Listing, Refusal, ResultListing, Run, WholeResult, WholeRun
+from formscout.web.api_models import Change, Failure, Item, Listing, Refusal, ResultListing, Run, WholeResult, WholeRun
 from formscout.web.pages.digest import SelectedItems
 from formscout.web.parameters import Db, Paging, SelectedChanges, SelectedResults, TopicName
 from formscout.web.rendering import found, link
 from storage.queries.changes import page_of_changes
 from storage.queries.paging import Page
 from storage.queries.results import get_result, search_results
-from storage.queries.runs import get_run, page_of_runs
+from storage.queries.runs import get_run, page_of_failures, page_of_runs
 
 router = APIRouter(prefix="/api", responses={"4XX": {"model": Refusal, "description": "Refused"}})
 
@@ -27,7 +27,7 @@ def results(request: Request, database: Db, selection: SelectedResults, window: 
 
 @router.get("/results/{id}", response_model=WholeResult)
 def result(database: Db, id: int) -> Any:
-    """One result, with its evidence, its tag tree, the path that led to it and its history."""
+    """One result, with its controls and parameters, its offers, its evidence and its history."""
     return found(get_result(database, id))
 
 
@@ -47,6 +47,13 @@ def runs(request: Request, database: Db, window: Paging, topic: TopicName = None
 def run(database: Db, id: int) -> Any:
     """One run, with its finds against its fetches."""
     return found(get_run(database, id))
+
+
+@router.get("/runs/{id}/failures", response_model=Listing[Failure])
+def failures(request: Request, database: Db, id: int, window: Paging) -> Any:
+    """The addresses that a run could not read."""
+    found(get_run(database, id))
+    return _listing(request, page_of_failures(database, id, window))
 
 
 @router.get("/digest", response_model=Listing[Item])

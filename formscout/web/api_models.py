@@ -1,7 +1,7 @@
 """The shapes of the API's replies."""
 
 from datetime import date, datetime
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
@@ -57,6 +57,21 @@ class Turn(BaseModel):
     url: str
     detail: str | None
     run_id: int | None
+    code: str
+    facts: dict[str, Any]
+    seeds: list[str]
+
+
+class Offer(BaseModel):
+    seed: str
+    page: str
+    url: str
+    relation: str
+    vendor: str | None
+    status: str
+    cause: str | None
+    first_seen: datetime
+    last_seen: datetime
 
 
 class WholeResult(Result):
@@ -66,6 +81,8 @@ class WholeResult(Result):
     tree: list[tuple[str, int]]
     path: list[Step]
     history: list[Turn]
+    offers: list[Offer]
+    description: dict[str, Any] | None
 
 
 class Change(Turn):
@@ -98,6 +115,12 @@ class Run(BaseModel):
 class WholeRun(Run):
     max_pages: int | None
     finds: list[tuple[int, int]]
+
+
+class Failure(BaseModel):
+    url: str
+    site: str
+    cause: str
 
 
 class Item(BaseModel):

@@ -37,6 +37,8 @@ def test_an_event_is_told_from_its_code_with_its_seeds(empty_site, database):
         chinese = main_text(empty_site.get(f"{path}?lang=zh"))
         assert f"{changed} 涉及 s0.test · s1.test" in chinese
         assert "页面返回 404 涉及 5 个种子" in chinese
+    change = empty_site.get("/api/changes").json()["items"][1]
+    assert (change["code"], change["facts"], change["seeds"]) == ("form_changed", facts, stations[:2])
     entry = feedparser.parse(empty_site.get("/changes.atom?lang=zh").content).entries[1]
     assert entry.summary.endswith(f"{changed} – 涉及 https://s0.test/, https://s1.test/")
 
@@ -67,6 +69,8 @@ def test_a_result_lists_the_seeds_that_offer_it(empty_site, database):
         "b.test By a link on its page b.test/tickets · Vendor: vendor.test",
         "a.test Gone In a frame on its page · Vendor: vendor.test",
     ]
+    listed = empty_site.get("/api/results/1").json()["offers"]
+    assert [(offer["relation"], offer["status"]) for offer in listed] == [("link", "live"), ("frame", "gone")]
 
 
 def test_a_runs_page_lists_its_failed_addresses(empty_site, database):
@@ -80,3 +84,5 @@ def test_a_runs_page_lists_its_failed_addresses(empty_site, database):
     second = empty_site.get(document(first).xpath("//a[@rel='next']/@href")[0])
     cells = [texts(reply, "//*[@id='failed']//td") for reply in (first, second)]
     assert cells == [["a.test", "Name not found (DNS)"], ["b.test", "HTTP 503"]]
+    assert {row["site"]: row["cause"] for row in empty_site.get("/api/runs/1/failures").json()["items"]} == failed
+    assert empty_site.get("/api/runs/2/failures").status_code == 404
