@@ -22,6 +22,15 @@ from storage.errors import StorageError
 from storage.queries.paging import BadCursor
 
 _PAGES = (results, changes, runs, digest, review, trial, api_guide, sign_in)
+# By pydantic's type of error, since its own messages are in English only.
+_BAD_VALUES = {
+    "int_parsing": N_("{name} must be a whole number"),
+    "float_parsing": N_("{name} must be a number"),
+    "greater_than_equal": N_("{name} must be {ge} or more"),
+    "less_than_equal": N_("{name} can be {le} at most"),
+    "enum": N_("{name} must be one of {expected}"),
+    "missing": N_("{name} is missing"),
+}
 
 
 def create_app(database: Database, access: Access) -> FastAPI:
@@ -50,6 +59,8 @@ def _explain(request: Request, error: Exception) -> Response:
         case RequestValidationError():
             first = error.errors()[0]
             problem = ValueError(f"{first['loc'][-1]}: {first['msg']}")
+            if message := _BAD_VALUES.get(first["type"]):
+                problem = InputError(message, name=first["loc"][-1], **first.get("ctx", {}))
             return failure(request, 400, problem, N_("A value in the request cannot be used"))
         case StorageError():
             return failure(request, 503, error, N_("The database cannot be used"))

@@ -70,4 +70,5 @@ def test_mistakes_are_explained_in_chinese(site):
     for reply in replies:
         (message,) = texts(reply, "//*[@role='alert']", reply.status_code)
         assert re.search("[一-鿿]{2}", message), message
+    assert texts(site.get("/?limit=501"), "//*[@role='alert']", 400) == ["limit 不能大于 500"]
     assert site.get("/api/results?min_score=2").json() == {"detail": "a score is a number from 0 to 1"}
