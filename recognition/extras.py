@@ -10,7 +10,6 @@ _MODULES = {
     "plot": "matplotlib",
     "postgres": "psycopg",
     "render": "scrapy_playwright",
-    "xlsx": "xlsxwriter",
 }
 
 
