@@ -269,6 +269,7 @@ observations = Table(
     _flag("rendered"),
     Column("title", Text, nullable=False),
     Column("links", Json, nullable=False),  # checksums of some of its links within the site
+    Column("texts", Json, nullable=False),  # and of some of its texts
     Column("leads", Json, nullable=False),  # its frames, and its links whose words offer the topic
     Index("observations_by_host", "topic", "host"),
 )

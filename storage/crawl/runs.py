@@ -1,13 +1,16 @@
 """The record of a run, which all of its workers add to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import bindparam, func, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from storage.database import Connection, upsert
-from storage.schema import now, run_outcomes, runs, workers
+from storage.schema import failures, now, run_outcomes, runs, workers
 
+CUT_SHORT = ("interrupted", "failed")  # the reasons of runs that settle nothing; a killed run has no reason
+_RUNS_WITH_FAILURES_KEPT = 30
 _ADD_COUNTS = (
     update(runs)
     .where(runs.c.id == bindparam("run"))
@@ -30,6 +33,25 @@ def last_judged_with(connection: Connection, topic: str) -> str | None:
     latest = select(runs.c.judged_with).where(runs.c.topic == topic).order_by(runs.c.id.desc()).limit(1)
     judged_with: str | None = connection.scalar(latest)
     return judged_with
+
+
+def last_settled_at(connection: Connection, topic: str) -> datetime | None:
+    settled = runs.c.topic == topic, runs.c.reason.not_in(CUT_SHORT)
+    ended_at: datetime | None = connection.scalar(select(func.max(runs.c.ended_at)).where(*settled))
+    return ended_at
+
+
+def add_failures(connection: Connection, run_id: int, rows: Sequence[Mapping[str, str]]) -> None:
+    """Each row has `url`, `site` and `cause`."""
+    if rows:
+        connection.execute(
+            upsert(connection, failures).on_conflict_do_nothing(), [{**row, "run_id": run_id} for row in rows]
+        )
+
+
+def forget_old_failures(connection: Connection, topic: str) -> None:
+    old = select(runs.c.id).where(runs.c.topic == topic).order_by(runs.c.id.desc()).offset(_RUNS_WITH_FAILURES_KEPT)
+    connection.execute(delete(failures).where(failures.c.run_id.in_(old)))
 
 
 def add_counts(connection: Connection, run_id: int, fetches: int, renders: int) -> Any:

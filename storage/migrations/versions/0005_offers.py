@@ -67,6 +67,7 @@ def _add_tables() -> None:
         *_text("judged_with", "title", nullable=False),
         sa.Column("rendered", sa.Boolean(), nullable=False, server_default=sa.false()),
         sa.Column("links", sa.JSON(), nullable=False),
+        sa.Column("texts", sa.JSON(), nullable=False),
         sa.Column("leads", sa.JSON(), nullable=False),
     )
     op.create_index("observations_by_host", "observations", ["topic", "host"])
@@ -120,7 +121,8 @@ def _host(url: str) -> str:
 
 def _add_evidence(tables: Any, results: Any) -> None:
     """Each result's page is taken to be as it was when the result was last seen."""
-    outlines, observations, sightings = [], {}, []
+    outlines, sightings = [], []
+    observations: dict[tuple[str, str], dict[str, Any]] = {}
     for result in sorted(results, key=lambda result: result.last_seen):
         roles = {role: field.get("name") or field.get("id") for role, field in result.fields.items()}
         outline = {"traits": result.traits, "action": result.action, "mode": result.mode, "roles": roles}
@@ -129,7 +131,7 @@ def _add_evidence(tables: Any, results: Any) -> None:
             continue
         page = {"topic": result.topic, "url": result.url, "host": _host(result.url)}
         read = {"outcome": "ok", "checked_at": result.last_seen, "judged_with": "", "title": result.title}
-        observations[result.topic, result.url] = page | read | {"links": [], "leads": []}
+        observations[result.topic, result.url] = page | read | {"links": [], "texts": [], "leads": []}
         if result.status != "gone":
             found = {
                 "result_id": result.id,

@@ -1,0 +1,168 @@
+"""Read a page for what results and offers rest on: its forms, its leads and its landmarks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from zlib import crc32
+
+from crawler.changes.landmarks import Landmarks, landmarks_of
+from crawler.changes.obstacles import obstacle_on
+from crawler.changes.outline import Outline, differences, field_names, outline_of
+from crawler.changes.recording import Reading
+from crawler.changes.scopes import plain_host
+from crawler.links.offers import is_still_linked, offered_links
+from crawler.links.words import LinkWords
+from crawler.urls import host_of, site_of
+from recognition.forms.tokens import GENERATED
+from recognition.judge import judge
+from recognition.page import Page
+from recognition.topics.topic import Topic
+from recognition.urls import lasting_url
+from recognition.verdict import FormVerdict, Method, Verdict
+from storage.crawl import evidence
+from storage.crawl.evidence import Lead, Observation
+from storage.crawl.results import Form
+from storage.database import Database
+
+_MAX_TITLE = 300
+_MAX_LEADS = 60
+_MAX_CONTROLS = 500
+_NO_LANDMARKS = Landmarks("", [], [])
+
+
+def form_of(url: str, page: Page, verdict: Verdict, form: FormVerdict, rendered: bool = False) -> Form:
+    """Return the form as it is stored."""
+    is_on_the_web = url.startswith("http")
+    place = {"site": site_of(url), "host": host_of(url)} if is_on_the_web else {}
+    judged = ("fingerprint", "score", "mode", "action", "method", "fields", "traits", "evidence", "template", "tree")
+    return {
+        "url": url,
+        **place,
+        "title": page.title[:_MAX_TITLE],
+        "language": verdict.language,
+        "rendered": rendered,
+        **{name: getattr(form, name) for name in judged},
+        "description": form.description,
+        "outline": outline_of(form),
+    }
+
+
+def controls_checksum(page: Page) -> int:
+    """Return a number that changes when the page gains or loses a field, whatever the topic makes of them."""
+    controls = list(page.root.iter("input", "select", "textarea"))[:_MAX_CONTROLS]
+    names = " ".join([control.get("name", "?")[:60] for control in controls if control.get("type") != "hidden"])
+    return crc32(GENERATED.sub("*", names.lower()).encode(errors="replace"))
+
+
+@dataclass(slots=True)
+class Judged:
+    """A page's verdict, and the forms that count: those that match, or that a person has marked as right."""
+
+    verdict: Verdict
+    forms: list[Form]
+    by_mark: bool = False
+
+
+class PageReader:
+    def __init__(
+        self,
+        database: Database,
+        topic: Topic,
+        method: Method,
+        threshold: float | None,
+        words: LinkWords,
+        marks: Mapping[tuple[str, str], bool | None],
+    ) -> None:
+        self._database = database
+        self._topic = topic
+        self._method = method
+        self._threshold = threshold
+        self._words = words
+        self._marks = marks
+
+    def judge(self, page: Page, url: str, rendered: bool = False) -> Judged:
+        verdict = judge(page, self._topic, self._method, self._threshold)
+        if verdict.match or verdict.best is None or not self._marks.get((host_of(url), verdict.best.fingerprint)):
+            return Judged(verdict, [form_of(url, page, verdict, form, rendered) for form in verdict.forms])
+        marked = judge(page, self._topic, self._method, verdict.best.score)
+        return Judged(verdict, [form_of(url, page, marked, form, rendered) for form in marked.forms[:1]], by_mark=True)
+
+    def read(
+        self, page: Page, url: str, judged: Judged, judged_with: str, is_recheck: bool, rendered: bool = False
+    ) -> Reading | str:
+        """Return what the page holds. If it lacks what it had and is no working page, return its outcome instead."""
+        with self._database.read() as connection:
+            before = evidence.get_observation(connection, self._topic.name, url)
+            known = evidence.sightings_on(connection, self._topic.name, url) if before else []
+        reading = Reading(_NO_LANDMARKS, self._leads(page, url, before), list(judged.forms), rendered=rendered)
+        reading.by_mark = judged.by_mark
+        if before and known:
+            self._keep_known_forms(page, url, known, before.judged_with != judged_with, reading)
+        has_a_form = bool(reading.forms or reading.unrecognised)
+        if not has_a_form and _is_suspect(before, bool(known), is_recheck, reading):
+            obstacle = obstacle_on(page, url, self._known_landmarks(url, before))
+            if obstacle:
+                return obstacle
+        has_offers = has_a_form or any(plain_host(lead.url) != plain_host(url) for lead in reading.leads)
+        landmarks = landmarks_of(page, url, with_texts=has_offers)
+        # The title of a bare page must not pass for the site's, or two stand-ins would vouch for each other.
+        if has_a_form or reading.leads or landmarks.links or (before and before.title == landmarks.title):
+            reading.landmarks = landmarks
+        return reading
+
+    def _leads(self, page: Page, url: str, before: Observation | None) -> list[Lead]:
+        offered = offered_links(page, url, self._words)
+        offered.sort(key=lambda link: plain_host(link.url) == plain_host(url))
+        leads = [Lead(link.url, link.relation) for link in offered[:_MAX_LEADS]]
+        # Other words on a link, or another reading of the same words, do not take it away.
+        present = {lasting_url(lead.url) for lead in leads}
+        missing = [lead for lead in (before.leads if before else ()) if lasting_url(lead.url) not in present]
+        kept = [lead for lead in missing[: _MAX_LEADS // 4] if is_still_linked(page, url, lead.url, self._words)]
+        return leads + kept
+
+    def _keep_known_forms(self, page: Page, url: str, known: list[Any], is_rejudged: bool, reading: Reading) -> None:
+        """A form that is still on its page stays a result, whatever a new topic or threshold makes of it."""
+        missed = [one for one in known if not any(_is_the_form(one.outline, form) for form in reading.forms)]
+        if not missed:
+            return
+        verdict = judge(page, self._topic, self._method, threshold=0)
+        candidates = [form_of(url, page, verdict, form, reading.rendered) for form in verdict.forms]
+        accepted = {form["fingerprint"] for form in reading.forms}
+        names = {name for element in page.root.iter() for name in (element.get("name"), element.get("id"))}
+        for sighting in missed:
+            outline: Outline = sighting.outline
+            if field_names(outline):
+                has_its_fields = field_names(outline) <= names
+            else:  # words are weak evidence, and count only where the judgement is in doubt
+                is_in_doubt = is_rejudged or outline.get("unrecognised", False)
+                has_its_fields = is_in_doubt and all(label in page.html for label in outline.get("labels", ()))
+            others = [form for form in candidates if form["fingerprint"] not in accepted]
+            candidate = next((form for form in others if _is_the_form(outline, form)), None)
+            if candidate and (has_its_fields or not differences(outline, candidate["outline"])):
+                reading.forms.append(candidate)
+                accepted.add(candidate["fingerprint"])
+            elif has_its_fields:
+                reading.unrecognised.add(sighting.id)
+
+    def _known_landmarks(self, url: str, before: Observation | None) -> list[Landmarks]:
+        with self._database.read() as connection:
+            others = [Landmarks(*row) for row in evidence.landmarks_of(connection, self._topic.name, plain_host(url))]
+        if not (before and before.texts):
+            return others if before is None else [Landmarks(before.title, before.links, []), *others]
+        # Another page may have been read with tonight's error message on it, which would then pass as usual.
+        return [Landmarks(before.title, before.links, before.texts), *(one._replace(texts=[]) for one in others)]
+
+
+def _is_the_form(outline: Outline, form: Form) -> bool:
+    names, other = field_names(outline), form["outline"]
+    if names:
+        return 2 * len(names & field_names(other)) >= len(names) or not differences(outline, other)
+    return not differences(outline, other)
+
+
+def _is_suspect(before: Observation | None, had_a_form: bool, is_recheck: bool, reading: Reading) -> bool:
+    """Return whether to take the page at its word would lose a result or an offer."""
+    if before is None or not (had_a_form or before.leads):
+        return is_recheck and not reading.leads
+    present = {lasting_url(lead.url) for lead in reading.leads}
+    return had_a_form or any(lasting_url(lead.url) not in present for lead in before.leads)

@@ -1,0 +1,30 @@
+"""The pages that are fetched so that results and offers can be settled."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import case, select, update
+
+from storage import outcomes
+from storage.crawl.links import RECHECK, REVISIT
+from storage.database import Connection
+from storage.schema import hosts, pages, sites
+
+PAGES_TO_SEARCH_AGAIN = 20
+
+
+def still_queued(connection: Connection, topic: str) -> dict[str, datetime | None]:
+    """Return the re-checks and revisits that are waiting, each with when it was last fetched."""
+    query = select(pages.c.url, pages.c.fetched_at).join(hosts, hosts.c.id == pages.c.host_id).join(sites)
+    return dict(connection.execute(query.where(sites.c.topic == topic, pages.c.priority >= REVISIT)).all())
+
+
+def search_again(connection: Connection, host_id: int, lost_on: int, likely: Collection[str] = ()) -> None:
+    """Queue the host's pages that are likeliest to have, or link to, the form or lead that `lost_on` has lost."""
+    rank = case((pages.c.depth == 0, 3), (pages.c.url.in_(likely), 2), (pages.c.matched, 1), else_=0)
+    read = pages.c.host_id == host_id, pages.c.id != lost_on, pages.c.outcome.in_([outcomes.OK, outcomes.NOT_MODIFIED])
+    likeliest = select(pages.c.id).where(*read).order_by(rank.desc(), pages.c.prior.desc())
+    parent = select(pages.c.parent_id).where(pages.c.id == lost_on)
+    ids = {*connection.scalars(likeliest.limit(PAGES_TO_SEARCH_AGAIN)), connection.scalar(parent)} - {None}
+    again = update(pages).where(pages.c.id.in_(ids), pages.c.host_id == host_id)
+    connection.execute(again.values(priority=RECHECK, due_at=None, etag=None, last_modified=None))

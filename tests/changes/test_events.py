@@ -1,0 +1,184 @@
+"""What is told, and what is not, night after night."""
+
+import pytest
+
+from tests.changes.nights import Moved, Nights, box, frame, hidden, offer, page
+
+HOME, BOOK = "http://valley.test/", "http://valley.test/book"
+EMBED, OTHER_VENDOR = "http://tickets.vendor.test/embed?station=4", "http://s4.cloud.test/h5/"
+RETURN_DATE = '<label>Return date <input name="back"></label>'
+
+
+@pytest.fixture
+def begin(sqlite):
+    def first_night(web, *seeds):
+        nights = Nights(sqlite, {HOME: page(offer(BOOK))} | web, seeds or [HOME])
+        nights.night()
+        return nights
+
+    return first_night
+
+
+def vendors():
+    return {EMBED: page(box("/q", hidden("station", 4)), "Vendor"), OTHER_VENDOR: page(box("/list"), "Cloud")}
+
+
+def test_what_would_break_a_program_is_told_with_what_differs(begin):
+    changes = {
+        "action host: old.test → new.test": (box("http://old.test/search"), box("http://new.test/search")),
+        "action query: a=find → a=order": (box("/i.php?a=find"), box("/i.php?a=order")),
+        "action: /search → /find": (box(), box("/find")),
+        "method: get → post": (box(), box(method="post")),
+        "hidden parameter added: sign": (box(), box(hidden=hidden("sign", "x"))),
+        "hidden parameter removed: sign": (box(hidden=hidden("sign", "x")), box()),
+        "date format: YYYY-MM-DD → DD/MM/YYYY": (box(), box(hint="DD/MM/YYYY")),
+        "origin: from (text) → start (text)": (box(), box(origin="start")),
+        "return_date added: back (text)": (box(), box(more=RETURN_DATE)),
+    }
+    quiet = [
+        (box(hidden=hidden("csrf", "9f3a77c1")), box(hidden=hidden("csrf", "02bd54e8"))),
+        (box("/search?t=1798761600"), box("/search?t=1798848000")),
+        (box("/(S(abc123def456ghi789jkl012))/search"), box("/(S(zyx987wvu654tsr321qpo098))/search")),
+        (box("search"), box("/search")),
+        (box(), box(hint="")),
+        tuple(box(more=f'<input name="{name}" style="display:none" tabindex="-1">') for name in ("hp_kqz", "hp_wbd")),
+    ]
+    pairs = {f"http://s{number}.test/": pair for number, pair in enumerate([*changes.values(), *quiet])}
+    nights = begin({url: page(pair[0]) for url, pair in pairs.items()}, *pairs)
+    nights.web |= {url: page(pair[1]) for url, pair in pairs.items()}
+    nights.night()
+    told = {event.url: event.detail for event in nights.events() if event.kind != "new"}
+    assert told == dict(zip(pairs, changes, strict=False))
+
+
+def test_a_station_that_drops_or_switches_its_vendor_is_told_while_the_form_lives_on(begin):
+    nights = begin({BOOK: page(frame(EMBED))} | vendors())
+    assert nights.offers() == [(HOME, "frame", "vendor.test", EMBED)]
+    nights.web[BOOK] = page(offer(OTHER_VENDOR))
+    assert nights.night() == [("found", OTHER_VENDOR, HOME), ("offer_switched", BOOK, HOME)]
+    assert nights.offers() == [(HOME, "link", "cloud.test", OTHER_VENDOR)]
+    nights.web[BOOK] = page(f'<div>Partners: <a href="{OTHER_VENDOR}">Buy tickets</a></div>')
+    assert nights.night() == [("offer_removed", BOOK, HOME)]
+    assert nights.offers() == [] and set(nights.statuses().values()) == {"live"}
+
+
+def test_an_offer_outlasts_new_words_a_new_token_a_new_page_and_outages(begin):
+    signed = [f"{EMBED}&sign={token}" for token in ("kq83hd72nx91ma04", "zp27fj38cw65ub19")]
+    nights = begin({BOOK: page(offer(signed[0])), signed[0]: vendors()[EMBED]})
+    buy = "http://valley.test/buy"
+    for change in (
+        {BOOK: page(offer(signed[0], "Click me"))},
+        {BOOK: page(offer(signed[1])), signed[0]: 403, signed[1]: 503},
+        {signed[1]: vendors()[EMBED]},
+        {HOME: "<p>Zzz</p>", BOOK: "<p>Zzz</p>"},
+        {HOME: page(offer(buy)), BOOK: 404, buy: page(frame(signed[1]))},
+    ):
+        nights.web |= change
+        assert nights.night() == [] and len(nights.offers()) == 1
+    assert nights.statuses() == {signed[1]: "live"}
+
+
+def test_a_vendors_change_concerns_every_station_that_links_to_it(begin):
+    seeds, portal, query = ["http://a.test/", "http://b.test/"], "http://portal.test/", "http://portal.test/query"
+    web = dict.fromkeys(seeds, page(offer(portal))) | {
+        portal: page(offer(query), "Portal"),
+        query: page(box(), "Portal"),
+    }
+    nights = begin(web | {"http://c.test/": page()}, *seeds, "http://c.test/")
+    nights.web[query] = page(box(method="post"), "Portal")
+    assert nights.night() == [("form_changed", query, *seeds)]
+    nights.web["http://c.test/"] = page(offer(portal))
+    assert nights.night() == [("offer_added", "http://c.test/", "http://c.test/")]
+    nights.web["http://d.test/"] = page(offer(portal))
+    nights.add_seed("http://d.test/")
+    assert nights.night() == [] and len(nights.offers()) == 4
+
+
+@pytest.mark.parametrize("closure", [page("<p>This branch has closed.</p>"), 404, Moved("http://group.test/")])
+@pytest.mark.parametrize("are_alike", [False, True])
+def test_a_branch_that_closes_has_not_moved_to_another(begin, closure, are_alike):
+    branches = [f"http://group.test/st{number}/" for number in range(3)]
+    web = {url: page(box(hidden=hidden("st", 0 if are_alike else number))) for number, url in enumerate(branches)}
+    nights = begin(web | {"http://group.test/": page("".join(map(offer, branches)))}, *branches)
+    nights.web[branches[0]] = closure
+    assert [told[1:] for told in nights.night()] == [(branches[0], branches[0])]
+    assert [one.kind for one in nights.events() if one.kind != "new"] == ["gone"]
+    assert [seed for seed, *_ in nights.offers()] == branches[1:]
+
+
+def test_one_of_several_branches_with_the_same_form_may_change_it(begin):
+    branches = [f"http://group.test/st{number}/" for number in range(3)]
+    nights = begin(dict.fromkeys(branches, page(box())), *branches)
+    nights.web[branches[0]] = page(box(method="post"))
+    assert {seed for _, _, *seeds in nights.night() for seed in seeds} == {branches[0]}
+    assert nights.events()[-1].detail.endswith("method: get → post")
+
+
+def test_one_box_is_one_result_and_keeps_its_id_wherever_it_goes(begin):
+    towns = [f"http://www.valley.test/tickets/{town}" for town in ("york", "hull")]
+    web = {url: page(box(url, hidden("route", url[-4:]))) for url in towns}
+    nights = begin(web | {HOME: page(box("/", hidden("route", "all")) + "".join(map(offer, towns)))})
+    assert len(nights.results()) == 1
+    secure, renamed = "https://www.valley.test/", "https://dale.test/"
+    nights.web = {HOME: Moved(secure), secure: page(box("/", hidden("route", "all")))}
+    assert nights.night() == []
+    buy = f"{renamed}buy"
+    nights.web = {HOME: Moved(renamed), secure: Moved(renamed), renamed: page(offer(buy), "Dale")}
+    nights.web[buy] = page(box("/buy", hidden("route", "all")), "Dale")
+    assert nights.night() == []
+    assert [(one.id, one.url) for one in nights.results()] == [(1, buy)]
+    assert nights.offers() == [(HOME, "own", None, buy)]
+
+
+def test_a_form_that_comes_back_different_says_how(begin):
+    nights = begin({BOOK: page(box())})
+    nights.web[BOOK] = page("<h1>Page not found</h1>")
+    assert nights.night() == [("page_removed", BOOK, HOME)]
+    nights.web[BOOK] = page(box(more=RETURN_DATE))
+    assert nights.night() == [("back", BOOK, HOME)]
+    assert nights.events()[-1].detail == "return_date added: back (text)"
+
+
+def test_a_flipping_page_is_told_once_and_again_when_a_version_has_held_for_three_nights(begin):
+    old, new = page(box()), page(box(more=RETURN_DATE))
+    nights, told = begin({BOOK: old}), []
+    for version, days in [(new, 1), (old, 1), (new, 1), (old, 1), (old, 0), (old, 0), (old, 1), (old, 1), (old, 1)]:
+        nights.web[BOOK] = version
+        told.append(len(nights.night(days)))
+    assert told == [1, 0, 0, 0, 0, 0, 0, 1, 0]
+
+
+def test_outages_count_in_days_and_end_as_gone(begin):
+    nights = begin({BOOK: page(box()), "http://b.test/": page(frame(EMBED))} | vendors(), HOME, "http://b.test/")
+    nights.web |= {BOOK: 403, "http://b.test/": 503}
+    told = [nights.night(days) for days in [1, 0, 0, 0, *[1] * 14]]
+    assert told[16] == [
+        ("unreachable_too_long", "http://b.test/", "http://b.test/"),
+        ("unreachable_too_long", BOOK, HOME),
+    ]
+    assert not any(told[:16] + told[17:])
+    assert [one.facts["nights"] for one in nights.events() if one.code == "still_unreachable"] == [3]
+    nights.web |= {BOOK: page(box()), "http://b.test/": page(frame(EMBED))}
+    assert [code for code, *_ in nights.night()] == ["back", "offer_back"]
+
+
+def test_our_own_judgement_is_no_change(sqlite):
+    marked = "http://marked.test/"
+    nights = Nights(sqlite, {HOME: page(box()), marked: page(box())}, [HOME])
+    assert nights.night(threshold=0.99999) == [] and nights.results() == []
+    assert nights.night() == [] and nights.statuses() == {HOME: "live"}
+    nights.add_seed(marked)
+    nights.marks["marked.test", nights.results()[0].fingerprint] = True
+    for _ in range(2):
+        assert nights.night(threshold=0.99999) == [] and nights.statuses() == {HOME: "live", marked: "live"}
+    nights.web[HOME] = page(box(method="post"))
+    assert nights.night(threshold=0.99999) == [("form_changed", HOME, HOME)]
+    nights.web[HOME] = page()
+    assert nights.night(threshold=0.99999) == [("no_form", HOME, HOME)]
+
+
+def test_no_text_of_a_page_fails_a_night(database):
+    nights = Nights(database, {HOME: page(box())}, [HOME])
+    nights.night()
+    nights.web[HOME] = page(box("/se%00arch?a=%00", hidden("a&#0;\x00", "%00&#xd800;")), "A\x00B&#xd800;")
+    assert nights.night() == [("form_changed", HOME, HOME)]

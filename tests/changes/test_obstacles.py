@@ -1,0 +1,57 @@
+import pytest
+
+from crawler.changes.landmarks import landmarks_of
+from crawler.changes.obstacles import obstacle_on
+from recognition.page import parse_page
+from tests.changes.nights import box
+
+URL = "http://valley.test/book"
+MENU = "".join(f'<a href="/route/{number}">Route {number}</a>' for number in range(20))
+FOOT = "<footer>" + "If the line is busy, try again later. We are a family firm. " * 12 + "</footer>"
+
+
+def bare(body, title=""):
+    return f"<title>{title}</title><body>{body}</body>"
+
+
+def framed(body):
+    return bare(MENU + body + FOOT, "Book | Valley Lines")
+
+
+KNOWN = [landmarks_of(parse_page(framed(box())), URL)]
+
+
+@pytest.mark.parametrize(
+    ("html", "outcome"),
+    [
+        (bare("<p>Checking your browser before you go on.</p>", "Just a moment..."), "captcha"),
+        (bare('<div class="cf-turnstile"></div>'), "captcha"),
+        (bare("<p>请拖动滑块完成验证</p>", "安全验证"), "captcha"),
+        (bare("<h1>系统维护中</h1><p>预计凌晨五点恢复售票。</p>"), "maintenance"),
+        (bare("<p>Wegen Wartungsarbeiten geschlossen.</p>"), "maintenance"),
+        (framed("<h1>We'll be back soon</h1>"), "maintenance"),
+        (framed("<main><p>Online booking is temporarily unavailable.</p></main>"), "maintenance"),
+        (framed("<div>网上售票系统正在维护，请稍后再试。</div>"), "maintenance"),
+        (bare("<script>start()</script>"), "empty"),
+        # No words are needed for a page with neither the site's title nor its links.
+        (bare('<p>Huduma imefungwa usiku.</p><a href="/">Nyumbani</a>', "Samahani"), "stand_in"),
+        (bare('<p>Hosted by</p><a href="http://host.test/a">A</a><a href="http://host.test/b">B</a>'), "stand_in"),
+        (bare("<p>Zzz</p>", "Book"), "stand_in"),
+        (bare('<a href="/docs/">Docs</a><a href="/manager/">Manager</a>', "Apache Tomcat/9.0.1"), "stand_in"),
+        (framed("<b>Fatal error</b>: Class 'Db' not found in /www/db.php on line 3"), "stand_in"),
+        (framed("<p>现在是非售票时间，请在6:00-23:00访问。</p>"), "stand_in"),
+        (framed("<p>Sorry, an error occurred.</p>"), "stand_in"),
+        (bare("<h1>404</h1>"), "not_found"),
+        (framed("<p>您访问的页面不存在</p>"), "not_found"),
+        (framed("<p>We no longer sell tickets online.</p>"), None),
+        (framed("<p>网上售票已暂停，请到窗口购票。</p>"), None),
+        (bare("<p>Sales have ended.</p>", "News | Valley Lines"), None),
+        (bare('<a href="/en/story">Story</a><a href="/en/lines">Lines</a><p>A new look.</p>', "Dale Travel"), None),
+        (framed('<h1>News</h1><a href="/n">Track maintenance on Sunday</a>'), None),
+        (framed("<h1>Our fleet</h1><p>Every coach has its maintenance in our own depot.</p>"), None),
+        (framed('<h1>登录</h1><input name="user"><input type="password">验证码 <input name="code">'), None),
+        pytest.param(framed('<input type="radio" name="a">x' * 40_000), None, id="many controls"),
+    ],
+)
+def test_a_page_that_stands_in_for_the_real_one_is_told_from_it(html, outcome):
+    assert obstacle_on(parse_page(html), URL, KNOWN) == outcome
