@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from recognition.errors import InputError
 
 if TYPE_CHECKING:
+    from scrapy.http import Response
+
     from recognition.interests import Interests
     from recognition.verdict import Verdict
 
@@ -12,20 +14,26 @@ __all__ = ["InputError", "Interests", "recognise"]
 
 
 def recognise(
-    html: bytes | str, topic: str = "ticketing", *, method: str = "full", threshold: float | None = None
+    html: "bytes | str | Response",
+    topic: str = "ticketing",
+    *,
+    url: str | None = None,
+    method: str = "full",
+    threshold: float | None = None,
 ) -> "Verdict":
-    """Judge one page. Raises InputError for an unknown topic or method, and for input that is no readable page."""
+    """Judge one page: its HTML, or a Scrapy response. With a response or a `url`, each form's action is absolute.
+
+    Raises InputError for an unknown topic or method, and for input that is no readable page.
+    """
     from crawler.home import learned_topics
+    from formscout.inputs.source import given_page
     from recognition.judge import judge
-    from recognition.page import parse_page
     from recognition.topics.folder import load_topic
     from recognition.verdict import Method
 
-    if not isinstance(html, bytes | str):
-        raise InputError(f"a page is bytes or str, not {type(html).__name__}")
     if method not in list(Method):
         raise InputError(f"there is no method {method!r}; the methods are {', '.join(Method)}")
-    return judge(parse_page(html), load_topic(topic, learned_topics()), Method(method), threshold)
+    return judge(given_page(html, url), load_topic(topic, learned_topics()), Method(method), threshold)
 
 
 def __getattr__(name: str) -> object:

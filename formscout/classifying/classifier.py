@@ -29,6 +29,9 @@ class Classifier:
         self.pages += 1
         try:
             page = source.page()
+            url = address_of(source, page) if self.save else None
+            if url and url.startswith("http"):
+                page.url = url
             verdict = self.judge(page)
         except UnreadablePage as error:
             self.unreadable += 1
@@ -37,7 +40,7 @@ class Classifier:
             return error_row(source.name, str(error))
         self.matches += verdict.match
         if verdict.match and self.save:
-            if url := address_of(source, page):
+            if url:
                 self.save(url, page, verdict)
                 self.saved += 1
             else:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+from formscout.output.description import DESCRIPTION_COLUMNS, description_columns
 from formscout.output.listing import print_table
 from recognition.verdict import Field, Verdict
 from storage.export import Row
 
-COLUMNS = ("source", "match", "score", "fields", "mode", "language", "action", "method", "title", "error")
+_VERDICT_COLUMNS = ("source", "match", "score", "fields", "mode", "language", "action", "method", "title", "error")
+COLUMNS = (*_VERDICT_COLUMNS, *DESCRIPTION_COLUMNS)
 _BRIEF = ("match", "score", "mode", "language", "source", "fields")
 
 
@@ -16,12 +18,13 @@ def verdict_row(source: str, title: str, verdict: Verdict) -> Row:
     if verdict.forms:
         form = verdict.forms[0]
         row |= {"mode": form.mode, "action": form.action, "method": form.method}
-    return dict.fromkeys(COLUMNS) | row
+    return dict.fromkeys(COLUMNS) | row | description_columns(verdict.forms[0].description if verdict.forms else None)
 
 
 def error_row(source: str, error: str) -> Row:
     """Without `match` or `score`: a page that cannot be read may well have a form."""
-    return dict.fromkeys(COLUMNS) | {"source": source, "fields": {}, "error": error, "evidence": []}
+    row: Row = {"source": source, "fields": {}, "error": error, "evidence": []}
+    return {**dict.fromkeys(COLUMNS), **description_columns(None), **row}
 
 
 def _evidence(verdict: Verdict) -> list[str]:

@@ -22,6 +22,7 @@ COMMANDS = {
     "seeds": "List, add, remove and block the sites to start from.",
     "results": "List, search and export the forms that were found.",
     "show": "Show one result whole.",
+    "request": "Write the request that a form sends, as a curl command.",
     "changes": "List what is new, changed, gone or back.",
     "runs": "List the crawls, with their failures by cause.",
     "serve": "Open the web pages and the JSON API.",

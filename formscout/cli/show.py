@@ -5,14 +5,14 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
+from formscout.inputs.results import named_results
+from formscout.output.description import control_lines, description_columns, sending_lines
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.table import Table, cell_text, table_lines
-from recognition.errors import InputError
 from recognition.verdict import Field
 from storage.database import Database
 from storage.queries.paging import Row
-from storage.queries.results import COLUMNS, get_result, stream_results
-from storage.queries.selection import STATUSES, Selection
+from storage.queries.results import COLUMNS
 
 app = new_app()
 
@@ -22,25 +22,13 @@ def show(
     result: Annotated[str, typer.Argument(help="Its id, as `formscout results` lists it, or its URL.")],
     style: FormatOption = Format.TABLE,
 ) -> None:
-    """Show one result whole: its fields, the evidence, how it was found and its history."""
-    database = Database(database_url())
-    found = [row for number in _ids(database, result) if (row := get_result(database, number))]
-    if not found:
-        raise InputError(f"there is no result {result}: `formscout results --status all` lists them")
+    """Show one result whole: its fields, what it sends, the evidence, how it was found and its history."""
+    found = named_results(Database(database_url()), result)
     if style is Format.TABLE:
         print("\n\n".join("\n".join(_describe(row)) for row in found))
     else:
-        print_rows(found, list(found[0]), style)
-
-
-def _ids(database: Database, typed: str) -> list[int]:
-    if typed.isdecimal() and len(typed) < 20:
-        return [int(typed)]
-    from crawler.urls import normalise, site_of
-
-    urls = [url for scheme in ("", "https://", "http://") if (url := normalise(scheme + typed))]
-    on_site = stream_results(database, Selection(status=STATUSES, site=site_of(urls[0]))) if urls else ()
-    return [row["id"] for row in on_site if row["url"] in urls]
+        rows = [{**row, **description_columns(row["description"])} for row in found]
+        print_rows(rows, [name for name in rows[0] if name != "description"], style)
 
 
 def _describe(result: Row) -> list[str]:
@@ -49,6 +37,8 @@ def _describe(result: Row) -> list[str]:
         cell_text(result["title"] or result["url"]),
         *_indented([name, result[name]] for name in names),
         *_section("Fields", _field_lines(result["fields"])),
+        *_section("Sending", _indented(sending_lines(result["description"]))),
+        *_section("Controls", control_lines(result["description"])),
         *_section("Evidence", _indented([line] for line in result["evidence"])),
         *_section("How it was found", _indented([step["url"], step.get("anchor")] for step in result["path"])),
         *_section("History", _indented([turn["at"], turn["kind"], turn["detail"]] for turn in result["history"])),

@@ -1,9 +1,14 @@
 """One page that a user pointed at."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from recognition.errors import UnreadablePage
+from recognition.errors import InputError, UnreadablePage
 from recognition.page import MAX_PAGE_BYTES, Page, parse_page
+from recognition.urls import resolve
+
+if TYPE_CHECKING:
+    from scrapy.http import Response
 
 # One byte more than a page may have is enough for the parser to refuse it.
 READ_LIMIT = MAX_PAGE_BYTES + 1
@@ -21,4 +26,19 @@ class Source:
     def page(self) -> Page:
         if isinstance(self.content, UnreadablePage):
             raise self.content
-        return parse_page(self.content, self.content_type)
+        return parse_page(self.content, self.content_type, resolve(None, self.url) if self.url else None)
+
+
+def given_page(html: "bytes | str | Response", url: str | None) -> Page:
+    """Parse what a program passed in: a page's HTML, or a Scrapy response."""
+    address = resolve(None, url) if isinstance(url, str) else None
+    if url is not None and address is None:
+        raise InputError(f"a page's url begins with http:// or https://, unlike {url!r}")
+    if isinstance(html, bytes | str):
+        return parse_page(html, None, address)
+    from scrapy.http import Response, TextResponse
+
+    if not isinstance(html, Response):
+        raise InputError(f"a page is bytes, str or a Scrapy response, not {type(html).__name__}")
+    content_type = f"text/html; charset={html.encoding}" if isinstance(html, TextResponse) else None
+    return parse_page(html.body, content_type, address or resolve(None, html.url))

@@ -27,7 +27,7 @@ _HINT = re.compile(
 )
 _UNITS_AS_LETTERS = {"年": "yyyy", "月": "mm", "日": "dd"}
 _YEAR_LETTERS, _MONTH_LETTERS, _DAY_LETTERS = "yajгråvtр", "mмkalb", "dtjgдpzh"
-_YEAR_FIRST = re.compile(r"(?<!\d)(?:19|20)\d\d(\D{1,2})(\d\d?)(\D{1,2})(\d\d?)(?!\d)([日일]?)")
+_YEAR_FIRST = re.compile(r"(?<!\d)(?:19|20)\d\d([-/.年년] ?)(\d\d?)([-/.月월] ?)(\d\d?)(?!\d)([日일]?)")
 _COMPACT = re.compile(r"(?<!\d)20\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2((?:20)?\d\d)(?![\d./-])")
 _NAMED = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)
@@ -149,7 +149,7 @@ def from_examples(texts: list[str], is_month_first: bool) -> DateFormat | None:
 def _unambiguous_pattern(text: str) -> str | None:
     if found := _YEAR_FIRST.search(text):
         width = _width(found[2], found[4])
-        if 1 <= int(found[2]) <= 12 and 1 <= int(found[4]) <= 31 and not _TOKEN.search(found[1] + found[3]):
+        if 1 <= int(found[2]) <= 12 and 1 <= int(found[4]) <= 31:
             return f"YYYY{found[1]}{'M' * width}{found[3]}{'D' * width}{found[5]}"
     if _COMPACT.search(text):
         return "YYYYMMDD"

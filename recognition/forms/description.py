@@ -14,7 +14,6 @@ from recognition.forms.date_formats import DateFormat
 from recognition.forms.groups import Group, wraps_the_page
 from recognition.forms.scripts import Scripts
 from recognition.forms.submission import (
-    Submission,
     button_parameters,
     encoding_of,
     is_submit,
@@ -27,12 +26,15 @@ from recognition.forms.tokens import is_fresh
 from recognition.forms.values import BUTTONS, FormControls, join_radio_buttons, options_of, parameters_of, read_control
 from recognition.page import Page
 from recognition.verdict import ControlDescription, Description
+from recognition.words import plain
 
 CODE = "code"  # the part of a role that a script copies into a hidden field, such as a station's number
 _LEAST_FITNESS = 0.25  # of a hidden field's name, for a role that no other field has
 _CLEAR_FITNESS = 0.5
 _MOST_LABELS = 200  # outside the group, where a form wraps a whole page
 _LONGEST_NAME = 80
+_OTHER_ACTIONS = ("login", "register", "newsletter", "recover")
+_CODE_WORDS = frozenset({"id", "code", "no", "name", "value", "val", "key", "hidden", "iata", "data", "dm", "bh"})
 _is_referrer = re.compile(r"^/|://|\.(?:html?|php|aspx?|jsp)\b|^(?:web|pc|wap|index|home|homepage|search)$").search
 
 
@@ -73,9 +75,8 @@ class Describer:
         hidden_roles = _add_hidden_roles(controls, meaning)
         formats = self._add_date_formats(controls, group, meaning)
         button = _submit_button(controls, group, form, meaning)
-        submission = submission_of(self._page, form, button, self._scripts)
-        if not any(control["name"] for control in controls.values() if control["kind"] not in BUTTONS):
-            submission = Submission()  # a browser would send nothing
+        has_nameless_roles = not _roles_sent(controls).issuperset(islice(meaning.roles, 2))
+        submission = submission_of(self._page, form, button, self._scripts, has_nameless_roles)
         joined = join_radio_buttons(list(controls.values()))
         date_format, lasting_date_format = _chief_date_format(controls, formats)
         description = Description(
@@ -85,7 +86,7 @@ class Describer:
             encoding=encoding,
             posts_back=submission.action is not None and posts_back(self._page, submission.action),
             scripted=submission.is_scripted,
-            date_format=date_format and date_format.pattern,
+            date_format=date_format.pattern if date_format else None,
             date_format_guessed=bool(date_format and date_format.is_guessed),
             controls=joined,
             parameters=[] if form is None else parameters_of(joined),
@@ -181,7 +182,7 @@ def _add_split_dates(controls: dict[Element, ControlDescription], group: Group, 
 def _add_hidden_roles(controls: dict[Element, ControlDescription], meaning: Meaning) -> dict[str, Element]:
     """Give hidden fields the roles that their names tell. Return those that have a role to themselves."""
     shown = {control["role"] for control in controls.values()}
-    sent = {control["role"] for control in controls.values() if control["name"] and not control["disabled"]}
+    sent = _roles_sent(controls)
     alone: dict[str, Element] = {}
     for fitness, role, element in sorted(_hidden_offers(controls, meaning), key=lambda offer: -offer[0]):
         control = controls[element]
@@ -193,9 +194,20 @@ def _add_hidden_roles(controls: dict[Element, ControlDescription], meaning: Mean
                 control["role"], control["label"] = role, _text_beside(element) or None
                 control["fresh"] = False
                 alone[role] = element
-        elif role in shown and (fitness >= _CLEAR_FITNESS or role not in sent):
+        elif role in shown and (role not in sent or _clearly_names(control, role, meaning)):
             control["role"], control["part"] = role, CODE
     return alone
+
+
+def _roles_sent(controls: dict[Element, ControlDescription]) -> set[str | None]:
+    return {control["role"] for control in controls.values() if control["name"]}
+
+
+def _clearly_names(control: ControlDescription, role: str, meaning: Meaning) -> bool:
+    """Return whether its name ends with the role or its code: "fromCityId" does, "fromFareClass" does not."""
+    name = _short_name(control)
+    words = [word for word in plain(name).split() if word not in _CODE_WORDS]
+    return meaning.fitness(name)[role] >= _CLEAR_FITNESS and bool(words) and meaning.fitness(words[-1])[role] > 0
 
 
 def _hidden_offers(controls: dict[Element, ControlDescription], meaning: Meaning) -> list[tuple[float, str, Element]]:
@@ -240,9 +252,12 @@ def _submit_button(
     links = islice(group.root.iter("a", "img"), _MOST_LABELS)
     buttons += [link for link in links if not leads_away(link) and ("onclick" in link.attrib or "href" in link.attrib)]
 
-    def rank(button: Element) -> tuple[bool, bool, bool]:
-        words = f"{_button_label(button)} {button.get('name', '')[-_LONGEST_NAME:]}"
+    def rank(button: Element) -> tuple[bool, ...]:
+        cues = meaning.cues(f"{_button_label(button)} {button.get('name', '')[-_LONGEST_NAME:]}")
+        searches = not cues.isdisjoint(("search", "buy"))
         submits = is_submit(button) or postback_of(button) is not None
-        return not submits, meaning.cues(words).isdisjoint(("search", "buy")), button.get("type") == "reset"
+        is_for_something_else = button.get("type") == "reset" or (not searches and not cues.isdisjoint(_OTHER_ACTIONS))
+        is_likely = submits or (searches and button.tag != "a")
+        return is_for_something_else, not is_likely, not searches, not submits
 
     return min(buttons, key=rank, default=None)

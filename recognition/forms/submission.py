@@ -42,14 +42,19 @@ class Submission:
     is_scripted: bool = True
 
 
-def submission_of(page: Page, form: Element | None, button: Element | None, scripts: Scripts) -> Submission:
-    """Return what happens on a click on `button`, or on the Enter key if there is none."""
+def submission_of(
+    page: Page, form: Element | None, button: Element | None, scripts: Scripts, has_nameless_roles: bool
+) -> Submission:
+    """Return what happens on a click on `button`, or on the Enter key if there is none.
+
+    `has_nameless_roles` says that a browser by itself would not send the chief fields.
+    """
     if form is None:
         return Submission()
     written = _attribute(form, button, "action").strip()
     method = "post" if _attribute(form, button, "method").lower() == "post" else "get"
     handlers = _handlers(form, button, scripts)
-    is_taken_over = _is_taken_over(form, button, handlers)
+    is_taken_over = has_nameless_roles or _is_taken_over(form, button, handlers)
     is_scripted = is_taken_over or button is None or not is_submit(button)
     if written.partition("#")[0] == "":
         has_plain_submit = method == "post" or any(".submit(" in code for code in handlers)
@@ -60,7 +65,7 @@ def submission_of(page: Page, form: Element | None, button: Element | None, scri
     enctype = _attribute(form, button, "enctype").lower()
     if method == "get" or enctype not in (MULTIPART, PLAIN_TEXT):
         enctype = URLENCODED
-    return Submission(action, method, enctype, is_scripted and postback_of(button) is None)
+    return Submission(action, method, enctype, is_scripted and (is_taken_over or postback_of(button) is None))
 
 
 def action_url(page: Page, written: str) -> str | None:

@@ -24,7 +24,8 @@ _is_opaque = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.:-]{20,}|1\d{9}|1\d{12}",
 _LONG_WORD = re.compile(r"[A-Za-z0-9]{6,}")
 # Digits among the letters, capitals that start no words, or more consonants in a row than a word has.
 _is_gibberish = re.compile(
-    r"\d[A-Za-z]+\d|^[0-9a-f]{8,}$|[a-z][A-Z]+[a-z]?[A-Z]+[a-z]{1,2}[A-Z]|[b-df-hj-np-tv-xz]{7}"
+    r"\d[A-Za-z]{1,4}\d|^[a-z]*\d+[a-z][a-z0-9]*$|^[0-9a-f]{8,}$"
+    r"|[a-z][A-Z]+[a-z]?[A-Z]+[a-z]{1,2}[A-Z]|[b-df-hj-np-tv-xz]{7}"
 ).search
 _is_trap_name = re.compile(
     r"honey|(?<![a-z])(?:hp|h?pot|trap|gotcha|bot(?:check|field)?)(?![a-z])"

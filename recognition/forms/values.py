@@ -54,7 +54,7 @@ def _controls_under(boxes: Iterable[Element]) -> set[Element]:
     found: set[Element] = set()
     for box in boxes:
         if box not in found:
-            found.update(box.iter(box.tag, *_TAGS))
+            found.update(box.iter(str(box.tag), *_TAGS))
     return found
 
 

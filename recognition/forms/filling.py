@@ -1,0 +1,201 @@
+"""Fill in a described form: labels become option values, and dates take the site's format."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from difflib import get_close_matches
+
+from recognition.errors import InputError
+from recognition.forms.date_fields import DATE_PARTS, DAY, MONTH, YEAR
+from recognition.forms.date_formats import MONTHS, write_date
+from recognition.forms.description import CODE
+from recognition.forms.values import BUTTONS, parameters_of
+from recognition.verdict import ControlDescription, Description
+from recognition.words import fold
+
+_NEAR_OPTIONS = 8
+_ISO_DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T ](\d\d?):(\d\d))?")
+# What lists add to a name: a number or an initial to sort by, an indent, a code in brackets.
+_ORNAMENT = re.compile(r"^(?:\d{1,4}[ .:-]+|[a-z] ?[-:] ?|[a-z] ?(?=[^\x00-\x7f])|\W+)|\([^()]{1,30}\)$")
+
+
+@dataclass
+class FilledForm:
+    parameters: list[list[str]] = field(default_factory=list)
+    fresh: list[str] = field(default_factory=list)  # the names whose values must come from a new copy of the page
+    notes: list[str] = field(default_factory=list)
+
+
+def fill(description: Description, values: Mapping[str, str], title: str = "") -> FilledForm:
+    """Return what the form sends with `values`, which are by role or by a control's name. `title` is its page's."""
+    controls = [control.copy() for control in description["controls"]]
+    filled, given = FilledForm(), []
+    # A value by name comes last, to overrule what its control's role gave it.
+    roles = {control["role"] for control in controls}
+    for key in sorted(values, key=lambda key: key not in roles):
+        for control in _controls_called(key, controls):
+            value = _value_for(control, key, values[key], title, filled.notes)
+            if value is not None:
+                control["default"], control["disabled"], control["fresh"] = value, False, False
+                given.append(control)
+    filled.parameters = _with_button(controls, description["button"])
+    filled.fresh = [control["name"] for control in controls if control["fresh"] and control["name"]]
+    filled.notes += _unfilled(controls, given, values)
+    if description["date_format_guessed"] and any(control["format"] for control in given):
+        filled.notes.append(
+            f"The page leaves the order of day and month open; {description['date_format']} is a guess."
+        )
+    return filled
+
+
+def _controls_called(key: str, controls: list[ControlDescription]) -> list[ControlDescription]:
+    named = [control for control in controls if control["name"] and control["kind"] not in BUTTONS]
+    if with_role := [control for control in named if control["role"] == key]:
+        return [control for control in with_role if control["part"] != CODE or control["format"]] or with_role[:1]
+    with_name = [control for control in named if control["name"] == key]
+    if with_name and with_name[0]["kind"] == "hidden":
+        with_name[0]["role"] = None  # whoever names a hidden field means to overwrite it
+    if with_name:
+        return with_name[:1]
+    if any(control["role"] == key for control in controls):
+        raise InputError(f"the field for {key} has no name: only the page's script can send it")
+    roles = dict.fromkeys(control["role"] for control in controls if control["role"])
+    names = dict.fromkeys(control["name"] for control in named if not control["role"] and not control["fresh"])
+    raise InputError(f"the form has no {key}; it takes {', '.join(map(str, [*roles, *names][:30]))}")
+
+
+def _value_for(control: ControlDescription, key: str, typed: str, title: str, notes: list[str]) -> str | None:
+    """Return the value that stands for `typed`, or None to leave the control as it is."""
+    is_role = control["role"] == key
+    is_list = control["kind"] in ("select", "radio", "checkbox")
+    if is_role and (control["format"] or control["part"] in DATE_PARTS):
+        return _date_value(control, key, _parse_date(key, typed))
+    if is_role and control["kind"] == "hidden" and control["part"] is None:
+        _check_fixed(control, key, typed, title)
+        return None
+    is_date = is_role and _ISO_DATE.fullmatch(fold(typed))
+    if is_list and (control["kind"] != "select" or _has_choices(control)):
+        return _date_value(control, key, _parse_date(key, typed)) if is_date else _option_value(control, key, typed)
+    if is_date:
+        notes.append(f"The page does not show how it writes a date, so {key} is sent as typed.")
+    elif is_role and (is_list or control["kind"] == "hidden"):
+        notes.append(f"The page's script supplies the choices for {key}, so it is sent as typed; it may need a code.")
+    return typed
+
+
+def _has_choices(control: ControlDescription) -> bool:
+    """A list that a script fills holds at most a prompt."""
+    options = control["options"]
+    return len(options) > 1 or any(value not in ("", "0", "-1", label) for value, label in options)
+
+
+def _check_fixed(control: ControlDescription, key: str, typed: str, title: str) -> None:
+    if not any(fold(typed) in fold(text) for text in (control["label"] or "", title)) and typed != control["default"]:
+        raise InputError(
+            f"this form's {key} is fixed as {control['default']}: leave {key} out, or overwrite it with "
+            f"{control['name']}=VALUE"
+        )
+
+
+def _option_value(control: ControlDescription, key: str, typed: str) -> str:
+    wanted, options = _spelling(typed), [(value, _spelling(label)) for value, label in control["options"]]
+    by_label = [value for value, label in options if label == wanted]
+    by_value = [value for value, _ in options if value == typed]
+    by_bare_label = [value for value, label in options if _ORNAMENT.sub("", label).strip() == wanted]
+    by_folded_value = [value for value, _ in options if _spelling(value) == wanted]
+    values = list(dict.fromkeys(by_label or by_value or by_bare_label or by_folded_value))
+    if len(values) == 1:
+        return values[0]
+    if values:
+        raise InputError(f"{key} has several options {typed}; give one of their values: {', '.join(values[:20])}")
+    raise _unknown_option(control, key, typed)
+
+
+def _spelling(text: str) -> str:
+    return " ".join(fold(text).split())
+
+
+def _unknown_option(control: ControlDescription, key: str, typed: str) -> InputError:
+    labels = {_spelling(label): label for value, label in control["options"] if value}
+    wanted = _spelling(typed)
+    near = [spelling for spelling in labels if spelling and (wanted in spelling or spelling in wanted)]
+    near += get_close_matches(wanted, labels, _NEAR_OPTIONS, 0.45)
+    listed = ", ".join([labels[spelling] for spelling in dict.fromkeys(near or labels)][:_NEAR_OPTIONS])
+    return InputError(f"{key} has no option {typed}; {'the nearest are' if near else 'its options begin'}: {listed}")
+
+
+def _parse_date(key: str, typed: str) -> datetime:
+    if found := _ISO_DATE.fullmatch(fold(typed).upper().strip()):
+        year, month, day, hour, minute = (int(number or 0) for number in found.groups())
+        try:
+            return datetime(year, month, day, hour, minute)  # noqa: DTZ001 (the site's own time)
+        except ValueError:
+            pass
+    raise InputError(f"{key} takes a date such as 2027-02-03, not {typed!r}")
+
+
+def _date_value(control: ControlDescription, key: str, moment: datetime) -> str:
+    written = control["format"] and write_date(moment, control["format"])
+    if written and (control["kind"] != "select" or not _has_choices(control)):
+        return written
+    options = [(value, label) for value, label in control["options"] if value]
+    if written:
+        matches = [value for value, _ in options if re.search(rf"(?<!\d){re.escape(written)}(?!\d)", value)]
+    else:
+        # The label first, since values may count from 0.
+        matches = [value for value, label in options if _names_date(label, control["part"], moment)]
+        matches += [value for value, _ in options if _names_date(value, control["part"], moment)]
+    is_list_of_month_names = control["part"] == MONTH and not any(label[:1].isdigit() for _, label in options)
+    if is_list_of_month_names and len(options) >= 12:
+        return options[-12:][moment.month - 1][0]
+    if not matches:
+        raise _unknown_option(control, key, written or f"{moment:%Y-%m-%d}")
+    return matches[0]
+
+
+def _names_date(text: str, part: str | None, moment: datetime) -> bool:
+    """Return whether an option's text is this part of `moment`, or with no part, its day."""
+    text, year, month, day = fold(text), moment.year, moment.month, moment.day
+    numbers = [int(number) for number in re.findall(r"\d{1,8}", text)]
+    has_month_name = MONTHS[month - 1][:3].lower() in text
+    if part == YEAR:
+        return numbers in ([year], [year % 100])
+    if part == MONTH:
+        return numbers == [month] or has_month_name
+    if part == DAY:
+        return numbers == [day]
+    if part is not None:
+        spellings = [[year, month], [month, year], [year * 100 + month], [month * 10_000 + year]]
+        return numbers in spellings or (has_month_name and numbers in ([year], [year % 100]))
+    if has_month_name:
+        return numbers in ([day], [day, year])
+    is_month_first = "月" in text or "월" in text or "." not in text
+    return numbers[:3] in ([year, month, day], [day, month, year], [month, day] if is_month_first else [day, month])
+
+
+def _with_button(controls: list[ControlDescription], button: list[list[str]]) -> list[list[str]]:
+    """A submit button adds its pairs in its own place. A link button sets hidden fields that the form may have."""
+    for place, control in enumerate(controls):
+        name = control["name"]
+        is_clicked = control["kind"] == "submit" and [[name, control["default"]]] == button
+        if is_clicked or (control["kind"] == "image" and button and button[0][0] == (f"{name}.x" if name else "x")):
+            return parameters_of(controls[:place]) + button + parameters_of(controls[place:])
+    to_set = {pair[0]: pair[1] for pair in button}
+    pairs = [[name, to_set.pop(name, value)] for name, value in parameters_of(controls)]
+    return pairs + [[name, value] for name, value in to_set.items()]
+
+
+def _unfilled(
+    controls: list[ControlDescription], given: list[ControlDescription], values: Mapping[str, str]
+) -> list[str]:
+    notes, done = [], set(map(id, given))
+    for control in controls:
+        name, role = control["name"], control["role"]
+        if not name or id(control) in done:
+            continue
+        if control["part"] == CODE and role in values:
+            notes.append(f"The page's script may set {name} to go with {role}; give it as {name}=VALUE.")
+        elif control["required"] and not (control["default"] or control["disabled"] or control["fresh"]):
+            notes.append(f"The form requires {role or name}, which is empty.")
+    return notes

@@ -1,0 +1,73 @@
+"""The HTTP request that a browser makes of a form's parameters.
+
+form2request does not serve here: it needs the live page, always encodes as UTF-8, and has no multipart bodies.
+"""
+
+import re
+from dataclasses import dataclass
+from hashlib import sha256
+from urllib.parse import quote_plus
+
+from recognition.errors import InputError
+from recognition.forms.submission import MULTIPART, PLAIN_TEXT
+from recognition.verdict import Description
+
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_Pairs = list[tuple[bytes, bytes]]
+
+
+@dataclass(frozen=True)
+class FormRequest:
+    method: str
+    url: str
+    headers: dict[str, str]
+    body: bytes
+
+
+def check_callable(description: Description) -> str:
+    """Return the form's action. Raise InputError if there is none to send a request to."""
+    action = description["action"]
+    if action is None:
+        raise InputError("a script submits this form, and the page does not say where to; only a browser can send it")
+    if not action.startswith(("http://", "https://")):
+        raise InputError(f"the form's action is {action!r}, relative to a page whose web address is not known")
+    return action
+
+
+def request_for(description: Description, parameters: list[list[str]], page_url: str) -> FormRequest:
+    action, encoding = check_callable(description), description["encoding"]
+    pairs = [(_encoded(name, encoding), _encoded(value, encoding)) for name, value in parameters]
+    headers = {"Referer": page_url.partition("#")[0]} if page_url.startswith(("http://", "https://")) else {}
+    if description["method"] == "get":
+        return FormRequest("GET", f"{action.partition('?')[0]}?{_urlencoded(pairs)}", headers, b"")
+    content_type = str(description["enctype"])
+    if content_type == MULTIPART:
+        boundary = f"----formscout{sha256(repr(pairs).encode()).hexdigest()[:24]}"
+        files = {control["name"] for control in description["controls"] if control["kind"] == "file"}
+        body = _multipart(pairs, boundary.encode(), {_encoded(name or "", encoding) for name in files})
+        content_type += f"; boundary={boundary}"
+    elif content_type == PLAIN_TEXT:
+        body = b"".join(b"%s=%s\r\n" % pair for pair in pairs)
+    else:
+        body = _urlencoded(pairs).encode()
+    return FormRequest("POST", action, headers | {"Content-Type": content_type}, body)
+
+
+def _encoded(text: str, encoding: str) -> bytes:
+    return _LINE_BREAK.sub("\r\n", text).encode(encoding, "xmlcharrefreplace")
+
+
+def _urlencoded(pairs: _Pairs) -> str:
+    query = "&".join(f"{quote_plus(name, '*')}={quote_plus(value, '*')}" for name, value in pairs)
+    return query.replace("~", "%7E")
+
+
+def _multipart(pairs: _Pairs, boundary: bytes, files: set[bytes]) -> bytes:
+    parts = []
+    for name, value in pairs:
+        quoted = name.replace(b'"', b"%22").replace(b"\r\n", b"%0D%0A")
+        head = b'Content-Disposition: form-data; name="%s"' % quoted
+        if name in files:
+            head += b'; filename=""\r\nContent-Type: application/octet-stream'
+        parts.append(b"--%s\r\n%s\r\n\r\n%s\r\n" % (boundary, head, value))
+    return b"".join(parts) + b"--%s--\r\n" % boundary
