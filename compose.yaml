@@ -2,6 +2,8 @@
 x-formscout: &formscout
   build: .
   init: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
   restart: unless-stopped
   environment:
     FORMSCOUT_DB: postgresql://formscout:${POSTGRES_PASSWORD:?set it in .env}@database/formscout
@@ -9,6 +11,19 @@ x-formscout: &formscout
     FORMSCOUT_TOKEN: ${FORMSCOUT_TOKEN:?set it in .env}
     FORMSCOUT_CONTACT: ${FORMSCOUT_CONTACT:-}
     TZ: ${TZ:-UTC}
+    # These are passed on if .env or the shell sets them.
+    FORMSCOUT_NOTIFY:
+    FORMSCOUT_SEARXNG_URL:
+    FORMSCOUT_QIANFAN_KEY:
+    FORMSCOUT_QIANFAN_URL:
+    http_proxy:
+    https_proxy:
+    all_proxy:
+    no_proxy:
+    HTTP_PROXY:
+    HTTPS_PROXY:
+    ALL_PROXY:
+    NO_PROXY:
   volumes:
     - home:/data
   depends_on:

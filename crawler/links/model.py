@@ -11,6 +11,7 @@ from storage.crawl.frontier import Waiting
 
 HIGH = 0.3  # a link that is worth trying even on a host whose form is found
 TRAIT = "+"  # marks a word that tells the kind of link, such as an outward one
+OFFER = "+offer"  # marks a frame, or a link that offers the topic: it is followed whatever has been learned
 _CLEARLY_LESS = 0.75
 _LEARNING_RATE = 1.5
 _WORTH_LEARNING = 0.08  # smaller errors would fill the model with every word of the web
@@ -29,7 +30,8 @@ class LinkModel:
         self.read = self.words.read
 
     def chance(self, prior: float, words: str) -> float:
-        return 0.99 / (1 + math.exp(-prior - min(max(self._learned(words), _LEAST_LEARNED), _MOST_LEARNED)))
+        chance = 0.99 / (1 + math.exp(-prior - min(max(self._learned(words), _LEAST_LEARNED), _MOST_LEARNED)))
+        return HIGH if chance < HIGH and OFFER in words else chance
 
     def _learned(self, words: str) -> float:
         return sum(filter(None, map(self.weights.get, words.split())))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -22,7 +22,8 @@ _OVERRULES = {
 _OFFER = 0.48  # "Tickets" and "Book now" promise more; "Valley Bus Lines" and "Rail travel" less
 _TAB, _TAB_WORDS = 0.62, 2  # a bare "Buses" beside a flight form leads to the bus form
 _MAX_WORDS, _LONGEST_WORD = 8, 24
-_LONGEST_NAME = 42  # bytes, which is about as many words in any script
+_LONGEST_NAME, _LONGEST_OFFER = 42, 90  # bytes, which is about as many words in any script
+_IN_HEADLINE = 0.7  # "How to buy a house" promises less than "Buy"
 _LONGEST_TEXT = 200
 _SHORTEST_PART = 6  # letters of a keyword that may be part of a longer word
 _NUMBER = re.compile(r"\d+")
@@ -49,7 +50,7 @@ class LinkWords:
 
     def offers(self, label: str) -> bool:
         """Return whether the label offers the topic, as "Buy tickets" does and a company's name does not."""
-        return self.promise(label) >= _OFFER
+        return _size(label) <= _LONGEST_OFFER and self.promise(label) >= _OFFER
 
     def names_partners(self, heading: str) -> bool:
         return _PARTNERS in self._vocabulary.cues(heading[:_LONGEST_TEXT])
@@ -64,8 +65,8 @@ class LinkWords:
     def _read(self, text: str, mark: str = " ") -> tuple[float, str]:
         """Return the text's promise, and the words to learn from. Each word has `mark` before it."""
         promise = self.promise(text)
-        if "/" not in text and len(text.encode(errors="replace")) > _LONGEST_NAME:
-            return promise, ""  # a headline, which will not recur
+        if "/" not in text and _size(text) > _LONGEST_NAME:
+            return _IN_HEADLINE * promise, ""  # its words will not recur
         words = [word for word in words_in(text) if _is_telling(word)]
         if 0 < promise < _TAB and 0 < len(words) <= _TAB_WORDS and self._names_a_mode(text):
             promise = _TAB
@@ -75,11 +76,16 @@ class LinkWords:
         return not self._vocabulary.cues(text[:_LONGEST_TEXT]).isdisjoint(self._topic.modes)
 
     def _weight_of(self, cues: frozenset[str]) -> float:
-        counted = set(cues)
-        for cue in cues & _OVERRULES.keys():
-            counted -= _OVERRULES[cue]
-        counted.update(*[self._topic.vocabulary.implied.get(cue, ()) for cue in counted])
+        overruled = {other for cue in cues for other in _OVERRULES.get(cue, ()) if other in cues}
+        counted = self._with_implied(cues - self._with_implied(overruled))
         return sum(self._topic.link_cues.get(cue, 0) for cue in counted)
+
+    def _with_implied(self, cues: Set[str]) -> set[str]:
+        return set(cues).union(*[self._topic.vocabulary.implied.get(cue, ()) for cue in cues])
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
 
 
 def _is_telling(word: str) -> bool:

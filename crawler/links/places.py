@@ -1,0 +1,96 @@
+"""Judge a link by where it stands on its page. This helps most where its own words are unknown or vague."""
+
+import re
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from lxml import etree
+
+from crawler.links.extract import Written, label_of
+from crawler.links.words import LinkWords
+
+# Log-odds. They were fitted to real pages with the links' own words hidden, and rounded.
+_BOX, _FORM = 1.6, 2.0  # times the promise of the box's names, and of a password in the form around the link
+_EARLY, _NEIGHBOUR = 0.7, 0.6
+_MOST = 2.2
+_EACH_LEVEL = 0.75  # the part of a box's promise that reaches the boxes inside it
+_EARLY_LINKS = 15
+_ZONE = re.compile(r"head|foot|nav|menu|side")
+_LONGEST_NAME = 80
+_DEEPEST = 40
+
+
+class Place(NamedTuple):
+    bonus: float = 0.0  # log-odds
+    markup: float = 0.0  # the promise of the link's id, class, tooltip and icon, which are in English on most sites
+    zone: str = ""  # the part of the page, such as "foot"; the crawl learns a weight for each
+
+
+NOWHERE = Place()
+
+
+class _Box(NamedTuple):
+    promise: float = 0.0
+    zone: str = ""
+    has_password: bool = False
+
+
+class Places:
+    """The places of one page's links."""
+
+    def __init__(self, links: list[Written], words: LinkWords) -> None:
+        self._elements = [element for _, element in links]
+        self._numbers = {element: number for number, element in enumerate(self._elements)}
+        self._words = words
+        self._boxes: dict[etree._Element, _Box] = {}
+        self._label_promises: dict[int, float] = {}
+
+    def of(self, element: etree._Element) -> Place:
+        box, number = self._box(element.getparent(), _DEEPEST), self._numbers[element]
+        bonus = _BOX * box.promise
+        if box.has_password:
+            bonus += _FORM * max(self._words.promise("password"), 0)
+        if number < _EARLY_LINKS:
+            bonus += _EARLY
+        # "Log in" stands beside "Register", and the ticket search beside the timetables.
+        if self._label_promise(number - 1) > 0 or self._label_promise(number + 1) > 0:
+            bonus += _NEIGHBOUR
+        return Place(min(bonus, _MOST), self._markup_promise(element), box.zone)
+
+    def _label_promise(self, number: int) -> float:
+        if number not in self._label_promises:
+            exists = 0 <= number < len(self._elements)
+            self._label_promises[number] = self._words.read(label_of(self._elements[number]))[0] if exists else 0
+        return self._label_promises[number]
+
+    def _markup_promise(self, element: etree._Element) -> float:
+        names = [_names(element), element.get("title", "")]
+        for icon in islice(element, 2):
+            names += [_names(icon), icon.get("src", "").rpartition("/")[2]]
+        text = " ".join(names).strip()
+        return max(self._words.promise(text), 0) if text else 0
+
+    def _box(self, element: etree._Element | None, levels: int) -> _Box:
+        if element is None or not levels or element.tag == "body":
+            return _Box()
+        if element not in self._boxes:
+            outer, names = self._box(element.getparent(), levels - 1), _names(element)
+            promise = max(self._words.promise(names) if names else 0, _EACH_LEVEL * outer.promise)
+            has_password = outer.has_password or (element.tag == "form" and _has_password(element))
+            self._boxes[element] = _Box(promise, _zone_of(f"{element.tag!s} {names}") or outer.zone, has_password)
+        return self._boxes[element]
+
+
+def _names(element: etree._Element) -> str:
+    return f"{element.get('id', '')} {element.get('class', '')}"[:_LONGEST_NAME].strip()
+
+
+def _has_password(form: etree._Element) -> bool:
+    return any(field.get("type", "").lower() == "password" for field in islice(form.iter("input"), 50))
+
+
+@lru_cache(maxsize=2000)
+def _zone_of(names: str) -> str:
+    zone = _ZONE.search(names.lower())
+    return zone[0].replace("menu", "nav") if zone else ""
