@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, Text, bindparam, cast, delete, insert, select, update
+from sqlalchemy import Text, bindparam, cast, delete, insert, select, update
 
 from storage.database import Connection
 from storage.schema import observations, sightings
@@ -144,7 +144,7 @@ def sightings_like(
 
 def all_sightings(connection: Connection, topic: str) -> Iterator[Sighting]:
     columns = sightings.c["id", "url", "result_id", "action", "origin", "first_seen", "fetches"]
-    query: Select[Any] = select(*columns, sightings.c.form.is_not(None)).where(sightings.c.topic == topic)
+    query: Any = select(*columns, sightings.c.form.is_not(None)).where(sightings.c.topic == topic)
     return (Sighting(*row) for row in connection.execute(query.order_by(sightings.c.id)))
 
 
