@@ -9,6 +9,7 @@ from sqlalchemy import delete, select, update
 from storage.crawl.links import Kind
 from storage.database import Connection, upsert
 from storage.schema import blocked_sites, hosts, now, pages, seeds, sites
+from storage.sites.rows import add_lone_rows, drop_seed
 
 
 class Origin(StrEnum):
@@ -29,6 +30,7 @@ def add_seeds(connection: Connection, topic: str, origin: Origin, given: Iterabl
         insert = insert.on_conflict_do_nothing()
     if rows:
         connection.execute(insert, list(rows.values()))
+        add_lone_rows(connection, topic, list(rows))
 
 
 def list_seeds(connection: Connection, topic: str) -> list[dict[str, Any]]:
@@ -36,10 +38,15 @@ def list_seeds(connection: Connection, topic: str) -> list[dict[str, Any]]:
     return [dict(row) for row in connection.execute(query).mappings()]
 
 
+def list_seed_urls(connection: Connection, topic: str) -> list[str]:
+    return list(connection.scalars(select(seeds.c.url).where(seeds.c.topic == topic)))
+
+
 def remove_seed(connection: Connection, topic: str, url: str, site: str) -> bool:
     site_hosts = select(hosts.c.id).join(sites).where(sites.c.topic == topic, sites.c.name == site)
     own_page = pages.c.host_id.in_(site_hosts), pages.c.url == url, pages.c.kind != Kind.LINK
     connection.execute(update(pages).where(*own_page).values(kind=Kind.LINK, priority=None, due_at=None))
+    drop_seed(connection, topic, url)
     return connection.execute(delete(seeds).where(seeds.c.topic == topic, seeds.c.url == url)).rowcount > 0
 
 

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import groupby, islice, zip_longest
+from operator import attrgetter
 
 from crawler.seeds.seed import Seed
 from crawler.seeds.typed import COMMENT, seeds_in
@@ -19,6 +20,9 @@ _HEADINGS = [
         r"(?<![a-z])(sites?|s[ií]tio|sito|situs|strona|domains?|hosts?|address(es)?)(?![a-z])|域名|网站|網站|地址"
     ),
 ]
+_NAME_HEADING = re.compile(
+    r"(?<![a-z])(name|nom|nombre|nome|station|operator|company)(?![a-z])|名称|名稱|站名|駅名|назван"
+)
 _SAMPLE_LINES = 1000
 _NUMBER = re.compile(r"[-+#]?[\d.,]+")
 _NO_COMMENT = re.compile(r"#(\d+|[A-Z/0]+[!?]?)$")  # a row's number, or a spreadsheet's error such as #N/A
@@ -82,6 +86,23 @@ def read_rows(worksheet: str, lines: list[Line], layout: Layout) -> list[SheetRo
             typed = " ".join(filter(None, (line.cells[column] for column in columns)))
             rows.append(SheetRow(worksheet, line.number, cells, seeds, typed))
     return rows
+
+
+def name_columns(rows: list[SheetRow]) -> dict[str, str]:
+    """Return for each worksheet the heading of the column that names its sites, or an empty one."""
+    by_worksheet = groupby(rows, attrgetter("worksheet"))
+    return {worksheet: _name_column(list(islice(its_rows, _SAMPLE_LINES))) for worksheet, its_rows in by_worksheet}
+
+
+def _name_column(rows: list[SheetRow]) -> str:
+    """Names differ from row to row, and have fewer digits than codes do. They mostly stand to the left."""
+    scores = {"": 0.0}
+    for place, heading in enumerate(rows[0].cells):
+        cells = {row.cells[heading] for row in rows if row.cells[heading] not in row.typed or not row.seeds}
+        names = [cell for cell in cells if sum(map(str.isalpha, cell)) > sum(map(str.isdigit, cell))]
+        is_named = bool(_NAME_HEADING.search(heading.lower()))
+        scores[heading] = len(names) * (1 + is_named) * 0.9**place
+    return max(scores, key=scores.__getitem__)
 
 
 def _seeds_at(line: Line, column: int) -> list[Seed]:

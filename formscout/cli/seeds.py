@@ -1,35 +1,37 @@
 from collections import defaultdict
-from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from crawler.home import database_url, learned_topics
-from crawler.seeds.files import read_seeds
+from crawler.seeds.files import SeedList, read_seeds
+from crawler.seeds.remembering import forget_sheet, remember
 from crawler.seeds.seed import Seed, shown
+from crawler.sites.verdicts import judge_sites
 from crawler.urls import host_of, site_of
 from formscout.cli import new_app
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import tell
 from recognition.errors import InputError
 from recognition.topics.folder import load_topic
+from recognition.topics.topic import Topic
 from storage import seeds as stored
 from storage.database import Database
 from storage.seeds import Origin
 
 app = new_app()
 _COLUMNS = ("url", "site", "origin", "query", "blocked", "added_at")
-_MOST_PROBLEMS = 20
 _TOPIC = "ticketing"
 
-Topic = Annotated[str | None, typer.Option(metavar="NAME", help=f"Whose seeds.  [default: {_TOPIC}]")]
+TopicName = Annotated[str | None, typer.Option(metavar="NAME", help=f"Whose seeds.  [default: {_TOPIC}]")]
 Blocked = Annotated[bool, typer.Option("--blocked", help="List the blocked sites instead.")]
-Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help="A URL, a domain or a seed file.")]
+Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help="A URL, a domain, a list or a sheet.")]
 
 
 @app.callback(invoke_without_command=True)
 def seeds(
-    context: typer.Context, topic: Topic = None, blocked: Blocked = False, style: FormatOption = Format.TABLE
+    context: typer.Context, topic: TopicName = None, blocked: Blocked = False, style: FormatOption = Format.TABLE
 ) -> None:
     """List, add, remove and block the sites to start from. Alone, it lists them."""
     context.default_map = dict.fromkeys(("add", "remove"), {"topic": topic})  # noqa: RUF024 - only read
@@ -39,9 +41,9 @@ def seeds(
 
 
 @app.command("list")
-def list_(topic: Topic = None, blocked: Blocked = False, style: FormatOption = Format.TABLE) -> None:
+def list_(topic: TopicName = None, blocked: Blocked = False, style: FormatOption = Format.TABLE) -> None:
     """List the remembered seeds."""
-    topic = _known(topic)
+    topic = _known(topic).name
     with Database(database_url()).read() as connection:
         rows, barred = stored.list_seeds(connection, topic), stored.list_blocked(connection)
     if blocked:
@@ -56,13 +58,16 @@ def list_(topic: Topic = None, blocked: Blocked = False, style: FormatOption = F
 
 
 @app.command()
-def add(sources: Sources, topic: Topic = None) -> None:
+def add(sources: Sources, topic: TopicName = None) -> None:
     """Remember seeds for every later crawl."""
-    topic = _known(topic)
-    given = {seed.url: seed for source in sources for seed in _read(source)}
+    known_topic = _known(topic)
+    topic = known_topic.name
+    lists = list(map(_read, sources))
+    given = {seed.url for source in lists for seed in source.seeds}
     with Database(database_url()).write() as connection:
-        known = given.keys() & {row["url"] for row in stored.list_seeds(connection, topic)}
-        stored.add_seeds(connection, topic, Origin.USER, map(asdict, given.values()))
+        known = given & {row["url"] for row in stored.list_seeds(connection, topic)}
+        remember(connection, topic, lists, tell)
+        judge_sites(connection, known_topic)
         barred = stored.list_blocked(connection) & set(map(site_of, given))
     tell(f"Added {_count(len(given) - len(known), 'seed')}{f'; {len(known)} known already' if known else ''}.")
     for site in sorted(barred):
@@ -75,20 +80,21 @@ def remove(
         list[str] | None, typer.Argument(metavar="SOURCE...", help="A URL, a seed file, or a domain for all its seeds.")
     ] = None,
     origin: Annotated[Origin | None, typer.Option(case_sensitive=False, help="The seeds that came this way.")] = None,
-    topic: Topic = None,
+    topic: TopicName = None,
 ) -> None:
     """Forget seeds. What was found from them stays, and is still re-checked."""
     if not sources and not origin:
         raise InputError("name the seeds to remove: a URL, a domain, a seed file, or --origin")
-    topic = _known(topic)
-    given = {source: _read(source) for source in sources or ()}
+    known_topic = _known(topic)
+    topic = known_topic.name
     with Database(database_url()).write() as connection:
         urls = {row["url"] for row in stored.list_seeds(connection, topic) if origin in (None, row["origin"])}
-        if given:
-            urls = _named(given, urls)
-        for url in urls:
-            stored.remove_seed(connection, topic, url, site_of(url))
-    tell(f"Removed {_count(len(urls), 'seed')}.")
+        in_sheets = {source: forget_sheet(connection, topic, Path(source)) for source in sources or ()}
+        if sources:
+            urls = _named({source: _read(source).seeds for source in sources if in_sheets[source] is None}, urls)
+        removed = sum(stored.remove_seed(connection, topic, url, site_of(url)) for url in urls)
+        judge_sites(connection, known_topic)
+    tell(f"Removed {_count(removed + sum(filter(None, in_sheets.values())), 'seed')}.")
 
 
 @app.command()
@@ -112,17 +118,15 @@ def unblock(sources: Sources) -> None:
     tell(f"Unblocked {_listed(freed)}.")
 
 
-def _known(topic: str | None) -> str:
-    return load_topic(topic or _TOPIC, learned_topics()).name
+def _known(topic: str | None) -> Topic:
+    return load_topic(topic or _TOPIC, learned_topics())
 
 
-def _read(source: str) -> list[Seed]:
+def _read(source: str) -> SeedList:
     found = read_seeds(source)
-    for problem in found.problems[:_MOST_PROBLEMS]:
+    for problem in found.first_problems():
         tell(problem)
-    if len(found.problems) > _MOST_PROBLEMS:
-        tell(f"… and {_count(len(found.problems) - _MOST_PROBLEMS, 'more unusable line')}.")
-    return found.seeds
+    return found
 
 
 def _named(given: dict[str, list[Seed]], urls: set[str]) -> set[str]:
@@ -145,7 +149,7 @@ def _schemeless(url: str) -> str:
 
 
 def _sites(sources: list[str]) -> list[str]:
-    return sorted({site_of(seed.url) for source in sources for seed in _read(source)})
+    return sorted({site_of(seed.url) for source in sources for seed in _read(source).seeds})
 
 
 def _listed(sites: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from pathlib import PurePath
 
 from formscout.inputs.dates import parse_moment
 from formscout.output.terminal import printable
@@ -9,6 +10,9 @@ from recognition.errors import InputError
 from storage.queries.changes import KINDS, ChangeFilter
 from storage.queries.search import search_words
 from storage.queries.selection import CURRENT, STATUSES, Selection, Sort
+from storage.seeds import Origin
+from storage.site_tables import SiteVerdict
+from storage.sites.listing import SiteFilter
 
 MAX_SEARCH_LENGTH = 2000
 MAX_SEARCH_WORDS = 20
@@ -30,12 +34,7 @@ def select_results(
     sort: Sort = Sort.SCORE,
     reverse: bool = False,
 ) -> Selection:
-    if len(search) > MAX_SEARCH_LENGTH or len(search_words(search)) > MAX_SEARCH_WORDS:
-        raise InputError(
-            "a search may have {words} words and {length} characters at most",
-            words=MAX_SEARCH_WORDS,
-            length=MAX_SEARCH_LENGTH,
-        )
+    _check_search(search)
     if any(score is not None and not 0 <= score <= 1 for score in (min_score, max_score)):
         raise InputError("a score is a number from 0 to 1")
     site, host = _site_and_host(site) if site and site.strip() else (None, None)
@@ -59,6 +58,36 @@ def select_results(
 
 def select_changes(since: str | None, topic: str | None, kind: Sequence[str]) -> ChangeFilter:
     return ChangeFilter(_moment(since), topic and printable(topic), _among(kind, KINDS, "kind") or KINDS)
+
+
+def select_sites(
+    search: str,
+    verdict: Sequence[str],
+    reason: Sequence[str],
+    vendor: str | None,
+    sheet: str | None,
+    topic: str | None,
+    origin: Sequence[str],
+) -> SiteFilter:
+    _check_search(search)
+    return SiteFilter(
+        search=search.strip(),
+        verdict=_among(verdict, tuple(map(str, SiteVerdict)), "verdict"),
+        reason=_values(text.lower() for text in reason),
+        vendor=_site_and_host(vendor)[0] if vendor and vendor.strip() else None,
+        sheet=PurePath(printable(sheet)).name if sheet else None,
+        topic=printable(topic) if topic else None,
+        origin=_among(origin, tuple(map(str, Origin)), "origin"),
+    )
+
+
+def _check_search(search: str) -> None:
+    if len(search) > MAX_SEARCH_LENGTH or len(search_words(search)) > MAX_SEARCH_WORDS:
+        raise InputError(
+            "a search may have {words} words and {length} characters at most",
+            words=MAX_SEARCH_WORDS,
+            length=MAX_SEARCH_LENGTH,
+        )
 
 
 def _moment(text: str | None, end_of_day: bool = False) -> datetime | None:

@@ -6,14 +6,27 @@ from fastapi import APIRouter
 from starlette.requests import Request
 
 from formscout.digest.reading import digest_page
-from formscout.web.api_models import Change, Failure, Item, Listing, Refusal, ResultListing, Run, WholeResult, WholeRun
+from formscout.web.api_models import (
+    Change,
+    Failure,
+    Item,
+    Listing,
+    Refusal,
+    ResultListing,
+    Run,
+    SiteListing,
+    WholeResult,
+    WholeRun,
+)
 from formscout.web.pages.digest import SelectedItems
+from formscout.web.pages.sites import SelectedSites
 from formscout.web.parameters import Db, Paging, SelectedChanges, SelectedResults, TopicName
 from formscout.web.rendering import found, link
 from storage.queries.changes import page_of_changes
 from storage.queries.paging import Page
 from storage.queries.results import get_result, search_results
 from storage.queries.runs import get_run, page_of_failures, page_of_runs
+from storage.sites.listing import page_of_sites
 
 router = APIRouter(prefix="/api", responses={"4XX": {"model": Refusal, "description": "Refused"}})
 
@@ -29,6 +42,13 @@ def results(request: Request, database: Db, selection: SelectedResults, window: 
 def result(database: Db, id: int) -> Any:
     """One result, with its controls and parameters, its offers, its evidence and its history."""
     return found(get_result(database, id))
+
+
+@router.get("/sites", response_model=SiteListing)
+def sites(request: Request, database: Db, wanted: SelectedSites, window: Paging) -> Any:
+    """The verdict on each seed, or each row of a sheet, in your order."""
+    page, tally = page_of_sites(database, wanted, window)
+    return _listing(request, page) | {"total": tally.total}
 
 
 @router.get("/changes", response_model=Listing[Change])

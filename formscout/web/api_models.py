@@ -85,6 +85,36 @@ class WholeResult(Result):
     description: dict[str, Any] | None
 
 
+class SiteForm(BaseModel):
+    id: int
+    url: str
+    page: str
+    relation: str
+    vendor: str | None
+    status: str
+
+
+class Site(BaseModel):
+    seed: str | None
+    columns: dict[str, str]
+    verdict: str
+    reason: str | None
+    evidence: str | None
+    forms: list[SiteForm]
+    name: str | None
+    seeds: list[str]
+    checked_at: datetime | None
+    sheet: str | None
+    worksheet: str | None
+    line: int | None
+    topic: str
+    origin: str
+
+
+class SiteListing(Listing[Site]):
+    total: int
+
+
 class Change(Turn):
     id: int
     result_id: int

@@ -14,14 +14,14 @@ from formscout.web import api
 from formscout.web.access import Access
 from formscout.web.guard import Guard
 from formscout.web.language import N_
-from formscout.web.pages import api_guide, changes, digest, results, review, runs, sign_in, trial
+from formscout.web.pages import api_guide, changes, digest, results, review, runs, sign_in, sites, trial
 from formscout.web.rendering import failure, refusal
 from recognition.errors import InputError
 from storage.database import Database
 from storage.errors import StorageError
 from storage.queries.paging import BadCursor
 
-_PAGES = (results, changes, runs, digest, review, trial, api_guide, sign_in)
+_PAGES = (results, sites, changes, runs, digest, review, trial, api_guide, sign_in)
 # By pydantic's type of error, since its own messages are in English only.
 _BAD_VALUES = {
     "int_parsing": N_("{name} must be a whole number"),

@@ -1,4 +1,5 @@
-"""Text search: every word must occur somewhere in a result's title, field labels or address.
+"""Text search: every word must occur somewhere in a result's title, field labels or address, or in a sheet's row
+that offers it.
 
 Text and words are folded alike in Python, and the database only looks for substrings. So both databases agree, and
 scripts that put no space between words need no tokeniser.
@@ -11,12 +12,13 @@ from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
-from sqlalchemy import ColumnElement, Integer
+from sqlalchemy import ColumnElement, Integer, exists, select, tuple_
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import GenericFunction
 
-from storage.schema import results
+from storage.schema import offers, results
+from storage.site_tables import LAST_PLACE, row_seeds, site_rows
 
 # Every search reads the text of every result, so it is kept short.
 _TITLE_BYTES, _LABEL_BYTES, _ADDRESS_BYTES = 750, 450, 800
@@ -31,6 +33,7 @@ _SEPARATOR = re.compile(
     r"\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65]"
     r"|(?<=[\u3400-\u9fff])[!-/:-@\[-`{-~]|[!-/:-@\[-`{-~](?=[\u3400-\u9fff])"
 )
+_OFFERED = results.alias("offered")
 _PUNYCODE = re.compile(r"\bxn--([a-z0-9-]+)")
 _PLAIN_LETTERS = str.maketrans("ıłøđ", "ilod")  # Unicode does not take these for a letter with an accent
 
@@ -65,12 +68,22 @@ def search_words(query: str) -> list[str]:
 
 
 def search_conditions(query: str) -> list[ColumnElement[bool]]:
+    return [holds_word(results.c.search_text, word) | _is_offered_by(word) for word in search_words(query)]
+
+
+def holds_word(text: ColumnElement[str], word: str) -> ColumnElement[bool]:
     # LIKE is the quicker for a word that starts in ASCII, and takes twice as long for any other.
-    text = results.c.search_text
-    return [
-        text.contains(word, autoescape=True) if word[0].isascii() else strpos(text, word) > 0
-        for word in search_words(query)
-    ]
+    return text.contains(word, autoescape=True) if word[0].isascii() else strpos(text, word) > 0
+
+
+def _is_offered_by(word: str) -> ColumnElement[bool]:
+    """A vendor's form says nothing of the stations that use it, but their rows in the user's sheet do."""
+    rows = select(site_rows.c.id).where(site_rows.c.place != LAST_PLACE, holds_word(site_rows.c.search_text, word))
+    seeds = select(row_seeds.c.topic, row_seeds.c.seed).where(row_seeds.c.row_id.in_(rows))
+    # A form that is gone is still known by the station that had it.
+    form_is_gone = exists().where(_OFFERED.c.id == offers.c.result_id, _OFFERED.c.status == "gone")
+    offered = select(offers.c.result_id).where(tuple_(offers.c.topic, offers.c.seed).in_(seeds))
+    return results.c.id.in_(offered.where((offers.c.status != "gone") | form_is_gone))
 
 
 class strpos(GenericFunction[int]):

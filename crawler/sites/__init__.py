@@ -1,0 +1,1 @@
+"""The verdict on each of the user's sites."""

@@ -1,0 +1,28 @@
+"""What a link's words say about the page behind it, as far as a site's verdict depends on them."""
+
+from urllib.parse import unquote
+
+from crawler.links.words import LinkWords
+from recognition.signs.finding import sign_words
+from recognition.topics.topic import Topic
+
+_PLAIN_PROMISE = 0.6  # "Book now" promises this much; "Student fares" does not
+
+
+class Wording:
+    def __init__(self, topic: Topic) -> None:
+        self.signs = sign_words(topic)
+        self._links = LinkWords(topic)
+
+    def offers_form(self, label: str) -> bool:
+        """Return whether a visitor would expect the topic's form behind a link with this label."""
+        if not label or not self._links.offers(label):
+            return False
+        cues = self.signs.cues(label)
+        return "buy" in cues or ("timetable" not in cues and self._links.promise(label) >= _PLAIN_PROMISE)
+
+    def names_form(self, url: str) -> bool:
+        return self._links.offers(unquote(url[:200]))
+
+    def names_login(self, url: str) -> bool:
+        return "login" in self.signs.cues(unquote(url.partition("?")[0][:200]))

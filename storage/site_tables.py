@@ -1,0 +1,75 @@
+"""The tables behind `formscout sites`. A change here needs a migration."""
+
+from enum import StrEnum
+
+from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text, text
+
+from storage.schema import Json, LongId, Moment, metadata
+
+LAST_PLACE = 2**31 - 1  # of a seed that is in no sheet
+
+
+class SiteVerdict(StrEnum):
+    """Of a row's several addresses, the one whose verdict is first here speaks for it."""
+
+    FOUND = "found"
+    UNFINISHED = "unfinished"
+    NONE = "none"
+    UNREACHABLE = "unreachable"
+    NO_ADDRESS = "no_address"
+
+
+sheets = Table(
+    "sheets",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("topic", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("path", Text, nullable=False),  # empty once another sheet was saved under it
+    Column("headings", Json, nullable=False),
+    Column("checksum", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# One for each row of a sheet, and for each seed that is in none.
+site_rows = Table(
+    "site_rows",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("topic", Text, nullable=False),
+    Column("origin", Text, nullable=False),  # as in `seeds`
+    Column("place", Integer, nullable=False),  # its sheet's id, or LAST_PLACE. Within a place, ids give the order
+    Column("verdict", Text, nullable=False),
+    Column("reason", Text),
+    Column("stale", Boolean, nullable=False),  # its verdict has yet to be worked out
+    Column("search_text", Text, nullable=False),  # see storage.queries.search
+    Column("seed", Text),  # the one of its `seeds` that the verdict is about
+    Column("evidence", Text),
+    Column("checked_at", Moment),
+    Column("worksheet", Text),
+    Column("line", Integer),
+    Column("name", Text),  # the cell that names the site
+    Column("seeds", Json, nullable=False),
+    Column("cells", Json, nullable=False),  # by heading
+    Index("site_rows_in_order", "place", "id"),
+    Index("site_rows_counted", "verdict", "reason", "place", "origin", "topic"),
+    Index("site_rows_stale", "topic", sqlite_where=text("stale"), postgresql_where=text("stale")),
+)
+
+# `site_rows.seeds` again, for joins.
+row_seeds = Table(
+    "row_seeds",
+    metadata,
+    Column("row_id", ForeignKey("site_rows.id", ondelete="CASCADE"), primary_key=True),
+    Column("seed", Text, primary_key=True),
+    Column("topic", Text, nullable=False),
+    Index("row_seeds_by_seed", "topic", "seed", "row_id"),
+)
+
+# What a page showed in place of a form when it was last read. See recognition.signs.
+page_signs = Table(
+    "page_signs",
+    metadata,
+    Column("page_id", LongId, primary_key=True, autoincrement=False),
+    Column("sign", Text, nullable=False),
+)

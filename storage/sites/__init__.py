@@ -1,0 +1,1 @@
+"""The user's rows of sites, and the verdict on each."""
