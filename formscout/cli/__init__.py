@@ -20,6 +20,7 @@ COMMANDS = {
     "nightly": "Re-check every result, then explore.",
     "schedule": "Run the nightly crawl every night.",
     "seeds": "List, add, remove and block the sites to start from.",
+    "sites": "Give the verdict on each site of your list.",
     "results": "List, search and export the forms that were found.",
     "show": "Show one result whole.",
     "request": "Write the request that a form sends, as a curl command.",
