@@ -8,7 +8,7 @@ from lxml import etree
 
 from crawler.links.refresh import parse_refresh
 from crawler.links.scripts import InlineScripts, moves_to
-from crawler.urls import crawlable
+from crawler.urls import crawlable, origin_of
 from recognition import urls
 from recognition.page import Page
 
@@ -23,8 +23,9 @@ _FILE_ENDINGS = frozenset(
     mp4 mpeg mpg msi odp ods odt ogg pdf png ppt pptx rar rss rtf svg swf tar tgz tif tiff ttf txt wav webm webp wma wmv
     woff woff2 xls xlsx zip""".split()  # noqa: SIM905
 )
+_PLAIN_PATH = re.compile(r"(?:/[\w-]{1,99}){1,9}(?:/|\.(?:s?html?|php|aspx?|jsp))?", re.ASCII)
 _CLICKS = etree.XPath("descendant::*/@onclick")
-_ROWS = etree.XPath("descendant::*/@data-href")
+_ROWS = etree.XPath("descendant::*/@data-href[. != '']/..")
 # Scripts that load frames lazily, or after the visitor's consent, keep the address in such an attribute.
 _LAZY_SOURCE = re.compile(
     r"(?:data-|_|lazy|consent-)[\w-]{0,30}(?:src|url)[\w-]{0,20}|_src|data-(?:src|url|original|lazy)"
@@ -35,28 +36,44 @@ _LONGEST_LABEL = 120
 _LABEL_NODES = 30  # a clickable box may hold the whole page
 
 
-def link_elements(page: Page) -> list[Written]:
-    """Return each link, image-map area, frame, refresh, jump menu's entry and element that opens a page on a click."""
-    found = []
+def link_elements(page: Page, thorough: bool = True) -> list[Written]:
+    """Return each link, image-map area, frame, refresh, jump menu's entry and element that opens a page on a click.
+
+    Without `thorough`, only the links' own click handlers are read, which spares a walk through every element.
+    """
+    found, others = [], []
     scripts = InlineScripts(page.root)
-    for element in islice(page.root.iter("a", "area"), MAX_LINKS_READ):
-        address = element.get("href") or element.get("data-url") or "#"
-        if address[0] not in "#jJ ":
+    for element in islice(page.root.iter("a", "area", *FRAMES, "select", "meta"), MAX_LINKS_READ):
+        address = element.get("href")
+        if not address:
+            others.append(element)
+        elif address[0] not in "#jJ ":
             found.append((address, element))
         elif unusual := _unusual_address(address.strip(), scripts):
             found.append((unusual, element))
-    for element in islice(page.root.iter(*FRAMES, "select", "meta"), MAX_LINKS_READ):
+        elif not thorough and (opened := moves_to(element.get("onclick", ""))):
+            found.append((opened, element))
+    for element in others:
         if element.tag == "select":
             found += _jump_menu(element)
-        elif source := _refresh_address(element) if element.tag == "meta" else _frame_address(element):
-            found.append((source, element))
-    found += _clickable(page, scripts)
+        elif address := _address_without_href(element):
+            found.append((address, element))
+    if thorough:
+        found += _clickable(page, scripts)
     return found[:MAX_LINKS_READ]
 
 
+def _address_without_href(element: etree._Element) -> str | None:
+    if element.tag == "meta":
+        return _refresh_address(element)
+    return _frame_address(element) if element.tag in FRAMES else element.get("data-url")
+
+
 def _unusual_address(address: str, scripts: InlineScripts) -> str | None:
+    if len(address) < 2:
+        return address.strip("#")
     if address[:11].lower() == "javascript:":
-        return scripts.address_in_handler(address[11:])
+        return moves_to(address) or scripts.address_in_call(address[11:])
     if address.startswith("#") and not address.startswith(ROUTE_MARKS):
         return None
     return address
@@ -64,20 +81,19 @@ def _unusual_address(address: str, scripts: InlineScripts) -> str | None:
 
 def _clickable(page: Page, scripts: InlineScripts) -> list[Written]:
     found = []
-    for handler, element in _attributes(_CLICKS, page):
-        href = element.get("href") or "#"
-        # A working link's handler mostly counts the click, so only a plain move is taken from it.
-        is_link = not href.startswith(("#", "javascript:"))
-        if address := moves_to(handler) if is_link else scripts.address_in_handler(handler):
+    for attribute in _CLICKS(page.root)[:MAX_LINKS_READ]:
+        element, code = attribute.getparent(), str(attribute)
+        address = moves_to(code)
+        # The handler of a working link mostly counts the click.
+        if not address and (element.get("href") or "#").startswith(("#", "javascript:")):
+            address = scripts.address_in_call(code)
+        if address:
             found.append((address, element))
-    if " data-href=" in page.html:
+    if "data-href=" in page.html:
         # Facebook's buttons name the page that they like so.
-        found += [(address, row) for address, row in _attributes(_ROWS, page) if "fb-" not in row.get("class", "")]
+        rows = [row for row in _ROWS(page.root)[:MAX_LINKS_READ] if "fb-" not in row.get("class", "")]
+        found += [(row.get("data-href"), row) for row in rows]
     return found
-
-
-def _attributes(query: etree.XPath, page: Page) -> list[Written]:
-    return [(str(value), value.getparent()) for value in query(page.root)[:MAX_LINKS_READ] if value]
 
 
 def _frame_address(frame: etree._Element) -> str | None:
@@ -120,7 +136,8 @@ def _refresh_address(meta: etree._Element) -> str | None:
 
 
 def base_url(page: Page, url: str) -> str:
-    return urls.base_url(page, url) or url
+    has_base = next(page.root.iter("base"), None) is not None  # far quicker than looking for its address
+    return (has_base and urls.base_url(page, url)) or url
 
 
 def resolve(base: str, address: str, encoding: str = "utf-8") -> str | None:
@@ -148,6 +165,8 @@ def page_url(url: str) -> str | None:
 
 def target_of(base: str, address: str, encoding: str = "utf-8") -> str | None:
     """Return the URL under which the frontier keeps the page at `address`, or None if there is no such page."""
+    if _PLAIN_PATH.fullmatch(address):  # most are, and need no parsing or cleaning
+        return origin_of(base) + address
     url = resolve(base, address, encoding)
     return page_url(url) if url else None
 
@@ -157,14 +176,17 @@ def label_of(element: etree._Element) -> str:
     if element.tag in FRAMES:
         text = ""
     elif len(element):
-        text = "".join(islice(element.itertext(), _LABEL_NODES)).strip()
-        pictures = islice(element.iter("img"), _LABEL_NODES)
-        text = text or " ".join([picture.get("alt") or picture.get("title") or "" for picture in pictures])
+        text = "".join(islice(element.itertext(), _LABEL_NODES)).strip() or _picture_words(element)
     else:
         text = element.text or ""
     if not text or text.isspace():
         text = next(filter(None, map(element.get, ("title", "aria-label", "alt", "value"))), "")
     return " ".join(text[:_LONGEST_LABEL].split())
+
+
+def _picture_words(element: etree._Element) -> str:
+    pictures = islice(element.iter("img"), _LABEL_NODES)
+    return " ".join([picture.get("alt") or picture.get("title") or "" for picture in pictures])
 
 
 def surroundings_of(element: etree._Element) -> str:

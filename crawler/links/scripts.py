@@ -7,7 +7,7 @@ from html import unescape
 from lxml import etree
 
 _LONGEST_HANDLER = 4000
-_LONGEST_FUNCTION = 600  # characters that are read of each
+_MOST_FUNCTIONS, _LONGEST_FUNCTION = 50, 600  # that are looked up on a page; characters that are read of each
 _STRING = r"""(?P<quote>['"`])(?P<address>[^'"`\n<>]{1,2000}+)(?P=quote)(?!\s*+\+)"""
 _MOVE = re.compile(
     r"(?:location(?:\.href|\.pathname)?+\s*+=|location\.(?:replace|assign)\s*+\("
@@ -26,7 +26,7 @@ _STAYS = re.compile(
 )
 _JOINED_STRINGS = re.compile(r"""(['"])\s*+\+\s*+\1""")
 _CALL = re.compile(r"(?<![\w$.])([\w$]++)\s*+\(")
-_FUNCTION = re.compile(r"function\s++([\w$]++)\s*+\(")
+_NEXT_FUNCTION = re.compile(r"function [\w$]")
 _WRITTEN_FRAME = re.compile(
     r"""<i?frame\s[^<>]{0,300}?src=\\?['"]?([^\s'"<>+{]{1,2000}+)(?!['"]\s*+\+|\{)""", re.IGNORECASE
 )
@@ -37,16 +37,13 @@ class InlineScripts:
 
     def __init__(self, root: etree._Element) -> None:
         self._root = root
+        self._functions: dict[str, str | None] = {}  # where each leads
 
-    def address_in_handler(self, code: str) -> str | None:
-        """Return where a click with this handler leads: by itself, by a function of the page, or by an argument."""
+    def address_in_call(self, code: str) -> str | None:
+        """Return where a call leads: the address in the page's function of that name, or one among its arguments."""
         code = code[:_LONGEST_HANDLER]
-        if address := moves_to(code):
-            return address
-        if "(" not in code:
-            return None
         for name in _CALL.findall(code):
-            if name in self._functions and (address := moves_to(self._functions[name])):
+            if address := self._address_in_function(name):
                 return address
         for string in _ARGUMENT.finditer(code):
             if _LOOKS_LIKE_A_PAGE.fullmatch(string["address"]):
@@ -67,11 +64,12 @@ class InlineScripts:
     def _source(self) -> str:
         return "\n".join([script.text or "" for script in self._root.iter("script")])
 
-    @cached_property
-    def _functions(self) -> dict[str, str]:
-        """The start of each named function's code."""
-        pieces = _FUNCTION.split(self._source)
-        return {name: code[:_LONGEST_FUNCTION] for name, code in zip(pieces[1::2], pieces[2::2], strict=True)}
+    def _address_in_function(self, name: str) -> str | None:
+        if name not in self._functions and len(self._functions) < _MOST_FUNCTIONS:
+            start = max(self._source.find(f"function {name}("), self._source.find(f"function {name} ("))
+            code = self._source[start + 1 : start + _LONGEST_FUNCTION] if start >= 0 else ""
+            self._functions[name] = moves_to(_NEXT_FUNCTION.split(code, 1)[0])
+        return self._functions.get(name)
 
 
 def moves_to(code: str) -> str | None:

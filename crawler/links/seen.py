@@ -1,37 +1,48 @@
 """Skip the addresses that were read before. Most of a page's links are on every page of its site."""
 
+from cachetools import LRUCache
+
 from crawler.links.extract import Written
 from crawler.links.words import LinkWords
 from crawler.urls import origin_of
 
-_REMEMBERED = 40_000
-_LOOKS = 4  # by then the words under which a site shows an address are known
+_REMEMBERED = 80_000
 _CALL, _LONGEST_CALL = 0.28, 40  # the promise and length of an anchor such as "Book tickets"
 
 
 class SeenAddresses:
     def __init__(self, words: LinkWords) -> None:
         self._words = words
-        # How often each address was looked at, by its hash, in two generations.
-        self._looks: dict[int, int] = {}
-        self._looks_before: dict[int, int] = {}
+        # The hashes of the addresses that each origin's pages have shown.
+        self._by_origin: LRUCache[str, set[int]] = LRUCache(_REMEMBERED, getsizeof=lambda seen: len(seen) + 5)
 
-    def unseen(self, base: str, links: list[Written]) -> list[Written]:
-        """Return the new addresses, and known ones under words that promise the form."""
-        if len(self._looks) > _REMEMBERED:
-            self._looks, self._looks_before = {}, self._looks
-        looks, before, promise = self._looks, self._looks_before, self._words.promise
-        # An address means the same within its scope: the origin, the page, or for the rest the page's folder.
-        origin, folder = origin_of(base), base.partition("?")[0].rpartition("/")[0]
-        scopes = {"/": origin, "?": base, "#": base}
-        unseen = []
+    def unseen(self, base: str, links: list[Written], thorough: bool) -> list[Written]:
+        """Return the links to new addresses, and their repeats under words that promise the form.
+
+        With `thorough`, such words count for an address that was seen on another page too.
+        """
+        origin = origin_of(base)
+        seen = self._by_origin.pop(origin, set())
+        if not thorough:
+            links = [link for link in links if hash(link[0]) not in seen]
+        # A relative address means the same only within its folder, or its page.
+        folder = base.partition("?")[0].rpartition("/")[0]
+        unseen, new = [], set()
         for link in links:
             address = link[0]
-            scope = scopes.get(address[0]) or (origin if address.startswith(("http:", "https:")) else folder)
-            key = hash((scope, address))
-            count = looks.get(key) or before.get(key, 0)
-            if count < _LOOKS:
-                looks[key] = count + 1
-                if not count or ((text := link[1].text) and len(text) < _LONGEST_CALL and promise(text) > _CALL):
-                    unseen.append(link)
+            if address.startswith(("/", "http:", "https:")):
+                key = hash(address)
+            else:
+                key = hash((base if address[0] in "?#" else folder, address))
+            if key not in seen:
+                seen.add(key)
+                new.add(key)
+                unseen.append(link)
+            elif (thorough or key in new) and self._is_a_call(link[1].text):
+                unseen.append(link)
+        if len(seen) < _REMEMBERED / 2:
+            self._by_origin[origin] = seen
         return unseen
+
+    def _is_a_call(self, text: str | None) -> bool:
+        return text is not None and len(text) < _LONGEST_CALL and self._words.promise(text) > _CALL

@@ -21,7 +21,7 @@ _OVERRULES = {
 }
 _OFFER = 0.48  # "Tickets" and "Book now" promise more; "Valley Bus Lines" and "Rail travel" less
 _TAB, _TAB_WORDS = 0.62, 2  # a bare "Buses" beside a flight form leads to the bus form
-_MAX_WORDS, _LONGEST_WORD = 8, 24
+_MAX_WORDS = 8
 _LONGEST_NAME, _LONGEST_OFFER = 42, 90  # bytes, which is about as many words in any script
 _IN_HEADLINE = 0.7  # "How to buy a house" promises less than "Buy"
 _LONGEST_TEXT = 200
@@ -43,7 +43,8 @@ class LinkWords:
     def promise(self, text: str) -> float:
         """Return how strongly the text suggests that it leads to the form, from -1 to 1."""
         text = text[:_LONGEST_TEXT]
-        total = self._weigh(self._vocabulary.cues(text))
+        cues = self._vocabulary.cues(text)
+        total = self._weigh(cues) if cues else 0.0
         if self._word_weights and (stems := set(map(stem_of, words_in(text)))):
             total += sum([self._word_weights.get(stem, 0) for stem in stems]) / math.sqrt(len(stems))
         return math.tanh(total)
@@ -64,13 +65,13 @@ class LinkWords:
 
     def _read(self, text: str, mark: str = " ") -> tuple[float, str]:
         """Return the text's promise, and the words to learn from. Each word has `mark` before it."""
+        if mark == " " and _size(text) > _LONGEST_NAME:
+            return _IN_HEADLINE * self.promise(text[:_LONGEST_NAME]), ""  # its words will not recur
         promise = self.promise(text)
-        if "/" not in text and _size(text) > _LONGEST_NAME:
-            return _IN_HEADLINE * promise, ""  # its words will not recur
-        words = [word for word in words_in(text) if _is_telling(word)]
+        words = [stem_of(word) for word in words_in(text) if word not in IN_ANY_ADDRESS and not word.isdigit()]
         if 0 < promise < _TAB and 0 < len(words) <= _TAB_WORDS and self._names_a_mode(text):
             promise = _TAB
-        return promise, mark.join(["", *dict.fromkeys(map(stem_of, words[:_MAX_WORDS]))])
+        return promise, mark.join(["", *dict.fromkeys(words[:_MAX_WORDS])])
 
     def _names_a_mode(self, text: str) -> bool:
         return not self._vocabulary.cues(text[:_LONGEST_TEXT]).isdisjoint(self._topic.modes)
@@ -86,10 +87,6 @@ class LinkWords:
 
 def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
-
-
-def _is_telling(word: str) -> bool:
-    return len(word) <= _LONGEST_WORD and not word.isdigit() and word not in IN_ANY_ADDRESS
 
 
 def _link_phrases(topic: Topic) -> dict[str, list[str]]:
