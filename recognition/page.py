@@ -7,6 +7,7 @@ from functools import cached_property
 from lxml import etree
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
+from recognition.crowding import has_crowded_tags
 from recognition.errors import UnreadablePage
 
 MAX_PAGE_BYTES = 10 * 2**20
@@ -46,6 +47,8 @@ def parse_page(data: bytes | str, content_type: str | None = None, url: str | No
     is_clean_utf8 = isinstance(data, bytes) and encoding == "utf-8" and "\ufffd" not in html
     source = data if isinstance(data, bytes) and is_clean_utf8 else html.encode(errors="replace")
     source = _END_TAG.sub(lambda end: _MARKED_FORM_END if end[1] else b"", source)
+    if has_crowded_tags(source):
+        raise UnreadablePage("too_large", "the page has tags with thousands of attributes")
     parser = etree.HTMLParser(
         huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False
     )

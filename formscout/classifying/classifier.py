@@ -27,6 +27,7 @@ class Classifier:
 
     def row(self, source: Source) -> Row:
         self.pages += 1
+        source = source.best_part(self._score_of_match)
         try:
             page = source.page()
             url = address_of(source, page) if self.save else None
@@ -46,6 +47,10 @@ class Classifier:
             else:
                 tell(f"formscout: {source.name}: not saved, since it has no web address and is no file")
         return verdict_row(source.name, page.title, verdict)
+
+    def _score_of_match(self, page: Page) -> float:
+        verdict = self.judge(page)
+        return verdict.score if verdict.match else 0
 
     def status(self) -> str:
         counts = [f"{self.pages:,} {'page' if self.pages == 1 else 'pages'}", f"{self.matches:,} matching"]

@@ -23,7 +23,7 @@ class Trial:
 
 def try_example(example: Example, topic: Topic, methods: Sequence[Method]) -> Trial:
     try:
-        page = read_page(example.path)
+        page = read_page(example.path, lambda part: judge(part, topic).score)
         verdicts = {method: judge(page, topic, method, None) for method in methods}
     except UnreadablePage as error:
         return Trial(example, error=str(error))

@@ -38,12 +38,12 @@ def read_pages(inputs: Iterable[str], on_progress: Callable[[float], None] = lam
     return (replace(source, essential=True) if source.name in names else source for source in sources)
 
 
-def read_page(path: Path) -> Page:
-    """The one page in a file."""
+def read_page(path: Path, merit: Callable[[Page], float]) -> Page:
+    """Return the one page in a file, or the frame saved with it that has more `merit`."""
     sources = [source for source, _ in islice(_read(str(path.absolute())), 2)]
     if len(sources) != 1:
         raise UnreadablePage("unreadable", "the file is an archive, not one page")
-    return sources[0].page()
+    return sources[0].best_part(merit).page()
 
 
 def _places(typed: str) -> list[str]:

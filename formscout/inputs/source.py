@@ -1,5 +1,6 @@
 """One page that a user pointed at."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -22,11 +23,23 @@ class Source:
     content_type: str | None = None
     # Named by the user, or a whole file that cannot be read: not just one page among those of a folder or archive.
     essential: bool = False
+    frames: tuple["Source", ...] = ()  # those that a browser saved in one file with the page
 
     def page(self) -> Page:
         if isinstance(self.content, UnreadablePage):
             raise self.content
         return parse_page(self.content, self.content_type, resolve(None, self.url) if self.url else None)
+
+    def best_part(self, merit: Callable[[Page], float]) -> "Source":
+        """Return the page itself or, if one has more merit, the best of its frames."""
+
+        def merit_of(part: Source) -> float:
+            try:
+                return merit(part.page())
+            except UnreadablePage:
+                return -1
+
+        return max((self, *self.frames), key=merit_of) if self.frames else self
 
 
 def given_page(html: "bytes | str | Response", url: str | None) -> Page:

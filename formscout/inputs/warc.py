@@ -1,10 +1,14 @@
 """The pages in a web archive."""
 
+import re
 from collections.abc import Iterator
-from io import BufferedReader
+from io import BufferedReader, BytesIO
 from typing import Any
 
+from urllib3 import HTTPResponse
+from urllib3.exceptions import DecodeError
 from warcio.archiveiterator import WARCIterator
+from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 
 from crawler.urls import without_password
@@ -12,6 +16,7 @@ from formscout.inputs.source import READ_LIMIT, Source
 from recognition.errors import UnreadablePage
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][ -~\s]{4}")
 
 
 class _Unpacked:
@@ -58,10 +63,23 @@ def _content_type(record: Any) -> str | None:
 
 def _source(record: Any) -> Source:
     url = without_password(record.rec_headers.get_header("WARC-Target-URI"))
-    packing = record.http_headers.get_header("Content-Encoding", "").lower() if record.http_headers else ""
-    if packing in ("br", "zstd", "compress"):
-        return Source(url, UnreadablePage("unreadable", f"the page is packed with {packing}"), url)
-    return Source(url, record.content_stream().read(READ_LIMIT), url, _content_type(record))
+    try:
+        return Source(url, _body(record), url, _content_type(record))
+    except DecodeError:
+        return Source(url, UnreadablePage("unreadable", "the page's compressed body is damaged"), url)
+
+
+def _body(record: Any) -> bytes:
+    """Return the start of the body, unpacked. Some archives keep the headers of a body that they have unpacked."""
+    headers = record.http_headers or record.rec_headers
+    stream = record.raw_stream
+    if "chunked" in headers.get_header("Transfer-Encoding", "").lower():
+        stream = ChunkedDataReader(stream)
+    body: bytes = stream.read(READ_LIMIT)
+    packing = headers.get_header("Content-Encoding", "")
+    if not packing or _MARKUP.match(body):
+        return body
+    return HTTPResponse(BytesIO(body), {"Content-Encoding": packing}, preload_content=False).read(READ_LIMIT)
 
 
 def _read_to_end(record: Any) -> None:

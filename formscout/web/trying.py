@@ -88,6 +88,7 @@ def _first_pages(sources: Iterator[Source]) -> tuple[list[Source], bool]:
 
 
 def _attempt(source: Source, topic: Topic) -> Attempt:
+    source = source.best_part(lambda page: judge(page, topic).score)
     try:
         page = source.page()
     except UnreadablePage as problem:

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
 from math import floor, isfinite
 
 from lxml.etree import _Element as Element
@@ -128,8 +128,13 @@ def parameters_of(controls: Iterable[ControlDescription]) -> list[list[str]]:
 
 def options_of(box: Element, limit: int | None = None) -> list[list[str]]:
     """Return the [value, label] of each option of a <select> or a <datalist>."""
-    options = islice(box.iter("option"), limit)
+    options = islice(_options(box), limit)
     return [[_option_value(option), option.get("label") or _option_text(option)] for option in options]
+
+
+def _options(box: Element) -> Iterator[Element]:
+    """Yield them up to the next list, whose start ends one that was left open."""
+    return takewhile(lambda element: element.tag == "option", box.iterdescendants("option", "select"))
 
 
 def _option_text(option: Element) -> str:
@@ -144,7 +149,7 @@ def _option_value(option: Element) -> str:
 
 
 def _selected(select: Element) -> str | list[str] | None:
-    options = list(select.iter("option"))
+    options = list(_options(select))
     chosen = [option for option in options if "selected" in option.attrib]
     if "multiple" in select.attrib:
         return [_option_value(option) for option in chosen if _is_enabled(option)]

@@ -1,15 +1,22 @@
 import gzip
 import threading
+import zlib
+from email.message import EmailMessage
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import brotli
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from urllib3.response import zstd
 
+from formscout.classifying.classifier import Classifier
 from formscout.inputs import fetch
 from formscout.inputs.pages import read_pages
 from recognition.errors import InputError, UnreadablePage
+from recognition.judge import judge
 from recognition.page import MAX_PAGE_BYTES
+from recognition.topics.folder import load_topic
 from tests.classifying.archives import CHINESE, LOGIN, TICKET, archive, reply
 from tests.servers import free_port
 
@@ -96,6 +103,41 @@ def test_a_page_that_unpacks_past_the_limit_is_refused(tmp_path):
     assert "larger than" in alone
     assert "larger than" in archived
     assert following == "Coach tickets"
+
+
+@pytest.mark.parametrize(
+    ("packing", "pack"),
+    [
+        ("br", brotli.compress),
+        ("zstd", zstd.compress),
+        ("GZIP", gzip.compress),
+        ("deflate", zlib.compress),
+        ("gzip, br", lambda body: brotli.compress(gzip.compress(body))),
+        ("gzip", bytes),  # unpacked by whoever wrote the archive
+    ],
+)
+def test_an_archived_body_is_unpacked(tmp_path, packing, pack):
+    body = pack(TICKET.encode())
+    chunked = b"9\r\n%s\r\n%x\r\n%s\r\n0\r\n\r\n" % (body[:9], len(body) - 9, body[9:])
+    replies = [
+        reply("http://a.test/", body, Content_Encoding=packing),
+        reply("http://b.test/", chunked, Content_Encoding=packing, Transfer_Encoding="Chunked"),
+        reply("http://c.test/", b"\xff" * 99, Content_Encoding=packing),
+    ]
+    damaged = "! the page's compressed body is damaged"
+    assert outcomes(written(tmp_path, archive(replies))) == ["Coach tickets", "Coach tickets", damaged]
+
+
+def test_a_single_file_page_with_a_long_title_gives_the_form_in_its_frame(tmp_path):
+    saved = EmailMessage()
+    saved["From"], saved["Subject"] = "<Saved by Blink>", "长途汽车票查询" * 80
+    saved.make_related()
+    for url, html in [("a.test/", "<iframe src=cid:1>"), ("ads.test/", ""), ("b.test/in/", TICKET), ("c.test/", LOGIN)]:
+        saved.add_related(html, "html", headers=[f"Content-Location: http://{url}"])
+    [source] = read_pages([str(written(tmp_path, saved.as_bytes()))])
+    topic = load_topic("ticketing", tmp_path)
+    row = Classifier(lambda page: judge(page, topic)).row(source)
+    assert (source.url, row["match"], row["action"]) == ("http://a.test/", True, "http://b.test/find")
 
 
 class Site(BaseHTTPRequestHandler):

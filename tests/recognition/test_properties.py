@@ -1,5 +1,4 @@
 import re
-from contextlib import suppress
 from random import Random
 
 import pytest
@@ -23,27 +22,34 @@ PIECES = [
 methods = st.sampled_from(["full", "adjacency", "treepath"])
 
 
-def check_verdict_or_refusal(content, method, topic="ticketing"):
-    with suppress(UnreadablePage):
-        verdict = formscout.recognise(content, topic, method=method)
-        assert 0 <= verdict.score <= 1
-        assert verdict.match == (verdict.score >= verdict.threshold)
-        assert all(len(parse_page(content).root.xpath(field["xpath"])) == 1 for field in verdict.fields.values())
+def check_verdict(content, method, topic="ticketing"):
+    verdict = formscout.recognise(content, topic, method=method)
+    assert 0 <= verdict.score <= 1
+    assert verdict.match == (verdict.score >= verdict.threshold)
+    assert all(len(parse_page(content).root.xpath(field["xpath"])) == 1 for field in verdict.fields.values())
 
 
-@given(st.binary(), st.sampled_from([b"", b"<p>", b"\xff\xfe<\0p\0>\0", b"<meta charset=gbk>"]), methods)
-def test_any_bytes_give_a_verdict_or_a_refusal(data, start, method):
-    check_verdict_or_refusal(start + data, method)
+@given(st.binary(), st.sampled_from(["utf-8", "utf-16", "gbk"]), methods)
+def test_a_page_that_ends_in_any_bytes_gets_a_verdict(data, encoding, method):
+    start = f"<meta charset={encoding}>{JOURNEY}".ljust(512)
+    check_verdict(start.encode(encoding) + data, method)
+
+
+@given(st.binary().filter(lambda data: b"<" not in data))
+def test_bytes_without_a_tag_are_refused(data):
+    with pytest.raises(UnreadablePage) as refusal:
+        formscout.recognise(data)
+    assert refusal.value.cause in ("empty", "not_html")
 
 
 @given(st.lists(st.sampled_from(PIECES), min_size=10, max_size=60), methods, st.sampled_from(["ticketing", "hotels"]))
-def test_any_soup_of_tags_gives_a_verdict_or_a_refusal(pieces, method, topic):
-    check_verdict_or_refusal("".join(pieces), method, topic)
+def test_any_soup_of_tags_gets_a_verdict(pieces, method, topic):
+    check_verdict("<p>" + "".join(pieces), method, topic)
 
 
 @given(st.sampled_from(PAGES), st.integers(0, 2000), st.integers(0, 200), methods)
-def test_a_page_with_a_piece_cut_out_gives_a_verdict_or_a_refusal(row, start, length, method):
-    check_verdict_or_refusal(row["data"][:start] + row["data"][start + length :], method)
+def test_a_page_with_a_piece_cut_out_gets_a_verdict(row, start, length, method):
+    check_verdict(row["data"][:start] + row["data"][start + length :], method)
 
 
 @pytest.mark.parametrize(
@@ -54,8 +60,10 @@ def test_a_page_with_a_piece_cut_out_gives_a_verdict_or_a_refusal(row, start, le
         (b'{"html": "<form>"}', "not_html"),
         (b"<p>" + b" " * MAX_PAGE_BYTES, "too_large"),
         (b"<div>" * 5000 + JOURNEY.encode(), "too_deep"),
+        ("<p " + " ".join(f"a{number}=1" for number in range(30_000)) + ">", "too_large"),
+        ("<p " + "".join(f'a{number}=">"' for number in range(30_000)) + ">", "too_large"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_what_cannot_be_judged_is_refused_rather_than_called_formless(content, cause):
     with pytest.raises(UnreadablePage) as refusal:
@@ -128,3 +136,8 @@ def test_the_form_is_found_after_5000_other_controls():
     rows = "".join(f'<p>Quantity <input name="qty{number}"></p>' for number in range(5000))
     verdict = formscout.recognise(page(f"<form>{rows}</form>{JOURNEY}"))
     assert names(verdict) == {"origin": "from", "destination": "to", "date": "date"}
+
+
+def test_a_long_text_is_not_taken_for_a_tag_with_many_attributes():
+    words = " ".join(f"a{number}=1" for number in range(30_000))
+    assert formscout.recognise(page(f"<script>if (a <b) {words}</script>{JOURNEY}")).match
