@@ -1,5 +1,6 @@
 """Decide whether a form that is new to its page is one that its host already has."""
 
+from itertools import pairwise
 from typing import Any
 
 from crawler.changes.outline import Outline, are_interchangeable, differences, same_mode, shape_of, variant_of
@@ -42,5 +43,9 @@ def _is_same_box(other: Any, form: Form, scopes: SeedScopes, are_many: bool) -> 
 
 def _was_entered_from_outside(form: Form) -> bool:
     """Return whether another site links to the page or frames it, as a station does with its page at a vendor."""
-    steps = form.get("path", [])
-    return len(steps) > 1 and site_of(steps[-2]["url"]) != site_of(form["url"])
+    for before, step in reversed(list(pairwise(form.get("path", [])))):
+        if site_of(before["url"]) != site_of(form["url"]):
+            return True
+        if step["anchor"]:  # a step without words is a redirect or a frame
+            break
+    return False

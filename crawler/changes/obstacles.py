@@ -7,6 +7,7 @@ the cause, and catch a notice or an error that is shown inside the site's usual 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from crawler.changes.landmarks import Landmarks, checksum, landmarks_of, texts_of
 from recognition.page import Page
@@ -16,6 +17,7 @@ from storage import outcomes
 _SHORT_TEXT, _FEW_LINKS = 1000, 8
 _SHORT_MESSAGE = 500  # characters that the page did not have before, outside its links
 _TINY_TEXT = 200
+_LINK_TAGS = ("a", "area", "frame", "iframe")
 _LINKS_OF_A_SITE = 2  # a bare page links to the home page at most
 _TITLE_PARTS = re.compile(r"\s[-–—:·»>]\s|[|｜_—–]|(?<=[^\x00-\x7f])-")
 _CHALLENGE = re.compile(
@@ -94,12 +96,22 @@ def obstacle_on(page: Page, url: str, known: Sequence[Landmarks] = ()) -> str | 
 
     `known` are the landmarks of working pages of its host: first of all, those that the page itself had.
     """
+    if named := named_obstacle(page, known):
+        return named
+    text = "".join(islice(texts_of(page), _TINY_TEXT))
+    if not text and next(page.root.iter(*_LINK_TAGS), None) is None:
+        return outcomes.EMPTY
+    is_tiny = len(text) < _TINY_TEXT and page.root.find(".//input") is None
+    now = landmarks_of(page, url, with_texts=False)
+    return None if _has_the_title(now, known) or _has_links(now, known, is_tiny) else outcomes.STAND_IN
+
+
+def named_obstacle(page: Page, known: Sequence[Landmarks] = ()) -> str | None:
+    """Return the outcome that the page's own words name, if any."""
     texts = list(texts_of(page))
     usual = {text for landmarks in known for text in landmarks.texts}
     text, news = " ".join(texts), " ".join(text for text in texts if checksum(text) not in usual)
-    links = sum(1 for _ in page.root.iter("a", "area", "frame", "iframe"))
-    if not text and not links and not _says_why(page):
-        return outcomes.EMPTY
+    links = sum(1 for _ in page.root.iter(*_LINK_TAGS))
     stands_alone = len(text) < _SHORT_TEXT and links <= _FEW_LINKS
     headlines = _new_headlines(page, known, usual)
     message = news if len(news) < _SHORT_MESSAGE else ""
@@ -116,13 +128,8 @@ def obstacle_on(page: Page, url: str, known: Sequence[Landmarks] = ()) -> str | 
         return outcomes.MAINTENANCE
     if _OUT_OF_HOURS.search(message) or any(map(_ERROR.search, [*headlines, message])):
         return outcomes.STAND_IN
-    is_tiny = len(text) < _TINY_TEXT and page.root.find(".//input") is None
-    now = landmarks_of(page, url, with_texts=False)
-    return None if _has_the_title(now, known) or _has_links(now, known, is_tiny) else outcomes.STAND_IN
-
-
-def _says_why(page: Page) -> bool:
-    return bool(_CHALLENGE_MARKUP.search(page.html) or _NOT_FOUND.search(page.title[:_TINY_TEXT]))
+    # Old sites refuse a visitor with a message box, and then send them back.
+    return outcomes.STAND_IN if not text and not links and "alert(" in page.html else None
 
 
 def _new_headlines(page: Page, known: Sequence[Landmarks], usual: set[int]) -> list[str]:

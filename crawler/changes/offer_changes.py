@@ -10,7 +10,7 @@ from crawler.changes.outline import differences
 from crawler.changes.routes import OWN, RELATIONS, Route
 from crawler.changes.scopes import Scope, plain_host
 from crawler.changes.settling import Settling
-from crawler.changes.versions import NIGHTS_UNTIL_GONE, count_unreachable_night
+from crawler.changes.versions import count_unreachable_night
 from crawler.changes.web import Ending, State
 from crawler.urls import site_of
 from recognition.urls import lasting_url
@@ -184,7 +184,8 @@ class OfferChanges:
         offer.status, offer.cause = UNREACHABLE, ending.outcome
         if ending.outcome != outcomes.NEEDS_BROWSER:
             count_unreachable_night(offer, ending.checked_at)
-        if offer.unreachable_nights >= NIGHTS_UNTIL_GONE and offer.result_id in self._settling.sighted:
+        is_alive = offer.result_id in self._settling.sighted
+        if is_alive and self._settling.has_been_down_too_long(offer.unreachable_nights):
             self._tell(Code.UNREACHABLE_TOO_LONG, offer, nights=offer.unreachable_nights, cause=ending.outcome)
             self._settling.versions.allow_return(offer.seed)
             _set_status(offer, GONE, ending.outcome)

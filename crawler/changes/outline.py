@@ -131,12 +131,17 @@ def differences(old: Outline, new: Outline) -> list[Difference]:
     compared = ["method"]
     if _target(old) != _target(new):  # else it is only spelled otherwise, or seen from another page
         compared += _ACTION_TRAITS
-    if "date format" in before and "date format" in after:  # a format that is no longer shown may well still hold
+    if _is_another_date_format(before.get("date format"), after.get("date format")):
         compared.append("date format")
     for trait in compared:
         if before.get(trait) != after.get(trait):
             found.append(_difference(trait, _shown(old, trait), _shown(new, trait)))
     return found
+
+
+def _is_another_date_format(old: str | None, new: str | None) -> bool:
+    """A format that is no longer shown may well still hold, and an example may be read in two ways."""
+    return bool(old and new and set(old.split(" or ")).isdisjoint(new.split(" or ")))
 
 
 def _shown(outline: Outline, trait: str) -> str | None:

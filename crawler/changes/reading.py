@@ -19,6 +19,7 @@ from recognition.page import Page
 from recognition.topics.topic import Topic
 from recognition.urls import lasting_url
 from recognition.verdict import FormVerdict, Method, Verdict
+from storage import outcomes
 from storage.crawl import evidence
 from storage.crawl.evidence import Lead, Observation
 from storage.crawl.results import Form
@@ -88,7 +89,14 @@ class PageReader:
         return Judged(verdict, [form_of(url, page, marked, form, rendered) for form in marked.forms[:1]], by_mark=True)
 
     def read(
-        self, page: Page, url: str, judged: Judged, judged_with: str, is_recheck: bool, rendered: bool = False
+        self,
+        page: Page,
+        url: str,
+        judged: Judged,
+        judged_with: str,
+        is_recheck: bool,
+        rendered: bool = False,
+        cut_short: bool = False,
     ) -> Reading | str:
         """Return what the page holds. If it lacks what it had and is no working page, return its outcome instead."""
         with self._database.read() as connection:
@@ -99,14 +107,20 @@ class PageReader:
         if before and known:
             self._keep_known_forms(page, url, known, before.judged_with != judged_with, reading)
         has_a_form = bool(reading.forms or reading.unrecognised)
-        if not has_a_form and _is_suspect(before, bool(known), is_recheck, reading):
+        has_lost_a_lead = _has_lost_a_lead(before, reading)
+        is_unchanged = not has_lost_a_lead and all(_is_among(one.outline, judged.forms) for one in known)
+        # A re-check's redirect may lead to a page that was never seen to work.
+        is_strange = is_recheck and not reading.leads and not _has_its_title(page, before)
+        if cut_short and (not is_unchanged or (is_strange and not has_a_form)):
+            return outcomes.CUT_SHORT
+        if not has_a_form and (known or has_lost_a_lead or is_strange):
             obstacle = obstacle_on(page, url, self._known_landmarks(url, before))
             if obstacle:
                 return obstacle
         has_offers = has_a_form or any(plain_host(lead.url) != plain_host(url) for lead in reading.leads)
         landmarks = landmarks_of(page, url, with_texts=has_offers)
         # The title of a bare page must not pass for the site's, or two stand-ins would vouch for each other.
-        if has_a_form or reading.leads or landmarks.links or (before and before.title == landmarks.title):
+        if has_a_form or reading.leads or landmarks.links or _has_its_title(page, before):
             reading.landmarks = landmarks
         return reading
 
@@ -160,9 +174,14 @@ def _is_the_form(outline: Outline, form: Form) -> bool:
     return not differences(outline, other)
 
 
-def _is_suspect(before: Observation | None, had_a_form: bool, is_recheck: bool, reading: Reading) -> bool:
-    """Return whether to take the page at its word would lose a result or an offer."""
-    if before is None or not (had_a_form or before.leads):
-        return is_recheck and not reading.leads
+def _is_among(outline: Outline, forms: list[Form]) -> bool:
+    return any(not differences(outline, form["outline"]) for form in forms)
+
+
+def _has_lost_a_lead(before: Observation | None, reading: Reading) -> bool:
     present = {lasting_url(lead.url) for lead in reading.leads}
-    return had_a_form or any(lasting_url(lead.url) not in present for lead in before.leads)
+    return before is not None and any(lasting_url(lead.url) not in present for lead in before.leads)
+
+
+def _has_its_title(page: Page, before: Observation | None) -> bool:
+    return before is not None and bool(before.title) and before.title == page.title[:_MAX_TITLE]

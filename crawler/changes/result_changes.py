@@ -9,7 +9,7 @@ from crawler.changes.outline import Outline, differences, same_mode, serve_the_s
 from crawler.changes.routes import OWN
 from crawler.changes.scopes import Scope, plain_host
 from crawler.changes.settling import Settling
-from crawler.changes.versions import NIGHTS_UNTIL_GONE, NIGHTS_UNTIL_NOTICE, count_unreachable_night
+from crawler.changes.versions import NIGHTS_UNTIL_NOTICE, count_unreachable_night
 from crawler.changes.web import Ending, State
 from crawler.urls import site_of
 from storage import outcomes
@@ -217,7 +217,7 @@ class ResultChanges:
         nights = result.unreachable_nights
         if nights == NIGHTS_UNTIL_NOTICE:
             self._tell(result, Code.STILL_UNREACHABLE, nights=nights, cause=cause)
-        elif nights >= NIGHTS_UNTIL_GONE:
+        elif self._settling.has_been_down_too_long(nights):
             self._settling.versions.allow_return(str(result.id))
             self._set_gone(result, cause, Code.UNREACHABLE_TOO_LONG, nights=nights, cause=cause)
 

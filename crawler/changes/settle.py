@@ -13,10 +13,12 @@ from storage.crawl import offers, results
 from storage.database import Connection
 
 
-def settle(connection: Connection, topic: str, run_id: int, now: datetime, is_complete: bool = True) -> None:
+def settle(
+    connection: Connection, topic: str, run_id: int, now: datetime, is_complete: bool = True, was_offline: bool = False
+) -> None:
     """A run that was cut short is not complete. It tells nothing, since a form that it missed may only have moved."""
     offers.drop_offers_without_seed(connection, topic)
-    settling = Settling(connection, topic, now)
+    settling = Settling(connection, topic, now, was_offline)
     results_before = {result.id: copy(result) for result in settling.results.values()}
     offers_before = {key: copy(offer) for key, offer in _offers_by_key(settling).items()}
     if is_complete:

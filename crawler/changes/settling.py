@@ -5,7 +5,7 @@ from datetime import datetime
 
 from crawler.changes.routes import Routes
 from crawler.changes.scopes import SeedScopes
-from crawler.changes.versions import Versions
+from crawler.changes.versions import NIGHTS_UNTIL_GONE, Versions
 from crawler.changes.web import ObservedWeb
 from storage.crawl import offers, results, runs
 from storage.crawl.offers import Offer
@@ -14,10 +14,11 @@ from storage.database import Connection
 
 
 class Settling:
-    def __init__(self, connection: Connection, topic: str, now: datetime) -> None:
+    def __init__(self, connection: Connection, topic: str, now: datetime, was_offline: bool) -> None:
         self.connection = connection
         self.topic = topic
         self.now = now
+        self.was_offline = was_offline  # the run reached no site at all, which may be the fault of our own network
         self.last_settled_at = runs.last_settled_at(connection, topic)
         self.web = ObservedWeb(connection, topic, now)
         self.seed_dates = offers.seed_dates(connection, topic)
@@ -35,6 +36,9 @@ class Settling:
     def add_offer(self, offer: Offer) -> None:
         self.offers_of_seed[offer.seed][offer.result_id] = offer
         self.offers_of_result[offer.result_id].append(offer)
+
+    def has_been_down_too_long(self, nights: int) -> bool:
+        return nights >= NIGHTS_UNTIL_GONE and not self.was_offline
 
     def current_offers(self, result_id: int) -> list[Offer]:
         return [offer for offer in self.offers_of_result.get(result_id, ()) if offer.status != GONE]

@@ -5,32 +5,22 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, or_, select, text
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select, text
 
-from storage.database import Database
+from storage.crawl.runs import CUT_SHORT
+from storage.database import Connection, Database
+from storage.events import Code
 from storage.queries.paging import Order, Page, Row, Window, read_moment, read_page
 from storage.queries.results import stream_rows
 from storage.schema import events, results, runs
 
 KINDS = ("new", "changed", "gone", "back")
 COLUMNS = (
-    "id",
-    "at",
-    "kind",
-    "url",
-    "site",
-    "title",
-    "detail",
-    "topic",
-    "result_id",
-    "run_id",
-    "seeds",
-    "code",
-    "facts",
+    *("id", "at", "kind", "url", "site", "title", "detail", "topic", "result_id", "run_id"),
+    *("seeds", "code", "facts"),
 )
 # Spelt as the partial index is, or SQLite would not use it.
 REPORTED = events.c.result_id.not_in(select(results.c.id).where(text("rejected")).correlate(None))
-_CUT_SHORT = (None, "interrupted", "failed")  # how a run ended; a killed one has no reason
 _OF_RESULT = ("site", "title", "topic")
 _CHANGES = select(*((results if name in _OF_RESULT else events).c[name] for name in COLUMNS)).join_from(events, results)
 _LATEST_FIRST = Order(events.c.at, events.c.id, read_moment, descending=True)
@@ -49,6 +39,12 @@ def changes_of_run(database: Database, run_id: int) -> list[Row]:
     return list(stream_rows(database, query.order_by(events.c.id)))
 
 
+def long_outages_of_run(database: Database, run_id: int) -> list[Row]:
+    """Return the events that say that a result has now been unreachable for several nights."""
+    query = _CHANGES.where(events.c.run_id == run_id, events.c.code == Code.STILL_UNREACHABLE, REPORTED)
+    return list(stream_rows(database, query.order_by(events.c.id)))
+
+
 def stream_changes(database: Database, wanted: ChangeFilter) -> Iterator[Row]:
     return stream_rows(database, _query(database, wanted).order_by(*_LATEST_FIRST.clauses()))
 
@@ -60,21 +56,24 @@ def page_of_changes(database: Database, wanted: ChangeFilter, window: Window) ->
 
 
 def last_starts(database: Database, topic: str | None) -> dict[str, datetime]:
-    """When each topic's last nightly run began; if there has been none at all, its last crawl.
+    """Return when each topic's last nightly run began; if there has been none at all, its last crawl.
 
-    A run that goes on from one that was cut short counts as beginning with it, or that one's changes were never told.
+    A run that goes on from one that was cut short counts as beginning with it.
     """
-    query = select(runs.c.topic, runs.c.started_at, runs.c.reason).order_by(runs.c.id)
-    if topic:
-        query = query.where(runs.c.topic == topic)
+    of_topic = [runs.c.topic == topic] if topic else []
     with database.read() as connection:
-        found = connection.execute(query.where(runs.c.kind == "nightly")).all() or connection.execute(query).all()
-    starts: dict[str, datetime] = {}
-    cut_short: dict[str, bool] = {}
-    for name, started_at, reason in found:
-        if not cut_short.get(name):
-            starts[name] = started_at
-        cut_short[name] = reason in _CUT_SHORT
+        return _last_starts(connection, [*of_topic, runs.c.kind == "nightly"]) or _last_starts(connection, of_topic)
+
+
+def _last_starts(connection: Connection, wanted: list[ColumnElement[bool]]) -> dict[str, datetime]:
+    starts = {}
+    last_runs = select(runs.c.topic, func.max(runs.c.id)).where(*wanted).group_by(runs.c.topic)
+    for topic, last_id in connection.execute(last_runs).all():
+        earlier = select(runs.c.started_at, runs.c.id).where(*wanted, runs.c.topic == topic, runs.c.id <= last_id)
+        whole = earlier.where(runs.c.id < last_id, runs.c.reason.not_in(CUT_SHORT)).order_by(runs.c.id.desc())
+        previous = connection.execute(whole.limit(1)).first()
+        since = earlier.where(runs.c.id > (previous.id if previous else 0)).order_by(runs.c.id)
+        starts[topic] = connection.execute(since.limit(1)).one().started_at
     return starts
 
 
