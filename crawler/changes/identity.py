@@ -1,10 +1,11 @@
 """Decide whether a form that is new to its page is one that its host already has."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 from crawler.changes.outline import Outline, are_interchangeable, differences, same_mode, shape_of, variant_of
-from crawler.changes.scopes import Scope, SeedScopes, plain_host
+from crawler.changes.scopes import Scope, SeedScopes, plain_host, scopes_around
 from crawler.urls import site_of
 from storage.crawl import evidence
 from storage.crawl.results import Form
@@ -18,27 +19,28 @@ def find_twin(connection: Connection, topic: str, scopes: SeedScopes, form: Form
     outline: Outline = form["outline"]
     host, shape = plain_host(form["url"]), shape_of(outline)
 
-    def alike(variant: str | None) -> list[Any]:
+    def others(variant: str | None) -> list[Any]:
         found = evidence.sightings_like(connection, topic, host, shape, variant, _MAX_VARIANTS)
-        found = [one for one in found if one.id != besides and same_mode(one.outline, outline)]
-        return [one for one in found if not differences(one.outline, outline)]
+        return [one for one in found if one.id != besides and same_mode(one.outline, outline)]
 
-    twins = alike(variant_of(outline))
+    twins = [one for one in others(variant_of(outline)) if not differences(one.outline, outline)]
     if all(twin.result_id is None for twin in twins):
-        others = alike(None)
-        are_many = len({one.result_id for one in others}) >= _MAX_VARIANTS - 1
-        twins += [one for one in others if _is_same_box(one, form, scopes, are_many)]
+        twins += [one for one in _same_box(others(None), form, scopes) if not differences(one.outline, outline)]
     return min(twins, key=lambda twin: twin.result_id is None, default=None)
 
 
-def _is_same_box(other: Any, form: Form, scopes: SeedScopes, are_many: bool) -> bool:
+def _same_box(others: list[Any], form: Form, scopes: SeedScopes) -> Iterator[Any]:
     """Forms that differ only in a hidden value are one for each branch, unless they look like one box on many pages."""
     url, outline = form["url"], form["outline"]
-    if are_interchangeable(other.outline, outline) or Scope.of(other.url) == Scope.of(url):
-        return True
-    if _was_entered_from_outside(form) or scopes.owners(url) != scopes.owners(other.url):
-        return False
-    return are_many or outline.get("posts_back", False) or Scope.of(other.url).holds(url)
+    page, around, owners = Scope.of(url), set(scopes_around(url)), scopes.owners(url)
+    stands_apart = _was_entered_from_outside(form)
+    is_everywhere = outline.get("posts_back") or len({one.result_id for one in others}) >= _MAX_VARIANTS - 1
+    for other in others:
+        other_page = Scope.of(other.url)
+        looks_site_wide = not stands_apart and (is_everywhere or other_page in around)
+        is_same_branch = looks_site_wide and scopes.owners(other.url) == owners
+        if other_page == page or is_same_branch or are_interchangeable(other.outline, outline):
+            yield other
 
 
 def _was_entered_from_outside(form: Form) -> bool:

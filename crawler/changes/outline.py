@@ -97,8 +97,9 @@ def serve_the_same_branch(one: Outline, other: Outline) -> bool:
 
 def are_interchangeable(one: Outline, other: Outline) -> bool:
     """Return whether two forms without differences also send the same hidden values to the same address."""
-    same_target = one.get("posts_back") or other.get("posts_back") or _target(one) == _target(other)
-    return bool(same_target) and one.get("fixed") == other.get("fixed")
+    if one.get("fixed") != other.get("fixed"):
+        return False
+    return bool(one.get("posts_back") or other.get("posts_back") or _target(one) == _target(other))
 
 
 def _target(outline: Outline) -> str | None:
