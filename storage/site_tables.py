@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text, text
 
-from storage.schema import Json, LongId, Moment, metadata
+from storage.schema import Json, LongId, Moment, metadata, offers
 
 LAST_PLACE = 2**31 - 1  # of a seed that is in no sheet
 
@@ -65,6 +65,8 @@ row_seeds = Table(
     Column("topic", Text, nullable=False),
     Index("row_seeds_by_seed", "topic", "seed", "row_id"),
 )
+
+ROW_OFFERS = row_seeds.join(offers, (offers.c.topic == row_seeds.c.topic) & (offers.c.seed == row_seeds.c.seed))
 
 # What a page showed in place of a form when it was last read. See recognition.signs.
 page_signs = Table(

@@ -60,11 +60,11 @@ def _seeds_in_word(word: str) -> Iterator[Seed]:
         scheme = f"{found['scheme']}://" if found["scheme"] else ""
         host = _without_prose(found["host"])
         start = scheme + host + (found["port"] or "")
-        if not parse_seed(start):
-            continue
-        path = _path(word[position:])
-        position += len(path)
-        if seed := parse_seed(start + path):
+        seed = parse_seed(start)
+        if seed and (path := _path(word[position:])):
+            position += len(path)
+            seed = parse_seed(start + path)
+        if seed:
             yield seed
 
 

@@ -70,7 +70,7 @@ def _worksheets(data: bytes) -> Iterator[tuple[str, list[Line]]]:
         is_xlsx = about.name in formula_links
         has_merges = is_xlsx or data.startswith(_OLD_EXCEL)
         sheet = book.get_sheet_by_name(about.name, load_merged_cells=has_merges, load_hyperlinks=is_xlsx)
-        rows = sheet.to_python(skip_empty_area=False)
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         lines = [Line(number, list(map(_text, row))) for number, row in enumerate(rows, 1)]
         if is_xlsx:
             _add_links(lines, sheet, formula_links[about.name])
@@ -123,7 +123,7 @@ def _text(value: object) -> str:
             return f"{value:.15g}"  # as many digits as a spreadsheet shows
         case datetime() if value.time() == time.min:
             return str(value.date())
-    return str(value)
+    return str(getattr(value, "value", value))  # an error such as #N/A has its text there
 
 
 def _add_links(lines: list[Line], sheet: "CalamineSheet", of_formulas: dict[Place, str]) -> None:

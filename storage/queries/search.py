@@ -12,13 +12,13 @@ from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
-from sqlalchemy import ColumnElement, Integer, exists, select, tuple_
+from sqlalchemy import ColumnElement, Integer, exists, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import GenericFunction
 
 from storage.schema import offers, results
-from storage.site_tables import LAST_PLACE, row_seeds, site_rows
+from storage.site_tables import LAST_PLACE, ROW_OFFERS, row_seeds, site_rows
 
 # Every search reads the text of every result, so it is kept short.
 _TITLE_BYTES, _LABEL_BYTES, _ADDRESS_BYTES = 750, 450, 800
@@ -78,12 +78,11 @@ def holds_word(text: ColumnElement[str], word: str) -> ColumnElement[bool]:
 
 def _is_offered_by(word: str) -> ColumnElement[bool]:
     """A vendor's form says nothing of the stations that use it, but their rows in the user's sheet do."""
-    rows = select(site_rows.c.id).where(site_rows.c.place != LAST_PLACE, holds_word(site_rows.c.search_text, word))
-    seeds = select(row_seeds.c.topic, row_seeds.c.seed).where(row_seeds.c.row_id.in_(rows))
+    offered = select(offers.c.result_id).select_from(site_rows.join(ROW_OFFERS, row_seeds.c.row_id == site_rows.c.id))
+    has_word = site_rows.c.place != LAST_PLACE, holds_word(site_rows.c.search_text, word)
     # A form that is gone is still known by the station that had it.
     form_is_gone = exists().where(_OFFERED.c.id == offers.c.result_id, _OFFERED.c.status == "gone")
-    offered = select(offers.c.result_id).where(tuple_(offers.c.topic, offers.c.seed).in_(seeds))
-    return results.c.id.in_(offered.where((offers.c.status != "gone") | form_is_gone))
+    return results.c.id.in_(offered.where(*has_word, (offers.c.status != "gone") | form_is_gone))
 
 
 class strpos(GenericFunction[int]):

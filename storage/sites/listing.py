@@ -14,7 +14,7 @@ from storage.queries.paging import Order, Page, Row, Window, read_page
 from storage.queries.results import stream_rows
 from storage.queries.search import holds_word, search_words
 from storage.schema import offers, results
-from storage.site_tables import row_seeds, site_rows
+from storage.site_tables import ROW_OFFERS, row_seeds, site_rows
 from storage.sites.rows import list_sheets
 
 COLUMNS = (
@@ -29,13 +29,12 @@ _LISTED = select(
     *site_rows.c["id", "place", "seed", "verdict", "reason", "evidence", "name", "seeds", "checked_at"],
     *site_rows.c["worksheet", "line", "topic", "origin"],
 )
-_OFFERED = row_seeds.join(offers, and_(offers.c.topic == row_seeds.c.topic, offers.c.seed == row_seeds.c.seed))
 IS_CURRENT_OFFER = and_(
     offers.c.status != "gone", offers.c.result_id.not_in(select(results.c.id).where(results.c.rejected))
 )
 _FORMS = (
     select(row_seeds.c.row_id, offers.c.result_id, *offers.c[_FORM_COLUMNS[1:]])
-    .select_from(_OFFERED)
+    .select_from(ROW_OFFERS)
     .where(row_seeds.c.row_id.in_(bindparam("rows", expanding=True)), IS_CURRENT_OFFER)
     .order_by(row_seeds.c.row_id, offers.c.status, offers.c.result_id)
 )
@@ -128,7 +127,7 @@ def _conditions(connection: Connection, wanted: SiteFilter) -> list[ColumnElemen
 
 
 def _rows_of_vendor(vendor: str) -> Select[Any]:
-    return select(row_seeds.c.row_id).select_from(_OFFERED).where(offers.c.vendor == vendor, IS_CURRENT_OFFER)
+    return select(row_seeds.c.row_id).select_from(ROW_OFFERS).where(offers.c.vendor == vendor, IS_CURRENT_OFFER)
 
 
 def _chosen_sheets(connection: Connection, wanted: SiteFilter) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -34,9 +35,12 @@ class Sheet:
     def headings(self) -> list[str]:
         return list(dict.fromkeys(heading for row in self.rows for heading in row.cells))
 
-    @property
+    @cached_property
     def checksum(self) -> str:
-        return sha256(ascii(self.rows).encode()).hexdigest()
+        checksum = sha256()
+        for row in self.rows:
+            checksum.update(ascii(row).encode())
+        return checksum.hexdigest()
 
 
 def list_sheets(connection: Connection, topic: str | None) -> list[Any]:
