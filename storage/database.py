@@ -1,42 +1,52 @@
 """A connection to the database, SQLite or PostgreSQL, brought up to date on opening."""
 
-import json
+import math
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy import Connection, Table
 from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import DBAPIError
 
+from storage.addresses import parse_address
+from storage.engines import STATEMENT_LOCK_SECONDS, new_engine
 from storage.errors import BadDatabaseUrl, StorageError
 from storage.migrations import is_current, migrate
+from storage.schema import metadata
 
 __all__ = ["Connection", "Database", "upsert"]
 
-_BUSY_SECONDS = 30
+# How long a writer waits for its turn: as a rule, and when the program should be ending.
+_PATIENT_SECONDS, _HURRIED_SECONDS = 45, 5
+_ATTEMPT_MILLISECONDS = 500
 _WRITER_LOCK = 0x666F726D  # any number that other programs on the server are unlikely to choose
 
 
 class Database:
     def __init__(self, url: str, create: bool = True) -> None:
-        address = _parse(url)
-        if not create and address.get_backend_name() == "sqlite" and not Path(str(address.database)).is_file():
+        address = parse_address(url)
+        is_sqlite = address.get_backend_name() == "sqlite"
+        if not create and is_sqlite and not Path(str(address.database)).is_file():
             raise BadDatabaseUrl(f"there is no database {address.database}")
-        self.name = address.database if address.drivername.startswith("sqlite") else address.set(query={})
-        self.engine = _create_engine(address)
+        self.name = address.database if is_sqlite else address.set(drivername="postgresql", query={})
+        self.engine = new_engine(address)
         # On closing, SQLite moves its log into the file. Without that, a copy of the file would lack the last commits.
         weakref.finalize(self, self.engine.dispose)
         self._file: Path | None = None
+        self._tables = ""  # those that a writer locks, once they are sure to exist
+        self._hurry_at = math.inf
+        self._gave_up_at = -math.inf
         with self.read() as connection:
             current = is_current(connection)
         if not current:
             with self.write() as connection:
                 migrate(connection)
-        if address.get_backend_name() == "sqlite":
+        self._tables = ", ".join(metadata.tables)
+        if is_sqlite:
             self._file = Path(str(address.database)).absolute()
 
     @contextmanager
@@ -58,15 +68,44 @@ class Database:
         """One transaction. Writers take turns on both databases, so what one reads stays true until it commits."""
         if self._file and not self._file.exists():  # SQLite would go on writing where nobody can read
             raise StorageError(f"cannot use the database {self.name}: its file is gone")
-        with self._explained(), self.engine.begin() as connection:
-            if connection.dialect.name == "sqlite":
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})")
+        with self._explained(), self.engine.connect() as connection:
+            self._wait_for_turn(connection)
             yield connection
+            connection.commit()
+
+    def hurry(self, in_seconds: float = 0) -> None:
+        """From then on, wait only briefly for a lock. A signal handler may call this, to cut a wait short."""
+        self._hurry_at = min(self._hurry_at, monotonic() + in_seconds)
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def _wait_for_turn(self, connection: Connection) -> None:
+        """Ask in short attempts, between which signals and the clock are heeded."""
+        began_at = monotonic()
+        # Whoever has just given up goes on to record that, and should not wait all over again.
+        patience = 0 if began_at - self._gave_up_at < _HURRIED_SECONDS else _PATIENT_SECONDS
+        while True:
+            try:
+                return self._begin(connection)
+            except DBAPIError as error:
+                give_up_at = min(began_at + patience, max(began_at, self._hurry_at) + _HURRIED_SECONDS)
+                if not _is_lock_timeout(error) or monotonic() >= give_up_at:
+                    raise
+                connection.rollback()
+
+    def _begin(self, connection: Connection) -> None:
+        if connection.dialect.name == "sqlite":
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_ATTEMPT_MILLISECONDS}")
+            try:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {STATEMENT_LOCK_SECONDS * 1000}")
+            return
+        # With the tables locked now, no later statement waits for a program that has one to itself.
+        steps = [f"SET LOCAL lock_timeout = {_ATTEMPT_MILLISECONDS}", f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"]
+        steps += [f"LOCK TABLE {self._tables} IN ROW EXCLUSIVE MODE"] if self._tables else []
+        connection.exec_driver_sql("; ".join([*steps, f"SET LOCAL lock_timeout = '{STATEMENT_LOCK_SECONDS}s'"]))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -74,7 +113,17 @@ class Database:
             yield
         except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
+            if _is_lock_timeout(error):
+                self._gave_up_at = monotonic()
+                cause = "it is locked by another program; end that program's transaction, and try again"
+            elif "connection option" in cause:  # it would quote what follows an "&" in ?password=
+                cause = "its URL has an option that PostgreSQL does not know"
             raise StorageError(f"cannot use the database {self.name}: {cause}") from error
+
+
+def _is_lock_timeout(error: DBAPIError) -> bool:
+    is_busy_sqlite = getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+    return is_busy_sqlite or getattr(error.orig, "sqlstate", None) == "55P03"
 
 
 def upsert(connection: Connection, table: Table) -> Any:
@@ -84,41 +133,3 @@ def upsert(connection: Connection, table: Table) -> Any:
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)
-
-
-def _parse(url: str) -> URL:
-    try:
-        address = make_url(url)
-    except (ArgumentError, ValueError):
-        raise BadDatabaseUrl("the database's address must be a URL such as sqlite:///forms.db") from None
-    if address.get_backend_name() in ("postgres", "postgresql"):
-        return address.set(drivername="postgresql+psycopg")
-    if address.get_backend_name() != "sqlite":
-        raise BadDatabaseUrl(f"the database must be SQLite or PostgreSQL, not {address.get_backend_name()}")
-    if address.database in (None, "", ":memory:"):
-        raise BadDatabaseUrl("a SQLite database needs a file, as in sqlite:///forms.db")
-    return address
-
-
-def _create_engine(address: URL) -> Engine:
-    create = partial(create_engine, address, json_serializer=partial(json.dumps, ensure_ascii=False))
-    if address.get_backend_name() == "sqlite":
-        Path(str(address.database)).parent.mkdir(parents=True, exist_ok=True)
-        engine = create(connect_args={"timeout": _BUSY_SECONDS})
-        event.listen(engine, "connect", _set_up_sqlite)
-        return engine
-    try:
-        timeouts = {"connect_timeout": 10, "tcp_user_timeout": _BUSY_SECONDS * 1000}
-        return create(pool_pre_ping=True, connect_args=timeouts)
-    except ImportError:
-        raise BadDatabaseUrl("PostgreSQL needs Formscout's `postgres` extra, which is not installed") from None
-
-
-def _set_up_sqlite(connection: Any, _record: object) -> None:
-    connection.isolation_level = None  # `write` begins transactions itself
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = NORMAL")
-    connection.execute("PRAGMA foreign_keys = ON")
-    # A crawl rewrites the same index pages in every batch: keep them cached, and copy them out of the log less often.
-    connection.execute("PRAGMA cache_size = -6000")
-    connection.execute("PRAGMA wal_autocheckpoint = 8000")

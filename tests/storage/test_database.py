@@ -1,16 +1,22 @@
 import pkgutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
+from threading import Semaphore
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import func, insert, select, text
+from hypothesis import given
+from hypothesis import strategies as st
+from sqlalchemy import event, func, insert, select, text
 
 import storage
+from storage.addresses import parse_address
 from storage.database import Database
 from storage.errors import BadDatabaseUrl, StorageError
 from storage.schema import blocked_sites, metadata, now
+from tests.servers import free_port
 
 
 def block(connection, site):
@@ -77,3 +83,60 @@ def test_a_file_that_is_no_database_is_named_and_kept(tmp_path):
     with pytest.raises(StorageError, match=r"notes\.db: file is not a database"):
         Database(f"sqlite:///{file}")
     assert file.read_text() == "Some notes of mine. " * 20
+
+
+def test_a_lock_ends_in_a_clear_error_when_the_program_should_be_ending(database, database_url, monkeypatch):
+    monkeypatch.setattr(storage.database, "_HURRIED_SECONDS", 0)
+    with Database(database_url).read() as other:
+        other.exec_driver_sql("BEGIN IMMEDIATE" if other.dialect.name == "sqlite" else "LOCK TABLE pages")
+        database.hurry()
+        with pytest.raises(StorageError, match="locked by another program"), database.write() as connection:
+            block(connection, "a.test")
+    with database.write() as connection:
+        block(connection, "b.test")
+    assert blocked(database) == 1
+
+
+def test_a_writer_outlasts_a_short_lock(database, database_url):
+    attempts = Semaphore(0)
+    event.listen(database.engine, "handle_error", lambda _: attempts.release())
+
+    def write():
+        with database.write() as connection:
+            block(connection, "a.test")
+
+    with ThreadPoolExecutor() as pool:
+        with Database(database_url).write():
+            writing = pool.submit(write)
+            assert attempts.acquire(timeout=30)
+        writing.result()
+    assert blocked(database) == 1
+
+
+@given(st.lists(st.sampled_from([*"@/?#:&=[]+ 密", "secret"]), min_size=1, max_size=8).map("".join))
+def test_any_password_is_read_whole(password):
+    address = parse_address(f"postgresql://me:{password}@db.test:5433/forms?application_name=a@b")
+    assert (address.password, address.host, address.port, address.database) == (password, "db.test", 5433, "forms")
+
+
+@pytest.mark.parametrize("url", ["me:secret@secret/secret@{}/forms", "me@{}/forms?password=secret@secret&secret=1"])
+def test_no_part_of_a_password_is_printed(url):
+    pytest.importorskip("psycopg")
+    with pytest.raises(StorageError) as refusal:
+        Database("postgresql://" + url.format(f"127.0.0.1:{free_port()}"))
+    assert "secret" not in str(refusal.value)
+
+
+def test_an_old_sqlite_is_refused_in_one_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StorageError, match=r"needs SQLite 3\.35 or newer, and this Python has 3\.34\.1"):
+        Database(f"sqlite:///{tmp_path}/forms.db")
+
+
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
+def test_a_postgresql_database_that_is_not_utf8_is_refused_in_one_line(postgres_server, encoding):
+    name = encoding.lower()
+    with pytest.importorskip("psycopg").connect(f"{postgres_server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0")
+    with pytest.raises(BadDatabaseUrl, match=f"is in {encoding}, and Formscout needs UTF-8"):
+        Database(f"{postgres_server}/{name}")

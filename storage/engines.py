@@ -1,0 +1,63 @@
+"""How connections to SQLite and to PostgreSQL are set up, and which of either will not do."""
+
+import json
+import sqlite3
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Engine, create_engine, event
+
+from storage.errors import BadDatabaseUrl, StorageError
+
+_OLDEST_SQLITE = (3, 35)  # the first with RETURNING
+# For what is not asked for in short attempts: a table that a reader needs, or a row that another program holds.
+STATEMENT_LOCK_SECONDS = 10
+_SILENCE_SECONDS = 30
+
+
+def new_engine(address: URL) -> Engine:
+    create = partial(create_engine, address, json_serializer=partial(json.dumps, ensure_ascii=False))
+    if address.get_backend_name() == "sqlite":
+        _check_sqlite_version()
+        Path(str(address.database)).parent.mkdir(parents=True, exist_ok=True)
+        engine = create(connect_args={"timeout": STATEMENT_LOCK_SECONDS})
+        event.listen(engine, "connect", _set_up_sqlite)
+        return engine
+    options = {"connect_timeout": 10, "tcp_user_timeout": _SILENCE_SECONDS * 1000, "client_encoding": "utf8"}
+    try:
+        engine = create(pool_pre_ping=True, connect_args=options)
+    except ImportError:
+        raise BadDatabaseUrl("PostgreSQL needs Formscout's `postgres` extra, which is not installed") from None
+    event.listen(engine, "connect", _set_up_postgresql, insert=True)
+    return engine
+
+
+def _check_sqlite_version() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        found = ".".join(map(str, sqlite3.sqlite_version_info))
+        raise StorageError(
+            f"Formscout needs SQLite 3.35 or newer, and this Python has {found}: use a newer Python, or PostgreSQL"
+        )
+
+
+def _set_up_sqlite(connection: Any, _record: object) -> None:
+    connection.isolation_level = None  # `write` begins transactions itself
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute("PRAGMA foreign_keys = ON")
+    # A crawl rewrites the same index pages in every batch: keep them cached, and copy them out of the log less often.
+    connection.execute("PRAGMA cache_size = -6000")
+    connection.execute("PRAGMA wal_autocheckpoint = 8000")
+
+
+def _set_up_postgresql(connection: Any, _record: object) -> None:
+    encoding = connection.info.parameter_status("server_encoding")
+    if encoding != "UTF8":
+        connection.close()
+        raise BadDatabaseUrl(
+            f"the PostgreSQL database is in {encoding}, and Formscout needs UTF-8:"
+            " make one with `createdb --encoding UTF8 --template template0`"
+        )
+    connection.execute(f"SET lock_timeout = '{STATEMENT_LOCK_SECONDS}s'")
+    connection.commit()
