@@ -9,7 +9,8 @@ from formscout import recognise
 from storage.database import Database
 from storage.queries.search import search_text
 from storage.reviews import MAX_UNMARKED, Doubt, keep_doubt
-from storage.schema import events, now, results, run_outcomes, runs
+from storage.schema import events, now, offers, results, run_outcomes, runs, seeds
+from storage.site_tables import row_seeds, sheets, site_rows
 from tests.webs import form, link, page
 
 NIGHTS = 30
@@ -70,6 +71,7 @@ def fill(url, count):
             times = {n: start + timedelta(seconds=n / 10) for n in range(first, min(first + 5000, count + 1))}
             connection.execute(insert(results), [made_up_result(n, chance, at) for n, at in times.items()])
             connection.execute(insert(events), [_event(n, 1, "new", at) for n, at in times.items()])
+        _add_stations(connection, count, start)
         html = page(form() + "".join(link(f"/{n}", f"Route {chance.getrandbits(64)}") for n in range(2000)))
         for number in range(MAX_UNMARKED):
             host, score = f"doubt{number}.example", chance.uniform(0.1, 0.9)
@@ -96,6 +98,26 @@ def keep_writing(url, count, pause, started, stop):
             number = connection.scalar(insert(results).returning(results.c.id), row)
             connection.execute(insert(events), _event(number, NIGHTS + 1, "new", now()))
         started.set()
+
+
+def _add_stations(connection, count, at):
+    """A sheet with a row for each site, which offers that site's two results."""
+    sheet = {"topic": "ticketing", "name": "stations.xlsx", "path": "", "headings": ["车站"], "checksum": ""}
+    place = connection.scalar(insert(sheets).returning(sheets.c.id), sheet)
+    for first in range(1, count // 2, 2500):
+        rows, links, offered = [], [], []
+        for number in range(first, min(first + 2500, count // 2)):
+            seed, name = f"https://www.line{number}.example/", f"第{number}客运站"
+            row = {"id": number, "topic": "ticketing", "origin": "user", "place": place, "verdict": "found"}
+            row |= {"stale": False, "search_text": f"{name} {seed}", "seed": seed, "name": name}
+            rows.append(row | {"seeds": [seed], "cells": {"车站": name}})
+            links.append({"row_id": number, "seed": seed, "topic": "ticketing"})
+            offer = {"topic": "ticketing", "seed": seed, "url": seed, "page": seed, "route": [], "relation": "own"}
+            offer |= {"status": "live", "first_seen": at, "last_seen": at}
+            offered += [offer | {"result_id": result} for result in (2 * number, 2 * number + 1)]
+        added = [{"topic": "ticketing", "url": row["seed"], "origin": "user", "added_at": at} for row in rows]
+        for table, values in ((seeds, added), (site_rows, rows), (row_seeds, links), (offers, offered)):
+            connection.execute(insert(table), values)
 
 
 def _add_run(connection, kind, at, fetches):

@@ -37,6 +37,8 @@ PAGES = [
     "/?q=https&sort=title",
     "/?q=book+bus+tickets+online",
     "/?q=nowhere",
+    "/?q=第777客运站",
+    "/?q=客运站",
     "/?q=line777.example",
     "/?q=北京&sort=last_seen",
     "/?min_score=0.6&since=1y",

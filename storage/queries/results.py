@@ -33,7 +33,7 @@ class Tally:
 
 def stream_rows(database: Database, query: Select[Any]) -> Generator[Row, None, None]:
     """In constant memory, and all from one moment of the database."""
-    with database.read() as connection, connection.execution_options(yield_per=500).execute(query) as found:
+    with _scanning(database) as connection, connection.execution_options(yield_per=500).execute(query) as found:
         names = list(found.keys())
         for row in found:
             yield dict(zip(names, row, strict=True))
@@ -83,8 +83,10 @@ def _offers(connection: Connection, result_id: int) -> list[Row]:
 def _scanning(database: Database) -> Iterator[Connection]:
     with database.read() as connection:
         if connection.dialect.name == "postgresql":
-            # Else it starts workers that cost more than they save.
-            connection.exec_driver_sql("SET LOCAL max_parallel_workers_per_gather = 0")
+            # Workers and compiling cost more than they save. With too little memory for a hash of the results that
+            # a word finds through their seeds, it would go through them again for every row.
+            for setting in ("max_parallel_workers_per_gather = 0", "jit = off", "work_mem = '64MB'"):
+                connection.exec_driver_sql(f"SET LOCAL {setting}")
         yield connection
 
 
