@@ -1,7 +1,7 @@
 """The date format of a field, and dates that are split over several fields."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lxml.etree import _Element as Element
 
@@ -17,11 +17,17 @@ DATE_PARTS = (YEAR, MONTH, DAY, YEAR_MONTH)
 _LONGEST = 300  # characters read of an attribute
 _NATIVE = {"date": "YYYY-MM-DD", "datetime-local": "YYYY-MM-DDTHH:mm", "month": "YYYY-MM"}
 _FORMAT_OPTION = re.compile(r"""\b(dateFmt|dateFormat|format)['"]?\s*[:,]\s*['"]([^'"]{5,30})['"]""")
+_HIDDEN_FORMAT = re.compile(r"""altFormat['"]?\s*:\s*['"]([^'"]{5,30})['"]""")  # of jQuery UI's altField
+_is_localised = re.compile(r"setDefaults|regional|language|locale").search
 _has_iso_default = re.compile(r"wdate|laydate|flatpickr", re.IGNORECASE).search
 _PART_BY_WORD = {
     **dict.fromkeys(("year", "yyyy", "yy", "y", "nian", "年", "년", "jahr", "annee", "ano", "anno", "год"), YEAR),
-    **dict.fromkeys(("month", "mon", "mm", "m", "yue", "月", "월", "monat", "mois", "mes", "mese", "месяц"), MONTH),
+    **dict.fromkeys(("jjjj", "aaaa", "гггг"), YEAR),
+    **dict.fromkeys(
+        ("month", "mon", "mm", "m", "yue", "月", "월", "monat", "mois", "mes", "mese", "месяц", "мм"), MONTH
+    ),
     **dict.fromkeys(("day", "dd", "d", "ri", "日", "일", "tag", "jour", "dia", "giorno", "день"), DAY),
+    **dict.fromkeys(("tt", "jj", "gg", "дд"), DAY),
 }
 _SMALL_NUMBER = re.compile(r"(\d{1,4})(?!\d)\D{0,8}")
 _has_year = re.compile(r"(?<!\d)20\d\d(?:[01]\d)?(?!\d)|^[^\W\d]{3,9}[ '-]{1,2}\d\d$").search
@@ -30,11 +36,11 @@ _ORDERS_OF_TWO = [(YEAR_MONTH, DAY), (DAY, YEAR_MONTH), (MONTH, DAY), (DAY, MONT
 
 
 def date_format_of(
-    element: Element, label: str, scripts: Scripts, is_date: bool, is_month_first: bool
+    element: Element, nearby: list[str], scripts: Scripts, is_date: bool, is_month_first: bool
 ) -> DateFormat | None:
     """Return the format in which the field is sent, by its type, picker, hint, value or pattern, in that order.
 
-    `is_date` says that its words name a date. Only then does weaker evidence count.
+    `nearby` is the text around it. `is_date` says that its words name a date. Only then does weak evidence count.
     """
     kind = kind_of(element)
     if kind in _NATIVE:
@@ -42,18 +48,21 @@ def date_format_of(
     if kind == "select":
         return from_examples([value[:_LONGEST] for value, _ in options_of(element, 31)], is_month_first)
     if kind == "hidden":
+        written = [found[1] for code in scripts.about(element) if (found := _HIDDEN_FORMAT.search(code))]
+        if written:
+            return from_picker(written[0], "dateFormat")
         return from_examples([element.get("value", "")[:_LONGEST]], is_month_first)
     if kind not in ("text", "search", "tel", "widget"):
         return None
     texts = [element.get(name, "")[:_LONGEST] for name in ("value", "placeholder", "title", "aria-label")]
-    texts += [label, (element.tail or "")[:40]]
+    texts.append((element.tail or "")[:40])
     code = [text[:_LONGEST] for text in element.values()] + scripts.about(element)
-    found = _declared_format(element, code) or next(filter(None, map(from_hint, texts)), None)
+    found = _declared_format(element, code) or next(filter(None, map(from_hint, texts + nearby)), None)
     found = found or from_examples(texts, is_month_first)
     if found or not is_date:
-        return found or _default_of_picker(code)
+        return found or _default_of_picker(code, scripts)
     pattern = element.get("pattern", "")[:_LONGEST]
-    return from_pattern(pattern, is_month_first) or _only_format(scripts) or _default_of_picker(code)
+    return from_pattern(pattern, is_month_first) or _only_format(scripts) or _default_of_picker(code, scripts)
 
 
 def _declared_format(element: Element, code: list[str]) -> DateFormat | None:
@@ -72,14 +81,19 @@ def _only_format(scripts: Scripts) -> DateFormat | None:
     return formats.pop() if len(formats) == 1 else None
 
 
-def _default_of_picker(code: list[str]) -> DateFormat | None:
-    is_of_a_day = not any(_FORMAT_OPTION.search(piece) for piece in code)
-    return DateFormat(_NATIVE["date"]) if is_of_a_day and any(map(_has_iso_default, code)) else None
+def _default_of_picker(code: list[str], scripts: Scripts) -> DateFormat | None:
+    if any(_FORMAT_OPTION.search(piece) for piece in code):
+        return None  # it is given the format of something else, such as a time
+    if any(map(_has_iso_default, code)):
+        return DateFormat(_NATIVE["date"])
+    if any(piece.startswith(").datepicker(") for piece in code) and not _is_localised(scripts.text):
+        return DateFormat("MM/DD/YYYY", is_guessed=True)  # unless a file of translations changes it
+    return None
 
 
-def split_dates(fields: list[Control]) -> Iterator[dict[Control, str]]:
+def split_dates(fields: list[Control], label_of: Callable[[Control], str]) -> Iterator[dict[Control, str]]:
     """Yield each run of neighbouring fields that hold one date, with the part that each holds."""
-    parts = [_part_of(field) for field in fields]
+    parts = [_part_of(field, label_of(field)) for field in fields]
     start = 0
     while start < len(fields) - 1:
         order = next((order for order in (*_ORDERS, *_ORDERS_OF_TWO) if _fits(order, parts, fields, start)), ())
@@ -98,13 +112,13 @@ def _fits(order: tuple[str, ...], parts: list[str | None], fields: list[Control]
     return tuple(found) == order
 
 
-def _part_of(field: Control) -> str | None:
+def _part_of(field: Control, label: str) -> str | None:
     element = field.element
     if field.kind in CHOICES or field.kind == "date":
         return None
     if field.kind == "select" and (part := _part_listed(options_of(element, 130))):
         return part
-    for text in ((element.tail or "").strip()[:1], element.get("placeholder", "")):
+    for text in ((element.tail or "").strip()[:1], element.get("placeholder", ""), label):
         if len(word := plain(text[:20])) > text.isascii() and word in _PART_BY_WORD:
             return _PART_BY_WORD[word]
     words = plain((element.get("name") or element.get("id", ""))[-40:]).split()

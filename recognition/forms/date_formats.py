@@ -22,8 +22,8 @@ _LETTER_RUN = re.compile(r"%?(([A-Za-z])\2*)")
 
 # A hint for people repeats the first letters of their words for day, month and year: TT.MM.JJJJ, jj/mm/aaaa.
 _HINT = re.compile(
-    r"(?<![a-zа-яå])(([a-zа-яå])\2{0,3})([-/. 年]?)(?!\2)(([a-zа-яå])\5{0,2})([-/. 月]?)(?!\5)(([a-zа-яå])\8{0,3})(日?)"
-    r"(?![a-zа-яå])"
+    r"(?=(?<![a-zа-яå])(([a-zа-яå])\2{0,3})((?:[-/. ]|[年년] ?)?)(?!\2)(([a-zа-яå])\5{0,2})((?:[-/. ]|[月월] ?)?)(?!\5)"
+    r"(([a-zа-яå])\8{0,3})([日일]?)(?![a-zа-яå]))"  # all in a look-ahead, so that candidates may overlap
 )
 _UNITS_AS_LETTERS = {"年": "yyyy", "月": "mm", "日": "dd"}
 _YEAR_LETTERS, _MONTH_LETTERS, _DAY_LETTERS = "yajгråvtр", "mмkalb", "dtjgдpzh"
@@ -35,6 +35,7 @@ _DAY_AND_NAME = re.compile(rf"(?<!\d)(\d\d?)([ -])({_NAMED})(,? |-)((?:20)?\d\d)
 _NAME_AND_DAY = re.compile(rf"\b({_NAMED}) (\d\d?)(,? )20\d\d(?!\d)", re.IGNORECASE)
 _CLOCK = re.compile(r"\d([ T])\d\d:\d\d(:\d\d)?$")
 _DIGITS = re.compile(r"(?:\\d|\[0-9\])\{(?:\d,)?([1-8])\}")
+_CHOICE_OF_NUMBERS = re.compile(r"\([^()|]*\|[^()]*\)")  # as in (0[1-9]|1[012])
 _NEAR_DAYS = 7
 
 
@@ -99,6 +100,7 @@ def _clock_pattern(clock: re.Match[str] | None) -> str:
 def from_hint(text: str) -> DateFormat | None:
     """Read a placeholder such as "dd/mm/yyyy", in any language."""
     text = re.sub(r"(?<!\w)[年月日](?!\w)", lambda unit: _UNITS_AS_LETTERS[unit[0]], text.lower())
+    text = re.sub(r" ([-/.]) ", r"\1", text).replace("-mon-", "-mmm-")
     for hint in _HINT.finditer(text):
         first, month, last = hint[1], hint[4], hint[7]
         if len(last) > len(first) or (last[0] in "ya" and first[0] != "y"):
@@ -117,8 +119,11 @@ def from_hint(text: str) -> DateFormat | None:
 
 def from_pattern(pattern: str, is_month_first: bool) -> DateFormat | None:
     r"""Read an input's `pattern`, such as \d{4}-\d{2}-\d{2}."""
+    pattern = _CHOICE_OF_NUMBERS.sub(_part_chosen, pattern)
     shape = _DIGITS.sub(lambda digits: "9" * int(digits[1]), pattern).replace(r"\d", "9")
     shape = re.sub(r"[\\^$()\[\]]", "", shape)
+    if "DD" in shape and "MM" in shape:
+        return from_hint(re.sub("9999|YY99", "YYYY", shape))
     if re.fullmatch(r"9999(\W?)99(?:\1)99", shape):
         mark = shape[4].strip("9")
         return DateFormat(f"YYYY{mark}MM{mark}DD")
@@ -127,6 +132,12 @@ def from_pattern(pattern: str, is_month_first: bool) -> DateFormat | None:
         order = ("MM", "DD") if is_month_first and mark != "." else ("DD", "MM")
         return DateFormat(mark.join([*order, "YYYY"]), is_guessed=mark != ".")
     return None
+
+
+def _part_chosen(choice: re.Match[str]) -> str:
+    if "19" in choice[0]:
+        return "YY"
+    return "DD" if "3[" in choice[0] or "30" in choice[0] else "MM"
 
 
 def from_examples(texts: list[str], is_month_first: bool) -> DateFormat | None:

@@ -1,7 +1,5 @@
 """A form described well enough for a program to call it."""
 
-import re
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -9,9 +7,17 @@ from itertools import islice
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Control, Controls
-from recognition.forms.date_fields import DATE_PARTS, date_format_of, part_format, split_dates
+from recognition.forms.date_fields import DATE_PARTS, date_format_of
 from recognition.forms.date_formats import DateFormat
 from recognition.forms.groups import Group, wraps_the_page
+from recognition.forms.meaning import (
+    Meaning,
+    add_hidden_roles,
+    add_listed_days,
+    add_split_dates,
+    roles_sent,
+    short_name,
+)
 from recognition.forms.scripts import Scripts
 from recognition.forms.submission import (
     button_parameters,
@@ -21,31 +27,17 @@ from recognition.forms.submission import (
     posts_back,
     submission_of,
 )
-from recognition.forms.texts import leads_away, text_of, tidy
+from recognition.forms.texts import leads_away, text_of, texts_before, texts_in, tidy
 from recognition.forms.tokens import is_fresh
 from recognition.forms.values import BUTTONS, FormControls, join_radio_buttons, options_of, parameters_of, read_control
 from recognition.page import Page
 from recognition.verdict import ControlDescription, Description
-from recognition.words import plain
 
-CODE = "code"  # the part of a role that a script copies into a hidden field, such as a station's number
-_LEAST_FITNESS = 0.25  # of a hidden field's name, for a role that no other field has
-_CLEAR_FITNESS = 0.5
+__all__ = ["DescribedForm", "Describer", "Meaning"]
+
 _MOST_LABELS = 200  # outside the group, where a form wraps a whole page
 _LONGEST_NAME = 80
 _OTHER_ACTIONS = ("login", "register", "newsletter", "recover")
-_CODE_WORDS = frozenset({"id", "code", "no", "name", "value", "val", "key", "hidden", "iata", "data", "dm", "bh"})
-_is_referrer = re.compile(r"^/|://|\.(?:html?|php|aspx?|jsp)\b|^(?:web|pc|wap|index|home|homepage|search)$").search
-
-
-@dataclass(frozen=True)
-class Meaning:
-    """What a topic makes of a group's fields and of words. It is all that this package knows of topics."""
-
-    roles: Mapping[str, Control]
-    label: Callable[[Control, str | None], str]  # of a field, given its role
-    cues: Callable[[str], frozenset[str]]  # in a text
-    fitness: Callable[[str], Mapping[str, float]]  # of a text, for each of the topic's roles
 
 
 @dataclass(frozen=True)
@@ -71,13 +63,14 @@ class Describer:
         encoding = encoding_of(self._page, form)
         controls = self._read(form, group, encoding)
         _add_labels(controls, group, page_controls, meaning)
-        _add_split_dates(controls, group, meaning)
-        hidden_roles = _add_hidden_roles(controls, meaning)
-        formats = self._add_date_formats(controls, group, meaning)
+        add_split_dates(controls, group, meaning)
+        hidden_roles = add_hidden_roles(controls, meaning)
+        formats = self._add_date_formats(controls, group, page_controls, meaning)
         button = _submit_button(controls, group, form, meaning)
-        has_nameless_roles = not _roles_sent(controls).issuperset(islice(meaning.roles, 2))
+        has_nameless_roles = not roles_sent(controls).issuperset(islice(meaning.roles, 2))
         submission = submission_of(self._page, form, button, self._scripts, has_nameless_roles)
         joined = join_radio_buttons(list(controls.values()))
+        add_listed_days(joined, meaning)
         date_format, lasting_date_format = _chief_date_format(controls, formats)
         description = Description(
             action=submission.action,
@@ -111,17 +104,17 @@ class Describer:
         return controls
 
     def _add_date_formats(
-        self, controls: dict[Element, ControlDescription], group: Group, meaning: Meaning
+        self, controls: dict[Element, ControlDescription], group: Group, page_controls: Controls, meaning: Meaning
     ) -> dict[Element, DateFormat]:
         is_month_first = self._page.root.get("lang", "").lower().replace("_", "-") in ("en-us", "en-ph")
-        in_group = {field.element for field in group.fields}
+        nearby = {field.element: _texts_around(field, page_controls) for field in group.fields}
         formats = {}
         for element, control in controls.items():
-            if control["part"] in DATE_PARTS or not (control["role"] or element in in_group):
+            if control["part"] in DATE_PARTS or not (control["role"] or element in nearby):
                 continue
             label = control["label"] or ""
-            is_date = "date" in meaning.cues(f"{control['role']} {label} {_short_name(control)}")
-            if found := date_format_of(element, label, self._scripts, is_date, is_month_first):
+            is_date = "date" in meaning.cues(f"{control['role']} {label} {short_name(control)}")
+            if found := date_format_of(element, nearby.get(element, []), self._scripts, is_date, is_month_first):
                 formats[element] = found
                 control["format"] = found.pattern
         return formats
@@ -137,7 +130,7 @@ def _add_labels(
         control = controls[field.element]
         label = meaning.label(field, role_of.get(field))
         control["role"], control["label"] = role_of.get(field), label or None
-        control["fresh"] = "captcha" in meaning.cues(f"{label} {_short_name(control)}")
+        control["fresh"] = "captcha" in meaning.cues(f"{label} {short_name(control)}")
         if control["kind"] in ("radio", "checkbox"):
             control["options"][0][1] = _choice_label(field.element, page_controls) or label or control["options"][0][0]
         elif field in role_of and (suggestions := page_controls.by_id.get(field.element.get("list", " "))) is not None:
@@ -145,6 +138,15 @@ def _add_labels(
     for element, control in controls.items():
         if control["kind"] in BUTTONS:
             control["label"] = _button_label(element) or None
+
+
+def _texts_around(field: Control, page_controls: Controls) -> list[str]:
+    """Return the texts in the field's own box, in its label and just before it, where a format may be told."""
+    label = page_controls.labels.get(field.element.get("id") or " ")
+    texts = [*texts_in(page_controls.cell(field)), "" if label is None else text_of(label)]
+    stops = [earlier.element for earlier in page_controls.fields[max(field.place - 1, 0) : field.place]]
+    texts += [text for text, _ in islice(texts_before(field.element, field.form, stops), 1)]
+    return [text[:_LONGEST_NAME] for text in texts]
 
 
 def _choice_label(element: Element, page_controls: Controls) -> str:
@@ -156,78 +158,6 @@ def _choice_label(element: Element, page_controls: Controls) -> str:
 def _button_label(button: Element) -> str:
     shown = button.get("value", "") if button.tag == "input" else text_of(button)
     return tidy(shown or button.get("alt") or button.get("aria-label") or button.get("title", ""))
-
-
-def _short_name(control: ControlDescription) -> str:
-    """ASP.NET puts the names of the page's containers before a $."""
-    return (control["name"] or control["id"] or "").rpartition("$")[2][:_LONGEST_NAME]
-
-
-def _add_split_dates(controls: dict[Element, ControlDescription], group: Group, meaning: Meaning) -> None:
-    """Give the year, month and day of a date one role: the first date role that no earlier field has."""
-    date_roles = [role for role in meaning.fitness("") if "date" in meaning.cues(role)]
-    runs = list(split_dates(group.fields))
-    in_runs = {field for parts in runs for field in parts}
-    free = [role for role in date_roles if role not in meaning.roles or meaning.roles[role] in in_runs]
-    for parts in runs:
-        own = [role for role, field in meaning.roles.items() if field in parts]
-        if not own and not free:
-            continue
-        role = free.pop(0) if free else own[0]
-        for field, part in parts.items():
-            control = controls[field.element]
-            control["role"], control["part"], control["format"] = role, part, part_format(field.element, part)
-
-
-def _add_hidden_roles(controls: dict[Element, ControlDescription], meaning: Meaning) -> dict[str, Element]:
-    """Give hidden fields the roles that their names tell. Return those that have a role to themselves."""
-    shown = {control["role"] for control in controls.values()}
-    sent = _roles_sent(controls)
-    alone: dict[str, Element] = {}
-    for fitness, role, element in sorted(_hidden_offers(controls, meaning), key=lambda offer: -offer[0]):
-        control = controls[element]
-        if control["role"]:
-            continue
-        if role not in shown and role not in alone and control["default"] and not _is_referrer(str(control["default"])):
-            is_chief_role = role == next(iter(meaning.fitness("")))
-            if is_chief_role or fitness >= _CLEAR_FITNESS:
-                control["role"], control["label"] = role, _text_beside(element) or None
-                control["fresh"] = False
-                alone[role] = element
-        elif role in shown and (role not in sent or _clearly_names(control, role, meaning)):
-            control["role"], control["part"] = role, CODE
-    return alone
-
-
-def _roles_sent(controls: dict[Element, ControlDescription]) -> set[str | None]:
-    return {control["role"] for control in controls.values() if control["name"]}
-
-
-def _clearly_names(control: ControlDescription, role: str, meaning: Meaning) -> bool:
-    """Return whether its name ends with the role or its code: "fromCityId" does, "fromFareClass" does not."""
-    name = _short_name(control)
-    words = [word for word in plain(name).split() if word not in _CODE_WORDS]
-    return meaning.fitness(name)[role] >= _CLEAR_FITNESS and bool(words) and meaning.fitness(words[-1])[role] > 0
-
-
-def _hidden_offers(controls: dict[Element, ControlDescription], meaning: Meaning) -> list[tuple[float, str, Element]]:
-    offers = []
-    for element, control in controls.items():
-        if control["kind"] == "hidden" and control["name"] and not control["name"].startswith("__"):
-            fits = meaning.fitness(_short_name(control))
-            best = max([_LEAST_FITNESS, *fits.values()])
-            offers += [(fitness, role, element) for role, fitness in fits.items() if fitness == best]
-    return offers
-
-
-def _text_beside(hidden: Element) -> str:
-    """A page that fixes a value often shows it as text, just before or after the hidden field."""
-    previous, parent = hidden.getprevious(), hidden.getparent()
-    if previous is not None:
-        before = (previous.tail or "").strip() or text_of(previous)
-    else:
-        before = "" if parent is None else parent.text or ""
-    return tidy(f"{before[-60:]} {(hidden.tail or '')[:60]}")
 
 
 def _chief_date_format(

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from recognition.errors import InputError
 from recognition.forms.date_fields import DATE_PARTS, DAY, MONTH, YEAR
 from recognition.forms.date_formats import MONTHS, write_date
-from recognition.forms.description import CODE
+from recognition.forms.meaning import CODE
 from recognition.forms.values import BUTTONS, parameters_of
 from recognition.verdict import ControlDescription, Description
 from recognition.words import fold
@@ -137,7 +137,7 @@ def _parse_date(key: str, typed: str) -> datetime:
 
 def _date_value(control: ControlDescription, key: str, moment: datetime) -> str:
     written = control["format"] and write_date(moment, control["format"])
-    if written and (control["kind"] != "select" or not _has_choices(control)):
+    if written and (control["kind"] not in ("select", "radio") or not _has_choices(control)):
         return written
     options = [(value, label) for value, label in control["options"] if value]
     if written:

@@ -22,9 +22,8 @@ _is_framework_handler = re.compile(
 _APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "app-root"})
 _POSTBACK = re.compile(r"""(?:__doPostBack|PostBackOptions)\(\s*['"]([^'"]+)['"]\s*,\s*['"]([^'"]*)""")
 _CALL = re.compile(r"(?<![\w.$])([A-Za-z_$][\w$]{0,60})\(")
-_listens_for_submit = re.compile(
-    r"""['"]?\)?\s*\.(?:(?:addEventListener|on|bind)\(\s*['"]submit|(?:on)?submit\b)"""
-).match
+# A listener on the element that was just named, or on a variable that may hold it.
+_LISTENER = re.compile(r"""(?:^['"]?\)?|\w)\.(?:(?:addEventListener|on|bind)\(\s*['"]submit|(?:on)?submit\b)""")
 _always_cancels = re.compile(
     r"(?:^|;)\s{0,9}(?:javascript:)?return\s{0,9}(?:false|!1)[;\s]{0,9}$|(?:^|\)\s{0,9}\{|=>\s{0,9}\{)\s{0,40}e\w{0,4}\.preventDefault\("
 ).search
@@ -136,7 +135,7 @@ def _code_of(button: Element) -> str:
 def _handlers(form: Element, button: Element | None, scripts: Scripts) -> list[str]:
     """Return the code that runs on submitting, with that of the page's functions which it calls."""
     inline = [form.get("onsubmit", "")[:_LONGEST_CODE], "" if button is None else _code_of(button)]
-    listeners = [code for code in scripts.about(form) if _listens_for_submit(code)]
+    listeners = [code[found.start() :] for code in scripts.about(form) if (found := _LISTENER.search(code))]
     called = [scripts.function(name) for name in _CALL.findall(" ".join(inline))[:5]]
     return inline + listeners + called
 
@@ -146,7 +145,13 @@ def _is_taken_over(form: Element, button: Element | None, handlers: list[str]) -
     attributes = [*form.keys(), *(() if button is None else button.keys())]
     if any(map(_is_framework_handler, attributes)) or any(map(_sends_by_itself, handlers)):
         return True
-    return any(map(_always_cancels, handlers)) and not any(".submit()" in code for code in handlers)
+    cancels = any(map(_always_cancels, handlers)) or any(map(_only_returns_false, handlers))
+    return cancels and not any(".submit()" in code for code in handlers)
+
+
+def _only_returns_false(code: str) -> bool:
+    before, returns, _ = code.partition("return false")
+    return bool(returns) and not re.search(r"\b(?:if|case|for|while)\b|\?|&&|\|\|", before)
 
 
 def _is_in_app(form: Element) -> bool:

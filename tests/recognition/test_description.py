@@ -86,6 +86,11 @@ ELSEWHERE = "<script>function go() { f.action = base + '/list'; f.submit() }</sc
         ),
         ({"form": 'action="javascript:void(0)"'}, (True, None, None)),
         ({"form": 'action="#" onsubmit="go(); return false;"'}, (True, None, None)),
+        (
+            {"form": 'onsubmit="return go()"', "after": "<script>function go() { a(); return false }</script>"},
+            (True, None, None),
+        ),
+        ({"form": 'id="f"', "after": LISTENER.replace("('f').", "('f'); form.")}, (True, None, None)),
         ({"form": '@submit.prevent="go"'}, (True, None, None)),
         ({"form": 'id="f"', "after": LISTENER}, (True, None, None)),
         ({"form": "", "places": PLACES.replace("name=", "id=")}, (True, None, None)),
@@ -123,6 +128,10 @@ def test_a_link_button_sets_the_postback_target_and_the_login_button_is_passed_o
         ('value="25-Dec-2014"', "", "03-Feb-2027"),
         (r'pattern="\d{4}/\d{2}/\d{2}"', "", "2027/02/03"),
         ("onfocus=\"WdatePicker({dateFmt:'yyyy-M-d HH:mm'})\"", "", "2027-2-3 00:00"),
+        (r'pattern="(0[1-9]|1[012])/(0[1-9]|[12]\d|3[01])/(19|20)\d\d"', "", "02/03/2027"),
+        ('placeholder="YYYY년 MM월 DD일"', "", "2027년 02월 03일"),
+        ('placeholder="DD-MON-YYYY"', "", "03-Feb-2027"),
+        ("><b>as dd / mm / yyyy</b", "", "03/02/2027"),
         ('class="Wdate"', "", "2027-02-03"),
         ('data-date-format="dd M yyyy"', "", "03 Feb 2027"),
         ('data-format="ddd, D MMM YYYY"', "", "Wed, 3 Feb 2027"),
@@ -165,6 +174,14 @@ MONTHS = options(*"janv févr mars avr mai juin juil août sept oct nov déc".sp
         (f'{DAYS}<select name="b">{options("Jan 2027", "Feb 2027", start=8)}</select>', "3 9"),
         ('<input name="a" size="4">年<input name="b" size="2">月<input name="c" size="2">日', "2027 02 03"),
         ('<select name="a"><option>2027-02-02 二<option>2027-02-03 三</select>', "2027-02-03 三"),
+        (
+            '<input name="a" placeholder="TT"><input name="b" placeholder="MM"><input name="c" placeholder="JJJJ">',
+            "03 02 2027",
+        ),
+        (
+            '<input type="radio" name="a" value="2027-2-2">Tue<input type="radio" name="a" value="2027-2-3">Wed',
+            "2027-2-3",
+        ),
         (f'<select name="a">{options("2月2日", "2月3日")}</select>', "2"),
     ],
 )
