@@ -90,7 +90,7 @@ def results(
 
 
 def _why_empty(database: Database, selection: Selection) -> str:
-    gone = count_results(database, selection).facets["status"]["gone"]
+    gone = count_results(database, selection).only_gone
     if gone == 1:
         return "The only result that fits is gone. `--status gone` lists it."
     if gone:

@@ -9,10 +9,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import ColumnElement, Select, Text, case, cast, func, null, select
 
 from storage.database import Connection, Database
-from storage.queries.paging import Page, Row, Window, is_id, read_page
+from storage.queries.paging import Order, Page, Row, Window, is_id, read_page
 from storage.queries.selection import FACETS, STATUSES, Selection, Sort
 from storage.schema import events, offers, results, seeds
 
@@ -21,6 +21,7 @@ COLUMNS = (
     *("topic", "host", "mode", "language", "action", "method", "unreachable_since", "cause", "query"),
 )
 SITE_COLUMNS = ("site", "results", "url", "title", "score", "status", "modes", "languages", "first_seen", "last_seen")
+_FEW = 2000
 _LISTED = select(*(results.c[name] for name in COLUMNS))
 _WHOLE = _LISTED.add_columns(*results.c["rendered", "evidence", "template", "tree", "path", "description"])
 
@@ -29,6 +30,14 @@ _WHOLE = _LISTED.add_columns(*results.c["rendered", "evidence", "template", "tre
 class Tally:
     total: int
     facets: dict[str, Counter[str]]  # what each value would give, the other facets staying as they are
+    ids: list[int] | None  # what a search found, if that is little
+
+    @property
+    def only_gone(self) -> int:
+        """How many gone results fit, where no other does."""
+        if self.total or self.facets["status"].keys() != {"gone"}:
+            return 0
+        return self.facets["status"]["gone"]
 
 
 def stream_rows(database: Database, query: Select[Any]) -> Generator[Row, None, None]:
@@ -52,10 +61,14 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
 
 
 def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, Tally]:
-    """The page and the counts may each read every row, so they are read side by side."""
+    """The page and the counts may each read every row. A search with few matches is spared the second reading."""
+    if selection.search:
+        tally = count_results(database, selection)
+        conditions = selection.conditions() if tally.ids is None else [results.c.id.in_(tally.ids)]
+        return _page(database, conditions, selection.order(), window), tally
     with ThreadPoolExecutor(1) as beside:
-        tally = beside.submit(count_results, database, selection)
-        return _page(database, selection, window), tally.result()
+        counting = beside.submit(count_results, database, selection)
+        return _page(database, selection.conditions(), selection.order(), window), counting.result()
 
 
 def get_result(database: Database, result_id: int) -> Row | None:
@@ -90,9 +103,9 @@ def _scanning(database: Database) -> Iterator[Connection]:
         yield connection
 
 
-def _page(database: Database, selection: Selection, window: Window) -> Page:
+def _page(database: Database, conditions: list[ColumnElement[bool]], order: Order, window: Window) -> Page:
     with _scanning(database) as connection:
-        page = read_page(connection, select(results.c.id).where(*selection.conditions()), selection.order(), window)
+        page = read_page(connection, select(results.c.id).where(*conditions), order, window)
         ids = [row["id"] for row in page.rows]
         rows = {row["id"]: dict(row) for row in connection.execute(_LISTED.where(results.c.id.in_(ids))).mappings()}
     return replace(page, rows=[rows[number] for number in ids if number in rows])
@@ -100,18 +113,23 @@ def _page(database: Database, selection: Selection, window: Window) -> Page:
 
 def count_results(database: Database, selection: Selection) -> Tally:
     columns = [results.c[facet] for facet in FACETS]
-    query = select(func.count(), *columns).where(*selection.conditions_beside_facets()).group_by(*columns)
+    listed = case((func.count() <= _FEW, func.aggregate_strings(cast(results.c.id, Text), " ")))
+    query = select(func.count(), listed if selection.search else null(), *columns)
+    query = query.where(*selection.conditions_beside_facets()).group_by(*columns)
     with _scanning(database) as connection:
         groups = connection.execute(query).all()
     total, facets = 0, {facet: Counter[str]() for facet in FACETS}
     chosen = [getattr(selection, facet) for facet in FACETS]
-    for count, *values in groups:
+    ids: list[int] = []
+    for count, group_ids, *values in groups:
         missed = {f for f, value, want in zip(FACETS, values, chosen, strict=True) if want and value not in want}
-        total += 0 if missed else count
+        if not missed:
+            total += count
+            ids += map(int, (group_ids or "").split())
         for facet, value in zip(FACETS, values, strict=True):
             if value and missed <= {facet}:
                 facets[facet][value] += count
-    return Tally(total, facets)
+    return Tally(total, facets, ids if len(ids) == total <= _FEW else None)
 
 
 def _site(found: list[Row]) -> Row:

@@ -30,7 +30,7 @@ def page_of_runs(database: Database, topic: str | None, window: Window) -> Page:
     query: Select[Any] = select(runs).where(runs.c.topic == topic) if topic else select(runs)
     with database.read() as connection:
         page = read_page(connection, query, _LATEST_FIRST, window)
-        return replace(page, rows=[_summary(connection, run) for run in page.rows])
+        return replace(page, rows=_summaries(connection, page.rows))
 
 
 def get_run(database: Database, run_id: int) -> Row | None:
@@ -42,7 +42,7 @@ def get_run(database: Database, run_id: int) -> Row | None:
         if run is None:
             return None
         more = {"max_pages": run["options"].get("max_pages"), "finds": _finds(connection, run_id)}
-        return _summary(connection, dict(run)) | more
+        return _summaries(connection, [dict(run)])[0] | more
 
 
 def page_of_failures(database: Database, run_id: int, window: Window) -> Page:
@@ -57,18 +57,25 @@ def stream_failures(database: Database, run_id: int) -> Iterator[Row]:
     return stream_rows(database, query.order_by(*_BY_URL.clauses()))
 
 
-def _summary(connection: Connection, run: Row) -> Row:
-    kinds = select(events.c.kind, func.count()).where(events.c.run_id == run["id"], REPORTED).group_by(events.c.kind)
-    counts = dict(connection.execute(kinds).all())
-    failed = select(run_outcomes.c.outcome, run_outcomes.c.pages).where(
-        run_outcomes.c.run_id == run["id"], run_outcomes.c.outcome.not_in(NOT_FAILURES), run_outcomes.c.pages > 0
+def _summaries(connection: Connection, listed: list[Row]) -> list[Row]:
+    ids = [run["id"] for run in listed]
+    kinds = select(events.c.run_id, events.c.kind, func.count()).where(events.c.run_id.in_(ids), REPORTED)
+    counted = connection.execute(kinds.group_by(events.c.run_id, events.c.kind))
+    counts = {(run_id, kind): count for run_id, kind, count in counted}
+    failed = select(*run_outcomes.c["run_id", "outcome", "pages"]).where(
+        run_outcomes.c.run_id.in_(ids), run_outcomes.c.outcome.not_in(NOT_FAILURES), run_outcomes.c.pages > 0
     )
     commonest_first = failed.order_by(run_outcomes.c.pages.desc(), run_outcomes.c.outcome)
-    causes = dict(connection.execute(commonest_first).all())
-    row = run | {kind: counts.get(kind, 0) for kind in KINDS}
-    row |= {"failed": sum(causes.values()), "failures": causes, "reason": _reason(run)}
-    row["seconds"] = round(((run["ended_at"] or run["alive_at"]) - run["started_at"]).total_seconds())
-    return {name: row[name] for name in COLUMNS}
+    causes: dict[int, dict[str, int]] = {run_id: {} for run_id in ids}
+    for run_id, cause, pages in connection.execute(commonest_first):
+        causes[run_id][cause] = pages
+    summaries = []
+    for run in listed:
+        row = run | {kind: counts.get((run["id"], kind), 0) for kind in KINDS}
+        row |= {"failed": sum(causes[run["id"]].values()), "failures": causes[run["id"]], "reason": _reason(run)}
+        row["seconds"] = round(((run["ended_at"] or run["alive_at"]) - run["started_at"]).total_seconds())
+        summaries.append({name: row[name] for name in COLUMNS})
+    return summaries
 
 
 def _reason(run: Row) -> str:
