@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test lint reference benchmarks
+.PHONY: demo install test lint reference topics benchmarks
 
 demo: .venv/base
 	$(BIN)/formscout demo
@@ -19,6 +19,9 @@ lint: .venv/dev
 
 reference: .venv/base
 	$(BIN)/python -m docs.write_commands
+
+topics: .venv/dev
+	$(BIN)/python -m benchmarks.topic_fitting --shared "$(SHARED)" --write
 
 benchmarks: .venv/dev
 	$(BIN)/python -m benchmarks --shared "$(SHARED)"

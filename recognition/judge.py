@@ -1,23 +1,21 @@
 """The verdict on a page."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from itertools import islice
 
 from lxml.etree import _Element as Element
 
 from recognition.errors import InputError
 from recognition.forms.controls import Controls
 from recognition.forms.description import Describer, Meaning
-from recognition.forms.groups import is_hidden, is_in_menu
 from recognition.forms.identity import Locator, fingerprint, method_of, sending_traits, traits_of
 from recognition.forms.tokens import SpamTraps
 from recognition.language import declared_language, language_of
-from recognition.matching.candidates import MAX_CANDIDATES, any_groups, candidates
-from recognition.matching.drawn import buttons_suggest_widgets, widgets_for
+from recognition.matching.candidates import MAX_CANDIDATES, any_groups
+from recognition.matching.evidence import in_words
 from recognition.matching.features import Measured, PageContext
+from recognition.matching.ranking import DOUBTFUL, Scored, score_forms
 from recognition.matching.reading import Reading, text_fitness
-from recognition.matching.scoring import Reason, chance, in_words, learned_reasons, written_reasons
 from recognition.page import Page
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
 from recognition.topics.topic import Topic
@@ -25,18 +23,6 @@ from recognition.verdict import Field, FormVerdict, Method, Verdict
 
 SIMILARITIES = {Method.ADJACENCY: adjacency_similarity, Method.TREEPATH: treepath_similarity}
 _MAX_FORMS = 12
-_DOUBTFUL = 0.1
-_CLEAR = 0.94
-_HOPELESS = -3.0  # log-odds that the rest of the page cannot bring near the threshold
-_CHIEF_ROLES = 3
-
-
-@dataclass(frozen=True)
-class Scored:
-    measured: Measured
-    score: float
-    reasons: list[Reason]
-    template: str | None
 
 
 def judge(page: Page, topic: Topic, method: Method = Method.FULL, threshold: float | None = None) -> Verdict:
@@ -52,60 +38,15 @@ def judge(page: Page, topic: Topic, method: Method = Method.FULL, threshold: flo
     forms = _distinct([_match(page, one, locator, describer) for one in scored[:_MAX_FORMS] if one.score >= threshold])
     best = forms[0] if forms else _form_verdict(page, scored[0], locator)
     labels = [field["label"] or "" for field in best.fields.values()]
-    language = language_of(page, labels) if forms or best.score > _DOUBTFUL else declared_language(page)
+    language = language_of(page, labels) if forms or best.score > DOUBTFUL else declared_language(page)
     return Verdict(bool(forms), max(one.score for one in scored), threshold, language, forms, best)
 
 
-def score_forms(page: Page, topic: Topic) -> list[Scored]:
-    """Best first. The search for widgets reads every element, so it waits until real fields have fallen short."""
-    context, reading = PageContext(page, topic), Reading(Controls(page.root), topic)
-    scored = _score_fully(reading, context)
-    if topic.anchors and (widgets := _missing_widgets(scored, reading, context)):
-        with_widgets = _score_fully(Reading(Controls(page.root, widgets), topic), context)
-        if with_widgets and (not scored or _merit(with_widgets[0]) > _merit(scored[0])):
-            return with_widgets
-    return scored
-
-
-def _missing_widgets(scored: list[Scored], reading: Reading, context: PageContext) -> dict[Element, str]:
-    topic, root = reading.topic, context.page.root
-    if not scored or scored[0].score <= _DOUBTFUL:
-        is_likely = context.is_on_subject or context.is_app_on_subject or buttons_suggest_widgets(reading)
-        is_worth_it = is_likely or context.deserves_care or reading.has_seen_subject()
-        return widgets_for(reading, topic.roles, root, is_likely) if is_worth_it else {}
-    best = scored[0].measured.candidate
-    if scored[0].score < topic.threshold or not best.roles.keys() >= set(topic.anchors):
-        return widgets_for(reading, topic.roles, root)
-    if best.roles.keys() >= set(topic.roles[:_CHIEF_ROLES]):
-        return {}
-    around = [best.group.root, *islice(best.group.root.iterancestors(), 4)][-1]
-    return widgets_for(reading, [role for role in topic.roles if role not in best.roles], around)
-
-
-def _score_fully(reading: Reading, context: PageContext) -> list[Scored]:
-    found = candidates(reading, with_care=not reading.topic.anchors or context.deserves_care)
-    return sorted((_score(Measured(candidate, context)) for candidate in found), key=_rank)
-
-
-def _score(measured: Measured) -> Scored:
-    topic, written, learned = measured.topic, written_reasons(measured), learned_reasons(measured)
-    if topic.rules and topic.bias + sum(reason.weight for reason in written + learned) > _HOPELESS:
-        measured.read_whole_page()
-        written = written_reasons(measured)
-    score = chance(topic.bias + sum(reason.weight for reason in written + learned))
-    return Scored(measured, round(score, 4), written + learned, measured.template)
-
-
-def _merit(scored: Scored) -> tuple[float, int]:
-    """Its score, as far as that tells forms apart, and how many of the chief roles it has."""
-    candidate = scored.measured.candidate
-    return min(scored.score, _CLEAR), len(candidate.roles.keys() & candidate.reading.topic.roles[:_CHIEF_ROLES])
-
-
-def _rank(scored: Scored) -> tuple[float, int, bool, int, bool]:
-    """Of clear matches, the best has plainly named anchors, is in view, has the chief roles, and comes first."""
-    candidate, (score, chief) = scored.measured.candidate, _merit(scored)
-    return -score, -candidate.count_plain_anchors(), is_hidden(candidate.core()), -chief, is_in_menu(candidate.group)
+def form_with(fingerprint: str, page: Page, topic: Topic) -> Scored | None:
+    """Find a form again in its page. If the topic now cuts the page differently, its best form stands in."""
+    scored, locator = score_forms(page, topic), Locator(page.root)
+    same = (one for one in scored[:_MAX_FORMS] if _form_verdict(page, one, locator).fingerprint == fingerprint)
+    return next(same, scored[0] if scored else None)
 
 
 def _score_structure(page: Page, topic: Topic, method: Method) -> list[Scored]:
@@ -118,10 +59,7 @@ def _score_structure(page: Page, topic: Topic, method: Method) -> list[Scored]:
     context = PageContext(page, topic)
     groups = any_groups(Reading(Controls(page.root), topic))[:MAX_CANDIDATES]
     ranked = sorted(((*nearest(one.group.root), one) for one in groups), key=lambda entry: -entry[0])[:_MAX_FORMS]
-    return [
-        Scored(Measured(group, context), score, [Reason("structure", score, f"{method} likeness to {name}")], name)
-        for score, name, group in ranked
-    ]
+    return [Scored(Measured(group, context), score, {}, name, method) for score, name, group in ranked]
 
 
 def _match(page: Page, scored: Scored, locator: Locator, describer: Describer) -> FormVerdict:
@@ -156,14 +94,20 @@ def _form_verdict(page: Page, scored: Scored, locator: Locator) -> FormVerdict:
         fields=fields,
         action=None if form is None else form.get("action", ""),
         method=method_of(form),
-        mode=scored.measured.mode() if scored.score > _DOUBTFUL else None,
+        mode=scored.measured.mode() if scored.score > DOUBTFUL else None,
         fingerprint=fingerprint(traits),
-        evidence=in_words(scored.reasons),
+        evidence=_evidence(scored),
         tree=scored.measured.tree,
         template=scored.template,
         traits=traits,
         ends=tuple(locator.xpath(candidate.group.fields[end].element) for end in (0, -1)),
     )
+
+
+def _evidence(scored: Scored) -> list[str]:
+    if scored.method == Method.FULL:
+        return in_words(scored.measured.topic, scored.terms)
+    return [f"structure {scored.score:+.1f}: {scored.method} likeness to {scored.template}"]
 
 
 def _distinct(forms: list[FormVerdict]) -> list[FormVerdict]:

@@ -18,6 +18,10 @@ class Counts:
         return self.found + self.missed + self.false_matches + self.refused
 
     @property
+    def right(self) -> int:
+        return self.found + self.refused
+
+    @property
     def precision(self) -> float | None:
         return share(self.found, self.found + self.false_matches)
 
@@ -27,12 +31,12 @@ class Counts:
 
     @property
     def f1(self) -> float | None:
-        return share(2 * self.found, 2 * self.found + self.missed + self.false_matches)
+        return f1(self.found, self.missed, self.false_matches)
 
     @property
     def accuracy(self) -> float | None:
         """What the adjacency paper calls precision."""
-        return share(self.found + self.refused, self.pages)
+        return share(self.right, self.pages)
 
 
 def count(scored: Iterable[tuple[float | None, bool]], threshold: float) -> Counts:
@@ -46,7 +50,11 @@ def matches(score: float | None, threshold: float) -> bool:
     return score is not None and score >= threshold
 
 
-def share(part: int, whole: int) -> float | None:
+def f1(found: float, missed: float, false_matches: float) -> float | None:
+    return share(2 * found, 2 * found + missed + false_matches)
+
+
+def share(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 

@@ -1,115 +1,181 @@
 """Learning a topic from a user's pages or marks, and telling how it went."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 from crawler.home import database_url, learned_topics
 from formscout.inputs.pages import read_pages
-from formscout.output.terminal import tell
+from formscout.output.table import table_lines
+from formscout.output.terminal import printable, tell
+from formscout.teaching.marks import Proposal, propose, rescore
 from recognition.errors import InputError, UnreadablePage
-from recognition.learning.learn import MAX_PAGES, Lesson, learn
-from recognition.learning.measuring import SketchedPage, draft_topic, sketch_page
-from recognition.learning.quality import Quality
-from recognition.learning.reviewing import correct
-from recognition.learning.saving import save_correction, save_lesson
-from recognition.page import parse_page
-from recognition.topics.folder import NAME, load_topic
+from recognition.learning.learn import MAX_PAGES, Learner, Lesson
+from recognition.learning.measuring import SketchedPage
+from recognition.learning.quality import is_no_better_than_chance, recall_range
+from recognition.learning.saving import save_lesson
+from recognition.metrics import Counts
+from recognition.page import Page
+from recognition.topics.folder import checked_name, load_topic
 from recognition.topics.topic import Topic
-from recognition.words import plain
+from recognition.words import fold, plain
 from storage.database import Database
-from storage.reviews import marked_pages
 
 _ENOUGH_EXAMPLES = 8
-_MOST_NAMED = 5
+_WEAK = 0.7  # F1
+_MOST_NAMED = 10
+_WIDEST_FORM = 100  # characters
 
 
-def learn_from_pages(name: str, examples: list[str], counter_examples: list[str], typed_keywords: str) -> None:
-    if not NAME.fullmatch(name := name.strip().lower()):
-        raise InputError(f"a topic's name is up to 40 letters, digits, - and _, not {name!r}")
+class FormPointers:
+    """The --form options: each is some words of the wanted form, for all examples or, as PAGE=WORDS, for one."""
+
+    def __init__(self, options: Sequence[str]) -> None:
+        self._pointers = [option.rpartition("=") for option in options]
+        self._unused = set(self._pointers)
+
+    def __call__(self, page: SketchedPage) -> SketchedPage:
+        own = [one for one in self._pointers if one[0] in (page.name, Path(page.name).name)]
+        sketches = []
+        for pointer in own or [one for one in self._pointers if not one[0]]:
+            pointed = [sketch for sketch in page.sketches if fold(pointer[2].strip()) in fold(sketch.wording)]
+            sketches += [sketch for sketch in pointed if sketch not in sketches]
+            if pointed:
+                self._unused.discard(pointer)
+        return replace(page, sketches=sketches) if sketches else page
+
+    def check_all_used(self) -> None:
+        for page, _, words in sorted(self._unused):
+            raise InputError(f"--form: no form of {page or 'the examples'} has {words!r} in a label, name or button")
+
+
+def learn_from_pages(
+    name: str, examples: list[str], counter_examples: list[str], typed_keywords: str, forms: list[str], dry_run: bool
+) -> None:
+    name = checked_name(name)
     typed = re.split(r"[,;，、；\n]", typed_keywords or re.sub("[-_]", " ", name))
-    keywords = [keyword.strip() for keyword in typed if plain(keyword)]
-    draft = draft_topic(keywords)
-    having, lacking = _sketched(examples, draft), _sketched(counter_examples, draft)
-    if both := next((page for page in lacking if page.sketches and any(_same(page, one) for one in having)), None):
-        raise InputError(f"{both.name} is both an example and a counter-example")
-    lesson = learn(draft, [page for page in having if page.sketches], lacking)
-    _name_some("No form in", [page.name for page in having if not page.sketches])
+    pointers = FormPointers(forms)
+    learner = Learner([keyword.strip() for keyword in typed if plain(keyword)], _pages(examples), pointers)
+    pointers.check_all_used()
+    lesson = learner.learn(_pages(counter_examples))
+    _show_forms(learner, lesson)
+    print(*sureness(lesson.counts), sep="\n")
+    _name_some("Judged wrongly when left out:", lesson.misjudged)
+    if is_no_better_than_chance(lesson.counts):
+        raise InputError("that is no better than chance, so nothing was saved; check the forms above, or give --form")
+    _advise(lesson)
+    if dry_run:
+        print("Nothing was saved.")
+        return
     folder = learned_topics() / name
     verb = "Replaced" if folder.exists() else "Learned"
-    save_lesson(folder, lesson, keywords)
-    print(f"{verb} the topic {name} in {folder}")
-    _report(load_topic(name, learned_topics()), lesson)
-
-
-def learn_from_reviews(name: str) -> None:
+    save_lesson(folder, lesson)
     topic = load_topic(name, learned_topics())
-    if not (marked := marked_pages(Database(database_url()), topic.name)):
-        raise InputError(
-            f"no page of the topic {topic.name} is marked yet; mark some under Review in `formscout serve`"
-        )
-    correction = correct(topic, ((parse_page(html), wanted) for html, wanted in marked[-2 * MAX_PAGES :]))
-    print(f"Before: {_on_marks(correction.before)}")
-    print(f"After:  {_on_marks(correction.after)}")
-    print("Before is without any marks. After, each page is judged by a topic that learned from the other marks only.")
-    if correction.after.right < correction.before.right:
-        print("That is worse, so the topic stays as it is. Mark more pages and try again.")
-        return
-    save_correction(learned_topics() / topic.name, topic, correction.weights)
-    print(f"Saved in {learned_topics() / topic.name}")
+    refresh_reviews(topic)
+    print(f"\n{verb} the topic {name} in {folder}")
+    print(printable(f"Fields: {', '.join(topic.roles) or 'none in common'}. Threshold: {topic.threshold:.2f}."))
+    print(f"Next: formscout classify --topic {name} PAGE, or formscout crawl --topic {name} --seeds FILE")
 
 
-def sureness(quality: Quality) -> Iterator[str]:
-    least, most = quality.recall_range
-    yield (
-        f"Left out in turn, {quality.found} of {quality.examples} examples were found: "
-        f"expect to find {least:.0%} to {most:.0%} of such forms (90% interval)."
-    )
-    if quality.counter_examples:
-        yield f"{quality.false} of {quality.counter_examples} counter-examples were taken for it. F1 {quality.f1:.2f}."
-    else:
-        yield "False matches are not measured: there were no --counter-examples."
+def refresh_reviews(topic: Topic) -> None:
+    url = database_url()
+    if not url.startswith("sqlite:///") or Path(url.removeprefix("sqlite:///")).exists():
+        rescore(Database(url), topic)
 
 
-def _on_marks(quality: Quality) -> str:
-    right = f"{quality.right} of {quality.examples + quality.counter_examples} marked pages judged rightly"
-    return f"F1 {quality.f1:.2f}, {right}" if quality.examples else right
-
-
-def _same(one: SketchedPage, other: SketchedPage) -> bool:
-    return (one.title, one.sketches) == (other.title, other.sketches)
-
-
-def _sketched(inputs: list[str], draft: Topic) -> list[SketchedPage]:
-    """A copy of a page is dropped: left out in turn, it would vouch for its twin."""
-    pages: list[SketchedPage] = []
+def _pages(inputs: list[str]) -> Iterator[tuple[str, Page]]:
     for count, source in enumerate(islice(read_pages(inputs), MAX_PAGES + 1)):
         if count == MAX_PAGES:
             raise InputError(f"there are more than {MAX_PAGES} pages in {', '.join(inputs)}; a few dozen are enough")
         try:
-            page = sketch_page(source.name, source.page(), draft)
+            yield source.name, source.page()
         except UnreadablePage as error:
             if source.essential:
                 raise InputError(f"{source.name}: {error}") from error
             tell(f"Skipped {source.name}: {error}")
-            continue
-        if not page.sketches or not any(_same(page, other) for other in pages):
-            pages.append(page)
-    return pages
 
 
-def _report(topic: Topic, lesson: Lesson) -> None:
-    print(f"Fields: {', '.join(topic.roles) or 'none in common'}. Threshold: {topic.threshold:.2f}.")
-    print(*sureness(lesson.quality), sep="\n")
-    _name_some("Judged wrongly when left out:", lesson.misjudged)
-    if lesson.quality.examples < _ENOUGH_EXAMPLES:
+def _show_forms(learner: Learner, lesson: Lesson) -> None:
+    taken = {page.name: str(sketch)[:_WIDEST_FORM] for page, sketch in lesson.taken}
+    print("The form taken from each example (--form PAGE=WORDS points at another):")
+    rows = [(f"  {page.name}", taken.get(page.name, "(none of its own)")) for page in learner.pages]
+    print(*table_lines(rows), "", sep="\n")
+    if lesson.topic.base:
+        print(f"These are forms of the built-in topic {lesson.draft.origin}, so this topic starts from that one.")
+    elif lesson.draft.origin:
+        print(f"The form is found by its fields for {' and '.join(lesson.topic.anchors)}.")
+
+
+def sureness(counts: Counts) -> Iterator[str]:
+    least, most = recall_range(counts)
+    yield (
+        f"Left out in turn, {counts.found} of {counts.found + counts.missed} examples were found: "
+        f"expect to find {least:.0%} to {most:.0%} of such forms (90% interval)."
+    )
+    if counter_examples := counts.false_matches + counts.refused:
+        yield f"{counts.false_matches} of {counter_examples} counter-examples were taken for it. F1 {counts.f1:.2f}."
+    else:
+        yield "False matches are not measured: there were no --counter-examples."
+
+
+def _advise(lesson: Lesson) -> None:
+    if len(lesson.taken) < _ENOUGH_EXAMPLES:
         print("That is few examples. Ten pages from different sites make a much surer topic.")
-    elif lesson.quality.f1 < 0.7:
+    elif (lesson.counts.f1 or 0) < _WEAK:
         print("That is weak. Check that every example has the form, and give --keywords from its button or heading.")
-    print(f"Next: formscout classify --topic {topic.name} PAGE, or formscout crawl --topic {topic.name} --seeds FILE")
+
+
+def learn_from_reviews(name: str, dry_run: bool) -> None:
+    topic, database = load_topic(name, learned_topics()), Database(database_url())
+    proposal = propose(database, topic)
+    if proposal.marks:
+        _show_correction(proposal)
+    elif topic.corrections:
+        print(f"No page is marked any more, so the topic {topic.name} goes back to what it was without marks.")
+    else:
+        raise InputError(
+            f"no page of the topic {topic.name} is marked yet; mark some under Review in `formscout serve`"
+        )
+    _show_effects(proposal)
+    if dry_run:
+        print("Nothing was saved.")
+    else:
+        proposal.save(database)
+        print(f"Saved in {learned_topics() / topic.name}" if proposal.marks else "Saved.")
+
+
+def _show_correction(proposal: Proposal) -> None:
+    correction = proposal.correction
+    print(f"Before: {_on_marks(correction.marks_before)}, without any marks")
+    print(f"After:  {_on_marks(correction.marks_after)}")
+    print(f"Left out in turn, {correction.marks_held_out.right} are: that is how it should do on pages like them.")
+    before, after = correction.examples_before, correction.examples_after
+    print(f"The topic's own examples: {before.right} of {before.pages} judged rightly before, {after.right} after.")
+
+
+def _on_marks(counts: Counts) -> str:
+    right = f"{counts.right} of {counts.pages} marked pages judged rightly"
+    return f"F1 {counts.f1:.2f}, {right}" if counts.found + counts.missed else right
+
+
+def _show_effects(proposal: Proposal) -> None:
+    threshold = proposal.topic.threshold
+    unmarked = [effect for effect in proposal.effects.values() if effect.mark is None]
+    results = [effect for effect in unmarked if effect.is_result]
+    lost = [effect for effect in results if effect.before >= threshold > effect.after]
+    gained = [effect for effect in unmarked if effect.before < threshold <= effect.after]
+    for heading, effects in (
+        (f"Unmarked results that would no longer match: {len(lost)} of {len(results)}", lost),
+        (f"Unmarked pages that would now match: {len(gained)}", gained),
+    ):
+        print(heading)
+        for effect in effects[:_MOST_NAMED]:
+            print(printable(f"  {effect.before:.2f} -> {effect.after:.2f}  {effect.url}"))
 
 
 def _name_some(what: str, names: list[str]) -> None:
     if names:
         more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-        tell(f"{what} {', '.join(names[:_MOST_NAMED])}{more}")
+        print(printable(f"{what} {', '.join(names[:_MOST_NAMED])}{more}"))

@@ -1,6 +1,5 @@
 """Templates, and the few functions that they call. Whatever they print is escaped."""
 
-import re
 from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
@@ -13,6 +12,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from formscout.output.terminal import printable
 from formscout.web.commands import command_line
+from formscout.web.evidence import reason_in_words
 from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, Translator, language_of, translator
 from formscout.web.reader import READER_COOKIE, chosen_reader, reader_link
 from recognition.page import MAX_PAGE_BYTES
@@ -23,7 +23,6 @@ T = TypeVar("T")
 _YEAR = 365 * 24 * 3600
 _PLACE = ("after", "before", "marked")
 _NOT_CARRIED_OVER = {*_PLACE, "lang"}
-_REASON = re.compile(r"(\w+) ([+-][\d.]+): (.*)", re.DOTALL)
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
@@ -42,6 +41,7 @@ def fill(request: Request, template: str, **values: Any) -> str:
         "ngettext": words.ngettext,
         "name_of": words.name_of,
         "in_words": partial(_event_in_words, words),
+        "reason_in_words": partial(reason_in_words, words),
         "explain": words.explain,
         "link": partial(link, request),
         "same_page": partial(same_page, request),
@@ -111,12 +111,6 @@ def _readable_address(url: str) -> str:
     return printable(url if "\ufffd" in text else text).removeprefix("https://").removesuffix("/")
 
 
-def _reason(evidence: str) -> tuple[str, ...]:
-    """A line of evidence as its weight, its part and its words."""
-    parts = _REASON.fullmatch(evidence)
-    return parts.group(2, 1, 3) if parts else ("", "", evidence)
-
-
 def _local(moment: datetime, with_time: bool = True) -> str:
     return moment.astimezone().strftime("%Y-%m-%d %H:%M" if with_time else "%Y-%m-%d")
 
@@ -136,7 +130,6 @@ _environment = Environment(
 _environment.tests["web_address"] = is_web_address
 _environment.filters |= {
     "address": _readable_address,
-    "reason": _reason,
     "local": _local,
     "duration": _duration,
     "number": "{:,}".format,

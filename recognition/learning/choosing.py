@@ -1,70 +1,86 @@
-"""Which form the example pages share."""
+"""Which form the example pages share, among their search boxes, logins and newsletters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from statistics import fmean
 
-from recognition.learning.fitting import ALWAYS, Example, Form, Weights, fit, likeness
+from recognition.learning.drafts import KEYWORD_PRIOR
+from recognition.learning.examples import Example, likeness
+from recognition.learning.measuring import SketchedPage
+from recognition.topics.rules import Features
+from recognition.topics.topic import Topic
 
-# Where a keyword stands says how surely it names the form.
-KEYWORD_PRIOR = {
-    "button:keyword": 1.5,
-    "markup:keyword": 1.0,
-    "heading:keyword": 0.8,
-    "field:keyword": 0.5,
-    "title:keyword": 0.3,
-    ALWAYS: -2.0,
-}
 _ROUNDS = 2
 _COMPARED_PAGES = 20
+_OWN_ZONES = ("button", "markup", "field", "form")
+Train = Callable[[list[Example]], Topic]
 
 
-def choose_forms(pages: Sequence[Sequence[Form]], counter_examples: Sequence[Example]) -> list[Example]:
+def without_forms_of(pages: Sequence[SketchedPage], counter_examples: Sequence[SketchedPage]) -> list[SketchedPage]:
+    """Drop the very forms that counter-examples have too, such as a shared header's and footer's."""
+    unwanted = {sketch.identity for page in counter_examples for sketch in page.sketches}
+    return [replace(page, sketches=[one for one in page.sketches if one.identity not in unwanted]) for page in pages]
+
+
+def choose_forms(pages: Sequence[Example], counter_examples: Sequence[Example], train: Train) -> list[Example]:
     """First the form with the keywords that other examples have and counter-examples lack; then the best scorer."""
-    unwanted = [example.forms for example in counter_examples]
     examples = []
-    for forms in pages:
-        others = [other for other in pages if other is not forms]
+    for page in pages:
+        others = [other for other in pages if other is not page]
         worth = [
-            form.log_odds(KEYWORD_PRIOR) + 8 * (_presence(form, others) - _presence(form, unwanted)) + _substance(form)
-            for form in forms
+            _keyword_worth(form)
+            + 8 * (_presence(form, others) - _presence(form, counter_examples))
+            - 2 * is_furniture(form)
+            for form in page.forms
         ]
-        examples.append(Example(forms, worth.index(max(worth))))
+        examples.append(replace(page, wanted=worth.index(max(worth))))
     for _ in range(_ROUNDS):
-        examples = [
-            example.with_best_form(weights) for example, weights in _taught_by_others(examples, counter_examples)
-        ]
+        examples = _chosen_by_others(examples, counter_examples, train)
     return examples
 
 
-def _presence(form: Form, pages: Sequence[Sequence[Form]]) -> float:
-    best = [max((likeness(form, other) for other in forms), default=0) for forms in pages[:_COMPARED_PAGES]]
+def is_furniture(form: Features) -> bool:
+    """A site's search box or newsletter, which is seldom what pages were collected for, unless a keyword says so."""
+    if any(f"{zone}:keyword" in form for zone in _OWN_ZONES):
+        return False
+    has_label = any(name.startswith("label=") for name in form)
+    searches = "field:search" in form or ("button:search" in form and not has_label)
+    is_search_box = "count:typed=1" in form and searches
+    is_newsletter = "count:typed>2" not in form and any(f"{zone}:newsletter" in form for zone in _OWN_ZONES)
+    return is_search_box or is_newsletter
+
+
+def is_named(form: Features) -> bool:
+    """Whether a keyword stands on the form or just above it."""
+    return _keyword_worth(form) >= KEYWORD_PRIOR["heading:keyword"]
+
+
+def _keyword_worth(form: Features) -> float:
+    return sum(weight * form.get(name, 0) for name, weight in KEYWORD_PRIOR.items())
+
+
+def _presence(form: Features, pages: Sequence[Example]) -> float:
+    best = [max((likeness(form, other) for other in page.forms), default=0) for page in pages[:_COMPARED_PAGES]]
     return fmean(best) if best else 0
 
 
-def _substance(form: Form) -> float:
-    """Most sites share a search box too, which is seldom what a user has collected pages for."""
-    return -1.0 if "count:typed=1" in form.features and "field:search" in form.features else 0.0
-
-
-def _taught_by_others(examples: list[Example], counter_examples: Sequence[Example]) -> list[tuple[Example, Weights]]:
+def _chosen_by_others(examples: list[Example], counter_examples: Sequence[Example], train: Train) -> list[Example]:
     """Weights fitted on a page would only confirm the choice that was made on it."""
     folds = min(len(examples), 3)
-    weights = [
-        fit(
-            [*(one for place, one in enumerate(examples) if place % folds != fold or folds == 1), *counter_examples],
-            KEYWORD_PRIOR,
-        )
+    if folds == 1:
+        return examples
+    topics = [
+        train([*(one for place, one in enumerate(examples) if place % folds != fold), *counter_examples])
         for fold in range(folds)
     ]
-    return [(example, weights[place % folds]) for place, example in enumerate(examples)]
+    return [example.with_best_form(topics[place % folds]) for place, example in enumerate(examples)]
 
 
-def ordinary_counter_examples(ordinary: Sequence[Form], pages: Sequence[Sequence[Form]]) -> list[Example]:
+def ordinary_counter_examples(ordinary: Sequence[Features], pages: Sequence[Example]) -> list[Example]:
     """The ordinary forms, but for any that may be of the topic's own kind."""
     presence = [_presence(form, pages) for form in ordinary]
     return [
-        Example([form], None)
+        Example("", [form], None)
         for form, present in zip(ordinary, presence, strict=True)
-        if form.log_odds(KEYWORD_PRIOR) < KEYWORD_PRIOR[ALWAYS] + 0.7
-        and (present < max(presence) - 0.08 or present < 0.5 or _substance(form))
+        if not is_named(form) and (present < max(presence) - 0.08 or present < 0.5 or is_furniture(form))
     ]

@@ -1,127 +1,82 @@
-"""Logistic regression on pages of which only one form, and nobody has said which, need be the wanted one."""
+"""The one trainer: logistic regression that moves a topic's weights only as far as labelled forms demand."""
 
-import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.special import expit
 
-Weights = dict[str, float]
-ALWAYS = "count:any"  # a feature of every form, whose weight becomes the topic's bias
+from recognition.learning.examples import Example
+from recognition.matching.scoring import MOST_FROM_CONTEXT, MOST_SURE
+from recognition.topics.rules import Features
+from recognition.topics.topic import BIAS, Topic
+
 FOLDS = 5
-_STEPS = 200
-_MOST_FEATURES = 3000
-_ALIKE = 0.75
-_TRUST_IN_OTHER_FORMS = 0.5
-_DATA_OVER_PRIOR = 1.5
-# How readily a zone's cues take a weight, where that is not 1. What is far from the form says little about it.
-_FREEDOM = {"form": 0.5, "title": 0.7, "above": 0.3}
+_LEAST_CHANGE = 0.005
+Array = np.typing.NDArray[np.float64]
+# How far a weight is expected to move, in log-odds: the deviation of its Gaussian prior. 0 holds it still.
+Freedom = Callable[[str], float]
 
 
-@dataclass(frozen=True)
-class Form:
-    features: Mapping[str, float]
-    offset: float = 0.0  # the log-odds that it has before anything is learned
-
-    @cached_property
-    def length(self) -> float:
-        return math.hypot(*self.features.values())
-
-    def log_odds(self, weights: Weights) -> float:
-        return self.offset + sum([value * weights[name] for name, value in self.features.items() if name in weights])
+class Label(NamedTuple):
+    form: Features  # with the strengths of the topic's rules
+    chance: float  # that it is the topic's form
+    trust: float = 1.0
 
 
-@dataclass(frozen=True)
-class Example:
-    """A page."""
+def fit(topic: Topic, labels: Sequence[Label], freedom: Freedom) -> dict[str, float]:
+    """Return what to add to the topic's weights. A rule keeps its sign, so that its wording stays true."""
+    names = sorted({name for label in labels for name in label.form} | {BIAS})
+    matrix = _matrix([{**label.form, BIAS: 1.0} for label in labels], names)
+    chances, trust = np.array([(label.chance, label.trust) for label in labels]).reshape(-1, 2).T
+    start = np.array([topic.weights.get(name, 0.0) for name in names])
+    spread = np.array([freedom(name) for name in names])
+    is_rule = np.array([name in topic.rules for name in names])
+    supports = is_rule & (start > 0)
+    from_context = supports & np.array([name in topic.rules and topic.rules[name].part == "context" for name in names])
+    limited = (supports | (np.array(names) == BIAS)) & ~from_context if supports.any() else supports
+    free = ~(from_context | limited)
 
-    forms: Sequence[Form]
-    wanted: int | None  # the place of the form that is taken for the topic's; None in a counter-example
+    def loss_and_gradient(steps: Array) -> tuple[float, Array]:
+        """The log-odds are those of `scoring.weigh`, with its two limits, for all forms at once."""
+        weights = start + steps * spread
+        context = matrix @ (weights * from_context)
+        support = matrix @ (weights * limited) + np.minimum(context, MOST_FROM_CONTEXT)
+        log_odds = np.minimum(support, MOST_SURE) + matrix @ (weights * free)
+        errors = trust * (expit(log_odds) - chances)
+        below_limit = errors * (support < MOST_SURE)
+        gradient = (errors @ matrix) * free + (below_limit @ matrix) * limited
+        gradient += ((below_limit * (context < MOST_FROM_CONTEXT)) @ matrix) * from_context
+        loss = trust @ (np.logaddexp(0, log_odds) - chances * log_odds)
+        return float(loss + steps @ steps / 2), gradient * spread + steps
 
-    def log_odds(self, weights: Weights) -> float:
-        return max((form.log_odds(weights) for form in self.forms), default=-30.0)
-
-    def with_best_form(self, weights: Weights) -> "Example":
-        if self.wanted is None or not self.forms:
-            return self
-        return replace(self, wanted=max(range(len(self.forms)), key=lambda place: self.forms[place].log_odds(weights)))
-
-
-def likeness(one: Form, other: Form) -> float:
-    """The cosine of their features."""
-    shared = sum([one.features[name] * other.features[name] for name in one.features.keys() & other.features.keys()])
-    return shared / (one.length * other.length)
-
-
-def _labelled_forms(examples: Sequence[Example]) -> list[tuple[Form, bool, float]]:
-    """Each with how far its label is trusted: an example's other forms may be the topic's too."""
-    labelled = []
-    for example in examples:
-        for place, form in enumerate(example.forms):
-            if example.wanted is None or place == example.wanted:
-                labelled.append((form, place == example.wanted, 1.0))
-            elif likeness(form, example.forms[example.wanted]) < _ALIKE:
-                labelled.append((form, False, _TRUST_IN_OTHER_FORMS))
-    return labelled
-
-
-def _freedom(feature: str) -> float:
-    zone, _, cue = feature.partition(":")
-    return 5.0 if feature == ALWAYS else 1.5 if cue == "keyword" else _FREEDOM.get(zone, 1.0)
+    to_zero = -start / np.where(spread > 0, spread, 1)
+    lowest, highest = np.where(supports, to_zero, -np.inf), np.where(is_rule & ~supports, to_zero, np.inf)
+    bounds = list(zip(lowest, highest, strict=True))
+    steps = minimize(loss_and_gradient, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    changes = zip(names, steps * spread, strict=True)
+    return {name: round(float(change), 3) for name, change in changes if abs(change) >= _LEAST_CHANGE}
 
 
-def fit(examples: Sequence[Example], prior: Weights) -> Weights:
-    """Weights that stay near `prior` unless the examples say otherwise."""
-    labelled = _labelled_forms(examples)
-    uses = Counter(name for form, _, _ in labelled for name in form.features)
-    names = [name for name, count in uses.most_common(_MOST_FEATURES) if count > 1 or ":" in name]
-    if not names:
-        return dict(prior)
+def _matrix(forms: Sequence[Features], names: list[str]) -> csr_array:
     column = {name: place for place, name in enumerate(names)}
-    freedom = np.array([_freedom(name) for name in names])
-    matrix = np.zeros((len(labelled), len(names)), np.float32)
-    for row, (form, _, _) in zip(matrix, labelled, strict=True):
-        for name in form.features.keys() & column.keys():
-            row[column[name]] = form.features[name]
-    start = np.array([form.log_odds(prior) for form, _, _ in labelled])
-    wanted, trust = np.array([(label, trust) for _, label, trust in labelled]).T
-    balance = max(trust @ (1 - wanted) / max(wanted.sum(), 1), 1) ** 0.5
-    change = (
-        _descend(
-            matrix * freedom.astype(np.float32), wanted, trust * np.where(wanted, balance, 1) * _DATA_OVER_PRIOR, start
-        )
-        * freedom
-    )
-    return prior | {name: prior.get(name, 0) + float(step) for name, step in zip(names, change, strict=True)}
+    values = [value for form in forms for value in form.values()]
+    columns = [column[name] for form in forms for name in form]
+    row_starts = np.cumsum([0, *map(len, forms)])
+    return csr_array((values, columns, row_starts), shape=(len(forms), len(names)), dtype=float)
 
 
-Array = np.typing.NDArray[np.floating]
-
-
-def _descend(matrix: Array, wanted: Array, trust: Array, start: Array) -> Array:
-    """Nesterov's method on the log-loss plus half the squared weights."""
-    wanted, trust, start = (vector.astype(matrix.dtype) for vector in (wanted, trust, start))
-    direction: Array = np.ones(matrix.shape[1], matrix.dtype)
-    for _ in range(8):  # power iteration, for the steepest curvature
-        direction = matrix.T @ (trust * (matrix @ (direction / np.linalg.norm(direction))))
-    curvature = float(np.linalg.norm(direction)) / 4 + 1
-    momentum = (curvature**0.5 - 1) / (curvature**0.5 + 1)
-    weights = ahead = np.zeros_like(direction)
-    for _ in range(_STEPS):
-        chances = (1 + np.tanh((start + matrix @ ahead) / 2)) / 2
-        stepped = ahead - (matrix.T @ (trust * (chances - wanted)) + ahead) / curvature
-        weights, ahead = stepped, stepped + momentum * (stepped - weights)
-    return weights
-
-
-def held_out_log_odds(examples: Sequence[Example], always: Sequence[Example], prior: Weights) -> list[float]:
-    """Each page's score from weights that were fitted without it. `always` are fitted on and never scored."""
-    order = sorted(range(len(examples)), key=lambda place: examples[place].wanted is None)
-    scores: dict[int, float] = {}
-    for fold in range(min(FOLDS, len(order))):
-        left_out = set(order[fold::FOLDS])
-        weights = fit([*(examples[place] for place in order if place not in left_out), *always], prior)
-        scores |= {place: examples[place].log_odds(weights) for place in left_out}
-    return [scores[place] for place in range(len(examples))]
+def held_out_log_odds(
+    examples: Sequence[Example], train: Callable[[list[Example]], Topic], folds: Sequence[int] | None = None
+) -> list[float]:
+    """Score each page with a topic that was trained without its fold. By default the folds are stratified."""
+    if folds is None:
+        order = sorted(range(len(examples)), key=lambda place: examples[place].has_form)
+        folds = [order.index(place) % FOLDS for place in range(len(examples))]
+    topics = {
+        fold: train([example for example, own in zip(examples, folds, strict=True) if own != fold])
+        for fold in set(folds)
+    }
+    return [example.log_odds(topics[fold]) for example, fold in zip(examples, folds, strict=True)]

@@ -1,61 +1,201 @@
 """A new topic from whole example pages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from recognition.errors import InputError
-from recognition.learning.choosing import KEYWORD_PRIOR, choose_forms, ordinary_counter_examples
-from recognition.learning.fitting import Example, Form, Weights, fit, held_out_log_odds
-from recognition.learning.measuring import Sketch, SketchedPage, ordinary_forms
-from recognition.learning.quality import Quality, calibrated_cut
+from recognition.learning.choosing import (
+    choose_forms,
+    is_furniture,
+    is_named,
+    ordinary_counter_examples,
+    without_forms_of,
+)
+from recognition.learning.drafts import Draft, blank_draft, borrowing_drafts
+from recognition.learning.examples import Example, likeness
+from recognition.learning.fitting import Label, fit, held_out_log_odds
+from recognition.learning.measuring import Sketch, SketchedPage, ordinary_forms, sketch_page
+from recognition.learning.quality import calibrated_cut
+from recognition.matching.scoring import log_odds, with_rules
+from recognition.metrics import Counts, count
+from recognition.page import Page
 from recognition.structure import Tree, edge_similarity
-from recognition.topics.topic import Topic
+from recognition.topics.topic import BIAS, Topic
 
 MAX_PAGES = 500  # of examples, and of counter-examples
 _MAX_TEMPLATES = 10
+_MOST = 0.6  # of the examples must suit a built-in topic for it to be tried
+# By how much a later draft's F1 must be better. Ten examples tell little beside all that a built-in topic knows.
+_LEAD_OVER_WHOLE, _LEAD_OVER_PAIRED = 0.15, 0.05
+_ALIKE = 0.75
+_TRUST, _TRUST_IN_OTHER_FORMS = 1.5, 0.75
+# How readily a zone's cues take a weight, where that is not 1. What is far from the form says little about it.
+_FREEDOM = {"form": 0.5, "title": 0.7, "above": 0.3, "page": 0.3, "fields": 0.5}
+NamedPages = Iterable[tuple[str, Page]]
+Pointer = Callable[[SketchedPage], SketchedPage]  # leaves a page only the forms that the user has pointed at
 
 
 @dataclass(frozen=True)
 class Lesson:
     """All that was learned."""
 
-    weights: Weights
+    draft: Draft
+    topic: Topic
     cut: float  # the threshold, in log-odds
-    quality: Quality
-    examples: list[tuple[SketchedPage, Sketch]]  # each page with the form that was taken for the topic's
+    counts: Counts  # with each page judged by weights that were fitted without it
+    misjudged: list[str]  # the pages on which those went wrong
+    taken: list[tuple[SketchedPage, Sketch]]  # each example with the form that was taken for the topic's
     counter_examples: Sequence[SketchedPage]
-    misjudged: list[str]  # the pages on which weights fitted without them went wrong
+    examples: list[Example]  # all that the weights were fitted on
 
     @property
     def templates(self) -> list[Tree]:
-        return [sketch.tree for _, sketch in self.examples[:_MAX_TEMPLATES]]
+        return [sketch.tree for _, sketch in self.taken[:_MAX_TEMPLATES]]
 
 
-def learn(draft: Topic, having: Sequence[SketchedPage], lacking: Sequence[SketchedPage]) -> Lesson:
-    """`draft` is the topic that the pages were sketched with. Every page of `having` has some form."""
-    if not having:
-        raise InputError("none of the examples has a form; save the pages from a browser, after their scripts ran")
-    background = ordinary_counter_examples(ordinary_forms(draft), [page.forms for page in having])
-    unwanted = [Example(page.forms, None) for page in lacking]
-    chosen = choose_forms([page.forms for page in having], unwanted + background)
-    examples = [(page, page.sketches[one.wanted or 0]) for page, one in zip(having, chosen, strict=True)]
-    pages = [
-        Example(_with_likeness(page, examples[:_MAX_TEMPLATES]), example.wanted)
-        for page, example in zip([*having, *lacking], chosen + unwanted, strict=True)
+class Learner:
+    """Takes the examples, then the counter-examples, a page at a time, and measures each as every draft sees it."""
+
+    def __init__(self, keywords: list[str], having: NamedPages, point: Pointer = lambda page: page) -> None:
+        drafts = [*borrowing_drafts(keywords), blank_draft(keywords)]
+        seen = _sketched(having, drafts)
+        self.pages = seen[-1]
+        self._tried = [
+            (draft, list(map(point, pages)))
+            for draft, pages in zip(drafts, seen, strict=True)
+            if not draft.origin or _suits(draft, list(map(point, pages)))
+        ]
+        self._is_pointed = self._tried[-1][1] != self.pages
+
+    def learn(self, lacking: NamedPages) -> Lesson:
+        if not any(page.sketches for _, pages in self._tried for page in pages):
+            raise InputError("none of the examples has a form; save the pages from a browser, after their scripts ran")
+        seen = _sketched(lacking, [draft for draft, _ in self._tried])
+        for page in seen[-1]:
+            if page.sketches and any(map(page.is_copy_of, self.pages)):
+                raise InputError(f"{page.name} is both an example and a counter-example")
+        lessons = [_lesson(draft, having, others) for (draft, having), others in zip(self._tried, seen, strict=True)]
+        best = _best(lessons)
+        if best is None:
+            raise InputError("the examples have no form that the counter-examples lack, so there is nothing to learn")
+        if not self._is_pointed and 2 * sum(is_furniture(one.features) for _, one in best.taken) > len(best.taken):
+            raise InputError(
+                "the examples share only a search box or a newsletter; if that is meant, say so with --form"
+            )
+        return best
+
+
+def _sketched(pages: NamedPages, drafts: list[Draft]) -> list[list[SketchedPage]]:
+    """The pages as each draft sees them. A copy is dropped: left out in turn, it would vouch for its twin."""
+    topics = [draft.start for draft in drafts]
+    seen: list[list[SketchedPage]] = [[] for _ in drafts]
+    for name, page in pages:
+        sketched = [sketch_page(name, page, topic) for topic in topics]
+        if not sketched[-1].sketches or not any(map(sketched[-1].is_copy_of, seen[-1])):
+            for own, one in zip(seen, sketched, strict=True):
+                own.append(one)
+    return seen
+
+
+def _suits(draft: Draft, pages: list[SketchedPage]) -> bool:
+    """Whether most examples are matches of a whole built-in topic, or at least have its pair of fields."""
+    topic = draft.start
+    best = [page.sketches[0].features for page in pages if page.sketches]
+    if topic.base:
+        suited = [form for form in best if log_odds(topic, with_rules(topic, form)) >= 0]
+    else:
+        suited = [form for form in best if all(form.get(f"role:{role}", 0) >= 0.5 for role in topic.anchors)]
+    return bool(suited) and len(suited) >= _MOST * len(pages)
+
+
+def _best(lessons: list[Lesson | None]) -> Lesson | None:
+    """The first that no later one clearly beats. The last is the blank draft's."""
+    blank = lessons[-1]
+    meant = [one for one in lessons if one and not (blank and _takes_other_forms(one, blank))]
+    for lesson in meant:
+        lead = _LEAD_OVER_WHOLE if lesson.topic.base else _LEAD_OVER_PAIRED
+        if all((other.counts.f1 or 0) <= (lesson.counts.f1 or 0) + lead for other in meant):
+            return lesson
+    return None
+
+
+def _takes_other_forms(lesson: Lesson, blank: Lesson) -> bool:
+    """Airlines' home pages all have a ticket search, though the keywords may name their login."""
+    named = {page.name: sketch for page, sketch in blank.taken if is_named(sketch.features)}
+    others = [
+        page
+        for page, sketch in lesson.taken
+        if page.name in named and not is_named(sketch.features) and not sketch.overlaps(named[page.name])
     ]
-    held_out = held_out_log_odds(pages, background, KEYWORD_PRIOR)
-    scores = [(score, page.wanted is not None) for score, page in zip(held_out, pages, strict=True)]
-    cut = calibrated_cut(scores)
-    names = [page.name for page in [*having, *lacking]]
-    misjudged = [name for name, (score, wanted) in zip(names, scores, strict=True) if (score >= cut) != wanted]
-    return Lesson(fit(pages + background, KEYWORD_PRIOR), cut, Quality.at(cut, scores), examples, lacking, misjudged)
+    return 2 * len(others) > len(lesson.taken)
 
 
-def _with_likeness(page: SketchedPage, templates: list[tuple[SketchedPage, Sketch]]) -> list[Form]:
-    """An example is not compared with the template that it gave."""
+def _lesson(draft: Draft, having: list[SketchedPage], lacking: list[SketchedPage]) -> Lesson | None:
+    """Return None if most examples have no form of their own."""
+    start = draft.start
+    with_forms = [page for page in having if page.sketches]
+    usable = [page for page in without_forms_of(with_forms, lacking) if page.sketches]
+    if not usable or 2 * len(usable) < len(with_forms):
+        return None
+    pages, unwanted = [page.example(0) for page in usable], [page.example(None) for page in lacking]
+    background = ordinary_counter_examples(ordinary_forms(start), pages)
+    if start.anchors:
+        # The best pair is the form. A page's other pairs are as likely the same search on another tab.
+        usable = [replace(page, sketches=page.sketches[:1]) for page in usable]
+    else:
+        pages = choose_forms(pages, unwanted + background, partial(_train, start, []))
+    taken = [(page, page.sketches[one.wanted or 0]) for page, one in zip(usable, pages, strict=True)]
+    examples = [
+        _with_likeness(page, one.wanted, taken[:_MAX_TEMPLATES])
+        for page, one in zip([*usable, *lacking], pages + unwanted, strict=True)
+    ]
+    unseen = [Example(page.name, [], 0) for page in having if start.anchors and not page.sketches]
+    judged = [example.with_rules(start) for example in examples + unseen]
+    train = partial(_train, start, [example.with_rules(start) for example in background])
+    scores = list(zip(held_out_log_odds(judged, train), (example.has_form for example in judged), strict=True))
+    cut = 0.0 if start.base else calibrated_cut(scores)
+    misjudged = [one.name for one, (score, wanted) in zip(judged, scores, strict=True) if (score >= cut) != wanted]
+    return Lesson(draft, train(judged), cut, count(scores, cut), misjudged, taken, lacking, examples + background)
+
+
+def _with_likeness(page: SketchedPage, wanted: int | None, templates: list[tuple[SketchedPage, Sketch]]) -> Example:
+    """Measure each form against the examples' tag trees. An example is not compared with the one that it gave."""
     trees = [sketch.tree for source, sketch in templates if source is not page]
-    likeness = [max((edge_similarity(sketch.tree, tree) for tree in trees), default=0) for sketch in page.sketches]
-    return [
-        replace(form, features={**form.features, "shape:template": like})
-        for form, like in zip(page.forms, likeness, strict=True)
+    likenesses = [max((edge_similarity(sketch.tree, tree) for tree in trees), default=0) for sketch in page.sketches]
+    forms = [
+        {**sketch.features, "shape:template": round(like, 3)}
+        for sketch, like in zip(page.sketches, likenesses, strict=True)
     ]
+    return Example(page.name, forms, wanted)
+
+
+def _train(start: Topic, background: list[Example], examples: list[Example]) -> Topic:
+    labels = _labels(examples + background)
+    # The few wanted forms count for more, though not as much as all the others.
+    wanted = sum(label.chance for label in labels)
+    unwanted = sum(label.trust for label in labels if not label.chance) / _TRUST
+    balance = max(unwanted / max(wanted, 1), 1) ** 0.5
+    labels = [label._replace(trust=label.trust * balance) if label.chance else label for label in labels]
+    return start.changed_by(fit(start, labels, partial(_freedom, start)))
+
+
+def _labels(examples: list[Example]) -> list[Label]:
+    """An example's other forms may be the topic's too, so those that are like it get no label."""
+    labels = []
+    for example in examples:
+        for place, form in enumerate(example.forms):
+            if example.wanted is None or place == example.wanted:
+                labels.append(Label(form, place == example.wanted, _TRUST))
+            elif likeness(form, example.forms[example.wanted]) < _ALIKE:
+                labels.append(Label(form, 0, _TRUST_IN_OTHER_FORMS))
+    return labels
+
+
+def _freedom(topic: Topic, feature: str) -> float:
+    zone, _, cue = feature.partition(":")
+    freedom = 1.5 if cue == "keyword" else _FREEDOM.get(zone, 1.0)
+    if topic.base:
+        # What a built-in topic knows is kept, but a mode may be what tells the examples from the rest.
+        return freedom if cue in topic.modes else freedom / 4
+    return 5.0 if feature == BIAS else freedom

@@ -1,78 +1,100 @@
-"""Whole pages, turned into the forms that are learned from."""
+"""Whole pages, reduced to what learning needs, so that no page need stay in memory."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from recognition.forms.controls import Controls
-from recognition.learning.fitting import ALWAYS, Form
-from recognition.matching.candidates import Candidate, candidates
-from recognition.matching.features import Measured, PageContext
-from recognition.matching.reading import Reading
-from recognition.matching.wording import learnable_features
+from recognition.learning.examples import Example
+from recognition.matching.features import Measured
+from recognition.matching.ranking import score_forms
+from recognition.matching.wording import wording_features
 from recognition.page import Page, parse_page
 from recognition.structure import Tree
-from recognition.topics.folder import COMMON, read_phrases, shared_vocabulary
+from recognition.topics.folder import COMMON
+from recognition.topics.rules import Features
 from recognition.topics.topic import Topic
-from recognition.topics.vocabulary import Vocabulary
 
-KEYWORD = "keyword"
-BORROWED = ("ticketing", "hotels")  # their words for places, dates and people serve other kinds of search too
-_OF_ANY_FORM = {"search", "send", "edit", "aside"}
+_SURE_CUE = 0.8
 
 
 @dataclass(frozen=True)
 class FieldSketch:
     label: str
+    name: str
+    kind: str
     cues: frozenset[str]
 
 
 @dataclass(frozen=True)
 class Sketch:
-    """What is kept of a form, so that no page need stay in memory."""
+    """What is kept of a form."""
 
-    form: Form
+    features: Features
     tree: Tree
     fields: list[FieldSketch]
+    button: str
     action: str
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same for one form on any page."""
+        return *((field.name, field.kind, field.label) for field in self.fields), self.button, self.action
+
+    @property
+    def wording(self) -> str:
+        """All that a user may know it by."""
+        return " ".join([str(self), *(field.name for field in self.fields), self.action])
+
+    def overlaps(self, other: "Sketch") -> bool:
+        return not {(one.name, one.label) for one in self.fields}.isdisjoint(
+            (one.name, one.label) for one in other.fields
+        )
+
+    def __str__(self) -> str:
+        fields = ", ".join(field.label or field.name or field.kind for field in self.fields)
+        return f"{fields} [{self.button}]" if self.button else fields
 
 
 @dataclass(frozen=True)
 class SketchedPage:
     name: str
     title: str
-    sketches: list[Sketch]
+    sketches: list[Sketch]  # as the topic that they were measured with ranks them
 
-    @property
-    def forms(self) -> list[Form]:
-        return [sketch.form for sketch in self.sketches]
+    def is_copy_of(self, other: "SketchedPage") -> bool:
+        return (self.title, self.sketches) == (other.title, other.sketches)
 
-
-def kindred_cues(keywords: list[str]) -> list[str]:
-    """The common cues that a keyword is a phrase of. They bring it its synonyms, in other languages too."""
-    actions = Vocabulary(read_phrases([COMMON / "actions.toml"]), {})
-    return sorted({cue for keyword in keywords for cue in actions.cues(keyword)} - _OF_ANY_FORM)
-
-
-def draft_topic(keywords: list[str]) -> Topic:
-    """Enough of a topic to measure forms with."""
-    phrases = read_phrases(shared_vocabulary(BORROWED)) | {KEYWORD: keywords}
-    return Topic("draft", Path(), Vocabulary(phrases, {cue: [KEYWORD] for cue in kindred_cues(keywords)}))
+    def example(self, wanted: int | None) -> Example:
+        return Example(self.name, [sketch.features for sketch in self.sketches], wanted)
 
 
 def sketch_page(name: str, page: Page, topic: Topic) -> SketchedPage:
-    context, reading = PageContext(page, topic), Reading(Controls(page.root), topic)
-    return SketchedPage(name, page.title, [_sketch(candidate, context) for candidate in candidates(reading)])
+    return SketchedPage(name, page.title, [_sketch(scored.measured) for scored in score_forms(page, topic)])
 
 
-def _sketch(candidate: Candidate, context: PageContext) -> Sketch:
-    measured, reading, group = Measured(candidate, context), candidate.reading, candidate.group
+def features_of(measured: Measured) -> dict[str, float]:
+    """Return all of a form's features, even those that its topic has no weight for yet."""
+    if measured.topic.anchors:
+        measured.read_whole_page()
+    features = measured.features | wording_features(measured)
+    return {name: round(float(value), 3) for name, value in features.items() if value}
+
+
+def _sketch(measured: Measured) -> Sketch:
+    reading, group = measured.candidate.reading, measured.candidate.group
     fields = [
-        FieldSketch(reading.label(field), frozenset(cue for cue, trust in reading.cues(field).items() if trust > 0.8))
+        FieldSketch(
+            label=reading.label(field),
+            name=field.element.get("name", ""),
+            kind=field.kind,
+            cues=frozenset(cue for cue, trust in reading.cues(field).items() if trust > _SURE_CUE),
+        )
         for field in group.fields
     ]
+    button = " ".join(next(iter(measured.zones["button"]), "").split())
     action = "" if group.form is None else group.form.get("action", "")
-    return Sketch(Form(learnable_features(measured) | {ALWAYS: 1.0}), measured.tree, fields, action)
+    return Sketch(features_of(measured), measured.tree, fields, button, action)
 
 
-def ordinary_forms(topic: Topic) -> list[Form]:
-    return sketch_page("", parse_page((COMMON / "ordinary.html").read_bytes()), topic).forms
+def ordinary_forms(topic: Topic) -> list[Features]:
+    """The forms that any site has."""
+    page = parse_page((COMMON / "ordinary.html").read_bytes())
+    return [features_of(scored.measured) for scored in score_forms(page, topic)]

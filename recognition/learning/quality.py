@@ -1,46 +1,17 @@
-"""A threshold from held-out scores, and how well a topic does at it."""
+"""A threshold from held-out scores, and how far the counts at it can be believed."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from recognition.matching.scoring import chance
+from recognition.metrics import Counts, f1, share
 
 Scores = Sequence[tuple[float, bool]]  # each page's log-odds, and whether it has the form
 # Where the best cut usually lies. Without counter-examples nothing pushes it up, so it starts higher.
 _USUAL_CUT, _USUAL_CUT_UNOPPOSED = -0.8, -0.4
 _PULL = 0.1
-
-
-@dataclass(frozen=True)
-class Quality:
-    found: int
-    examples: int
-    false: int
-    counter_examples: int
-
-    @classmethod
-    def at(cls, cut: float, scores: Scores) -> "Quality":
-        having, lacking = ([score >= cut for score, wanted in scores if wanted is side] for side in (True, False))
-        return cls(sum(having), len(having), sum(lacking), len(lacking))
-
-    @property
-    def right(self) -> int:
-        return self.found + self.counter_examples - self.false
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.found / (self.examples + self.found + self.false or 1)
-
-    @property
-    def recall_range(self) -> tuple[float, float]:
-        """Wilson's 90% interval."""
-        count, share, z = self.examples, self.found / self.examples, 1.645
-        middle, spread = (
-            share + z * z / (2 * count),
-            z * math.sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2),
-        )
-        return max((middle - spread) / (1 + z * z / count), 0), min((middle + spread) / (1 + z * z / count), 1)
+_FEWEST_TO_JUDGE = 4  # examples
+_LEAST_LEAD = 0.25  # of the share of examples found over the share of counter-examples taken
 
 
 def calibrated_cut(scores: Scores) -> float:
@@ -48,9 +19,26 @@ def calibrated_cut(scores: Scores) -> float:
     usual = _USUAL_CUT_UNOPPOSED if all(wanted for _, wanted in scores) else _USUAL_CUT
 
     def worth(cut: float) -> float:
-        found, false = (
-            sum(chance(score - cut) for score, wanted in scores if wanted is side) for side in (True, False)
-        )
-        return 2 * found / (sum(wanted for _, wanted in scores) + found + false) - _PULL * (cut - usual) ** 2
+        found = sum(chance(score - cut) for score, wanted in scores if wanted)
+        false = sum(chance(score - cut) for score, wanted in scores if not wanted)
+        missed = sum(wanted for _, wanted in scores) - found
+        return (f1(found, missed, false) or 0) - _PULL * (cut - usual) ** 2
 
     return max((step / 10 for step in range(-30, 31)), key=worth)
+
+
+def is_no_better_than_chance(counts: Counts) -> bool:
+    """A topic that guesses takes examples and counter-examples at the same rate."""
+    if counts.found + counts.missed < _FEWEST_TO_JUDGE:
+        return False
+    taken = share(counts.false_matches, counts.false_matches + counts.refused) or 0
+    return (counts.recall or 0) - taken < _LEAST_LEAD
+
+
+def recall_range(counts: Counts) -> tuple[float, float]:
+    """Wilson's 90% interval."""
+    examples, recall, z = counts.found + counts.missed, counts.recall or 0, 1.645
+    middle = recall + z * z / (2 * examples)
+    spread = z * math.sqrt(recall * (1 - recall) / examples + (z / (2 * examples)) ** 2)
+    scale = 1 + z * z / examples
+    return max((middle - spread) / scale, 0), min((middle + spread) / scale, 1)

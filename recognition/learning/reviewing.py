@@ -1,51 +1,93 @@
-"""A correction to any topic from the pages that a person has marked."""
+"""Correcting any topic with review marks, without harm to what it already gets right."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 
-from recognition.judge import score_forms
-from recognition.learning.fitting import Example, Form, Weights, fit, held_out_log_odds
-from recognition.learning.quality import Quality
-from recognition.matching.scoring import log_odds_of
-from recognition.matching.wording import learnable_features
-from recognition.page import Page, parse_page
-from recognition.topics.folder import COMMON
+from recognition.learning.examples import EXAMPLES, Example, read_examples
+from recognition.learning.fitting import Label, fit, held_out_log_odds
+from recognition.learning.measuring import ordinary_forms, sketch_page
+from recognition.matching.scoring import chance, log_odds, log_odds_of
+from recognition.metrics import Counts, count
+from recognition.page import parse_page
 from recognition.topics.matrices import FORMS
 from recognition.topics.topic import Topic
+
+# How much a mark counts beside one of the topic's own examples. The first that does no harm is taken.
+_TRUSTS = (4.0, 2.0, 1.0, 0.5, 0.2, 0.05)
+_TRUST_IN_RESULTS = 0.5
+_FREEDOM_OF_WORDS, _FREEDOM_OF_CUES = 1.0, 0.6
 
 
 @dataclass(frozen=True)
 class Correction:
-    weights: Weights
-    before: Quality  # of the topic without any marks
-    after: Quality  # each page judged by weights that were fitted without it
+    changes: dict[str, float]  # to the topic without any marks
+    marks_before: Counts
+    marks_after: Counts
+    marks_held_out: Counts  # each judged by weights that were fitted on the other marks
+    examples_before: Counts
+    examples_after: Counts
 
 
-def correct(topic: Topic, marked: Iterable[tuple[Page, bool]]) -> Correction:
-    """It takes the place of any earlier correction, so a mark that was taken back leaves no trace."""
-    topic = replace(topic, corrections={})
-    pages = [_example(page, wanted, topic) for page, wanted in marked]
-    # The marks are all near the threshold and may be all of one kind. Plain cases hold the rest of the scale still.
-    plain = [_example(parse_page(file.read_bytes()), True, topic) for file in topic.folder.glob(f"{FORMS}/*.html")]
-    ordinary = _example(parse_page((COMMON / "ordinary.html").read_bytes()), False, topic)
-    plain += [Example([form], None) for form in ordinary.forms if form.offset < 0]
-    wanted = [page.wanted is not None for page in pages]
-    before, after = (
-        Quality.at(0, list(zip(scores, wanted, strict=True)))
-        for scores in ([page.log_odds({}) for page in pages], held_out_log_odds(pages, plain, {}))
-    )
-    return Correction(fit(pages + plain, {}), before, after)
+def correct(topic: Topic, marks: Sequence[Example], results: Sequence[Example]) -> Correction:
+    """Fit `topic`, which has no corrections, on its own examples and `marks` together.
 
-
-def _example(page: Page, wanted: bool, topic: Topic) -> Example:
+    The examples and the unmarked `results` ask for the scores that they have now, so only the marks move a weight.
+    """
+    own, marks, results = ([one.with_rules(topic) for one in part] for part in (_own_examples(topic), marks, results))
+    steady = _as_scored(topic, own, 1.0) + _as_scored(topic, results, _TRUST_IN_RESULTS)
+    freedom = partial(_freedom, Counter(name for label in steady for name in label.form))
     cut = log_odds_of(topic.threshold)
-    forms = [
-        Form(_particular(learnable_features(scored.measured)), log_odds_of(scored.score) - cut)
-        for scored in score_forms(page, topic)
-    ]
-    return Example(forms, 0 if wanted else None).with_best_form({})
+
+    def changes_from(some: Sequence[Example], trust: float) -> dict[str, float]:
+        labels = [Label(form, mark.has_form, trust) for mark in some for form in mark.forms]
+        return fit(topic, steady + labels, freedom)
+
+    def counts(judging: Topic, examples: Sequence[Example]) -> Counts:
+        return count([(example.log_odds(judging), example.has_form) for example in examples], cut)
+
+    examples_before, results_before = counts(topic, own), counts(topic, results)
+    wrong_marks = sum(not mark.has_form for mark in marks)
+    for trust in (*_TRUSTS, 0.0):
+        changes = changes_from(marks, trust)
+        corrected = topic.changed_by(changes)
+        keeps_examples = counts(corrected, own).right >= examples_before.right
+        # A result that goes with a wrong one may be its twin, but no mark should take more than one along.
+        keeps_results = counts(corrected, results).found >= results_before.found - wrong_marks
+        if keeps_examples and keeps_results:
+            break
+    held_out = held_out_log_odds(marks, lambda others: topic.changed_by(changes_from(others, trust)))
+    return Correction(
+        changes,
+        marks_before=counts(topic, marks),
+        marks_after=counts(corrected, marks),
+        marks_held_out=count(zip(held_out, (mark.has_form for mark in marks), strict=True), cut),
+        examples_before=examples_before,
+        examples_after=counts(corrected, own),
+    )
 
 
-def _particular(features: dict[str, float]) -> dict[str, float]:
-    """What the topic's every form has would only move the threshold, for the forms that were never in doubt too."""
-    return {name: value for name, value in features.items() if not name.startswith(("has:", "role:"))}
+def _own_examples(topic: Topic) -> list[Example]:
+    """A topic that keeps none has at least its template forms, and the ordinary forms that it refuses."""
+    examples = read_examples(topic.folder / EXAMPLES)
+    if topic.base and not examples:
+        examples = read_examples(topic.base.folder / EXAMPLES)
+    if examples:
+        return examples
+    files = sorted(topic.folder.glob(f"{FORMS}/*.html"))
+    templates = [sketch_page(file.name, parse_page(file.read_bytes()), topic).example(0) for file in files]
+    ordinary = [Example("", [form], None) for form in ordinary_forms(topic)]
+    cut = log_odds_of(topic.threshold)
+    return templates + [one for one in ordinary if one.with_rules(topic).log_odds(topic) < cut]
+
+
+def _as_scored(topic: Topic, examples: Sequence[Example], trust: float) -> list[Label]:
+    return [Label(form, chance(log_odds(topic, form)), trust) for example in examples for form in example.forms]
+
+
+def _freedom(uses: Counter[str], feature: str) -> float:
+    """What many known forms have is not what a mark is about, and would move every score."""
+    freedom = _FREEDOM_OF_WORDS if "=" in feature else _FREEDOM_OF_CUES
+    return freedom / math.sqrt(1 + uses[feature])

@@ -2,78 +2,84 @@
 
 import json
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
+from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import tomli_w
 
-from recognition.learning.fitting import ALWAYS, Weights
+from recognition.learning.drafts import KEYWORD, write_settings
+from recognition.learning.examples import EXAMPLES, write_examples
 from recognition.learning.learn import Lesson
-from recognition.learning.links import link_cues, link_words
-from recognition.learning.measuring import BORROWED, KEYWORD, kindred_cues
+from recognition.learning.links import link_words
 from recognition.learning.roles import shared_roles
 from recognition.matching.scoring import chance
-from recognition.topics.folder import CORRECTIONS, FORMAT, SETTINGS, VOCABULARY, WEIGHTS, read_topic
+from recognition.topics.folder import CORRECTIONS, FORMAT, MARKS, SETTINGS, WEIGHTS, read_toml
 from recognition.topics.matrices import write_matrices
-from recognition.topics.topic import Topic
+from recognition.topics.replacing import replacing
+from recognition.topics.topic import Topic, Weights
 
 
-def save_lesson(folder: Path, lesson: Lesson, keywords: list[str]) -> None:
-    roles, role_words = shared_roles([sketch.fields for _, sketch in lesson.examples])
-    kindred = kindred_cues(keywords)
-    settings = {
-        "format": FORMAT,
-        "description": f"Learned: {', '.join(keywords)}",
+def save_lesson(folder: Path, lesson: Lesson) -> None:
+    draft, counts = lesson.draft, lesson.counts
+    settings = draft.settings | {
         "threshold": round(chance(lesson.cut), 3),
-        "bias": round(lesson.weights[ALWAYS], 3),
-        "borrows": list(BORROWED),
-        "queries": keywords,
-        "learned": asdict(lesson.quality),
-        "implies": {cue: [KEYWORD] for cue in kindred},
-        "links": link_cues(kindred),
-        "roles": roles,
+        "learned": {
+            "found": counts.found,
+            "examples": counts.found + counts.missed,
+            "false": counts.false_matches,
+            "counter_examples": counts.false_matches + counts.refused,
+        },
     }
+    phrases = {KEYWORD: draft.settings["queries"]}
+    if not draft.origin:
+        settings["roles"], role_phrases = shared_roles([sketch.fields for _, sketch in lesson.taken])
+        phrases |= role_phrases
     links = link_words(
-        [f"{page.title} {sketch.action.partition('?')[0]}" for page, sketch in lesson.examples],
+        [f"{page.title} {sketch.action.partition('?')[0]}" for page, sketch in lesson.taken],
         [" ".join([page.title, *(sketch.action for sketch in page.sketches)]) for page in lesson.counter_examples],
     )
-    with _replacing(folder) as new:
-        (new / VOCABULARY).mkdir(parents=True)
-        words = {"any": {KEYWORD: ", ".join(keywords)} | role_words}
-        (new / VOCABULARY / "words.toml").write_text(tomli_w.dumps(words), encoding="utf-8")
-        (new / SETTINGS).write_text(tomli_w.dumps(settings), encoding="utf-8")
-        _write_json(new / WEIGHTS, {"forms": _rounded(lesson.weights), "links": links})
+    changes = {name: weight - draft.topic.weights.get(name, 0) for name, weight in lesson.topic.weights.items()}
+    with replacing(folder) as new:
+        write_settings(new, settings, phrases)
+        write_weights(new, changes, links)
         write_matrices(new, {f"example-{number}": tree for number, tree in enumerate(lesson.templates, 1)})
+        write_examples(new / EXAMPLES, lesson.examples)
         for seeds in folder.glob("seeds.txt"):  # the one file that is only ever the user's
             shutil.copy(seeds, new)
 
 
-def save_correction(folder: Path, topic: Topic, weights: Weights) -> None:
-    with _replacing(folder) as new:
-        shutil.copytree(topic.folder, new, copy_function=shutil.copyfile)
-        _write_json(new / CORRECTIONS, _rounded(weights))
+def write_weights(folder: Path, forms: Weights, links: Weights) -> None:
+    _write_json(folder / WEIGHTS, {"forms": _rounded(forms), "links": links})
 
 
-@contextmanager
-def _replacing(folder: Path) -> Iterator[Path]:
-    """A path to build the folder at. The old one stays until the new one is whole and can be read."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
-        new = Path(scratch, "new")
-        yield new
-        read_topic(new)
+def save_correction(folder: Path, topic: Topic, changes: Weights, marks: Mapping[int, bool]) -> None:
+    """Beside a built-in topic the folder holds only what the marks add, so that it follows upgrades."""
+    with replacing(folder) as new:
         if folder.exists():
-            folder.rename(Path(scratch, "old"))
-        new.rename(folder)
+            shutil.copytree(folder, new)
+        else:
+            new.mkdir()
+            (new / SETTINGS).write_text(tomli_w.dumps(_bare_extension(topic)), encoding="utf-8")
+        _write_json(new / CORRECTIONS, _rounded(changes))
+        _write_json(new / MARKS, marks)
+
+
+def remove_correction(topic: Topic) -> None:
+    """A folder that then adds nothing to its built-in topic goes too."""
+    own_files = {file.name for file in topic.folder.iterdir()} - {CORRECTIONS, MARKS}
+    if own_files == {SETTINGS} and read_toml(topic.folder / SETTINGS) == _bare_extension(topic):
+        shutil.rmtree(topic.folder)
+    else:
+        # An empty file rather than none, by which a copy that release 0.1.0 made is still known as one.
+        save_correction(topic.folder, topic, {}, {})
+
+
+def _bare_extension(topic: Topic) -> dict[str, object]:
+    return {"format": FORMAT, "extends": topic.name}
 
 
 def _rounded(weights: Weights) -> Weights:
-    return {
-        name: round(weight, 3) for name, weight in sorted(weights.items()) if abs(weight) >= 0.005 and name != ALWAYS
-    }
+    return {name: round(weight, 3) for name, weight in sorted(weights.items()) if round(weight, 3)}
 
 
 def _write_json(file: Path, content: object) -> None:

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from lxml.etree import XPath
 
-from recognition.forms.controls import CHOICES, WIDGET
-from recognition.forms.groups import MAX_FIELDS
+from recognition.forms.controls import CHOICES, WIDGET, Control
+from recognition.forms.groups import MAX_FIELDS, is_in_menu
 from recognition.forms.surroundings import app_menu, form_zones, has_swap, page_summary, page_text, page_title
 from recognition.forms.widgets import can_be_clicked
 from recognition.matching.candidates import Candidate
@@ -16,6 +16,11 @@ from recognition.topics.topic import Topic
 
 _OFTEN = 3  # mentions that make a cue a subject of the page
 _MANY_FIELDS = 8
+_TRUSTED = 0.5
+# How many votes a cue in each zone has on what the form is about. The whole page's text has `_PAGE_VOTES`.
+_VOTES = {"button": 8, "anchor": 8, "markup": 6, "field": 3, "form": 3, "heading": 3, "title": 4}
+_PAGE_VOTES = 4
+_FEW_VOTES = 4  # so many make only half a case
 _IS_SMALL = XPath("not(descendant::*[120])")
 
 
@@ -67,6 +72,23 @@ class Measured:
     def read_whole_page(self) -> None:
         """Add the costliest features, which only a form with some chance is worth."""
         self.features.update({f"page:{cue}": min(count / _OFTEN, 1) for cue, count in self.context.mentions.items()})
+        self.features.update(self._leading_rival())
+
+    def _leading_rival(self) -> dict[str, float]:
+        """By how much a rival business outvotes the topic's own as what the form is about, if one does."""
+        topic, mentions = self.topic, self.context.mentions
+        if not topic.rivals:
+            return {}
+        # Operators offer parcels and hire besides, so one mention of the topic's own business answers two of a rival.
+        own_mentions = 2 * sum(mentions[cue] for cue in topic.own_business)
+        vote = _PAGE_VOTES / (sum(mentions[rival] for rival in topic.rivals) + own_mentions + _PAGE_VOTES)
+        own_votes = self._votes(topic.own_business) + vote * own_mentions
+        votes, rival = max((self._votes([rival]) + vote * mentions[rival], rival) for rival in topic.rivals)
+        return {f"about:{rival}": (votes - own_votes) / (votes + _FEW_VOTES)} if votes > own_votes else {}
+
+    def _votes(self, cues: list[str]) -> float:
+        features = self.features
+        return sum(n * max([features.get(f"{zone}:{cue}", 0) for cue in cues], default=0) for zone, n in _VOTES.items())
 
     def _structure(self) -> dict[str, float]:
         group, roles = self.candidate.group, self.candidate.roles
@@ -80,6 +102,8 @@ class Measured:
             "shape:inert": len(widgets) == len(anchors) > 0 and not any(map(can_be_clicked, widgets)),
             "shape:swap": len(anchors) == 2 and has_swap(anchors[0], anchors[1], self.candidate.reading.controls),
             "shape:reversed": len(anchors) == 2 and anchors[0].place > anchors[1].place,
+            "shape:fixed": len(anchors) == 2 and all(map(_is_fixed, anchors)),
+            "shape:menu": is_in_menu(group),
         }
 
     def _roles(self) -> dict[str, float]:
@@ -90,11 +114,14 @@ class Measured:
         features |= {
             f"{role}:{cue}": trust for one, role in anchors.items() for cue, trust in reading.cues(one).items()
         }
+        uses: Counter[str] = Counter()
         for field in self.candidate.group.fields[:MAX_FIELDS]:
             zone = "anchor" if field in anchors else "choice" if field.kind in CHOICES else "field"
             for cue, trust in reading.cues(field).items():
                 features[f"{zone}:{cue}"] = max(trust, features.get(f"{zone}:{cue}", 0))
-        return features
+                if zone == "field" and trust >= _TRUSTED:
+                    uses[cue] += 1
+        return features | {f"fields:{cue}": min((count - 1) / 2, 1) for cue, count in uses.items() if count > 1}
 
     def _context(self) -> dict[str, float]:
         cues = self.topic.vocabulary.cues
@@ -104,13 +131,12 @@ class Measured:
         """What the form itself says counts for more than its heading, and that for more than the page."""
         if not self.topic.modes:
             return None
-        nearness = {"button": 8, "anchor": 8, "markup": 6, "field": 3, "form": 3, "heading": 3, "title": 4}
         mentions = self.context.mentions
         most = max([mentions[mode] for mode in self.topic.modes], default=0) or 1
-        votes = {
-            mode: mentions[mode] / most
-            + sum(n * self.features.get(f"{zone}:{mode}", 0) for zone, n in nearness.items())
-            for mode in self.topic.modes
-        }
+        votes = {mode: mentions[mode] / most + self._votes([mode]) for mode in self.topic.modes}
         ranked = sorted(votes.values(), reverse=True)
         return max(votes, key=lambda mode: votes[mode]) if ranked and ranked[0] > max(ranked[1:], default=0) else None
+
+
+def _is_fixed(field: Control) -> bool:
+    return "readonly" in field.element.attrib or "disabled" in field.element.attrib

@@ -1,68 +1,43 @@
-"""One score from structure, roles and context, and the evidence for it in words."""
+"""The one scorer: a form's features, times the topic's weights, add up to its log-odds."""
 
 import math
-from collections import defaultdict
-from dataclasses import dataclass
 
-from recognition.matching.features import Measured
-from recognition.matching.wording import feature_in_words, learnable_features
-from recognition.topics.rules import PARTS
-from recognition.topics.topic import Weights
+from recognition.topics.rules import Features
+from recognition.topics.topic import BIAS, Topic
 
 # However much a page talks of its subject, that cannot make up for a form that is something else.
 MOST_FROM_CONTEXT = 4.0
-# Evidence for a form overlaps, and would pile up until no objection could outweigh it.
+# Rules in a form's favour overlap, and would pile up until no objection could outweigh them.
 MOST_SURE = 5.0
-_WORTH_TELLING = 0.1
-_LEARNED_PARTS = dict.fromkeys(("shape", "count", "method"), "structure") | dict.fromkeys(
-    ("has", "role", "anchor", "field", "choice", "label", "name"), "roles"
-)
+Terms = dict[str, float]  # what each feature adds to the log-odds
 
 
-@dataclass(frozen=True)
-class Reason:
-    part: str
-    weight: float  # in log-odds
-    says: str
+def with_rules(topic: Topic, features: Features) -> Features:
+    """Return `features` together with the strength of each of the topic's rules that applies."""
+    strengths = {name: rule.strength(features) for name, rule in topic.rules.items()}
+    return {**features, **{name: strength for name, strength in strengths.items() if strength}}
 
 
-def written_reasons(measured: Measured) -> list[Reason]:
-    found = [(rule, rule.weight * rule.strength(measured.features)) for rule in measured.topic.rules]
-    reasons = [Reason(rule.part, weight, rule.says) for rule, weight in found if weight]
-    return _limited(_limited(reasons, ("context",), MOST_FROM_CONTEXT), PARTS, MOST_SURE - measured.topic.bias)
+def weigh(topic: Topic, features: Features) -> Terms:
+    """`features` include the rules' strengths."""
+    weights, rules = topic.weights, topic.rules
+    terms = {name: value * weights[name] for name, value in features.items() if name in weights}
+    support = [name for name, term in terms.items() if term > 0 and name in rules]
+    _limit(terms, [name for name in support if rules[name].part == "context"], MOST_FROM_CONTEXT)
+    _limit(terms, support, max(MOST_SURE - weights.get(BIAS, 0), 0))
+    return terms | {BIAS: weights.get(BIAS, 0)}
 
 
-def _limited(reasons: list[Reason], parts: tuple[str, ...], most: float) -> list[Reason]:
-    """With the support from `parts` scaled down to `most`."""
-    supporting = [reason for reason in reasons if reason.part in parts and reason.weight > 0]
-    if (support := sum(reason.weight for reason in supporting)) <= max(most, 0):
-        return reasons
-    scaled = [Reason(reason.part, reason.weight * most / support, reason.says) for reason in supporting]
-    return scaled + [reason for reason in reasons if reason.part not in parts or reason.weight < 0]
+def _limit(terms: Terms, names: list[str], most: float) -> None:
+    """Scale the terms of `names` down so that they add up to no more than `most`."""
+    total = sum([terms[name] for name in names])
+    if total > most:
+        for name in names:
+            terms[name] *= most / total
 
 
-def learned_reasons(measured: Measured) -> list[Reason]:
-    """One for each part, naming the features that weigh most."""
-    topic = measured.topic
-    sources = [(topic.weights, "the examples"), (topic.corrections, "the pages marked as matches")]
-    return [reason for weights, source in sources if weights for reason in _weighed(measured, weights, source)]
-
-
-def _weighed(measured: Measured, weights: Weights, source: str) -> list[Reason]:
-    by_part: dict[str, list[tuple[float, str]]] = {part: [] for part in PARTS}
-    for name, value in learnable_features(measured).items():
-        if name in weights:
-            zone = name.replace("=", ":").partition(":")[0]
-            by_part[_LEARNED_PARTS.get(zone, "context")].append((value * weights[name], name))
-    reasons = []
-    for part, terms in by_part.items():
-        total = sum(weight for weight, _ in terms)
-        telling = [name for weight, name in sorted(terms, reverse=total > 0) if weight * total > 0]
-        chief = [feature_in_words(name) for name in telling[:3]]
-        reasons.append(
-            Reason(part, total, f"{'like' if total > 0 else 'unlike'} {source} in having {', '.join(chief)}")
-        )
-    return reasons
+def log_odds(topic: Topic, features: Features) -> float:
+    return sum(weigh(topic, features).values())
 
 
 def chance(log_odds: float) -> float:
@@ -72,11 +47,3 @@ def chance(log_odds: float) -> float:
 def log_odds_of(score: float) -> float:
     score = min(max(score, 1e-4), 1 - 1e-4)
     return math.log(score / (1 - score))
-
-
-def in_words(reasons: list[Reason]) -> list[str]:
-    totals: defaultdict[tuple[str, str], float] = defaultdict(float)
-    for reason in reasons:
-        totals[reason.part, reason.says] += reason.weight
-    ordered = sorted(totals.items(), key=lambda entry: (PARTS.index(entry[0][0]), -abs(entry[1])))
-    return [f"{part} {weight:+.1f}: {says}" for (part, says), weight in ordered if abs(weight) >= _WORTH_TELLING]

@@ -1,7 +1,6 @@
-"""The features that only a learned topic weighs: a form's own words, and how many controls of each kind it has."""
+"""Features that need no vocabulary: a form's own words, and how many controls of each kind it has."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -11,20 +10,8 @@ from recognition.forms.identity import method_of
 from recognition.matching.features import Measured
 from recognition.words import words_in
 
-_SHAPES = {"template": "a tag tree like a template's", "crowded": "many fields"}
-_PLACES = {
-    "field": "on a field",
-    "choice": "on a check box",
-    "label": "in a label",
-    "name": "in a field's name",
-    "button": "on the button",
-    "form": "in the form",
-    "above": "above the form",
-    "markup": "in the form's address or names",
-}
 
-
-def zone_texts(measured: Measured) -> dict[str, list[str]]:
+def _zone_texts(measured: Measured) -> dict[str, list[str]]:
     captions = measured.candidate.reading.captions
     found = [caption for field in measured.candidate.group.fields[:MAX_FIELDS] for caption in captions.of(field)]
     return {zone: texts for zone, texts in measured.zones.items() if zone != "above"} | {
@@ -33,11 +20,9 @@ def zone_texts(measured: Measured) -> dict[str, list[str]]:
     }
 
 
-def learnable_features(measured: Measured) -> dict[str, float]:
-    features = {
-        name: float(value) for name, value in measured.features.items() if value and not name.startswith("page:")
-    }
-    for zone, texts in zone_texts(measured).items():
+def wording_features(measured: Measured) -> dict[str, float]:
+    features: dict[str, float] = {}
+    for zone, texts in _zone_texts(measured).items():
         words = _words(texts)
         features |= dict.fromkeys((f"{zone}={word}" for word in words), 1 / math.sqrt(max(len(words), 1)))
     return features | dict.fromkeys(_counts(measured), 1.0)
@@ -57,24 +42,3 @@ def _counts(measured: Measured) -> list[str]:
         *(f"count:{kind}={kinds[kind]}" for kind in ("text", "password", "typed") if kinds[kind] < 3),
         f"method:{method_of(form) or 'none'}",
     ]
-
-
-def feature_in_words(feature: str) -> str:
-    """To follow "having"."""
-    zone, separator, detail = feature.partition(":" if ":" in feature else "=")
-    place = _PLACES.get(zone, f"in the {zone}")
-    if separator == "=":
-        return f"“{detail}” {place}"
-    if zone == "count":
-        kind, sign, number = re.split("([=>])", detail)
-        count = int(number) + (sign == ">")
-        return f"{count or 'no'}{' or more' * (sign == '>')} {kind} field{'s' * (count != 1 or sign == '>')}"
-    if zone == "shape":
-        return _SHAPES.get(detail, detail)
-    if zone == "method":
-        return "no <form> tag" if detail == "none" else f"the method {detail.upper()}"
-    if zone in ("has", "role"):
-        return f"a {detail} field"
-    if detail.startswith("type_"):
-        return f"a field of type {detail.removeprefix('type_')}"
-    return f"a keyword {place}" if detail == "keyword" else f"a word for {detail.replace('_', ' ')} {place}"

@@ -11,18 +11,20 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import templates
 from recognition.errors import InputError
 from recognition.topics.matrices import MATRICES, read_templates
 from recognition.topics.rules import PARTS, Rule
-from recognition.topics.topic import Topic
+from recognition.topics.topic import BIAS, Topic
+from recognition.topics.topic import BUILT_IN as BUILT_IN
 from recognition.topics.vocabulary import Vocabulary
 
-FORMAT = 1
+FORMAT = 2  # format 1 is the same without `extends` and `business`
 NAME = re.compile(r"[^\W_][\w-]{0,39}")
-BUILT_IN = Path(templates.__file__).parent
 SETTINGS, WEIGHTS, CORRECTIONS, VOCABULARY = "topic.toml", "weights.json", "corrections.json", "vocabulary"
+MARKS = "marks.json"  # the review marks that the corrections come from, by review
 COMMON = BUILT_IN / "common"  # words of all kinds of forms, on which any topic can draw
+# Release 0.1.0 corrected a built-in topic in a whole copy of it. These are the checksums of such copies.
+_COPIES_OF_BUILT_IN = {"b7e014111ae3": "ticketing", "e85eff0be316": "hotels"}
 
 
 def topic_names(learned: Path | None = None) -> list[str]:
@@ -36,7 +38,15 @@ def load_topic(name: str, learned: Path | None = None) -> Topic:
         for place in (learned, BUILT_IN):
             if place is not None and (place / wanted / SETTINGS).exists():
                 return read_topic(place / wanted)
-    raise InputError(f"there is no topic {name!r}; the topics are {', '.join(topic_names(learned))}")
+    raise InputError(
+        "there is no topic '{name}'; the topics are {known}", name=name, known=", ".join(topic_names(learned))
+    )
+
+
+def checked_name(typed: str) -> str:
+    if not NAME.fullmatch(name := typed.strip().lower()):
+        raise InputError(f"a topic's name is up to 40 letters, digits, - and _, not {name!r}")
+    return name
 
 
 def read_topic(folder: Path) -> Topic:
@@ -59,48 +69,90 @@ def _stamps(folder: Path) -> frozenset[tuple[str, int]]:
 
 @lru_cache(maxsize=16)
 def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
-    settings = read_toml(folder / SETTINGS)
-    if settings["format"] != FORMAT:
-        raise InputError(f"the topic in {folder} has format {settings['format']}; this version reads format {FORMAT}")
-    vocabulary = sorted(folder.glob(f"{VOCABULARY}/[!.]*.toml")) + shared_vocabulary(settings.get("borrows", []))
-    files = [folder / SETTINGS, folder / MATRICES, *folder.glob(WEIGHTS), *folder.glob(CORRECTIONS), *vocabulary]
-    weights = _read_json(folder / WEIGHTS)
-    version = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+    own_settings, own_vocabulary = _own_parts(folder)
+    if own_settings["format"] not in (1, FORMAT):
+        raise InputError(f"the topic in {folder} has format {own_settings['format']}; this version reads 1 and 2")
+    base = None
+    settings, vocabulary = own_settings, own_vocabulary
+    if "extends" in own_settings:
+        base = read_topic(_built_in(own_settings["extends"]))
+        base_settings, base_vocabulary = _own_parts(base.folder)
+        settings, vocabulary = base_settings | own_settings, own_vocabulary + base_vocabulary
+    vocabulary = list(dict.fromkeys(vocabulary + shared_vocabulary(settings.get("borrows", []))))
+    inherits_templates = base is not None and not (folder / MATRICES).exists()
+    rules, written = read_rules(settings)
+    fitted = _read_json(folder / WEIGHTS)
+    files = [*(folder / name for name in (SETTINGS, MATRICES, WEIGHTS, CORRECTIONS)), *vocabulary]
     topic = Topic(
         name=folder.name,
         folder=folder,
-        version=version,
+        version=_checksum(files, base.version if base else ""),
         description=settings.get("description", ""),
         threshold=float(settings["threshold"]),
         queries=settings.get("queries", []),
-        templates=read_templates(folder),
+        templates=base.templates if base and inherits_templates else read_templates(folder),
         vocabulary=Vocabulary(read_phrases(vocabulary), settings.get("implies", {}), settings.get("keeps")),
         role_cues={role: _numbers(cues) for role, cues in settings.get("roles", {}).items()},
         anchors=settings.get("anchors", []),
         subject=frozenset(settings.get("subject", [])),
         modes=settings.get("modes", []),
-        bias=float(settings["bias"]),
-        rules=[Rule.parse(part=part, **rule) for part in PARTS for rule in settings.get("evidence", {}).get(part, [])],
-        weights=_numbers(weights.get("forms", {})),
+        own_business=settings.get("business", {}).get("own", []),
+        rivals=settings.get("business", {}).get("rivals", []),
+        rules=rules,
+        weights=written,
         corrections=_numbers(_read_json(folder / CORRECTIONS)),
         link_cues=_numbers(settings.get("links", {})),
-        link_words=_numbers(weights.get("links", {})),
+        link_words=_numbers(fitted.get("links", {})),
         learned=settings.get("learned", {}),
+        base=base,
     )
     if not 0 < topic.threshold <= 1:
         raise ValueError("its threshold must be above 0 and at most 1")
     if len(topic.anchors) not in (0, 2) or not set(topic.anchors) <= set(topic.roles):
         raise ValueError("its anchors must be two of its roles")
-    return topic
+    if base:
+        topic = topic.changed_by(_read_json(base.folder / WEIGHTS).get("forms", {}))
+    return topic.changed_by(_numbers(fitted.get("forms", {}))).changed_by(topic.corrections)
+
+
+def _own_parts(folder: Path) -> tuple[dict[str, Any], list[Path]]:
+    """The settings and vocabulary files that the folder itself has."""
+    vocabulary = sorted(folder.glob(f"{VOCABULARY}/[!.]*.toml"))
+    if (folder / CORRECTIONS).exists():
+        copied = _COPIES_OF_BUILT_IN.get(_checksum([folder / SETTINGS, *vocabulary]))
+        if copied:
+            return {"format": FORMAT, "extends": copied}, []
+    return read_toml(folder / SETTINGS), vocabulary
+
+
+def read_rules(settings: Mapping[str, Any]) -> tuple[dict[str, Rule], dict[str, float]]:
+    """Return a topic's rules, and the weights that its author wrote, from which fitting starts."""
+    rules = {}
+    weights: defaultdict[str, float] = defaultdict(float, {BIAS: float(settings["bias"])})
+    for part in PARTS:
+        for written in settings.get("evidence", {}).get(part, []):
+            rule = Rule.parse(written["when"], part, written["says"])
+            rules[rule.name] = rule
+            weights[rule.name] += float(written["weight"])
+    return rules, dict(weights)
+
+
+def _checksum(files: list[Path], more: str = "") -> str:
+    contents = [file.read_bytes() for file in files if file.exists()]
+    return hashlib.sha256(b"".join([*contents, more.encode()])).hexdigest()[:12]
+
+
+def _built_in(name: str) -> Path:
+    if name not in topic_names():
+        raise ValueError(f"it builds on {name!r}, which is no built-in topic")
+    return BUILT_IN / name
 
 
 def shared_vocabulary(borrowed: Iterable[str]) -> list[Path]:
     """The files of the common words, and of the built-in topics that are named."""
     files = sorted(COMMON.glob("*.toml"))
     for name in borrowed:
-        if name not in topic_names():
-            raise ValueError(f"it borrows from {name!r}, which is no built-in topic")
-        files += sorted(BUILT_IN.glob(f"{name}/{VOCABULARY}/*.toml"))
+        files += sorted(_built_in(name).glob(f"{VOCABULARY}/*.toml"))
     return files
 
 

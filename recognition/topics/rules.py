@@ -1,4 +1,4 @@
-"""A topic's written evidence: conditions over a form's features, each with a weight and its wording."""
+"""Features that a topic's author composes from simpler ones, each with its wording."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,13 +9,13 @@ Features = Mapping[str, float]  # each from 0 to 1
 
 @dataclass(frozen=True)
 class Rule:
+    name: str  # as a feature, and so in a table of weights
     terms: list[tuple[bool, frozenset[str]]]  # whether it is negated, and the features of which any will do
-    weight: float
     part: str
     says: str
 
     @classmethod
-    def parse(cls, when: str, weight: float, part: str, says: str) -> "Rule":
+    def parse(cls, when: str, part: str, says: str) -> "Rule":
         """In `when`, a space means and, `|` or, and `-` not. `a,b:x,y` is short for `a:x|a:y|b:x|b:y`."""
         terms = []
         for term in when.split():
@@ -26,7 +26,7 @@ class Rule:
                 for cue in cues.split(",")
             ]
             terms.append((term.startswith("-"), frozenset(names)))
-        return cls(terms, float(weight), part, says)
+        return cls(f"if {when}", terms, part, says)
 
     def strength(self, features: Features) -> float:
         least = 1.0

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import templates
 from recognition.structure import Tree
 from recognition.topics.rules import Rule
 from recognition.topics.vocabulary import Vocabulary
 from recognition.verdict import Method
 from recognition.words import words_in
 
+BUILT_IN = Path(templates.__file__).parent
 PUBLISHED_THRESHOLD = 0.85
+BIAS = "bias"  # the name of the weight that every form gets
 Weights = Mapping[str, float]
 
 
@@ -37,13 +40,49 @@ class Topic:
     anchors: list[str] = field(default_factory=list)  # two roles to cut a form out around; else any group is judged
     subject: frozenset[str] = frozenset()  # cues that make a page worth reading with care
     modes: list[str] = field(default_factory=list)  # cues that tell kinds of the form apart
-    bias: float = 0.0
-    rules: list[Rule] = field(default_factory=list)
-    weights: Weights = field(default_factory=dict)  # learned, by feature
-    corrections: Weights = field(default_factory=dict)  # learned from review marks, by feature
+    own_business: list[str] = field(default_factory=list)  # cues of the business that the form serves
+    rivals: list[str] = field(default_factory=list)  # cues of other businesses whose forms look the same
+    rules: Mapping[str, Rule] = field(default_factory=dict)  # by name
+    weights: Weights = field(default_factory=dict)  # in log-odds, by feature or rule
+    corrections: Weights = field(default_factory=dict)  # how much of each weight comes from review marks
     link_cues: Weights = field(default_factory=dict)
     link_words: Weights = field(default_factory=dict)  # learned
     learned: Mapping[str, Any] = field(default_factory=dict)  # from how many pages, and how well
+    base: "Topic | None" = None  # the built-in topic that it extends
+
+    def changed_by(self, changes: Weights) -> "Topic":
+        """Return a copy with `changes` added to its weights."""
+        totals = {name: self.weights.get(name, 0) + changes.get(name, 0) for name in {**self.weights, **changes}}
+        return replace(self, weights={name: weight for name, weight in totals.items() if abs(weight) > 1e-9})
+
+    def without_marks(self) -> "Topic":
+        undone = self.changed_by({name: -change for name, change in self.corrections.items()})
+        return replace(undone, corrections={})
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is a built-in topic, perhaps corrected by marks, and not one that was learned or written."""
+        if self.base is None:
+            return self.folder.parent == BUILT_IN
+        return self.base.name == self.name and not self.learned
+
+    @property
+    def seeds_file(self) -> Path:
+        """Where its starter seeds are, if it has any."""
+        own = self.folder / "seeds.txt"
+        if self.base and self.is_built_in and not own.exists():
+            return self.base.seeds_file
+        return own
+
+    @cached_property
+    def weighs_wording(self) -> bool:
+        """Whether a form's own words count, which are costly to collect."""
+        return any("=" in name or name.startswith(("count:", "method:")) for name in self.weights)
+
+    @cached_property
+    def weighs_page(self) -> bool:
+        """Whether the page's text counts, which is costly to read."""
+        return any("page" in name or "about:" in name for name in self.weights if "=" not in name)
 
     @cached_property
     def roles(self) -> list[str]:

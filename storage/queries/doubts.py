@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 
 from storage.database import Database
 from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page
+from storage.reviews import IS_WAITING
 from storage.schema import reviews
 
 _LISTED = select(*(column for column in reviews.c if column is not reviews.c.html))
@@ -18,19 +19,23 @@ _LATEST_FIRST = Order(reviews.c.marked_at, reviews.c.id, read_moment, descending
 class Progress:
     waiting: int
     marked: int
-    teachable: list[str]  # the topics that have a marked page to learn from
+    teachable: list[str]  # the topics that have a mark to learn from
 
 
 def review_progress(database: Database) -> Progress:
     with database.read() as connection:
-        total, marked = connection.execute(select(func.count(), func.count(reviews.c.has_form))).one()
-        kept = select(reviews.c.topic).where(reviews.c.has_form.is_not(None), func.length(reviews.c.html) > 0)
-        return Progress(total - marked, marked, sorted(connection.scalars(kept.distinct())))
+        is_marked = reviews.c.has_form.is_not(None)
+        waiting, marked = connection.execute(
+            select(func.count().filter(IS_WAITING), func.count().filter(is_marked))
+        ).one()
+        return Progress(
+            waiting, marked, sorted(connection.scalars(select(reviews.c.topic).where(is_marked).distinct()))
+        )
 
 
 def waiting_reviews(database: Database, limit: int, after: Row | None = None) -> list[Row]:
     """The nearest to the threshold first. With `after` the list starts behind that one and goes round."""
-    query = _LISTED.where(reviews.c.has_form.is_(None))
+    query = _LISTED.where(IS_WAITING)
     if after:
         distance = abs(after["score"] - after["threshold"])
         passed = (distance > _DISTANCE) | ((distance == _DISTANCE) & (reviews.c.id < after["id"]))

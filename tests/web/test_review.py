@@ -10,7 +10,7 @@ from formscout.web.outline import outline
 from recognition.judge import judge
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
-from storage.reviews import known_forms, marked_pages
+from storage.reviews import kept_forms, known_forms
 from tests.querying.rows import add_result
 from tests.web.documents import document, main_text, texts, titles
 from tests.web.made_pages import TICKETS, add_doubt
@@ -19,6 +19,10 @@ from tests.webs import form, page, serving
 
 def answer(site, number, word):
     return site.post(f"/review/{number}", data={"answer": word}, follow_redirects=True)
+
+
+def marked_pages(database, topic):
+    return [(form.html, form.mark) for form in kept_forms(database, topic) if form.html and form.mark is not None]
 
 
 def found(site):

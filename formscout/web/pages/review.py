@@ -1,6 +1,7 @@
 """The doubtful pages, shown one at a time to be marked."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form
@@ -11,6 +12,7 @@ from formscout.web.marking import judge_again, mark
 from formscout.web.outline import outline
 from formscout.web.parameters import Db, Paging
 from formscout.web.rendering import found, render
+from formscout.web.scores import with_current_scores
 from recognition.errors import InputError
 from storage.database import Database
 from storage.queries.doubts import get_review, page_of_marks, review_progress, waiting_reviews
@@ -32,6 +34,7 @@ def first(request: Request, database: Db, marked: int = 0) -> Response:
 @router.get("/review/marked")
 def marks(request: Request, database: Db, window: Paging, marked: int = 0) -> Response:
     page, last = page_of_marks(database, window), get_review(database, marked)
+    page = replace(page, rows=with_current_scores(database, page.rows))
     return render(request, "marks.html", page=page, progress=review_progress(database), last=last)
 
 
@@ -43,7 +46,8 @@ def one(request: Request, database: Db, number: int, marked: int = 0) -> Respons
 @router.post("/review/{number}")
 def answer(database: Db, number: int, answer: Annotated[Literal["right", "wrong", "undo"], Form()]) -> Response:
     review = found(get_review(database, number))
-    mark(database, review, _MARKS[answer])
+    _unlearn(database, review, _MARKS[answer])
+    mark(database, found(get_review(database, number)), _MARKS[answer])
     if answer == "undo":
         return RedirectResponse(f"/review/{number}" if review["html"] else "/review/marked", 303)
     following = waiting_reviews(database, 1, after=review)
@@ -57,6 +61,13 @@ def reject(database: Db, number: int) -> Response:
     return RedirectResponse(f"/review/marked?marked={found(reject_result(database, number))}", 303)
 
 
+def _unlearn(database: Database, review: Row, new_mark: bool | None) -> None:
+    if review["has_form"] is not None:
+        from formscout.teaching.marks import unlearn  # the trainer is slow to import
+
+        unlearn(database, review["topic"], review["id"], new_mark)
+
+
 def _show(request: Request, database: Database, review: Row | None, marked: int) -> Response:
     judged = None
     with suppress(InputError):  # a page that cannot be drawn can still be looked at and marked
@@ -64,10 +75,10 @@ def _show(request: Request, database: Database, review: Row | None, marked: int)
     return render(
         request,
         "review.html",
-        review=review,
+        review=review and with_current_scores(database, [review])[0],
         found=judged and judged.form,
         pieces=outline(judged.page, judged.form) if judged else [],
-        upcoming=waiting_reviews(database, _UPCOMING, after=review),
+        upcoming=with_current_scores(database, waiting_reviews(database, _UPCOMING, after=review)),
         progress=review_progress(database),
         last=get_review(database, marked),
     )

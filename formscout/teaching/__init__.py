@@ -1,0 +1,1 @@
+"""Learning a topic from a user's pages or review marks."""

@@ -1,0 +1,103 @@
+"""What review marks teach a topic, tried on the pages that the database keeps."""
+
+import json
+from collections.abc import Container
+from dataclasses import dataclass
+from html import escape
+
+from crawler.home import learned_topics
+from recognition.judge import form_with
+from recognition.learning.examples import Example
+from recognition.learning.measuring import features_of
+from recognition.learning.reviewing import Correction, correct
+from recognition.learning.saving import remove_correction, save_correction
+from recognition.matching.scoring import chance
+from recognition.page import parse_page
+from recognition.topics.folder import MARKS, load_topic
+from recognition.topics.topic import Topic
+from storage.database import Database
+from storage.reviews import KeptForm, kept_forms, set_scores
+
+_MAX_MARKS = 1000
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What a correction does to one kept form."""
+
+    url: str
+    mark: bool | None
+    is_result: bool
+    before: float  # its score under the topic as it is now
+    after: float
+
+
+@dataclass(frozen=True)
+class Proposal:
+    topic: Topic  # as it is now
+    marks: dict[int, bool]  # by review
+    correction: Correction
+    effects: dict[int, Effect]  # by review
+
+    def save(self, database: Database) -> None:
+        if self.marks:
+            save_correction(learned_topics() / self.topic.name, self.topic, self.correction.changes, self.marks)
+        else:
+            remove_correction(self.topic)
+        set_scores(database, {number: effect.after for number, effect in self.effects.items()})
+
+
+def propose(database: Database, topic: Topic, only: Container[int] | None = None) -> Proposal:
+    """Learn from all the marks, or from `only` those reviews. An earlier correction leaves no trace."""
+    unmarked_topic = topic.without_marks()
+    marks: dict[int, bool] = {}
+    marked, results, measured = [], [], []
+    for form in kept_forms(database, topic.name):
+        example = _example(form, unmarked_topic)
+        is_lesson = form.mark is not None and (only is None or form.id in only)
+        if is_lesson and len(marks) < _MAX_MARKS:
+            marks[form.id] = bool(form.mark)
+            marked.append(example)
+        elif form.mark is None and form.is_result:
+            results.append(example)
+        measured.append((form.id, form.url, form.mark, form.is_result, example.with_rules(topic)))
+    correction = correct(unmarked_topic, marked, results)
+    corrected = unmarked_topic.changed_by(correction.changes)
+    effects = {
+        number: Effect(url, mark, is_result, _score(example, topic), _score(example, corrected))
+        for number, url, mark, is_result, example in measured
+    }
+    return Proposal(topic, marks, correction, effects)
+
+
+def unlearn(database: Database, name: str, review_id: int, new_mark: bool | None) -> None:
+    """If the topic has learned from a mark that is about to change, correct it again without that mark."""
+    file = learned_topics() / name / MARKS
+    learned = {int(number): mark for number, mark in json.loads(file.read_bytes()).items()} if file.exists() else {}
+    if learned.pop(review_id, new_mark) != new_mark:
+        propose(database, load_topic(name, learned_topics()), only=learned).save(database)
+
+
+def rescore(database: Database, topic: Topic) -> None:
+    """Bring the review queue up to date with a topic that has been replaced."""
+    forms = kept_forms(database, topic.name)
+    scores = {form.id: _score(_example(form, topic).with_rules(topic), topic) for form in forms}
+    set_scores(database, scores, topic.threshold)
+
+
+def _example(form: KeptForm, topic: Topic) -> Example:
+    scored = form_with(form.fingerprint, parse_page(form.html or _page_like(form)), topic)
+    return Example(form.url, [features_of(scored.measured)] if scored else [], None if form.mark is False else 0)
+
+
+def _page_like(form: KeptForm) -> str:
+    """For a result whose page was not kept: a page with what is known of it, its title, address and chief fields."""
+    fields = "".join(
+        f'<label>{escape(field["label"] or "")}<input name="{escape(field["name"] or "")}"></label>'
+        for field in form.fields.values()
+    )
+    return f'<title>{escape(form.title)}</title><form action="{escape(form.action or "")}">{fields}</form>'
+
+
+def _score(example: Example, topic: Topic) -> float:
+    return round(chance(example.log_odds(topic)), 4)

@@ -1,0 +1,108 @@
+"""The topics that learning may start from: a blank one, or one that takes over more or less of a built-in topic."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import tomli_w
+
+from recognition.learning.links import link_cues
+from recognition.topics.folder import (
+    COMMON,
+    FORMAT,
+    SETTINGS,
+    VOCABULARY,
+    load_topic,
+    read_phrases,
+    read_toml,
+    read_topic,
+    topic_names,
+)
+from recognition.topics.matrices import write_matrices
+from recognition.topics.topic import Topic
+from recognition.topics.vocabulary import Vocabulary
+
+KEYWORD = "keyword"
+# Where a keyword stands says how surely it names the form.
+KEYWORD_PRIOR = {
+    "button:keyword": 1.5,
+    "markup:keyword": 1.0,
+    "heading:keyword": 0.8,
+    "field:keyword": 0.5,
+    "title:keyword": 0.3,
+}
+_BLANK_BIAS = -2.0
+_ANCHOR_PRIOR = 1.5
+_OF_ANY_FORM = {"search", "send", "edit", "aside"}
+Settings = dict[str, Any]  # as in topic.toml
+
+
+@dataclass(frozen=True)
+class Draft:
+    settings: Settings
+    topic: Topic  # as the settings make it
+    prior: dict[str, float]  # what is assumed on top of that, before any example
+    origin: str = ""  # the built-in topic that it draws on
+
+    @property
+    def start(self) -> Topic:
+        return self.topic.changed_by(self.prior)
+
+
+def blank_draft(keywords: list[str]) -> Draft:
+    """Any group of controls may be the form. The built-in topics lend their words for places, dates and people."""
+    return _draft(_blank_settings(keywords) | {"borrows": topic_names()}, keywords, KEYWORD_PRIOR)
+
+
+def borrowing_drafts(keywords: list[str]) -> list[Draft]:
+    """Each built-in topic as a whole; then each one's way to find a form by a pair of fields, without its weights."""
+    whole, paired = [], []
+    for name in topic_names():
+        built_in = load_topic(name)
+        whole.append(_draft({"format": FORMAT, "extends": name}, keywords, {}, name))
+        theirs, settings = read_toml(built_in.folder / SETTINGS), _blank_settings(keywords)
+        settings |= {key: theirs[key] for key in ("anchors", "roles", "keeps", "business") if key in theirs}
+        settings |= {
+            "bias": _BLANK_BIAS - 2 * _ANCHOR_PRIOR,
+            "borrows": [name],
+            "subject": [KEYWORD, *theirs["subject"], *built_in.rivals],
+            "implies": theirs.get("implies", {}) | settings["implies"],
+        }
+        prior = KEYWORD_PRIOR | {f"role:{role}": _ANCHOR_PRIOR for role in built_in.anchors}
+        paired.append(_draft(settings, keywords, prior, name))
+    return whole + paired
+
+
+def _blank_settings(keywords: list[str]) -> Settings:
+    kindred = _kindred_cues(keywords)
+    return {
+        "format": FORMAT,
+        "threshold": 0.5,
+        "bias": _BLANK_BIAS,
+        "implies": {cue: [KEYWORD] for cue in kindred},
+        "links": link_cues(kindred),
+    }
+
+
+def _kindred_cues(keywords: list[str]) -> list[str]:
+    """The common cues that a keyword is a phrase of. They bring it its synonyms, in other languages too."""
+    actions = Vocabulary(read_phrases([COMMON / "actions.toml"]), {})
+    return sorted({cue for keyword in keywords for cue in actions.cues(keyword)} - _OF_ANY_FORM)
+
+
+def _draft(settings: Settings, keywords: list[str], prior: dict[str, float], origin: str = "") -> Draft:
+    """It is read from a folder as the finished topic will be, so that both measure a form alike."""
+    settings = settings | {"description": f"Learned: {', '.join(keywords)}", "queries": keywords}
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_settings(folder, settings, {KEYWORD: keywords})
+        write_matrices(folder, {})
+        return Draft(settings, read_topic(folder), prior, origin)
+
+
+def write_settings(folder: Path, settings: Settings, phrases: dict[str, list[str]]) -> None:
+    (folder / VOCABULARY).mkdir(parents=True)
+    words = {"any": {cue: ", ".join(spellings) for cue, spellings in phrases.items()}}
+    (folder / VOCABULARY / "words.toml").write_text(tomli_w.dumps(words), encoding="utf-8")
+    (folder / SETTINGS).write_text(tomli_w.dumps(settings), encoding="utf-8")
