@@ -5,9 +5,9 @@ from collections import Counter
 import lightgbm
 import numpy as np
 
-from recognition.blocks.features import candidates, describe
-from recognition.blocks.model import LEAVES, PRIOR, Model
-from recognition.blocks.outline import Outline
+from recognition.blocks.boxes.outline import Outline
+from recognition.blocks.parts.features import candidates, describe
+from recognition.blocks.parts.model import LEAVES, PRIOR, Model
 
 TREES = 300
 SETTINGS = {

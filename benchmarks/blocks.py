@@ -22,8 +22,8 @@ import lxml.html
 
 from benchmarks.block_fitting import example, fit
 from benchmarks.classify import BARE_PARSE, COMMAND, cost
-from recognition.blocks import POSTED, page_items, page_tree
-from recognition.blocks.model import MODEL_FILE
+from recognition.blocks import page_notices, page_tree
+from recognition.blocks.parts.model import MODEL_FILE
 from recognition.page import parse_page
 
 FOLDS, DEALS = 10, 3
@@ -31,7 +31,7 @@ URL = "http://example.test/news/"
 STEPS = {
     "parse_page": lambda data, page: parse_page(data),
     "blocks and topics": lambda data, page: page_tree(page, URL, items=False),
-    "the items that a crawl keeps": lambda data, page: page_items(page, URL, POSTED),
+    "the notices, as a crawl reads them": lambda data, page: page_notices(page, URL),
     "blocks, topics and all items": lambda data, page: page_tree(page, URL),
 }
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from recognition.blocks.addresses import Addresses
-from recognition.blocks.items import Item, placed_items
-from recognition.blocks.layout import Layout, Part
-from recognition.blocks.model import Model
-from recognition.blocks.xpaths import XPaths
+from recognition.blocks.boxes.xpaths import XPaths
+from recognition.blocks.items.reader import Item, placed_items
+from recognition.blocks.parts.layout import Layout, Part
+from recognition.blocks.parts.model import Model
+from recognition.blocks.sections.structure import Structure
 from recognition.page import Page
 
 
@@ -32,10 +32,10 @@ def page_tree(
     page: Page, url: str | None = None, level: int | None = None, items: bool = True, model: Model | None = None
 ) -> Block:
     """The page as a root block, cut down to `level`, or as far as it goes; `items=False` leaves the items unread."""
-    layout = Layout(page, model)
+    layout = Layout(Structure(page), model)
     outline = layout.outline
     xpaths = XPaths(outline)
-    root = Block(0, page.title, (), "/html", "" if layout.is_blank else outline.text_of(0))
+    root = Block(0, page.title, (), "/html", "" if layout.structure.is_blank else outline.text_of(0))
     blocks: dict[Part | None, Block] = {None: root}
     for part in layout.parts:
         blocks[part] = outer = blocks[part.outer]
@@ -43,6 +43,7 @@ def page_tree(
             text = outline.text[part.start : part.stop].strip()
             blocks[part] = Block(part.level, part.topic, (*outer.path, part.topic), xpaths.of_box(part.box), text)
             outer.children.append(blocks[part])
-    for place, item in placed_items(layout, Addresses(page, url)) if items else ():
-        blocks[layout.part_at(place)].items.append(item)
+    if items:
+        for holder, item in placed_items(page, url, layout):
+            blocks[holder].items.append(item)
     return root

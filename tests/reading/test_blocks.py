@@ -3,17 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recognition.blocks import page_tree
-from recognition.blocks.features import candidates, describe
-from recognition.blocks.flat import FlatPage
-from recognition.blocks.keywords import telling_words
-from recognition.blocks.model import MODEL_FILE, shipped_model
-from recognition.blocks.outline import Outline
+from recognition.blocks import page_notices, page_tree
+from recognition.blocks.boxes.flat import FlatPage
+from recognition.blocks.boxes.outline import Outline
+from recognition.blocks.parts.features import candidates, describe
+from recognition.blocks.parts.keywords import telling_words
+from recognition.blocks.parts.model import MODEL_FILE, shipped_model
 from recognition.page import parse_page
 from tests.reading.pages import LAYOUTS, LISTS, URL, items_of, portal
 
 TAGS = "div p ul li a b h2 h3 table tr td hr br img nav font form span dl dt dd o:p script select".split()  # noqa: SIM905
 ATTRIBUTES = ["", ' class="title"', ' class="tabs"', ' href="/x"', ' id="a"', ' aria-labelledby="a"', ' alt="Fares"']
+ATTRIBUTES += [' class="alert"', ' class="news"', ' href="/news/2026/12/7"']
 TEXTS = [
     "News",
     "更多",
@@ -23,6 +24,7 @@ TEXTS = [
     " ",
     "|",
     "\u200b",
+    "因大雪今日班车停运。",
 ]
 soups = st.lists(
     st.builds("<{}{}>".format, st.sampled_from(TAGS), st.sampled_from(ATTRIBUTES))
@@ -104,6 +106,14 @@ def test_any_page_gives_a_sound_tree(html):
     placed = [item for block in (tree, *tree.walk()) for item in block.items]
     assert sorted(placed, key=repr) == sorted(items_of(html), key=repr)
     assert all(item.title and item.path and all(item.path) for item in placed)
+
+
+@given(soups)
+def test_any_page_gives_sound_notices(html):
+    page = parse_page(html)
+    text = page_tree(page, items=False).text
+    for notice in page_notices(page, URL):
+        assert notice.kind == "notice" and notice.title in text and all(notice.path)
 
 
 @given(soups)

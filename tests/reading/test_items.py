@@ -1,11 +1,7 @@
 import pytest
-from ada_url import join_url
-from hypothesis import example, given
-from hypothesis import strategies as st
 
 from recognition.blocks import POSTED, page_items
-from recognition.blocks.addresses import Addresses
-from recognition.blocks.dates import split_date
+from recognition.blocks.wording.dates import split_date
 from recognition.page import parse_page
 from tests.reading.pages import LAYOUTS, LISTS, URL, items_of, portal
 
@@ -88,6 +84,7 @@ def test_a_title_is_whole_and_stays_the_same_tomorrow(link, title):
         ("Stop closed 01/02/2026", "Stop closed", ""),
         ("Winter timetable from 5 January 2027", "Winter timetable from 5 January 2027", None),
         ("2026年12月1日起票价调整", "2026年12月1日起票价调整", None),
+        ("路線異動 115/12/16", "路線異動", "2026-12-16"),
         ("Route 2026-13-45", "Route 2026-13-45", None),
     ],
 )
@@ -97,24 +94,7 @@ def test_dates_are_split_from_titles(text, title, day):
 
 
 def test_links_resolve_as_in_a_browser():
-    html = '<meta charset="gbk"><base href="/news/"><p>班次</p>'.encode("gbk")
-    addresses = Addresses(parse_page(html), URL)
-    assert addresses.resolve("list?c=北京") == "http://keyun.test/news/list?c=%B1%B1%BE%A9"
-    assert [addresses.resolve(other) for other in ("javascript:go()", "#top", "http://[bad", "")] == [None] * 4
-
-
-@given(
-    st.lists(
-        st.sampled_from(["/", "/", "a", "B.c", ".", "..", "?", "=%2e", "http://", "x.test", ":80", "1"]), min_size=1
-    )
-)
-@example(["http://", "x.test", "/", "a", "/", "..", "/"])
-@example(["/", "/", "x.test", "/"])
-def test_the_quick_way_to_join_agrees_with_the_parser(parts):
-    address = "".join(parts)
-    try:
-        expected = join_url(URL, address)
-    except ValueError:
-        expected = None
-    is_web = expected and expected.startswith("http://")
-    assert Addresses(parse_page("<p>a"), URL).resolve(address) == (expected if is_web else None)
+    addresses = ["list?c=北京", "javascript:go()", "#top", "http://[bad", ""]
+    links = "".join(f'<p><a href="{address}">班次{number}</a></p>' for number, address in enumerate(addresses))
+    html = f'<meta charset="gbk"><base href="/news/">{links}'.encode("gbk")
+    assert [item.url for item in items_of(html)] == ["http://keyun.test/news/list?c=%B1%B1%BE%A9", *[None] * 4]

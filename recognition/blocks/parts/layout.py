@@ -1,0 +1,138 @@
+"""Which parts of a page are its blocks, and what each is about."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from recognition.blocks.boxes import cues
+from recognition.blocks.parts.choice import SAME, likely_blocks
+from recognition.blocks.parts.keywords import SAMPLE, telling_words
+from recognition.blocks.parts.model import Model, shipped_model
+from recognition.blocks.sections.headings import Section
+from recognition.blocks.sections.structure import Structure, nested
+from recognition.blocks.wording import signals
+from recognition.blocks.wording.dates import date_in
+
+_HEADLINE_WORDS = 4
+_FEWEST_WORDS = 8
+_OUT_OF_THE_WAY = cues.MENU | cues.FOOTER | cues.HEADER | cues.HIDDEN
+
+
+@dataclass(slots=True, eq=False)
+class Part:
+    """A block, as a span of the page's text."""
+
+    start: int
+    stop: int
+    box: int
+    topic: str = ""
+    level: int = 0
+    outer: "Part | None" = None
+
+
+class Layout:
+    """A page's blocks: the boxes that the model picks, and the titled lists that it overlooks."""
+
+    def __init__(self, structure: Structure, model: Model | None = None) -> None:
+        self.structure = structure
+        self.outline, self.sections = structure.outline, structure.sections
+        self._section_starts = [section.start for section in self.sections]
+        self._model = model or shipped_model()
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """The blocks, each before those within it."""
+        if self.structure.is_blank:
+            return []
+        outline = self.outline
+        lists = [section for section in self.sections if self._is_list(section)]
+        boxes = likely_blocks(outline, lists, self._model)
+        sections = list(self._overlooked(lists, boxes))
+        titles = {section.box for section in sections if section.heading}
+        marked = [Part(s.start, s.stop, self._box_of(s), s.title) for s in sections]
+        learned = [Part(outline.start[box], outline.stop[box], box) for box in boxes if box not in titles]
+        parts = self._merged([*marked, *learned] or [Part(outline.start[0], outline.stop[0], 0)])
+        self._name(parts)
+        return parts
+
+    def part_at(self, place: int) -> Part | None:
+        """The innermost block at this place in the text."""
+        before = bisect_right(self._starts, place + 1)  # a tag's own space may come first
+        part = self.parts[before - 1] if before else None
+        while part and part.stop <= place + 1:
+            part = part.outer
+        return part
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [part.start for part in self.parts]
+
+    def _is_list(self, section: Section) -> bool:
+        return (
+            bool(section.title) and not section.is_headline and self.outline.count_links(section.body, section.stop) > 1
+        )
+
+    def _overlooked(self, lists: list[Section], boxes: list[int]) -> Iterator[Section]:
+        """What the model, which judges only boxes, must not lose: dated lists, and runs of siblings."""
+        outline = self.outline
+        found_at = sorted(outline.start[box] for box in boxes)
+        for section in lists:
+            has_blocks = bisect_left(found_at, section.start) < bisect_left(found_at, section.stop - 1)
+            is_missed = not has_blocks and self._box_of(section) == section.box
+            opening = outline.text[section.body : min(section.stop, section.body + SAMPLE)]
+            if (is_missed or date_in(opening) is not None) and self._lists_headlines(section):
+                yield section
+        if sum(outline.sizes[box] for box in boxes) < outline.sizes[0] / 2:  # a page of bare text, titles and rules
+            yield from (s for s in self.sections if outline.words_in(s.start, s.stop) >= _FEWEST_WORDS)
+
+    def _lists_headlines(self, section: Section) -> bool:
+        outline = self.outline
+        if signals.is_news(section.title):
+            return True
+        links = outline.links_in(section.body, section.stop)
+        linked = sum(outline.sizes[link] for link in links)
+        following = bisect_right(self._section_starts, section.start)
+        is_innermost = following == len(self.sections) or self._section_starts[following] >= section.stop
+        is_in_sight = not outline.within(_OUT_OF_THE_WAY, 0.6)[outline.words_in(0, section.start)]
+        least = max(_HEADLINE_WORDS * len(links), 0.4 * outline.words_in(section.body, section.stop))
+        return is_innermost and is_in_sight and linked >= least
+
+    def _box_of(self, section: Section) -> int:
+        """The box that it fills, or else the first of its run of siblings."""
+        outline = self.outline
+        parent = outline.parents[section.box]
+        return parent if outline.sizes[parent] == outline.words_in(section.start, section.stop) else section.box
+
+    def _merged(self, found: list[Part]) -> list[Part]:
+        parts = []
+        for part, around in nested(found):
+            outer = next((other for other in reversed(around) if other.level), None)
+            if outer and self._is_much_the_same(part, outer):
+                outer.topic = outer.topic or part.topic
+            else:
+                part.level, part.outer = outer.level + 1 if outer else 1, outer
+                parts.append(part)
+        return parts
+
+    def _is_much_the_same(self, inner: Part, outer: Part) -> bool:
+        share = self.outline.words_in(inner.start, inner.stop) / self.outline.words_in(outer.start, outer.stop)
+        return share > SAME and len({inner.topic, outer.topic} - {""}) < 2
+
+    def _name(self, parts: list[Part]) -> None:
+        titled = [section for section in self.sections if section.title]
+        starts = [section.start for section in titled]
+        for part in parts:
+            near = bisect_left(starts, part.start)
+            part.topic = part.topic or next(
+                (s.title for s in titled[max(near - 1, 0) : near + 2] if self._heads(s, part)), ""
+            )
+        unnamed = [part for part in parts if not part.topic]
+        texts = [self.outline.text[part.start : min(part.stop, part.start + SAMPLE)].strip() for part in unnamed]
+        for part, topic in zip(unnamed, telling_words(texts), strict=True):
+            part.topic = topic
+
+    def _heads(self, section: Section, part: Part) -> bool:
+        words_in = self.outline.words_in
+        common = words_in(max(section.start, part.start), min(section.stop, part.stop))
+        return common >= 0.7 * max(words_in(part.start, part.stop), words_in(section.body, section.stop))

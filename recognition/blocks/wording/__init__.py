@@ -1,0 +1,1 @@
+"""What words say, whatever the markup around them: stock phrases and dates."""

@@ -1,0 +1,102 @@
+"""The words that tell a notice from other text, from signals.toml. One pass over a text finds them all."""
+
+import re
+import tomllib
+from enum import Enum, auto
+from functools import lru_cache
+from pathlib import Path
+
+import ahocorasick
+
+from recognition.blocks.wording.dates import has_date
+
+CHANGE, OUTRIGHT, OCCASION, RULE, NOTICE, ROUTINE = (1 << bit for bit in range(6))
+_NOTICES_HEADING, _NEWS_HEADING, _STANDING_HEADING = (1 << bit for bit in range(6, 9))
+_SIGNAL_OF_LIST = {
+    "outright": OUTRIGHT | CHANGE,
+    "change": CHANGE,
+    "occasion": OCCASION,
+    "rule": RULE,
+    "notice": NOTICE,
+    "routine": ROUTINE,
+    "notices_heading": _NOTICES_HEADING | _NEWS_HEADING,
+    "news_heading": _NEWS_HEADING,
+    "standing_heading": _STANDING_HEADING,
+}
+_LONGEST_HEADING = 45  # bytes
+_LONGEST_OUTRIGHT = 240  # bytes; longer text that only has such a word is more often a report or a rule
+# "Important: ..." and "【停运通知】..." at the start, or "...的通知" at the end.
+_LABEL = re.compile(r"[^:：】\]]{2,24}[:：】\]]")
+_ENDING = re.compile(r"(?:通知|公告|通告|公示|启事|啟事|告示|お知らせ)(?:[(（].{1,12}[)）])?$")
+
+
+class Heading(Enum):
+    """What a heading says of the entries under it."""
+
+    NOTICES = auto()  # each is a notice, even a bare sentence
+    NEWS = auto()  # the listed ones are
+    STANDING = auto()  # they are always there, or are not the site's own: help, products, comments
+
+
+def _automaton() -> ahocorasick.Automaton:
+    lists = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    automaton = ahocorasick.Automaton()
+    for name, signal in _SIGNAL_OF_LIST.items():
+        for words in ",".join(lists[name]).split(","):
+            automaton.add_word(words, automaton.get(words, 0) | signal)
+    automaton.make_automaton()
+    return automaton
+
+
+_find = _automaton().iter
+
+
+def signals_in(text: str) -> int:
+    """Return the kinds of word that the text has, as bits."""
+    found = 0
+    for _, signal in _find(f" {text.lower()} $"):
+        found |= signal
+    return found
+
+
+def mentions_news(text: str) -> bool:
+    """Return whether a whole page's text has any word of a notice, or of a heading over them."""
+    return any(signal & (CHANGE | NOTICE | _NEWS_HEADING) for _, signal in _find(text.lower()))
+
+
+@lru_cache(maxsize=1000)
+def is_news(topic: str) -> bool:
+    return signals_in(topic) & (_NEWS_HEADING | _STANDING_HEADING) == _NEWS_HEADING
+
+
+@lru_cache(maxsize=1000)
+def heading_over(path: tuple[str, ...]) -> Heading | None:
+    """Return what the nearest telling heading says, of the last two. A sentence is no heading, whatever its words."""
+    for topic in path[:-3:-1]:
+        if len(topic.encode()) > _LONGEST_HEADING:
+            break
+        found = signals_in(topic)
+        if found & _STANDING_HEADING:
+            return Heading.STANDING
+        if found & _NEWS_HEADING:
+            return Heading.NOTICES if found & _NOTICES_HEADING else Heading.NEWS
+    return None
+
+
+def announces(text: str, found: int) -> bool:
+    """Return whether text with the signals `found` is a notice wherever it stands, as "No buses today" is."""
+    if not found & (CHANGE | NOTICE) or text.endswith(("?", "？")):
+        return False
+    if found & CHANGE and not found & RULE and (found & OCCASION or has_date(text)):
+        return True
+    if found & OUTRIGHT and not found & (RULE | ROUTINE) and len(text.encode()) <= _LONGEST_OUTRIGHT:
+        return True
+    if not found & NOTICE or found & ROUTINE:
+        return False
+    label = _LABEL.match(text)
+    return bool(label and label.end() + 5 < len(text) and signals_in(label[0]) & NOTICE)
+
+
+def names_a_notice(title: str) -> bool:
+    """Return whether this is the title of one notice, such as 关于调整票价的通知, and not of a list of them."""
+    return len(title) > 7 and bool(_ENDING.search(title, max(len(title) - 20, 0)))
