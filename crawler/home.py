@@ -17,3 +17,7 @@ def database_url() -> str:
 
 def learned_topics() -> Path:
     return home() / "topics"
+
+
+def locks() -> Path:
+    return home() / "locks"

@@ -1,38 +1,64 @@
-"""The items of a matched site's entry and result pages, which the digest is made of."""
+"""The item that goes from the spider through the pipelines: one page, and what became of it."""
 
-import logging
-import zlib
+from dataclasses import dataclass, field
+from typing import Any
 
-from crawler.links.finder import LinkFinder
-from crawler.visit import PageItems, Visit
-from recognition.blocks.items import POSTED, page_items
-from recognition.page import Page, parse_page
+from scrapy.http import Response
 
-logger = logging.getLogger(__name__)
-
-
-def read_items(visit: Visit, page: Page, links: LinkFinder) -> None:
-    """A site's entry page comes before it is known to matter, so it is kept until then."""
-    site = visit.host.site
-    site.found |= bool(visit.sightings)
-    if site.found and (visit.sightings or visit.is_entry):
-        visit.items.append(_items_of(visit, page))
-    elif visit.is_entry and visit.answer:
-        site.entry = visit.host, visit.waiting, zlib.compress(visit.answer.body, 1), visit.answer.content_type
-    if site.found and site.entry:
-        host, waiting, packed, content_type = site.entry
-        site.entry = None
-        entry, entry_page = Visit(host, waiting), parse_page(zlib.decompress(packed), content_type)
-        visit.items.append(_items_of(entry, entry_page))
-        # Ticket sites list each other, so its outward links are now worth more.
-        links.read_page(entry, entry_page, outward_afresh=True)
-        visit.links += entry.links
+from crawler.frontier.hosts import Host
+from crawler.urls import origin_of
+from recognition.page import Page
+from storage.crawl.frontier import QueuedPage
+from storage.crawl.links import RECHECK, Kind, Link
+from storage.crawl.sightings import Sighting
+from storage.reviews import Doubt
 
 
-def _items_of(visit: Visit, page: Page) -> PageItems:
-    try:
-        items = [item._asdict() for item in page_items(page, visit.url, POSTED)]
-    except Exception:  # the page's form is worth keeping all the same
-        logger.exception("Could not cut %s into blocks", visit.url)
-        items = []
-    return visit.url, items
+@dataclass(slots=True, eq=False, repr=False)
+class Visit:
+    """It starts in the scheduler, and travels in the request's meta as `visit` until the spider yields it."""
+
+    host: Host
+    queued: QueuedPage
+    # From the spider.
+    outcome: str = ""
+    was_requested: bool = True  # not if robots.txt refused it, or its host was given up
+    redirect: str | None = None
+    response: Response | None = None
+    page: Page | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    cut_short: bool = False  # what the page lacks is then no evidence
+    rendered: bool = False
+    # From the pipelines.
+    sightings: list[Sighting] = field(default_factory=list)
+    doubt: Doubt | None = None
+    links: list[Link] = field(default_factory=list)
+    checksum: int | None = None  # differs when the page has changed
+    notices: list[dict[str, Any]] | None = None  # None unless the page was read for the digest
+
+    @property
+    def url(self) -> str:
+        return self.queued.url
+
+    @property
+    def is_seed(self) -> bool:
+        """Whether this is a seed's page, or the one that a seed redirects to."""
+        return self.queued.depth == 0
+
+    @property
+    def is_entry(self) -> bool:
+        return self.is_seed or self.url == f"{origin_of(self.url)}/"
+
+    @property
+    def is_recheck(self) -> bool:
+        """Whether a result's status may rest on this page."""
+        return bool(self.queued.matched) or self.queued.priority >= RECHECK
+
+    @property
+    def is_sitemap(self) -> bool:
+        return self.queued.kind == Kind.SITEMAP
+
+    @property
+    def may_fall_back_to_http(self) -> bool:
+        return self.queued.kind == Kind.BARE_SEED

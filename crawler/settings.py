@@ -1,58 +1,76 @@
-"""Scrapy's settings. Each default that is unsafe or impolite for a broad crawl is changed here."""
+"""Scrapy's settings. Those at the top hold for every spider in this project, and for `scrapy shell` and `fetch`."""
 
-from scrapy.settings import default_settings
-
-from crawler.politeness.agent import user_agent
+from crawler.politeness.agent import request_headers, user_agent
 
 BOT_NAME = "formscout"
 SPIDER_MODULES = ["crawler.spider"]
 COMMANDS_MODULE = "crawler.commands"
 
 USER_AGENT = user_agent()
-DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.5", "Accept-Language": "*"}
+DEFAULT_REQUEST_HEADERS = request_headers()
 ROBOTSTXT_OBEY = True
-DOWNLOAD_DELAY = 1.0  # the scheduler keeps it, and asks a host one thing at a time
+DOWNLOAD_DELAY = 1.0
 DOWNLOAD_DELAY_JITTER = 0
 CONCURRENT_REQUESTS_PER_DOMAIN = 1
 CONCURRENT_REQUESTS = 128
 
+DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "crawler.download.handler.HttpHandler")
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_TIMEOUT = 20
 DOWNLOAD_MAXSIZE = 5 * 2**20
+REDIRECT_MAX_TIMES = 10
+RETRY_HTTP_CODES = [408, 425, 429, *range(500, 600)]
+# The handler reads the proxy variables itself: Scrapy's middleware knows neither all_proxy nor ranges in no_proxy.
+DOWNLOADER_MIDDLEWARES = {"scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None}
+
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
-
-SCHEDULER = "crawler.scheduler.FrontierScheduler"
-DOWNLOADER = "crawler.download.downloader.DirectDownloader"
-DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(default_settings.DOWNLOAD_HANDLERS_BASE),
-    "http": "crawler.download.handler.HttpHandler",
-    "https": "crawler.download.handler.HttpHandler",
-}
-DOWNLOAD_HANDLERS_BY_NAME = {"render": "crawler.render.handler.RenderHandler"}
-# Redirects, retries and robots.txt go through the scheduler, so that a host's delay holds for them too.
-DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
-SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
-EXTENSIONS_BASE = {
-    name: order
-    for name, order in default_settings.EXTENSIONS_BASE.items()
-    if not name.endswith(("TelnetConsole", "RemoteControl", "AutoThrottle", "SpiderState"))
-}
-ITEM_PIPELINES = {
-    "crawler.pipelines.recognition.RecognitionPipeline": 100,
-    "crawler.pipelines.storage.StoragePipeline": 200,
-}
-CONCURRENT_ITEMS = 1  # a page is one item
-RESPONSE_MAX_ACTIVE_SIZE = 0  # crawler.pace lets in no more than the CPU can take
-WARN_ON_GENERATOR_RETURN_VALUE = False
-
 FEED_MODE = "append"
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "crawler.output.CsvExporter"}
-LOG_FORMATTER = "crawler.output.QuietFormatter"
 LOG_LEVEL = "INFO"
 LOG_VERSIONS: list[str] = []
 LOG_LEVELS = dict.fromkeys(
     ("alembic", "scrapy.middleware", "scrapy.addons", "scrapy.crawler", "scrapy-playwright"), "ERROR"
 )
 LOGSTATS_INTERVAL = 10.0
+
+# What FormSpider adds.
+CRAWL_SETTINGS = {
+    "SCHEDULER": "crawler.scheduler.FrontierScheduler",
+    "DOWNLOADER": "crawler.downloader.PoliteDownloader",
+    "DOWNLOAD_HANDLERS_BY_NAME": {"render": "crawler.render.handler.RenderHandler"},
+    "RESPONSE_MAX_ACTIVE_SIZE": 0,  # the scheduler lets in no more than the CPU can take
+    "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",  # `formscout runs --failures` lists them
+    "WARN_ON_GENERATOR_RETURN_VALUE": False,
+    "LOG_FORMATTER": "crawler.extensions.log.QuietFormatter",
+    "FEED_EXPORTERS": {"csv": "crawler.extensions.feeds.CsvExporter"},
+}
+CRAWL_COMPONENTS: dict[str, dict[str, int | None]] = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "crawler.middlewares.robots.RobotsMiddleware": 100,
+        "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+        "crawler.middlewares.cookies.CookiesMiddleware": 700,
+        "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
+        # A redirect's target is queued in the frontier, like a link.
+        "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+        "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    },
+    # Links go to the frontier, not through the spider's output, so these would have nothing to work on.
+    "SPIDER_MIDDLEWARES": {
+        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+        "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+    },
+    "EXTENSIONS": {
+        "scrapy.extensions.feedexport.FeedExporter": None,
+        "crawler.extensions.feeds.ResultsExporter": 0,
+    },
+    "ITEM_PIPELINES": {
+        "crawler.pipelines.forms.FormsPipeline": 100,
+        "crawler.pipelines.links.LinksPipeline": 120,
+        "crawler.pipelines.notices.NoticesPipeline": 140,
+        "crawler.pipelines.render.RenderPipeline": 180,
+        "crawler.pipelines.storage.StoragePipeline": 200,
+    },
+}

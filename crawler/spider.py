@@ -1,77 +1,141 @@
-"""The spider: one share of one run. It takes each reply and yields one item for the page."""
+"""The spider. It makes the request for a page, parses the response once, and yields one item."""
 
-import gc
 import logging
 from collections.abc import AsyncIterator
-from typing import Any, Self
+from typing import Any
 
-from scrapy import Spider, signals
-from scrapy.crawler import Crawler
-from scrapy.extensions.corestats import CoreStats
+from scrapy import Request, Spider
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from crawler.context import Crawl
-from crawler.download.failures import FetchFailed
-from crawler.fetcher import Errand, Fetcher
-from crawler.frontier.frontier import Frontier
-from crawler.visit import Visit
+from crawler.download.failures import Refused
+from crawler.download.handler import outcome_of_error
+from crawler.items import Visit
+from crawler.links.extract import resolve_location, resolve_refresh
+from crawler.links.sitemaps import MAX_SITEMAP_BYTES
+from crawler.settings import CRAWL_COMPONENTS, CRAWL_SETTINGS
+from crawler.urls import over_http, site_of
+from recognition.errors import UnreadablePage
+from recognition.page import parse_page
 from storage import outcomes
-from storage.errors import StorageError
+from storage.crawl.links import RECHECK
 
 logger = logging.getLogger(__name__)
+_MAX_VALIDATOR = 200
 
 
 class FormSpider(Spider):
+    """Crawls for any topic. Settings: REDIRECT_HTTP_CODES, REFERER_ENABLED."""
+
     name = "ticketing"
-    crawl: Crawl
-    frontier: Frontier
-    fetcher: Fetcher
-    error: str | None = None  # why the crawl cannot go on
+    crawl: Crawl  # given by the command that starts it
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        """Takes `crawl`, which `scrapy crawl` and `formscout crawl` make from their options."""
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        spider.fetcher = Fetcher(
-            spider.crawl, spider.frontier, spider.failed, crawler.settings.getbool("ROBOTSTXT_OBEY")
-        )
-        crawler.signals.connect(spider._on_error, signals.spider_error)
-        crawler.signals.connect(spider._on_error, signals.item_error)
-        crawler.signals.connect(spider._shed_overhead, signals.spider_opened)
-        return spider
-
-    def _shed_overhead(self) -> None:
-        # What start-up made stays for good, and a page's objects are freed by their counts.
-        gc.freeze()
-        gc.set_threshold(20_000, 10, 10)
-        # Every page without a form is dropped, and counting that would cost each a task of its own.
-        if stats := self.crawler.get_extension(CoreStats):
-            self.crawler.signals.disconnect(stats.item_dropped, signals.item_dropped)
+    def update_settings(cls, settings: BaseSettings) -> None:
+        """Its components join Scrapy's base lists, which leaves the usual settings free for a user's own."""
+        settings.setdict(CRAWL_SETTINGS, priority="spider")
+        for name, components in CRAWL_COMPONENTS.items():
+            settings.set(f"{name}_BASE", settings.getdict(f"{name}_BASE") | components, priority="spider")
 
     async def start(self) -> AsyncIterator[Any]:
         """The seeds are in the frontier."""
         return
         yield
 
+    def request_for(self, visit: Visit) -> Request:
+        meta = {"visit": visit, "depth": visit.queued.depth, "verbatim_url": True, "handle_httpstatus_all": True}
+        if visit.is_sitemap:
+            meta |= {"download_maxsize": MAX_SITEMAP_BYTES, "truncate": True}
+        else:
+            meta |= {"html_only": True, "download_fail_on_dataloss": False}
+        if visit.may_fall_back_to_http:
+            meta["may_fall_back"] = True
+        headers = self._conditions(visit) | self._referer(visit)
+        return Request(visit.url, headers=headers, meta=meta, errback=self.parse_failure, dont_filter=True)
+
+    def _conditions(self, visit: Visit) -> dict[str, str]:
+        page = visit.queued
+        is_redirected_recheck = page.chain and page.priority >= RECHECK  # its forms must be seen, to be moved here
+        if page.judged_with != self.crawl.run.judged_with or is_redirected_recheck:
+            return {}
+        if self.settings.getbool("HTTPCACHE_ENABLED"):  # the cache would keep the 304 in place of the page
+            return {}
+        conditions = {"If-None-Match": page.etag, "If-Modified-Since": page.last_modified}
+        return {name: value for name, value in conditions.items() if value}
+
+    def _referer(self, visit: Visit) -> dict[str, str]:
+        """Only within a site, so that no other site learns of the user's list."""
+        parent = visit.queued.parent_url
+        if parent and site_of(parent) == visit.host.site.name and self.settings.getbool("REFERER_ENABLED"):
+            return {"Referer": parent.partition("#")[0]}
+        return {}
+
     def parse(self, response: Response, **_: Any) -> list[Visit]:
-        assert response.request
-        return self._take(response.request.meta["errand"], response)
+        visit: Visit | None = response.meta.get("visit")
+        if visit is None:
+            return []
+        visit.outcome, visit.redirect = self._outcome_of(response, visit)
+        if visit.outcome == outcomes.OK:
+            _read(visit, response)
+        return [_settled(visit)]
 
-    def failed(self, failure: Failure) -> list[Visit]:
-        request = failure.request  # type: ignore[attr-defined]
-        if isinstance(failure.value, FetchFailed):
-            return self._take(request.meta["errand"], failure.value.outcome)
-        logger.error("Could not fetch %s", request.url, exc_info=failure.value)
-        return self._take(request.meta["errand"], outcomes.INTERNAL_ERROR)
+    def parse_failure(self, failure: Failure) -> list[Visit]:
+        visit: Visit = failure.request.meta["visit"]  # type: ignore[attr-defined]
+        outcome = outcome_of_error(failure.value)
+        if outcome is None:
+            logger.error("Could not fetch %s", visit.url, exc_info=failure.value)
+        visit.outcome = outcome or outcomes.INTERNAL_ERROR
+        visit.was_requested = visit.rendered or not isinstance(failure.value, Refused)
+        return [_settled(visit)]
 
-    def _take(self, errand: Errand, reply: Response | str) -> list[Visit]:
-        visit = self.fetcher.take(errand, reply)
-        return [visit] if visit else []
+    def _outcome_of(self, response: Response, visit: Visit) -> tuple[str, str | None]:
+        """With the URL that the response sends its reader on to, if any."""
+        if response.meta.get("redirect_urls") and response.url != visit.url:  # a user has turned RedirectMiddleware on
+            return outcomes.REDIRECT, response.url
+        if 200 <= response.status < 300:
+            refresh = response.headers.get(b"Refresh")
+            onward = resolve_refresh(visit.url, refresh) if refresh else None
+            return (outcomes.OK, None) if onward in (None, visit.url) else (outcomes.REDIRECT, onward)
+        if response.status == 304:
+            return outcomes.NOT_MODIFIED, None
+        if response.status not in map(int, self.settings.getlist("REDIRECT_HTTP_CODES")):
+            return outcomes.http(response.status), None
+        location = response.headers.get(b"Location")
+        target = resolve_location(visit.url, location) if location else None
+        return outcomes.REDIRECT if target else outcomes.BAD_REDIRECT, target
 
-    def _on_error(self, failure: Failure) -> None:
-        """Scrapy would log it and go on, leaving a page without an outcome."""
-        self.fail(failure.value)
 
-    def fail(self, error: BaseException | None) -> None:
-        self.error = self.error or (str(error) if isinstance(error, StorageError) else repr(error))
+def _read(visit: Visit, response: Response) -> None:
+    headers = response.headers
+    visit.response, visit.cut_short = response, "dataloss" in response.flags
+    visit.etag, visit.last_modified = _validator(headers.get(b"ETag")), _validator(headers.get(b"Last-Modified"))
+    if visit.is_sitemap:
+        return
+    try:
+        visit.page = parse_page(response.body, (headers.get(b"Content-Type") or b"").decode("latin-1"), visit.url)
+    except UnreadablePage as error:
+        visit.outcome = error.cause
+    except Exception:  # one odd page must not end a night's crawl
+        logger.exception("Could not parse %s", visit.url)
+        visit.outcome = outcomes.INTERNAL_ERROR
+
+
+def _validator(header: bytes | None) -> str | None:
+    """Only what can safely be sent back."""
+    text = (header or b"").decode("latin-1")
+    return text if text and text.isascii() and text.isprintable() and len(text) <= _MAX_VALIDATOR else None
+
+
+def _settled(visit: Visit) -> Visit:
+    """Some failures mean something else for a render, a sitemap or a guess at https."""
+    if visit.outcome in outcomes.SUCCESSES:
+        return visit
+    if visit.rendered:
+        visit.outcome = outcomes.RENDER_FAILED
+    elif visit.is_sitemap and visit.outcome in outcomes.REMOVED:
+        visit.outcome = outcomes.NO_SITEMAP
+    elif visit.may_fall_back_to_http and visit.outcome not in (outcomes.ROBOTS, outcomes.http(429)):
+        visit.outcome, visit.redirect = outcomes.REDIRECT, over_http(visit.url)
+    return visit

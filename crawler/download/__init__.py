@@ -1,1 +1,1 @@
-"""Getting a reply from the network, within limits."""
+"""The one HTTP client, on libcurl, with Scrapy's download handler around it and the address guard."""

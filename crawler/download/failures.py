@@ -1,30 +1,41 @@
 """Why a download failed, as one of the recorded outcomes."""
 
-import ssl
+import pycurl
 
-import aiohttp
-from scrapy.exceptions import IgnoreRequest
-
-from crawler.download.guard import PrivateAddress
 from storage import outcomes
 
-# The first that fits counts.
-_OUTCOMES: list[tuple[type[BaseException], str]] = [
-    (PrivateAddress, outcomes.PRIVATE_ADDRESS),
-    (TimeoutError, outcomes.TIMEOUT),
-    (aiohttp.ClientProxyConnectionError, outcomes.PROXY),
-    (aiohttp.ClientConnectorDNSError, outcomes.DNS),
-    (aiohttp.ClientSSLError, outcomes.TLS),
-    (ssl.SSLError, outcomes.TLS),
-    (UnicodeError, outcomes.DNS),  # a name that DNS cannot spell
-]
+# Two of libcurl's codes that pycurl lacks under these names.
+E_WEIRD_SERVER_REPLY = 8
+_E_PROXY = 97  # a SOCKS handshake failed
+_TLS_ERRORS = frozenset(
+    {pycurl.E_SSL_CONNECT_ERROR, pycurl.E_PEER_FAILED_VERIFICATION, pycurl.E_SSL_CIPHER, pycurl.E_SSL_CACERT_BADFILE}
+)
 
 
-class FetchFailed(IgnoreRequest):
+class FetchFailed(Exception):
+    """A request that got no usable reply."""
+
     def __init__(self, outcome: str) -> None:
         super().__init__(outcome)
         self.outcome = outcome
 
 
-def outcome_of(error: BaseException) -> str:
-    return next((outcome for kind, outcome in _OUTCOMES if isinstance(error, kind)), outcomes.CONNECTION)
+class Refused(FetchFailed):
+    """A request that was not sent, for politeness' sake."""
+
+
+def outcome_of(code: int, curl: pycurl.Curl, proxied: bool) -> str:
+    """The outcome for one of libcurl's error codes."""
+    if code == pycurl.E_OPERATION_TIMEDOUT:
+        return outcomes.TIMEOUT
+    if code in _TLS_ERRORS:
+        return outcomes.TLS
+    if code in (pycurl.E_COULDNT_RESOLVE_HOST, pycurl.E_URL_MALFORMAT):
+        return outcomes.DNS
+    proxy_is_down = code in (pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_COULDNT_CONNECT, _E_PROXY)
+    tunnel_status = curl.getinfo(pycurl.HTTP_CONNECTCODE)
+    if tunnel_status >= 500:  # the proxy is willing, but cannot reach the site
+        return outcomes.CONNECTION
+    if proxied and (proxy_is_down or tunnel_status >= 300):
+        return outcomes.PROXY
+    return outcomes.CONNECTION

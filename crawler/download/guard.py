@@ -1,43 +1,31 @@
 """Keeps links and redirects away from the user's own network."""
 
-import socket
 from collections.abc import Iterable
 from ipaddress import IPv6Address, ip_address, ip_network
-
-from aiohttp import ThreadedResolver
-from aiohttp.abc import AbstractResolver, ResolveResult
-from yarl import URL
+from urllib.parse import urlsplit
 
 _NAT64 = ip_network("64:ff9b::/96")
+# Reserved for benchmarks, but Clash, Surge and sing-box resolve every public name into it.
+_STAND_INS_FOR_PUBLIC_NAMES = ip_network("198.18.0.0/15")
 
 
-class PrivateAddress(Exception):
-    """A loopback, private or link-local address that no seed of the user's named."""
+class AddressGuard:
+    """Refuses loopback, private and link-local addresses, unless one of the user's seeds names that host and port."""
+
+    def __init__(self, own_seeds: Iterable[str]) -> None:
+        self._named = set(map(host_and_port, own_seeds))
+
+    def names(self, host: str, port: int) -> bool:
+        return (host, port) in self._named
+
+    def allows(self, host: str, port: int, address: str | None = None) -> bool:
+        """Whether `host` may be reached at this IP address. Without one, as behind a proxy, only its name is judged."""
+        return self.names(host, port) or not _is_private(address or host)
 
 
-class AddressGuard(AbstractResolver):
-    """As a resolver it hands out only addresses that it has checked, so DNS cannot answer differently later."""
-
-    def __init__(self, own_seeds: Iterable[str], resolver: AbstractResolver | None = None) -> None:
-        self._allowed = {(url.raw_host, url.port) for url in (URL(seed, encoded=True) for seed in own_seeds)}
-        self._resolver = resolver
-
-    def check(self, host: str, port: int) -> None:
-        """Refuse what is plainly private. Behind a proxy, which resolves names itself, no more can be known."""
-        if (host, port) not in self._allowed and _is_private(host):
-            raise PrivateAddress(f"{host}:{port}")
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        self._resolver = self._resolver or ThreadedResolver()
-        addresses = await self._resolver.resolve(host, port, family)
-        if (host, port) not in self._allowed and any(_is_private(address["host"]) for address in addresses):
-            raise PrivateAddress(f"{host}:{port}")
-        return addresses
-
-    async def close(self) -> None:
-        """A threaded resolver holds nothing."""
+def host_and_port(url: str) -> tuple[str, int]:
+    parts = urlsplit(url)
+    return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
 
 
 def _is_private(host: str) -> bool:
@@ -50,4 +38,6 @@ def _is_private(host: str) -> bool:
     if isinstance(address, IPv6Address):
         translated = ip_address(address.packed[-4:]) if address in _NAT64 else None
         address = address.ipv4_mapped or address.sixtofour or translated or address
+    if address in _STAND_INS_FOR_PUBLIC_NAMES:
+        return False
     return not address.is_global or address.is_multicast

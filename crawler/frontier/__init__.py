@@ -1,1 +1,1 @@
-"""One process's working part of the SQL frontier: the sites that it has leased, and what it has yet to commit."""
+"""Which URL is next. The frontier is a table; a crawl process works on the sites that it has leased from it."""

@@ -1,218 +1,131 @@
-"""Hands out hosts with their best pages, takes back visits, and commits them in batches."""
+"""Hands out the ready host with the best page, and is brought up to date in each commit."""
 
-import math
-from datetime import timedelta
+from collections.abc import Collection, Mapping
 from time import monotonic
 from typing import Any
 
-from crawler.context import Crawl
-from crawler.frontier.holdings import Holdings
-from crawler.frontier.hosts import Host
-from crawler.frontier.presence import Presence
-from crawler.frontier.recorder import Recorder
-from crawler.options import Order
-from crawler.reasons import Reason
-from crawler.visit import Visit
+from crawler.frontier.budget import Budget
+from crawler.frontier.hosts import Host, State
+from crawler.frontier.leases import LeasedSites
+from crawler.frontier.peers import Peers
+from crawler.frontier.queue import HostQueue
+from crawler.frontier.reasons import Reason
+from crawler.frontier.selector import LinkSelector
+from crawler.options import CrawlOptions
+from crawler.politeness.delays import Delays
 from storage import seeds
-from storage.crawl import frontier, leases, link_weights, links, runs
-from storage.crawl.links import REVISIT
+from storage.crawl import leases, links
+from storage.crawl.liveness import Liveness
 from storage.database import Connection
-from storage.schema import now
 
-# With the requests under way, these are all that a kill can lose.
-_BATCH = 60
-_ALLOWANCE = 200
-_WORTH_AN_EARLY_COMMIT = 0.25  # how much better than the queue's best a new link must be
-_WORTH_RAISING = 0.03
 _UPKEEP_SECONDS = 2
-_WAIT_FOR_PEERS = timedelta(seconds=10)
+_LOOK_AGAIN_SECONDS = 0.05  # at a host that is being asked on another's behalf, as for a redirected robots.txt
+_REST_WORTH_SAVING = 2
+
+LinkedHosts = Mapping[str, tuple[int, float]]  # by name: the host's id, and the priority of its best new link
 
 
 class Frontier:
-    def __init__(self, crawl: Crawl) -> None:
-        self._crawl = crawl
-        self._worker = crawl.worker
-        self._presence = Presence(crawl.worker.id)
-        self._recorder = Recorder(crawl)
-        self.holdings = Holdings(crawl.worker, crawl.options, crawl.model)
+    def __init__(
+        self,
+        connection: Connection,
+        worker: leases.Worker,
+        options: CrawlOptions,
+        selector: LinkSelector,
+        delays: Delays,
+        liveness: Liveness,
+        max_depth: int = 0,
+    ) -> None:
+        self.queue = HostQueue()
+        self.selector = selector
+        self.budget = Budget(worker, options)
+        self.leased = LeasedSites(worker, self.queue, selector, delays, max_depth)
+        self.peers = Peers(connection, worker, liveness)
         self.ending: str | None = None  # why there is nothing more to do
-        self.renders = 0  # by the whole run
-        self._allowance = 0
-        self._budget_spent = False
+        self._options = options
+        self._delays = delays
         self._upkeep_at = 0.0
-        self._reset_batch()
-        with crawl.database.write() as connection:
-            leases.enrol(connection, crawl.worker)
-        self.commit()
 
-    def _reset_batch(self) -> None:
-        self._visits: list[Visit] = []
-        self._fetches = self._renders = 0
-        self._best_link = 0.0
-        self._first_ready_at = math.inf
-
-    def next_host(self) -> Host | None:
-        """The ready host with the best page. It leaves the queue until it is offered again."""
-        if self._commit_is_due():
-            self.commit()
-        while best := self.holdings.queue.best(monotonic()):
-            priority, host = best
-            self.holdings.reconsider(host)
-            if self.holdings.rank(host) < priority or host.ready_at > monotonic() or host.asked:
-                self.holdings.offer(host)
-            elif self._allowance > 0 or self._is_beyond_budget(priority):
-                host.ticket = 0
-                return host
-            else:
-                break
+    def best_ready(self) -> tuple[float, Host] | None:
+        """The best host that may be asked now and that the budget allows, with its priority."""
+        now = monotonic()
+        while best := self.queue.best(now):
+            queued_with, host = best
+            self.selector.demote(host)
+            priority, ready_at = self.selector.priority(host), self._delays.ready_at(host.name)
+            if priority >= queued_with and ready_at <= now:
+                return best if self.budget.allows(priority) else None
+            self.queue.put(host, priority, now + _LOOK_AGAIN_SECONDS if ready_at == float("inf") else ready_at)
         return None
 
-    def _is_beyond_budget(self, priority: float) -> bool:
-        return self._crawl.options.nightly and priority >= REVISIT
+    def start_visit(self, host: Host) -> None:
+        self.queue.start_fetch(host)
+        self._count(host, 1)
 
-    def next_ready_at(self) -> float:
-        return min(self._first_ready_at, self.holdings.queue.next_ready_at())
+    def end_visit(self, host: Host, was_requested: bool) -> None:
+        """The host stays out of the queue until the commit, when its new links can compete."""
+        self.queue.end_fetch(host)
+        if not was_requested:
+            self._count(host, -1)
 
-    def count_fetch(self, host: Host) -> None:
-        host.site.fetches += 1
-        self._fetches += 1
-        self._allowance -= 1
+    def _count(self, host: Host, fetches: int) -> None:
+        host.site.fetches += fetches
+        self.budget.count_fetches(fetches)
 
-    def count_render(self) -> None:
-        self._renders += 1
-        self.renders += 1
-
-    def finish(self, visit: Visit) -> None:
-        """Its host stays out of the queue until the commit, when its new links can compete."""
-        self._visits.append(visit)
-        self._first_ready_at = min(self._first_ready_at, visit.host.ready_at)
-        if visit.links:
-            best = self.holdings.faded(max(link.priority for link in visit.links), visit.host.site)
-            self._best_link = max(self._best_link, best)
-
-    def _commit_is_due(self) -> bool:
-        if len(self._visits) >= _BATCH or (self._allowance <= 0 < self._fetches and not self._budget_spent):
-            return True
-        if self._first_ready_at > monotonic():
-            return False
-        best = self.holdings.queue.best(monotonic())
-        return not best or self._allowance <= 0 or self._best_link > best[0] + _WORTH_AN_EARLY_COMMIT
-
-    def commit(self) -> None:
-        with self._crawl.database.write() as connection:
-            run = self._record(connection)
-            idle = not self._has_work()
-            if idle or monotonic() >= self._upkeep_at:
-                self._upkeep(connection)
-            self._renew_allowance(connection, run)
-            self.ending = run.reason or (self._why_end(connection) if idle and not self._has_work() else None)
-
-    def _record(self, connection: Connection) -> Any:
-        holdings, visits = self.holdings, self._visits
-        run = runs.add_counts(connection, self._worker.run_id, self._fetches, self._renders)
-        self.renders = run.renders
-        linked = self._recorder.record(connection, visits, run.fetches) if visits else {}
-        self._reset_batch()
-        visited = {visit.host for visit in visits}
+    def take_in(
+        self, connection: Connection, visited: Collection[Host], linked: LinkedHosts, promoted: Collection[int] = ()
+    ) -> None:
+        """Follow what a commit has written: visits to some hosts, links to others, and raised priorities by host id."""
+        held = self.leased.hosts
         for host in visited:
-            host.busy = False
-        improved = {
-            held
-            for name, (_, priority) in linked.items()
-            if (held := holdings.hosts.get(name)) and (held.page is None or priority > held.page.priority)
-        }
-        holdings.refresh(connection, sorted(visited | improved | self._promoted(connection), key=lambda host: host.id))
-        holdings.save_rests(connection, [host for host in visited if host.ready_at > monotonic() + 2])
-        if elsewhere := {name: offer for name, offer in linked.items() if name not in holdings.hosts}:
-            links.offer_sites(connection, elsewhere.values())
-            holdings.adopt(connection, elsewhere)
-        holdings.release_finished(connection, {host.site for host in visited})
-        return run
+            self.queue.make_idle(host)
+        changed = {*visited, *(held[name] for name, (_, best) in linked.items() if _is_improved(held.get(name), best))}
+        if promoted:
+            changed.update(host for host in held.values() if host.id in promoted)
+        self.leased.refresh(connection, sorted(changed, key=lambda host: host.id))
+        self.leased.save_rests(connection, visited, longer_than=_REST_WORTH_SAVING)
+        if others := {name: offer for name, offer in linked.items() if name not in held}:
+            links.offer_sites(connection, others.values())
+            self.leased.adopt(connection, {name: host_id for name, (host_id, _) in others.items()})
+        self.leased.release_finished(connection, {host.site for host in visited})
 
-    def _promoted(self, connection: Connection) -> set[Host]:
-        """Raise the waiting links that share a word with one that has just paid. Gives their hosts."""
-        model = self._crawl.model
-        if not model.discoveries or self._crawl.options.order is Order.BREADTH:
-            return set()
-        rows = frontier.waiting_with_word(connection, self._worker.id, model.discoveries)
-        model.discoveries.clear()
-        raised = [
-            (row, new) for row in rows if (new := model.chance(row.prior, row.words)) > row.priority + _WORTH_RAISING
-        ]
-        frontier.update_pages(connection, [{"page": row.id, "priority": priority} for row, priority in raised])
-        ids = {row.host_id for row, _ in raised}
-        return {host for host in self.holdings.hosts.values() if host.id in ids}
+    def renew(self, connection: Connection, run: Any) -> None:
+        """Lease more sites and budget as needed, and find out whether the crawl is over. `run` is Budget.report's."""
+        was_idle = not self._has_work()
+        if was_idle or monotonic() >= self._upkeep_at:
+            self._upkeep(connection)
+        self.budget.renew(connection, run.fetches, bool(self.leased.sites))
+        self.ending = run.reason
+        if not self.ending and was_idle and not self._has_work():
+            self.ending = self._why_end(connection)
 
     def _has_work(self) -> bool:
-        def is_active(host: Host) -> bool:
-            if host.asked or (host.busy and not host.ticket):
-                return True
-            return bool(host.ticket) and (not self._budget_spent or self._is_beyond_budget(self.holdings.rank(host)))
-
-        return any(map(is_active, self.holdings.hosts.values()))
+        if self.queue.counts[State.FETCHING] or self.queue.counts[State.FETCHED]:
+            return True
+        if not self.budget.is_spent:
+            return bool(self.queue.counts[State.QUEUED])
+        return any(self.budget.exempts(self.selector.priority(host)) for host in self.leased.hosts.values())
 
     def _upkeep(self, connection: Connection) -> None:
-        holdings = self.holdings
-        for other in leases.list_workers(connection):
-            if other.id != self._worker.id and self._presence.is_alive(other) is False:
-                self._dismiss(connection, other.id, self._crawl.options.delay)
-        holdings.drop(seeds.list_blocked(connection))
-        holdings.release_finished(
-            connection, [s for s in holdings.sites.values() if not any(h.ticket for h in s.hosts)]
-        )
-        holdings.claim(connection, swap=True)
-        if self._crawl.model.changes or self._worker.shares > 1:
-            self._share_weights(connection)
+        self.peers.dismiss_dead(connection, rest=self._options.delay)
+        self.leased.block(seeds.list_blocked(connection))
+        self.leased.release_finished(connection, self.leased.sites.values())
+        self.leased.claim(connection, swap=True)
+        self._delays.forget_all_but(self.leased.hosts)
         self._upkeep_at = monotonic() + _UPKEEP_SECONDS
 
-    def _share_weights(self, connection: Connection) -> None:
-        model, topic = self._crawl.model, self._worker.topic
-        link_weights.add_to_weights(connection, topic, model.changes)
-        model.changes.clear()
-        if self._worker.shares > 1 or len(model.weights) > 2 * link_weights.MAX_WORDS:
-            model.weights = link_weights.load_weights(connection, topic)
-
-    def _renew_allowance(self, connection: Connection, run: Any) -> None:
-        """Workers set part of the run's budget aside before they spend it, so that together they never exceed it."""
-        left = self._crawl.options.max_pages - run.fetches
-        self._budget_spent = left <= 0
-        if self._worker.shares > 1:
-            left -= runs.allowed_to_others(connection, self._worker.run_id, self._worker.id)
-        share = math.ceil(left / self._worker.shares) if self.holdings.sites else 0
-        self._allowance = max(0, min(share, _ALLOWANCE))
-        leases.beat(connection, self._worker, self._allowance)
-
     def _why_end(self, connection: Connection) -> str | None:
-        """None while work may yet come: from a site that is free, from a peer, or from a worker that may be dead."""
-        worker, nightly = self._worker, self._crawl.options.nightly
-        if self._budget_spent and not nightly:
+        if self.budget.is_spent and not self._options.nightly:
             return Reason.MAX_PAGES
-        above = 1 if self._budget_spent else 0
-        with_work = leases.shares_with_work(connection, worker.topic, worker.run_id, worker.shares, above)
-        others = [w for w in leases.list_workers(connection) if w.topic == worker.topic and w.id != worker.id]
-        peers = [other for other in others if other.run_id == worker.run_id]
-        if worker.share in with_work or any(other.busy and not self._presence.is_alive(other) for other in others):
+        if self.peers.may_bring_work(connection, self.budget.is_spent):
             return None
-        if self._budget_spent:
-            return Reason.MAX_PAGES
-        starting = with_work and now() - self._crawl.started_at < _WAIT_FOR_PEERS
-        if starting or any(peer.busy or peer.share in with_work for peer in peers):
-            return None
-        return Reason.FINISHED
+        return Reason.MAX_PAGES if self.budget.is_spent else Reason.FINISHED
 
-    def close(self, commit: bool) -> None:
-        """Without `commit`, as after a failure, the next crawl takes this one for killed."""
-        try:
-            if not commit:
-                return
-            with self._crawl.database.write() as connection:
-                self._record(connection)
-                self._share_weights(connection)
-                self.holdings.release(connection, list(self.holdings.sites.values()))
-                self._dismiss(connection, self._worker.id, 0)
-        finally:
-            self._presence.close()
+    def close(self, connection: Connection) -> None:
+        """Give back every site. Pages that are still being fetched wait for the next run."""
+        self.leased.release(connection, list(self.leased.sites.values()))
+        self.peers.sign_off(connection)
 
-    def _dismiss(self, connection: Connection, worker_id: str, rest: float) -> None:
-        leases.dismiss(connection, worker_id, now() + timedelta(seconds=rest))
-        self._presence.forget(worker_id)
+
+def _is_improved(host: Host | None, best_link: float) -> bool:
+    return host is not None and (host.best_page is None or best_link > host.best_page.priority)

@@ -7,12 +7,12 @@ from zlib import crc32
 
 from lxml import etree
 
+from crawler.items import Visit
 from crawler.links import extract
 from crawler.links.model import TRAIT, LinkModel
 from crawler.links.sitemaps import sitemap_entries
 from crawler.options import Order
 from crawler.urls import host_of, origin_of, site_of_host
-from crawler.visit import Visit
 from recognition.page import Page
 from storage.crawl.links import Kind, Link
 
@@ -48,10 +48,10 @@ class LinkFinder:
         self._looks_before: dict[int, int] = {}
 
     def read_page(self, visit: Visit, page: Page, outward_afresh: bool = False) -> None:
-        """Set the visit's links and digest. `outward_afresh` takes links to other hosts even if seen before."""
+        """Set the visit's links and checksum. `outward_afresh` takes links to other hosts even if seen before."""
         base = extract.base_url(page, visit.url)
         elements = extract.link_elements(page)
-        visit.digest = crc32("".join([page.title, *map(itemgetter(0), elements)]).encode(errors="replace"))
+        visit.checksum = crc32("".join([page.title, *map(itemgetter(0), elements)]).encode(errors="replace"))
         bonus = _SOURCE * max(self._model.promise(page.title), 0)
         links = []
         wanted = self._unseen(base, elements)
@@ -76,7 +76,7 @@ class LinkFinder:
     def add_sitemaps(self, visit: Visit, addresses: Iterable[str]) -> None:
         urls = filter(None, (extract.resolve(visit.url, address) for address in addresses))
         own = [url for url in urls if site_of_host(host_of(url)) == visit.host.site.name]
-        source = visit.waiting
+        source = visit.queued
         for url in nlargest(_MAX_SITEMAPS, own, key=self._model.promise):
             visit.links.append(Link(url, _SITEMAP_PRIORITY, Kind.SITEMAP, source.depth + 1, source.strays, source.id))
 
@@ -98,7 +98,7 @@ class LinkFinder:
         return unseen
 
     def _link(self, visit: Visit, url: str, anchor: str, bonus: float, framed: bool = False) -> Link | None:
-        source, site = visit.waiting, visit.host.site
+        source, site = visit.queued, visit.host.site
         if url == source.url:
             return None
         found = site.found or bool(visit.sightings)

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from crawler.links.words import LinkWords
 from recognition.learning.links import stem_of
 from recognition.topics.topic import Topic
-from storage.crawl.frontier import Waiting
+from storage.crawl.frontier import QueuedPage
+from storage.crawl.links import PROMISING
 
-HIGH = 0.3  # a link that is worth trying even on a host whose form is found
 TRAIT = "+"  # marks a word that tells the kind of link, such as an outward one
 OFFER = "+offer"  # marks a frame, or a link that offers the topic: it is followed whatever has been learned
 _CLEARLY_LESS = 0.75
@@ -31,12 +31,12 @@ class LinkModel:
 
     def chance(self, prior: float, words: str) -> float:
         chance = 0.99 / (1 + math.exp(-prior - min(max(self._learned(words), _LEAST_LEARNED), _MOST_LEARNED)))
-        return HIGH if chance < HIGH and OFFER in words else chance
+        return PROMISING if chance < PROMISING and OFFER in words else chance
 
     def _learned(self, words: str) -> float:
         return sum(filter(None, map(self.weights.get, words.split())))
 
-    def reconsider(self, page: Waiting) -> float:
+    def reconsider(self, page: QueuedPage) -> float:
         """The page's priority, lowered if its link has clearly lost promise since it was stored."""
         if not page.words or page.fetched_at or page.chain or page.priority >= 1:
             return page.priority

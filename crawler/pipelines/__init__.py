@@ -1,1 +1,1 @@
-"""The way of a fetched page: recognition, then storage."""
+"""The way of a page after the spider: forms, links, notices, rendering, storage."""

@@ -1,34 +1,44 @@
-"""Hands each page to the frontier, which commits its outcome, links and forms together. Only matches go on."""
+"""Hands each visit to the next commit. Only forms go on, as rows for feeds and for a user's own pipelines."""
 
-from typing import Any, Self, cast
+from typing import Any
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from crawler.spider import FormSpider
-from crawler.visit import Visit
+from crawler.context import CrawlComponent
+from crawler.extensions.feeds import feed_row
+from crawler.items import Visit
 
-_EXPORTED = ("title", "score", "mode", "language", "action", "method", "fields")
 
+class StoragePipeline(CrawlComponent):
+    """Sets the stats formscout/outcome_count/*, formscout/links and formscout/forms."""
 
-class StoragePipeline:
-    def __init__(self, spider: FormSpider) -> None:
-        self._fetcher = spider.fetcher
-        self._exported: set[tuple[str, str]] = set()
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._passed_on: set[tuple[str, str]] = set()
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast(FormSpider, crawler.spider))
+    async def process_item(self, visit: Visit) -> Any:
+        if not isinstance(visit, Visit):
+            return visit
+        if self.crawl.open_visits.get(visit.host.name) is not visit:
+            raise DropItem("the visit has ended already")
+        self.crawl.end_visit(visit)
+        stats = self.crawler.stats
+        stats.inc_value(f"formscout/outcome_count/{visit.outcome}")
+        stats.inc_value("formscout/links", len(visit.links))
+        rows = self._new_rows(visit)
+        if not rows:
+            raise DropItem("no new form")
+        stats.inc_value("formscout/forms", len(rows))
+        for row in rows[1:]:  # a pipeline can return only one
+            await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
+        return rows[0]
 
-    def process_item(self, visit: Visit) -> dict[str, Any]:
-        if visit.wants_browser:
-            self._fetcher.resume_later(visit)
-            raise DropItem("to be rendered")
-        if visit.answer:
-            visit.answer.body = b""  # a batch of bodies would take more memory than all else
-        self._fetcher.finish(visit)
+    def _new_rows(self, visit: Visit) -> list[dict[str, Any]]:
+        rows = []
         for sighting in visit.sightings:
-            if (key := (visit.host.name, sighting["fingerprint"])) not in self._exported:
-                self._exported.add(key)
-                return {"url": visit.url, "site": visit.host.site.name} | {name: sighting[name] for name in _EXPORTED}
-        raise DropItem("no new form")
+            key = visit.host.name, sighting["fingerprint"]
+            if key not in self._passed_on:
+                self._passed_on.add(key)
+                rows.append(feed_row({**sighting, "url": visit.url, "site": visit.host.site.name}))
+        return rows

@@ -1,1 +1,1 @@
-"""What a host allows, and how soon it may be asked again."""
+"""What a host allows, and when it may be asked. Nothing here touches the database."""

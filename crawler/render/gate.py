@@ -5,15 +5,17 @@ It applies the address guard, and then goes on directly or through the user's pr
 
 import asyncio
 import re
-import socket
 from asyncio import StreamReader, StreamWriter
 from base64 import b64encode
 from contextlib import closing, suppress
 
 from yarl import URL
 
-from crawler.download.guard import AddressGuard, PrivateAddress
+from crawler.download.failures import FetchFailed
+from crawler.download.guard import AddressGuard
 from crawler.download.proxies import Proxies
+from crawler.download.resolver import Resolver
+from storage import outcomes
 
 _CONNECTION_HEADER = re.compile(rb"^(?:proxy-)?connection:.*\n", re.IGNORECASE | re.MULTILINE)
 _MAX_BYTES = 30 * 2**20  # each way, on one connection
@@ -24,6 +26,7 @@ class Gate:
     def __init__(self, guard: AddressGuard) -> None:
         self._guard = guard
         self._proxies = Proxies()
+        self._resolver = Resolver()
 
     async def open(self) -> str:
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
@@ -31,9 +34,10 @@ class Gate:
 
     def close(self) -> None:
         self._server.close()
+        self._resolver.close()
 
     async def _serve(self, reader: StreamReader, writer: StreamWriter) -> None:
-        failures = OSError, ValueError, EOFError, asyncio.LimitOverrunError, PrivateAddress
+        failures = OSError, ValueError, EOFError, asyncio.LimitOverrunError, FetchFailed
         with closing(writer), suppress(*failures):
             async with asyncio.timeout(_MAX_SECONDS):
                 await self._forward(reader, writer)
@@ -44,8 +48,10 @@ class Gate:
         tunnel = method == "CONNECT"
         url = URL(f"https://{target}" if tunnel else target, encoded=True)
         host, port = url.raw_host or "", url.port or 0
-        self._guard.check(host, port)
-        proxy = self._proxies.choose(url.scheme, host, port)
+        if not self._guard.allows(host, port):
+            raise FetchFailed(outcomes.PRIVATE_ADDRESS)
+        chosen = self._proxies.choose(url.scheme, host, port)
+        proxy = URL(chosen) if chosen else None
         far_reader, far_writer = await (_connect_to_proxy(proxy) if proxy else self._connect(host, port))
         with closing(far_writer):
             if proxy or not tunnel:
@@ -66,11 +72,11 @@ class Gate:
                 await asyncio.gather(*ways, return_exceptions=True)
 
     async def _connect(self, host: str, port: int) -> tuple[StreamReader, StreamWriter]:
-        *others, last = await self._guard.resolve(host, port, socket.AF_UNSPEC)
-        for address in others:
-            with suppress(OSError):
-                return await asyncio.open_connection(address["host"], port)
-        return await asyncio.open_connection(last["host"], port)
+        for address in await self._resolver.addresses(host):
+            if self._guard.allows(host, port, address):
+                with suppress(OSError):
+                    return await asyncio.open_connection(address, port)
+        raise FetchFailed(outcomes.CONNECTION)
 
 
 async def _connect_to_proxy(proxy: URL) -> tuple[StreamReader, StreamWriter]:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
@@ -12,16 +12,16 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler.download.failures import FetchFailed
+from crawler.internals import start_playwright
+from crawler.politeness.robots import robots_url
 from crawler.render.gate import Gate
 from storage import outcomes
-
-if TYPE_CHECKING:
-    from crawler.spider import FormSpider
 
 logger = logging.getLogger(__name__)
 RENDER_SECONDS = 20
 _CLOSING_SECONDS = 5
 _RENDERS_PER_BROWSER = 40
+_RENDERS_AT_ONCE = 2
 _SWITCHES = [
     "--disable-quic",
     # Autofill would describe each form to Google. This list replaces Playwright's, so it repeats what matters of that.
@@ -39,15 +39,20 @@ class RenderHandler(BaseDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._spider = cast("FormSpider", crawler.spider)
-        self._gate = Gate(self._spider.crawl.guard)
+        self._crawl: Any = crawler.spider.crawl  # type: ignore[union-attr]
+        self._gate = Gate(self._crawl.guard)
         self._gate_url = ""
         self._starting = asyncio.Lock()
+        self._room = asyncio.Semaphore(_RENDERS_AT_ONCE)
         self._current: Any = None
         self._users: dict[Any, int] = {}  # the renders under way in each browser
         self._renders = 0
 
     async def download_request(self, request: Request) -> Response:
+        async with self._room:
+            return await self._download(request)
+
+    async def _download(self, request: Request) -> Response:
         browser = await self._browser()
         name = f"render-{self._renders}"
         try:
@@ -96,7 +101,7 @@ class RenderHandler(BaseDownloadHandler):
         )
 
     def _is_allowed(self, url: str) -> bool:
-        rules = self._spider.fetcher.rules_for(url)
+        rules = self._crawl.robots.get(robots_url(url))
         return not rules or not rules.refusal(url)
 
     async def _browser(self) -> Any:
@@ -115,13 +120,13 @@ class RenderHandler(BaseDownloadHandler):
         browser = ScrapyPlaywrightDownloadHandler.from_crawler(self.crawler)
         browser.process_request_headers = None
         browser.config.launch_options = {
-            "executable_path": self._spider.crawl.browser,
+            "executable_path": self._crawl.browser,
             "args": _SWITCHES,
             "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it cannot start so as root
             "proxy": {"server": "http://nowhere.invalid"},  # for the browser's own traffic; pages get the gate
         }
         self._users[browser] = 0
-        await browser._maybe_launch_in_thread()  # its own cue, the engine's start, has passed
+        await start_playwright(browser)
         return browser
 
     async def _leave(self, browser: Any, name: str) -> None:

@@ -101,7 +101,7 @@ def _store_seeds(connection: Connection, start: Start, tell: Callable[[str], Non
             seeds.remove_seed(connection, name, url, site_of(url))
     if stored or start.searches or absences.result_urls(connection, name):
         return
-    file = start.topic.folder / "seeds.txt"
+    file = start.topic.seeds_file
     if not file.is_file():
         raise InputError(f"the topic {name} has no seeds yet: give --seeds with a file or a URL")
     starters = read_seeds(str(file)).seeds

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from crawler.reasons import Reason
+from crawler.frontier.reasons import Reason
 from crawler.runs.begin import Start
 from crawler.runs.work import Ending
 from crawler.urls import site_of

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Collection
@@ -11,8 +10,8 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
+from crawler.frontier.reasons import Reason
 from crawler.home import learned_topics
-from crawler.reasons import Reason
 from crawler.runs.work import Ending, crawl_share
 from storage.crawl import leases, runs
 from storage.database import Connection, Database
@@ -24,7 +23,6 @@ _STOPPING_SECONDS = 10
 
 def crawl_in_rounds(database: Database, run_id: int, count: int, crawl: Callable[[Collection[int]], None]) -> Ending:
     """A share may end before another sends it links, or die, so rounds follow until none has work."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     shares, fetches, idle_rounds = set(range(count)), 0, 0
     try:
         while idle_rounds < _IDLE_ROUNDS:

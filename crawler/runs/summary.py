@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from crawler.frontier.reasons import Reason
 from crawler.options import CrawlOptions
-from crawler.reasons import Reason
 from crawler.render.browser import INSTALL_HINT
 from crawler.runs.end import Report
 from storage import outcomes

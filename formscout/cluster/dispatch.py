@@ -4,12 +4,12 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
-from crawler.frontier.presence import SILENCE_MEANS_DEATH
-from crawler.reasons import Reason
+from crawler.frontier.reasons import Reason
 from crawler.runs.shares import unfinished_shares
 from formscout.cluster.tasks import TASK, new_celery, pack
 from recognition.topics.topic import Topic
 from storage.crawl import leases, runs
+from storage.crawl.liveness import SILENCE_MEANS_DEATH
 from storage.database import Database
 from storage.schema import now
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from crawler.frontier.presence import SILENCE_MEANS_DEATH
 from crawler.home import database_url
 from crawler.runs.shares import start_child
 from recognition.errors import InputError
 from storage.crawl import leases, runs
+from storage.crawl.liveness import SILENCE_MEANS_DEATH
 from storage.database import Database
 from storage.errors import StorageError
 from storage.schema import now

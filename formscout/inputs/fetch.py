@@ -1,31 +1,32 @@
 """Fetching a URL that the user typed."""
 
 import asyncio
-from contextlib import suppress
+from base64 import b64encode
+from urllib.parse import unquote_to_bytes, urlsplit
 
-import aiohttp
-from ada_url import join_url, normalize_url
-from yarl import URL
+from ada_url import normalize_url
 
-from crawler.download.body import read_body
-from crawler.download.failures import outcome_of
-from crawler.download.guard import AddressGuard, PrivateAddress
-from crawler.download.proxies import Proxies
-from crawler.replies import MAX_REDIRECTS, REDIRECTS
-from crawler.settings import DEFAULT_REQUEST_HEADERS, USER_AGENT
-from crawler.urls import normalise, without_password
+from crawler.download.client import HttpClient
+from crawler.download.cookies import Cookies
+from crawler.download.failures import FetchFailed
+from crawler.download.guard import AddressGuard
+from crawler.download.messages import HttpReply, HttpRequest
+from crawler.links.extract import resolve_location
+from crawler.settings import DEFAULT_REQUEST_HEADERS, REDIRECT_MAX_TIMES, USER_AGENT
+from crawler.urls import normalise, origin_of, without_password
 from formscout.inputs.source import READ_LIMIT, Source
 from recognition.errors import InputError, UnreadablePage
 from storage import outcomes
 
 MAX_SECONDS = 30
-_HEADERS = {**DEFAULT_REQUEST_HEADERS, "User-Agent": USER_AGENT}
+_REDIRECTS = (301, 302, 303, 307, 308)
+_HEADERS = {**DEFAULT_REQUEST_HEADERS, "User-Agent": USER_AGENT, "Accept-Encoding": "gzip, deflate"}
 _REASONS = {
     outcomes.DNS: "the host's name is not known",
     outcomes.TLS: "the connection is not secure: its certificate or handshake was refused",
     outcomes.TIMEOUT: f"no full answer came within {MAX_SECONDS} seconds",
     outcomes.CONNECTION: "the connection failed",
-    outcomes.PROXY: "the proxy cannot be reached",
+    outcomes.PROXY: "the proxy cannot be reached, or refuses",
     outcomes.PRIVATE_ADDRESS: "it redirects to a private address",
 }
 
@@ -40,50 +41,49 @@ def check_url(typed: str) -> str:
 
 def fetch(typed: str) -> Source:
     try:
-        return asyncio.run(asyncio.wait_for(_follow(typed, Proxies()), MAX_SECONDS))
+        return asyncio.run(asyncio.wait_for(_follow(typed), MAX_SECONDS))
     except UnreadablePage as error:
         failure = error
-    except (aiohttp.ClientError, OSError, UnicodeError, PrivateAddress) as error:
-        failure = UnreadablePage(outcome_of(error), _REASONS[outcome_of(error)])
+    except (FetchFailed, TimeoutError) as error:
+        outcome = error.outcome if isinstance(error, FetchFailed) else outcomes.TIMEOUT
+        failure = UnreadablePage(outcome, _REASONS[outcome])
     return Source(without_password(typed), failure, check_url(typed))
 
 
-async def _follow(typed: str, proxies: Proxies) -> Source:
+async def _follow(typed: str) -> Source:
     url = check_url(typed)
-    guard, cookies = AddressGuard([url]), aiohttp.CookieJar(unsafe=True)  # "unsafe" lets an IP address have cookies
-    for _ in range(MAX_REDIRECTS + 1):
-        target = URL(url, encoded=True)
-        host, port = target.raw_host or "", target.port or 0
-        guard.check(host, port)
-        proxy = proxies.choose(target.scheme, host, port)
-        async with (
-            # The user's proxy may well be on a private address.
-            aiohttp.TCPConnector(resolver=None if proxy else guard) as connector,
-            aiohttp.ClientSession(connector=connector, cookie_jar=cookies, headers=_HEADERS) as session,
-            session.get(_with_login(target, typed), proxy=proxy, allow_redirects=False) as reply,
-        ):
-            if reply.status not in REDIRECTS:
-                return Source(without_password(typed), await _body(reply), url, reply.headers.get("Content-Type"))
-            url = _next_url(url, reply.headers.get("Location", ""))
-    raise UnreadablePage(outcomes.BAD_REDIRECT, f"it redirects more than {MAX_REDIRECTS} times")
+    guard, cookies = AddressGuard([url]), Cookies()
+    async with HttpClient() as client:
+        for _ in range(REDIRECT_MAX_TIMES + 1):
+            headers = [(name.encode(), value.encode()) for name, value in _HEADERS.items()] + _login(url, typed)
+            if cookie := cookies.header_for(url):
+                headers.append((b"Cookie", cookie))
+            request = HttpRequest(url, headers=headers, timeout=MAX_SECONDS, guard=guard)
+            request.max_size, request.truncate = READ_LIMIT + 1, True  # the parser refuses it, by name
+            reply = await client.fetch(request)
+            if reply.status not in _REDIRECTS:
+                return _page(typed, url, reply)
+            cookies.keep(url, [value for name, value in reply.headers if name.lower() == b"set-cookie"])
+            url = _next_url(url, reply.header(b"location"))
+    raise UnreadablePage(outcomes.BAD_REDIRECT, f"it redirects more than {REDIRECT_MAX_TIMES} times")
 
 
-def _with_login(target: URL, typed: str) -> URL:
+def _login(url: str, typed: str) -> list[tuple[bytes, bytes]]:
     """A name and password in the typed URL go to its own host only."""
-    given = URL(normalize_url(typed), encoded=True)
-    if given.user and given.origin() == target.origin():
-        return target.with_user(given.user).with_password(given.password)
-    return target
+    given = urlsplit(normalize_url(typed))
+    if not given.username or origin_of(url) != origin_of(check_url(typed)):
+        return []
+    return [(b"Authorization", b"Basic " + b64encode(unquote_to_bytes(f"{given.username}:{given.password or ''}")))]
 
 
-def _next_url(url: str, location: str) -> str:
-    with suppress(ValueError):
-        if following := normalise(join_url(url, location)):
-            return following
-    raise UnreadablePage(outcomes.BAD_REDIRECT, "it redirects to something that is not a web address")
+def _next_url(url: str, location: bytes) -> str:
+    following = resolve_location(url, location)
+    if following is None:
+        raise UnreadablePage(outcomes.BAD_REDIRECT, "it redirects to something that is not a web address")
+    return following
 
 
-async def _body(reply: aiohttp.ClientResponse) -> bytes:
+def _page(typed: str, url: str, reply: HttpReply) -> Source:
     if reply.status >= 300:
         raise UnreadablePage(outcomes.http(reply.status), f"the server answered with status {reply.status}")
-    return await read_body(reply, READ_LIMIT)
+    return Source(without_password(typed), reply.body, url, reply.header(b"content-type").decode("latin-1") or None)

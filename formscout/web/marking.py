@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from crawler.home import learned_topics
-from crawler.saving import save_form
+from crawler.results.saving import save_form
 from recognition.errors import InputError
 from recognition.judge import judge
 from recognition.page import Page, parse_page

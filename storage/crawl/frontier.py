@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, bindparam, case, or_, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, case, func, or_, select, update
 
 from storage import outcomes
 from storage.crawl.links import RECHECK, REVISIT, Kind
@@ -14,8 +14,8 @@ from storage.schema import hosts, pages, sites
 _PAGES_TO_SEARCH_AGAIN = 20
 
 
-class Waiting(NamedTuple):
-    """A row of `pages`."""
+class QueuedPage(NamedTuple):
+    """A row of `pages` that waits to be fetched."""
 
     id: int
     host_id: int
@@ -37,13 +37,18 @@ class Waiting(NamedTuple):
     etag: str | None
     last_modified: str | None
     judged_with: str | None
+    parent_url: str | None
 
 
 def _best_pages_query() -> Select[Any]:
-    own = pages.alias()
-    waiting = select(own.c.id).where(own.c.host_id == hosts.c.id, own.c.priority.is_not(None))
-    best = waiting.order_by(own.c.priority.desc()).limit(1).correlate(hosts).scalar_subquery()
-    query = select(*pages.c[Waiting._fields]).select_from(hosts).join(pages, pages.c.id == best)
+    own, parent = pages.alias(), pages.alias()
+    queued = select(own.c.id).where(own.c.host_id == hosts.c.id).limit(1).correlate(hosts)
+    # Pages that must be fetched take turns, so that a host that allows one request a night still has each re-checked.
+    overdue = queued.where(own.c.priority >= REVISIT).order_by(own.c.fetched_at.nulls_first())
+    best_link = queued.where(own.c.priority.is_not(None), own.c.depth <= bindparam("max_depth"))
+    best = func.coalesce(overdue.scalar_subquery(), best_link.order_by(own.c.priority.desc()).scalar_subquery())
+    query = select(*pages.c[QueuedPage._fields[:-1]], parent.c.url).select_from(hosts).join(pages, pages.c.id == best)
+    query = query.outerjoin(parent, parent.c.id == pages.c.parent_id)
     return query.where(hosts.c.id.in_(bindparam("hosts", expanding=True)))
 
 
@@ -51,11 +56,13 @@ _BEST_PAGES = _best_pages_query()
 _UPDATE_PAGE = update(pages).where(pages.c.id == bindparam("page"))
 
 
-def best_pages(connection: Connection, host_ids: Collection[int]) -> list[Waiting]:
-    """The best waiting page of each of these hosts that has one."""
-    ids = list(host_ids)
-    batches = (connection.execute(_BEST_PAGES, {"hosts": ids[at : at + 5000]}) for at in range(0, len(ids), 5000))
-    return [Waiting._make(row) for batch in batches for row in batch.all()]
+def best_pages(connection: Connection, host_ids: Collection[int], max_depth: int = 0) -> list[QueuedPage]:
+    """The best queued page of each of these hosts that has one. A `max_depth` of 0 is no limit."""
+    ids, found = list(host_ids), []
+    for start in range(0, len(ids), 5000):
+        rows = connection.execute(_BEST_PAGES, {"hosts": ids[start : start + 5000], "max_depth": max_depth or 2**30})
+        found += [QueuedPage._make(row) for row in rows.all()]
+    return found
 
 
 def update_pages(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:

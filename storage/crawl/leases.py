@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, case, delete, func, insert, or_, select, update
 
 from storage.crawl.links import REVISIT
 from storage.database import Connection
 from storage.errors import StorageError
-from storage.schema import blocked_sites, hosts, now, runs, sites, workers
+from storage.schema import blocked_sites, hosts, now, pages, runs, sites, workers
+
+MAX_HOSTS_AT_ONCE = 300  # of one site
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,17 @@ def _open_to(topic: str, run_id: int) -> list[ColumnElement[bool]]:
 
 
 def claim_sites(connection: Connection, worker: Worker, count: int, above: float) -> list[Any]:
-    """Lease the best free sites of the worker's share. Gives their rows."""
+    """Lease the best free sites of the worker's share. Gives their rows, and whether each has `found` a form."""
     mine = sites.c.bucket % worker.shares == worker.share
     free = select(sites.c.id).where(*_open_to(worker.topic, worker.run_id), mine, sites.c.priority > above)
     fetches = case((sites.c.run_id == worker.run_id, sites.c.fetches), else_=0)
     claim = update(sites).where(sites.c.id.in_(free.order_by(sites.c.priority.desc()).limit(count)))
     claim = claim.values(worker_id=worker.id, run_id=worker.run_id, fetches=fetches, closed=False, priority=None)
-    return sorted(connection.execute(claim.returning(sites)), key=lambda site: site.id)
+    claimed = list(connection.scalars(claim.returning(sites.c.id)))
+    if not claimed:
+        return []
+    found = select(hosts.c.id).where(hosts.c.site_id == sites.c.id, hosts.c.found).exists()
+    return list(connection.execute(select(sites, found.label("found")).where(sites.c.id.in_(claimed)).order_by("id")))
 
 
 def shares_with_work(connection: Connection, topic: str, run_id: int, shares: int, above: float = 0) -> set[int]:
@@ -73,8 +79,25 @@ def shares_with_work(connection: Connection, topic: str, run_id: int, shares: in
     return set(connection.scalars(select(wanted.subquery().c.share).distinct()))
 
 
-def hosts_of(connection: Connection, site_ids: Collection[int]) -> list[Any]:
-    return list(connection.execute(select(hosts).where(hosts.c.site_id.in_(site_ids))))
+def _hosts_with_work_query() -> Select[Any]:
+    best = select(func.max(pages.c.priority)).where(pages.c.host_id == hosts.c.id, pages.c.priority.is_not(None))
+    is_wanted = hosts.c.site_id.in_(bindparam("sites", expanding=True))
+    wanted = select(hosts, best.scalar_subquery().label("best")).where(is_wanted).subquery()
+    place = func.row_number().over(partition_by=wanted.c.site_id, order_by=wanted.c.best.desc())
+    ranked = select(wanted, place.label("place")).where(wanted.c.best.is_not(None)).subquery()
+    return select(ranked).where(ranked.c.place <= MAX_HOSTS_AT_ONCE)
+
+
+_HOSTS_WITH_WORK = _hosts_with_work_query()
+
+
+def hosts_with_work(connection: Connection, site_ids: Collection[int]) -> list[Any]:
+    """Rows of `hosts`: those of each site that have the best queued pages."""
+    return list(connection.execute(_HOSTS_WITH_WORK, {"sites": list(site_ids)})) if site_ids else []
+
+
+def hosts_by_id(connection: Connection, ids: Collection[int]) -> list[Any]:
+    return list(connection.execute(select(hosts).where(hosts.c.id.in_(ids)))) if ids else []
 
 
 def update_sites(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:

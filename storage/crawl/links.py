@@ -1,6 +1,6 @@
 """Putting URLs into the frontier."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -10,7 +10,9 @@ from sqlalchemy import bindparam, case, func, or_, select, update
 from storage.database import Connection, upsert
 from storage.schema import hosts, pages, sites
 
-# A link's priority is its chance of paying, below 1. These two stand above all links, and outside the budgets.
+# A link's priority is its chance of leading to the form, below 1.
+PROMISING = 0.3  # worth trying even on a host whose form is found
+# These two stand above all links, and outside the budgets.
 REVISIT = 2.0
 RECHECK = 3.0
 BUCKETS = 2**16
@@ -58,6 +60,12 @@ def register_hosts(connection: Connection, topic: str, site_of: Mapping[str, str
         _insert_new(connection, hosts, new_hosts)
         ids.update(dict(connection.execute(query).all()))
     return ids
+
+
+def count_hosts(connection: Connection, topic: str, site_names: Collection[str]) -> dict[str, int]:
+    """How many hosts each of these sites has. One that is not known is left out."""
+    query = select(sites.c.name, func.count()).join(hosts).where(sites.c.topic == topic, sites.c.name.in_(site_names))
+    return dict(connection.execute(query.group_by(sites.c.name)).all())
 
 
 def _insert_new(connection: Connection, table: Any, rows: list[dict[str, Any]]) -> None:

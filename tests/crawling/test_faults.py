@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from tests.crawling.test_main_job import scrapy
+from tests.crawling.test_scrapy import scrapy
 from tests.servers import free_port
 from tests.webs import BOOK, Reply, form, link, page, redirect, serving
 

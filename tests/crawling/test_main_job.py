@@ -2,21 +2,12 @@ import csv
 import json
 import os
 import pty
-import subprocess
-import sys
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
+from tests.crawling.test_scrapy import scrapy
 from tests.webs import BOOK, form, link, page
-
-PROJECT = Path(__file__).parents[2]
-
-
-def scrapy(*words):
-    command = [sys.executable, "-m", "scrapy", "crawl", "ticketing", "-s", "DOWNLOAD_DELAY=0", *map(str, words)]
-    return subprocess.run(command, cwd=PROJECT, capture_output=True, encoding="utf-8", timeout=120)
 
 
 def test_a_crawl_finds_the_form_and_records_the_way_to_it(web, crawl, listed, sql, database_url):

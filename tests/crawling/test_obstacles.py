@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.obstacles import obstacle_on
+from crawler.results.obstacles import obstacle_on
 from recognition.page import parse_page
 from tests.webs import link, page
 

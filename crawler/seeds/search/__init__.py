@@ -6,7 +6,7 @@ from contextlib import aclosing
 
 from crawler.seeds.search.qianfan import ENDPOINT, Qianfan
 from crawler.seeds.search.searxng import SearXNG
-from crawler.seeds.search.service import HITS, Provider, SearchError
+from crawler.seeds.search.service import HITS, MAX_SECONDS, Provider, SearchError
 from crawler.seeds.seed import Seed
 from crawler.urls import normalise
 from recognition.errors import InputError
@@ -17,7 +17,6 @@ SEARXNG_URL = "FORMSCOUT_SEARXNG_URL"
 QIANFAN_KEY = "FORMSCOUT_QIANFAN_KEY"
 QIANFAN_URL = "FORMSCOUT_QIANFAN_URL"
 SETUP = f"set {SEARXNG_URL} to a SearXNG instance, or {QIANFAN_KEY} to a Baidu Qianfan API key"
-MAX_SECONDS = 60
 
 
 def provider_from_environment() -> Provider | None:

@@ -26,7 +26,7 @@ class Qianfan:
             "resource_type_filter": [{"type": "web", "top_k": HITS}],
         }
         headers = {"Authorization": f"Bearer {self.key}"}
-        status, reply = await ask("POST", URL(self.endpoint), json=request, headers=headers)
+        status, reply = await ask(URL(self.endpoint), request, headers)
         if reply.get("code") not in (None, 0, "0", ""):  # errors arrive with status 200 too
             said = quoted(f"{reply['code']}: {reply.get('message', '')}", [self.key, *self.key.split("/")[1:]])
             raise SearchError(f"it reports error {said}")

@@ -26,7 +26,7 @@ class SearXNG:
         if "language" not in url.query:
             url = url.update_query(language="auto")  # the query's own, whatever the instance prefers
         for page in range(1, MAX_PAGES + 1):
-            status, reply = await ask("GET", url.update_query(q=query, format="json", pageno=page))
+            status, reply = await ask(url.update_query(q=query, format="json", pageno=page))
             if status != 200:
                 raise SearchError(_REFUSALS.get(status) or refusal(status))
             hits = urls_in(reply.get("results"))

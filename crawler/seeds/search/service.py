@@ -1,18 +1,18 @@
 """What the search services have in common: a request, answered in JSON."""
 
 import json
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Iterable, Mapping
 from typing import Any, Protocol
 
-import aiohttp
 from yarl import URL
 
-from crawler.download.body import read_body
-from crawler.download.failures import outcome_of
-from crawler.download.proxies import Proxies
+from crawler.download.client import HttpClient
+from crawler.download.failures import FetchFailed
+from crawler.download.messages import HttpRequest
 from crawler.politeness.agent import user_agent
 
 HITS = 50
+MAX_SECONDS = 60
 MAX_REPLY_BYTES = 8 * 2**20
 
 
@@ -28,19 +28,23 @@ class Provider(Protocol):
         """The addresses of the hits, a page at a time."""
 
 
-async def ask(method: str, url: URL, **options: Any) -> tuple[int, dict[str, Any]]:
-    """The reply's status, and its JSON object (empty, if it is anything else)."""
-    proxy = Proxies().choose(url.scheme, url.raw_host or "", url.port or 0)
+async def ask(url: URL, body: object = None, headers: Mapping[str, str] | None = None) -> tuple[int, dict[str, Any]]:
+    """GET, or POST `body` as JSON. Gives the reply's status, and its JSON object (empty, if it is anything else).
+
+    A redirect is not followed: it would take the key to another address.
+    """
+    sent = {"User-Agent": user_agent(), "Accept-Encoding": "gzip", **(headers or {})}
+    request = HttpRequest(str(url), timeout=MAX_SECONDS, max_size=MAX_REPLY_BYTES + 1, truncate=True)
+    if body is not None:
+        request.method, request.body = "POST", json.dumps(body).encode()
+        sent["Content-Type"] = "application/json"
+    request.headers = [(name.encode(), value.encode()) for name, value in sent.items()]
     try:
-        async with (
-            aiohttp.ClientSession(headers={"User-Agent": user_agent()}) as session,
-            # A redirect would take the key, and the choice of proxy, to another address.
-            session.request(method, url, proxy=proxy, allow_redirects=False, **options) as reply,
-        ):
-            return reply.status, _json_object(await read_body(reply, MAX_REPLY_BYTES))
-    except (aiohttp.ClientError, OSError, ValueError) as error:
-        # Never the error's own text, which quotes addresses with their passwords.
-        raise SearchError(f"{url.host} cannot be reached ({outcome_of(error)})") from None
+        async with HttpClient() as client:
+            reply = await client.fetch(request)
+    except FetchFailed as failure:
+        raise SearchError(f"{url.host} cannot be reached ({failure.outcome})") from None
+    return reply.status, _json_object(reply.body)
 
 
 def _json_object(body: bytes) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""How many requests to have under way.
+"""How many concurrent requests to allow.
 
 A request that is started before the CPU can take its reply is a choice made too early: a better link may have turned up
 meanwhile. So the number grows only while the event loop has time to spare, and shrinks while it has none.
@@ -11,7 +11,7 @@ _LEAST = 8
 _GROWTH, _DECAY = 3, 0.25  # for each tick; they balance where one tick in thirteen is idle
 
 
-class Pace:
+class ConcurrencyLimit:
     def __init__(self) -> None:
         self._allowed: float = _LEAST
         self._since = monotonic(), thread_time()

@@ -3,18 +3,18 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from crawler.links.model import HIGH
-from crawler.visit import Visit
+from crawler.items import Visit
 from storage import outcomes
+from storage.crawl.links import PROMISING
 
 _FIRST_DAYS, _FIRST_DAYS_IF_PROMISING = 14, 2
 _LEAST_DAYS, _MOST_DAYS = 1, 180
 
 
 def page_record(visit: Visit, at: datetime, judged_with: str) -> dict[str, Any]:
-    before, outcome = visit.waiting, visit.outcome
-    # A reply of 304 must vouch for all that was seen, which it cannot for a page that scripts complete.
-    fresh = visit.answer if outcome == outcomes.OK and not visit.rendered else None
+    before, outcome = visit.queued, visit.outcome
+    # A reply of 304 must vouch for all that was seen, which it cannot if scripts complete the page or its end was lost.
+    fresh = visit if outcome == outcomes.OK and not (visit.rendered or visit.cut_short) else None
     validators = before if outcome == outcomes.NOT_MODIFIED else fresh
     days = _interval_days(visit)
     seed_was_down = before.depth == 0 and outcomes.is_outage(outcome)
@@ -27,7 +27,7 @@ def page_record(visit: Visit, at: datetime, judged_with: str) -> dict[str, Any]:
         "fetched_at": at,
         "due_at": at if seed_was_down else at + timedelta(days=days),
         "interval_days": days,
-        "digest": before.digest if visit.digest is None else visit.digest,
+        "digest": before.digest if visit.checksum is None else visit.checksum,
         "etag": validators and validators.etag,
         "last_modified": validators and validators.last_modified,
         "judged_with": judged_with,
@@ -36,13 +36,13 @@ def page_record(visit: Visit, at: datetime, judged_with: str) -> dict[str, Any]:
 
 def _interval_days(visit: Visit) -> float:
     """Half as long after a change, twice as long after none."""
-    before = visit.waiting
+    before = visit.queued
     if visit.sightings or (before.matched and visit.outcome == outcomes.NOT_MODIFIED):
         return _LEAST_DAYS
     if outcomes.is_outage(visit.outcome) or visit.outcome in outcomes.PASSING:
         if before.outcome != visit.outcome:
             return _LEAST_DAYS
     elif before.interval_days is None:
-        return _FIRST_DAYS_IF_PROMISING if before.priority >= HIGH else _FIRST_DAYS
-    changed = visit.digest not in (None, before.digest)
+        return _FIRST_DAYS_IF_PROMISING if before.priority >= PROMISING else _FIRST_DAYS
+    changed = visit.checksum not in (None, before.digest)
     return min(max((before.interval_days or 1) * (0.5 if changed else 2), _LEAST_DAYS), _MOST_DAYS)

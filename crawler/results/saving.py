@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
-from crawler.forms import sighting_of
+from crawler.results.sightings import sighting_of
 from crawler.urls import host_of, normalise, site_of
 from recognition.page import Page
 from recognition.topics.topic import Topic

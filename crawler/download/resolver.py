@@ -1,0 +1,48 @@
+"""Looking up host names without overloading the system's resolver."""
+
+import asyncio
+import random
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+from cachetools import TTLCache
+
+from crawler.download.failures import FetchFailed
+from storage import outcomes
+
+_LOOK_UPS_AT_ONCE = 16
+_ATTEMPTS = 4
+_FIRST_PAUSE = 0.2  # seconds, on average; it doubles with each attempt
+
+
+class Resolver:
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(_LOOK_UPS_AT_ONCE, "resolver")
+        self._room = asyncio.Semaphore(_LOOK_UPS_AT_ONCE)
+        self._known: TTLCache[str, list[str]] = TTLCache(10_000, ttl=300)
+
+    async def addresses(self, host: str) -> list[str]:
+        """The host's IP addresses, the best first. Raises FetchFailed if it has none."""
+        addresses = self._known.get(host)
+        if addresses is None:
+            # A look-up keeps its place while it pauses, so a resolver that is failing is asked less.
+            async with self._room:
+                addresses = self._known[host] = await self._look_up(host)
+        return addresses
+
+    async def _look_up(self, host: str) -> list[str]:
+        loop = asyncio.get_running_loop()
+        for attempt in range(_ATTEMPTS):
+            if attempt:
+                await asyncio.sleep(random.uniform(0, _FIRST_PAUSE * 2**attempt))
+            try:
+                found = await loop.run_in_executor(self._threads, socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM)
+            except (OSError, UnicodeError) as error:
+                if getattr(error, "errno", None) not in (socket.EAI_AGAIN, socket.EAI_FAIL):
+                    break
+            else:
+                return list(dict.fromkeys(str(place[0]) for *_, place in found))
+        raise FetchFailed(outcomes.DNS)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)

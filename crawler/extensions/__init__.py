@@ -1,0 +1,1 @@
+"""What Scrapy tells and writes: feeds and its log, and the check of its settings."""

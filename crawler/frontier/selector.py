@@ -1,0 +1,67 @@
+"""The link selector: how much a host's best page is wanted in this run."""
+
+from collections.abc import Callable, Mapping
+
+from crawler.frontier.hosts import Host, Site
+from crawler.options import CrawlOptions, Order
+from crawler.politeness.delays import Delays
+from storage.crawl.frontier import QueuedPage
+from storage.crawl.links import PROMISING, REVISIT
+
+_HALVED_AFTER_PAGES = 10
+_FIRST_ROUND_PAGES = 25  # a site gets more only when no site that has had fewer is ready
+_SECOND_ROUND = 1e-4
+_SEEDS_FOR_EACH_LIMIT = 10
+
+
+class LinkSelector:
+    """`rescore` gives a page's priority by what has been learned since it was queued; `seeds` counts them by site."""
+
+    def __init__(
+        self, options: CrawlOptions, delays: Delays, rescore: Callable[[QueuedPage], float], seeds: Mapping[str, int]
+    ) -> None:
+        self._site_pages = options.site_pages
+        self._focused = options.order is Order.FOCUSED
+        self._delays = delays
+        self._rescore = rescore
+        self._seeds = seeds
+
+    def priority(self, host: Host) -> float:
+        """The priority of this host's best page, or 0 if it should not be fetched in this run."""
+        page = host.best_page
+        if page is None or host.site.blocked or self._delays.is_away(host.name):
+            return 0
+        if page.priority >= REVISIT:
+            return page.priority
+        if self._delays.given_up(host.name) or self._is_over_limit(host.site) or self.is_exhausted(host):
+            return 0
+        return self.discounted(page.priority, host.site) if page.depth else page.priority
+
+    def site_priority(self, site: Site) -> float:
+        return max(map(self.priority, site.hosts), default=0)
+
+    def discounted(self, priority: float, site: Site) -> float:
+        """Each page spent on a site makes its other links less promising."""
+        if not self._focused:
+            return priority
+        priority /= 1 + site.fetches / _HALVED_AFTER_PAGES
+        return priority if site.fetches < _FIRST_ROUND_PAGES else priority * _SECOND_ROUND
+
+    def is_exhausted(self, host: Host) -> bool:
+        """Whether it has nothing left that a later run would want."""
+        return host.best_page is None or (self._focused and host.found and host.best_page.priority < PROMISING)
+
+    def _is_over_limit(self, site: Site) -> bool:
+        """A platform that holds many of the user's seeds gets the limit once for every ten."""
+        return site.fetches >= self._site_pages * max(1, self._seeds.get(site.name, 0) / _SEEDS_FOR_EACH_LIMIT)
+
+    def demote(self, host: Host) -> float | None:
+        """Lower its best page's priority if the link has lost promise. Gives the new priority, or None."""
+        page = host.best_page
+        if page is None or not self._focused:
+            return None
+        priority = self._rescore(page)
+        if priority >= page.priority:
+            return None
+        host.best_page = page._replace(priority=priority)
+        return priority

@@ -1,0 +1,1 @@
+"""Committing visits in batches: each page's outcome, links, forms and notices together."""

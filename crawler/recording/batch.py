@@ -1,0 +1,90 @@
+"""The visits that have ended since the last commit, and when to commit them."""
+
+import math
+from collections import Counter
+from time import monotonic
+from typing import Any
+
+from crawler.frontier.frontier import Frontier
+from crawler.items import Visit
+from crawler.politeness.delays import Delays
+from crawler.recording.forms import FormRecorder
+from crawler.recording.links import LinkRecorder
+from crawler.recording.revisits import page_record
+from storage.crawl import frontier, runs
+from storage.crawl.sightings import Occasion
+from storage.database import Connection, Database
+from storage.reader.items import record_items
+from storage.schema import now
+
+_MAX_VISITS = 60  # with the requests under way, these are all that a kill can lose
+_WORTH_AN_EARLY_COMMIT = 0.25  # how much better than the queue's best a new link must be
+
+
+class Batch:
+    def __init__(
+        self, database: Database, run: Any, frontier: Frontier, delays: Delays, forms: FormRecorder, links: LinkRecorder
+    ) -> None:
+        self._database = database
+        self._run = run
+        self._frontier = frontier
+        self._delays = delays
+        self._forms = forms
+        self._links = links
+        self._empty()
+
+    def _empty(self) -> None:
+        self._visits: list[Visit] = []
+        self._best_link = 0.0
+        self.first_ready_at = math.inf  # when the first of their hosts may be asked again
+
+    def add(self, visit: Visit) -> None:
+        host = visit.host
+        self._visits.append(visit)
+        self._frontier.end_visit(host, visit.was_requested)
+        self.first_ready_at = min(self.first_ready_at, self._delays.ready_at(host.name))
+        if visit.links:
+            best = self._frontier.selector.discounted(max(link.priority for link in visit.links), host.site)
+            self._best_link = max(self._best_link, best)
+
+    def is_due(self) -> bool:
+        """Whether it is full, or keeps a ready host from a better page than any in the queue."""
+        if len(self._visits) >= _MAX_VISITS or self._frontier.budget.needs_renewal:
+            return True
+        if self.first_ready_at > monotonic():
+            return False
+        best = self._frontier.best_ready()
+        return best is None or self._best_link > best[0] + _WORTH_AN_EARLY_COMMIT
+
+    def commit(self) -> None:
+        """Also when it is empty: a commit is the worker's heartbeat, and brings it other workers' links."""
+        with self._database.write() as connection:
+            run = self._write(connection)
+            self._links.share_weights(connection)
+            self._frontier.renew(connection, run)
+
+    def commit_last(self) -> None:
+        with self._database.write() as connection:
+            self._write(connection)
+            self._links.share_weights(connection, at_once=True)
+            self._frontier.close(connection)
+
+    def _write(self, connection: Connection) -> Any:
+        visits = self._visits
+        self._empty()
+        run = self._frontier.budget.report(connection)
+        if visits:
+            self._write_pages(connection, visits, Occasion(now(), self._run.id, run.fetches))
+            linked = self._links.record(connection, visits)
+            promoted = self._links.promote(connection)
+            self._frontier.take_in(connection, [visit.host for visit in visits], linked, promoted)
+        return run
+
+    def _write_pages(self, connection: Connection, visits: list[Visit], occasion: Occasion) -> None:
+        run = self._run
+        frontier.update_pages(connection, [page_record(visit, occasion.at, run.judged_with) for visit in visits])
+        runs.add_outcomes(connection, run.id, Counter(visit.outcome for visit in visits))
+        for visit in visits:
+            self._forms.record(connection, visit, occasion)
+            if visit.notices is not None:
+                record_items(connection, run.topic, visit.host.site.name, visit.url, visit.notices, occasion.at, run.id)
