@@ -55,8 +55,8 @@ class Crawl:
 
         model = LinkModel(self.topic, weights)
         self.links = LinkFinder(model, options.order)
-        seeds_by_site = Counter(site_of(seed["url"]) for seed in own_seeds)
-        selector = LinkSelector(options, self.delays, model.reconsider, seeds_by_site)
+        self.seeds_by_site = Counter(site_of(seed["url"]) for seed in own_seeds)
+        selector = LinkSelector(options, self.delays, model.reconsider, self.seeds_by_site)
         worker = leases.Worker(uuid4().hex, self.run.topic, run_id, share, options.workers)
         with database.write() as connection:
             liveness = Liveness(locks())

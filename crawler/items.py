@@ -33,6 +33,7 @@ class Visit:
     # From the pipelines.
     sightings: list[Sighting] = field(default_factory=list)
     doubt: Doubt | None = None
+    sign: str | None = None  # what the page shows in place of a form
     links: list[Link] = field(default_factory=list)
     checksum: int | None = None  # differs when the page has changed
     notices: list[dict[str, Any]] | None = None  # None unless the page was read for the digest

@@ -71,6 +71,7 @@ CRAWL_COMPONENTS: dict[str, dict[str, int | None]] = {
         "crawler.pipelines.links.LinksPipeline": 120,
         "crawler.pipelines.notices.NoticesPipeline": 140,
         "crawler.pipelines.render.RenderPipeline": 180,
+        "crawler.pipelines.signs.SignsPipeline": 190,
         "crawler.pipelines.storage.StoragePipeline": 200,
     },
 }

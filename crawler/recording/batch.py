@@ -11,11 +11,13 @@ from crawler.politeness.delays import Delays
 from crawler.recording.forms import FormRecorder
 from crawler.recording.links import LinkRecorder
 from crawler.recording.revisits import page_record
+from storage import outcomes
 from storage.crawl import frontier, runs
 from storage.crawl.sightings import Occasion
 from storage.database import Connection, Database
 from storage.reader.items import record_items
 from storage.schema import now
+from storage.sites.verdicts import save_signs
 
 _MAX_VISITS = 60  # with the requests under way, these are all that a kill can lose
 _WORTH_AN_EARLY_COMMIT = 0.25  # how much better than the queue's best a new link must be
@@ -84,7 +86,12 @@ class Batch:
         run = self._run
         frontier.update_pages(connection, [page_record(visit, occasion.at, run.judged_with) for visit in visits])
         runs.add_outcomes(connection, run.id, Counter(visit.outcome for visit in visits))
+        save_signs(connection, {visit.queued.id: visit.sign for visit in visits if _may_change_sign(visit)})
         for visit in visits:
             self._forms.record(connection, visit, occasion)
             if visit.notices is not None:
                 record_items(connection, run.topic, visit.host.site.name, visit.url, visit.notices, occasion.at, run.id)
+
+
+def _may_change_sign(visit: Visit) -> bool:
+    return bool(visit.sign or visit.queued.fetched_at) and visit.outcome != outcomes.NOT_MODIFIED

@@ -8,7 +8,8 @@ from crawler.download.proxies import Proxies
 from crawler.home import learned_topics
 from crawler.options import CrawlOptions, Render
 from crawler.render.browser import find_browser
-from crawler.seeds.files import read_seeds
+from crawler.seeds.files import SeedList, read_seeds
+from crawler.seeds.remembering import remember
 from crawler.seeds.search import SETUP, SearchError, provider_from_environment, search_seeds
 from crawler.seeds.seed import Seed
 from crawler.urls import host_of, site_of, site_of_host
@@ -33,6 +34,7 @@ class Start:
     options: CrawlOptions
     topic: Topic
     given: list[Seed] = field(default_factory=list)
+    sources: list[SeedList] = field(default_factory=list)  # emptied once stored, since a sheet may be large
     searches: Sequence[str] = ()
     searched: list[Seed] = field(default_factory=list)
     search_error: str | None = None
@@ -49,7 +51,8 @@ def prepare(
     for source in sources:
         read = read_seeds(source)
         start.given += read.seeds
-        for problem in read.problems:
+        start.sources.append(read)
+        for problem in read.first_problems():
             tell(problem)
     _search(start, tell)
     return start
@@ -93,7 +96,8 @@ def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> 
 
 def _store_seeds(connection: Connection, start: Start, tell: Callable[[str], None]) -> None:
     name = start.topic.name
-    seeds.add_seeds(connection, name, Origin.USER, map(asdict, start.given))
+    remember(connection, name, start.sources, tell)
+    start.sources.clear()
     seeds.add_seeds(connection, name, Origin.SEARCH, map(asdict, start.searched))
     stored = seeds.list_seeds(connection, name)
     if any(seed["origin"] == Origin.USER for seed in stored):

@@ -7,6 +7,7 @@ from typing import Any
 from crawler.frontier.reasons import Reason
 from crawler.runs.begin import Start
 from crawler.runs.work import Ending
+from crawler.sites.verdicts import judge_sites
 from crawler.urls import site_of
 from storage import outcomes, seeds
 from storage.crawl import absences, frontier, leases, runs
@@ -42,6 +43,7 @@ def end_run(database: Database, run_id: int, start: Start, ending: Ending) -> Re
             if _reached_nothing(connection, start, counts):
                 reason = Reason.UNREACHABLE
         runs.close_run(connection, run_id, reason, ending.error or start.search_error)
+        judge_sites(connection, start.topic)
         run = runs.get_run(connection, run_id)
         statuses = absences.status_counts(connection, run.topic)
         closed = leases.count_closed_sites(connection, run_id)

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawler.changes.scopes import SeedScopes
+from crawler.frontier.reasons import Reason
 from crawler.sites.wording import Wording
 from crawler.urls import host_of, site_of
 from recognition.signs.finding import Sign
 from recognition.topics.topic import Topic
 from storage import outcomes, seeds
+from storage.crawl.links import PROMISING
 from storage.database import Connection
 from storage.site_tables import SiteVerdict
 from storage.sites import verdicts
@@ -19,9 +21,9 @@ BLOCKED, NOTHING = "blocked", "nothing"
 _PROMISING_PRIOR, _LEAD_PRIOR, _NEUTRAL_PRIOR = -1.2, -2.5, -4.0
 # Links that say nothing may hide the form too, so a site must have had its share of pages, within these bounds.
 _FEWEST_PAGES, _ENOUGH_PAGES = 5, 20
-PROMISING = 0.3
 _SHOWS_A_PAGE = (outcomes.OK, outcomes.NOT_MODIFIED)
 _LEADS_TO_NO_FORM = (*outcomes.REMOVED, outcomes.NOT_HTML, outcomes.EMPTY)
+_CUT_SHORT = (Reason.INTERRUPTED, Reason.FAILED)
 _SIGNS = list(Sign)
 
 
@@ -52,7 +54,7 @@ class Survey:
     def __init__(self, connection: Connection, topic: Topic) -> None:
         run = verdicts.last_run(connection, topic.name)
         # Until a run has ended by itself, a form that it saw may not have become an offer yet.
-        self._is_settled = run is None or (run.ended_at is not None and run.reason not in ("interrupted", "failed"))
+        self._is_settled = run is None or (run.ended_at is not None and run.reason not in _CUT_SHORT)
         self._wording = Wording(topic)
         self._blocked = seeds.list_blocked(connection)
         self._offers = verdicts.best_offers(connection, topic.name)
@@ -87,7 +89,7 @@ class Survey:
             return None
         if page.outcome is None:
             return _unread(landing)
-        if page.sign == Sign.PARKED and page.outcome in (*_SHOWS_A_PAGE, outcomes.STAND_IN):
+        if page.sign == Sign.PARKED:
             return _shown(page.sign, landing)
         cause = _cause(page)
         return _failed(cause, landing) if cause else None
