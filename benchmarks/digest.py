@@ -89,7 +89,7 @@ def report(size, folder):
         print(f"{clock:7.2f} {cpu:6.2f}  formscout {' '.join(words)}")
     clock, cpu, _ = run("interests", "import", history, "--profile", f"importer{size}")
     print(f"{clock:7.2f} {cpu:6.2f}  formscout interests import, {size:,} URLs, once")
-    with server() as client:
+    with server() as (client, _):
         for address in (f"/digest?profile={profile}" for profile in READERS):
             print(f"{statistics.median(page_seconds(client, address) for _ in range(5)):7.2f} {'':6}  {address}")
 

@@ -1,22 +1,83 @@
-"""Cuts the entry pages of seeds, and of sites with a form, into the items that the digest is made of."""
+"""Reads the notices that the digest is made of."""
 
 import logging
+from functools import cached_property
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from cachetools import LRUCache
+from lxml import etree
+from scrapy.crawler import Crawler
 
 from crawler.items import Visit
 from crawler.pipelines.base import PagePipeline
-from recognition.blocks.items import POSTED, page_items
-from recognition.page import Page
+from recognition.blocks import page_notices
+from recognition.page import Page, parse_page
+from recognition.urls import lasting_url, without_session
 from storage import outcomes
+from storage.reader.news import search_hits
 
 logger = logging.getLogger(__name__)
+_KEPT_BYTES = 4 * 2**20
+
+
+class _Home(NamedTuple):
+    url: str
+    body: bytes
+    content_type: str
 
 
 class NoticesPipeline(PagePipeline):
+    """Reads every seed's page, and the home and result pages of other sites that have a form, unless unchanged."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        # A site's home page comes before it is known to have a form. One that is pushed out is read the next night.
+        self._homes: LRUCache[str, _Home] = LRUCache(_KEPT_BYTES, getsizeof=lambda home: len(home.body))
+
     def read(self, visit: Visit, page: Page) -> None:
-        may_have_notices = visit.is_seed or visit.sightings or (visit.host.site.found and visit.is_entry)
-        if not may_have_notices or visit.outcome != outcomes.OK:
+        if visit.outcome != outcomes.OK or not (visit.sightings or visit.is_entry):
             return
-        try:
-            visit.notices = [item._asdict() for item in page_items(page, visit.url, POSTED)]
-        except Exception:  # the page's form is worth keeping all the same
-            logger.exception("Could not cut %s into blocks", visit.url)
+        site = visit.host.site
+        if not (visit.sightings or site.found or self._is_given_seed(visit)):
+            self._keep_home(visit)
+            return
+        # The checksum of the links misses a new banner. With the text in it, it also shows that the page was read.
+        visit.checksum = crc32(etree.tostring(page.root, method="text", encoding="utf-8"), visit.checksum or 0)
+        home = self._homes.pop(site.name, None) if visit.sightings else None
+        if visit.checksum == visit.queued.digest and not home:
+            return
+        self.crawler.stats.inc_value("notices/pages_read")
+        visit.notices = notices_to_store(page, visit.url)
+        if home:
+            visit.notices += notices_to_store(parse_page(home.body, home.content_type, home.url), home.url)
+
+    def _is_given_seed(self, visit: Visit) -> bool:
+        """A search engine's hit is crawled as a seed is, but its news matters only if it has a form."""
+        first_url = (visit.queued.chain or visit.url).split()[0]
+        return visit.is_seed and first_url not in self._search_hits
+
+    @cached_property
+    def _search_hits(self) -> set[str]:
+        with self.crawl.database.read() as connection:
+            return search_hits(connection, self.crawl.run.topic)
+
+    def _keep_home(self, visit: Visit) -> None:
+        response = visit.response
+        if response and len(response.body) <= _KEPT_BYTES // 4:
+            content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+            self._homes[visit.host.site.name] = _Home(visit.url, response.body, content_type)
+
+
+def notices_to_store(page: Page, url: str) -> list[dict[str, Any]]:
+    """Return the page's notices as `storage.reader.items.record_items` takes them."""
+    try:
+        notices = page_notices(page, url)
+    except Exception:  # the page's form is worth keeping all the same
+        logger.exception("Could not read the notices on %s", url)
+        return []
+    rows = [notice._asdict() | {"page_url": url} for notice in notices]
+    for row in rows:
+        if row["url"]:
+            row |= {"url": without_session(row["url"]), "lasting_url": lasting_url(row["url"])}
+    return rows

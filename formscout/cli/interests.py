@@ -15,7 +15,9 @@ from formscout.output.terminal import printable, tell
 from formscout.output.trees import Twig, draw_tree
 from recognition.errors import InputError
 from recognition.interests.ranking import MAX_PATH_TOPICS
-from recognition.interests.tree import Node, folded
+from recognition.interests.tree import Node
+from recognition.urls import lasting_url
+from recognition.words import fold
 from storage.database import Connection, Database
 from storage.reader.items import Row, get_item, items_at
 from storage.reader.visits import Visit, add_visits
@@ -116,10 +118,10 @@ def forget(
 ) -> None:
     """Forget a branch, and the visits under it."""
     database, profile = Database(database_url()), _profile(context, profile)
-    wanted = typed_path(folded(branch))
+    wanted = typed_path(fold(branch))
     tree = feedback.load_reader(database, profile).interests.tree
     # Compared as typed, since a topic may have a slash of its own.
-    nodes = {node: typed_path(folded(path_text(node.path))) for node in tree.walk()}
+    nodes = {node: typed_path(fold(path_text(node.path))) for node in tree.walk()}
     found = [node for node, path in nodes.items() if path == wanted]
     ending_so = [node for node, path in nodes.items() if path[-len(wanted) :] == wanted]
     if not found and len(ending_so) != 1:
@@ -181,7 +183,7 @@ def _find_item(connection: Connection, typed: str) -> Row | None:
     number, url = typed.removeprefix("#"), spelled(typed)
     if number.isdecimal():
         return get_item(connection, int(number[:20]))
-    return items_at(connection, [url]).get(url)
+    return items_at(connection, {url: lasting_url(url)}).get(url)
 
 
 def _item(connection: Connection, typed: str) -> Row:

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from formscout.digest.reader import Reader, profile_name
 from recognition.errors import InputError
-from recognition.interests.tree import as_path, folded
+from recognition.interests.tree import as_path
+from recognition.words import fold
 from storage.database import Connection, Database
 from storage.reader.items import Row, get_item, read_path
 from storage.reader.mutes import add_mutes, mutes_of, remove_mutes
@@ -55,10 +56,10 @@ def unmute(database: Database, profile: str, sites: Iterable[str]) -> None:
 
 def forget(database: Database, profile: str, path: Sequence[str]) -> int:
     """Delete the visits under the branch with this `path`, and count them."""
-    branch = [folded(topic) for topic in as_path(path)]
+    branch = [fold(topic) for topic in as_path(path)]
     if not branch:
         raise InputError("name the branch to forget")
-    return delete_visits(database, profile_name(profile), lambda own: list(map(folded, own[: len(branch)])) == branch)
+    return delete_visits(database, profile_name(profile), lambda own: list(map(fold, own[: len(branch)])) == branch)
 
 
 def forget_dislike(database: Database, profile: str, url: str | None, title: str) -> None:

@@ -17,6 +17,7 @@ from recognition.errors import InputError
 from recognition.interests.ranking import MAX_PATH_TOPICS
 from recognition.interests.tree import Node, as_path
 from recognition.tables import read_table
+from recognition.urls import lasting_url
 from storage.database import Database
 from storage.reader.browsers import SQLITE_START, read_browser_history
 from storage.reader.items import items_at
@@ -85,7 +86,7 @@ def _import_export(database: Database, profile: str, export: _Export) -> Importe
 
 def _import_urls(database: Database, profile: str, times: dict[str, datetime]) -> Imported:
     with database.read() as connection:
-        items = items_at(connection, times)
+        items = items_at(connection, {url: lasting_url(url) for url in times})
     latest = {items[url]["id"]: url for url in sorted(items, key=times.__getitem__)}
     visits = [visit_to(items[url])._replace(at=min(times[url], now())) for url in latest.values()]
     with database.write() as connection:

@@ -9,7 +9,7 @@ from typing import Self
 from recognition.errors import InputError
 from recognition.interests import Interests
 from recognition.interests.dislikes import Dislikes
-from recognition.interests.tree import folded
+from recognition.words import fold
 from storage.database import Connection
 from storage.reader.items import Row
 from storage.reader.mutes import mutes_of
@@ -67,7 +67,7 @@ class Reader:
 
 def profile_name(typed: str) -> str:
     """Return a profile's name as it is stored: letter case and outer spaces do not count."""
-    name = folded(typed).strip()
+    name = fold(typed).strip()
     if not 0 < len(name) <= _LONGEST_PROFILE or not name.isprintable():
         raise InputError("a profile's name has from 1 to {most} printable characters", most=_LONGEST_PROFILE)
     return name

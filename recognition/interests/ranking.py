@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from recognition.errors import InputError
 from recognition.interests.terms import terms_in, topic_terms
-from recognition.interests.tree import Node, TopicPath, as_path, folded
+from recognition.interests.tree import Node, TopicPath, as_path
+from recognition.words import fold
 
 HALF_LIFE_DAYS = 60
 HALF_LIFE_VISITS = 200
@@ -129,7 +130,7 @@ class _Weights:
                 shares[node] = max(shares.get(node, 0), share)
         node = self._root
         for topic in path:
-            if not (child := node.branches.get(folded(topic))):
+            if not (child := node.branches.get(fold(topic))):
                 break
             node, shares[child] = child, self._shares.get(child, 0)
         return shares

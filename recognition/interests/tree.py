@@ -1,9 +1,10 @@
 """The reader's tree: each item opened inserts its path and adds 1 to every node on it."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+
+from recognition.words import fold
 
 TopicPath = tuple[str, ...]
 
@@ -29,7 +30,7 @@ class Node:
         """Gives the nodes on the path, below this one."""
         nodes = [self]
         for topic in path:
-            branches, key = nodes[-1].branches, folded(topic)
+            branches, key = nodes[-1].branches, fold(topic)
             if key not in branches:
                 branches[key] = Node((*nodes[-1].path, topic))
             nodes.append(branches[key])
@@ -45,10 +46,6 @@ class Node:
         for child in self.children:
             yield child
             yield from child.walk()
-
-
-def folded(topic: str) -> str:
-    return unicodedata.normalize("NFKC", topic).casefold()
 
 
 def as_path(topics: Sequence[str] | str) -> TopicPath:

@@ -7,13 +7,6 @@ from urllib.parse import unquote
 
 _NOT_WORDS = re.compile(r"[\W_]+")
 _SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?", re.IGNORECASE)
-_SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*|/\([a-z]\(\w+\)\)", re.IGNORECASE)
-# Tracking, sessions and cache breakers. Names such as `t` and `sid` may be real ids, but then their values are short.
-_PASSING_PARAMETER = re.compile(
-    r"(?:utm_\w+|spm|fbclid|gclid|msclkid|\w*sess(?:ion)?_?id\w*|session|\w*token|nonce|rand(?:om)?|rnd|timestamp)=.*"
-    r"|(?:_|_?t|ts|time|r|v)=(?:\d{10}|\d{13}|0\.\d+)|sid=\w{16,}|",
-    re.IGNORECASE,
-)
 _TELLING_BYTES = 24  # about four English words, or eight Chinese characters
 
 
@@ -31,14 +24,18 @@ def title_key(title: str) -> int:
 
 
 def url_key(url: str) -> int:
-    """The same whatever the scheme, `www.`, escaping, tracking or session. A fragment counts if it is a route."""
+    """Return the same key whatever the scheme, `www.` or escaping. A fragment counts if it is a route.
+
+    `url` comes from `recognition.urls.lasting_url`. Keys are stored, so this function must not change.
+    """
     address, _, fragment = _SCHEME.sub("", url.strip()).partition("#")
     place, _, query = address.partition("?")
-    host, _, path = _SESSION_IN_PATH.sub("", place).partition("/")
+    host, _, path = place.partition("/")
     parameters = sorted(unquote(part, "latin-1") for part in _bytewise(query).split("&"))
-    lasting = [part for part in parameters if not _PASSING_PARAMETER.fullmatch(part)]
     route = fragment if fragment.startswith(("/", "!")) else ""
-    return _hash(" ".join([host.lower(), unquote(_bytewise(path), "latin-1").rstrip("/"), route, *lasting]))
+    return _hash(
+        " ".join([host.lower(), unquote(_bytewise(path), "latin-1").rstrip("/"), route, *filter(None, parameters)])
+    )
 
 
 def _bytewise(text: str) -> str:

@@ -39,10 +39,16 @@ def record_items(
     seen_at: datetime,
     run_id: int | None = None,
 ) -> int:
-    """Store those of a page's items that are new on its site, and count them. `items` are all that it now has."""
+    """Store those of a page's items that are new on its site, and count them.
+
+    `items` are all that the page now has. Their URLs are compared by `lasting_url`, where they have one.
+    One with a `page_url` of its own is from another page of the site.
+    """
     kept = sorted((item for item in items if item["kind"] in _KEPT_KINDS), key=lambda item: item["kind"] != "notice")
-    place = {"topic": topic, "site": site, "page_url": page_url, "first_seen": seen_at, "run_id": run_id}
-    rows: list[dict[str, Any]] = [place | _columns(item, page_url, seen_at.date()) for item in kept[:MAX_PAGE_ITEMS]]
+    place = {"topic": topic, "site": site, "first_seen": seen_at, "run_id": run_id}
+    rows: list[dict[str, Any]] = [
+        place | _columns(item, item.get("page_url", page_url), seen_at.date()) for item in kept[:MAX_PAGE_ITEMS]
+    ]
     _note_missing(connection, topic, page_url, {row["title_key"] for row in rows}, seen_at)
     if not rows:
         return 0
@@ -59,9 +65,9 @@ def get_item(connection: Connection, item_id: int) -> Row | None:
     return connection.execute(select(stored).where(stored.c.id == item_id)).mappings().first()
 
 
-def items_at(connection: Connection, urls: Iterable[str]) -> dict[str, Row]:
-    """The latest item that links to each of `urls`, for those that have one."""
-    key_of = {url: url_key(url) for url in urls}
+def items_at(connection: Connection, urls: Mapping[str, str]) -> dict[str, Row]:
+    """Return the latest item that links to each URL, for those that have one. `urls` maps each to its lasting URL."""
+    key_of = {url: url_key(lasting) for url, lasting in urls.items()}
     keys = list(set(key_of.values()))
     found: dict[int, Row] = {}
     for start in range(0, len(keys), _KEYS_AT_ONCE):
@@ -89,13 +95,14 @@ def _note_missing(connection: Connection, topic: str, page_url: str, shown: set[
 
 def _columns(item: Mapping[str, Any], page_url: str, today: date) -> dict[str, Any]:
     return {
+        "page_url": page_url,
         "url": item["url"] or page_url,
         "title": item["title"],
         "path": json.dumps(list(item["path"]), ensure_ascii=False),
         "notice": item["kind"] == "notice",
         "posted": _day(item["date"], today),
         "title_key": title_key(item["title"]),
-        "url_key": url_key(item["url"]) if item["url"] else None,
+        "url_key": url_key(item.get("lasting_url", item["url"])) if item["url"] else None,
     }
 
 

@@ -10,9 +10,11 @@ from storage.crawl.links import Kind
 from storage.database import Connection
 from storage.reader.items import Row
 from storage.reader.schema import items
-from storage.schema import hosts, pages, results, sites
+from storage.schema import hosts, pages, results, seeds, sites
+from storage.seeds import Origin
 
 _DAY = func.coalesce(items.c.posted, func.date(items.c.first_seen))
+_SEARCH_HITS = select(seeds.c.url).where(seeds.c.origin == Origin.SEARCH.value)
 _NEWEST_FIRST = (items.c.notice.desc(), _DAY.desc(), items.c.id.desc())
 
 
@@ -67,13 +69,19 @@ class News:
         return list(self._connection.execute(select(items).where(items.c.id.in_(newest))).mappings())
 
 
+def search_hits(connection: Connection, topic: str) -> set[str]:
+    """Return the seeds that a search engine gave, and not the user or the topic."""
+    return set(connection.scalars(_SEARCH_HITS.where(seeds.c.topic == topic)))
+
+
 def _mistaken_sites(connection: Connection) -> list[tuple[str, str]]:
     """Return the topic and name of each site that is no seed, and whose results are all marked wrong."""
     other = results.alias()
     has_true_result = select(other.c.id).where(
         other.c.topic == results.c.topic, other.c.site == results.c.site, ~other.c.rejected
     )
-    is_seed = pages.c.kind.in_([Kind.SEED, Kind.BARE_SEED])
+    is_search_hit = pages.c.url.in_(_SEARCH_HITS.where(seeds.c.topic == sites.c.topic).correlate(sites))
+    is_seed = and_(pages.c.kind.in_([Kind.SEED, Kind.BARE_SEED]), ~is_search_hit)
     is_redirected_seed = and_(pages.c.depth == 0, pages.c.chain.is_not(None))
     has_seed = (
         select(pages.c.id)

@@ -3,6 +3,7 @@ from itertools import count
 
 import pytest
 
+from recognition.urls import lasting_url
 from storage.reader.items import record_items
 from storage.schema import now
 from tests.querying.rows import add_run
@@ -15,8 +16,10 @@ def post(database):
 
     def run(title, path=("News",), site="bus.test", at=None, topic="ticketing", **others):
         item = {"title": title, "url": f"http://{site}/{next(numbers)}", "path": path, "kind": "notice", "date": None}
+        item |= others
+        item["lasting_url"] = item["url"] and lasting_url(item["url"])
         with database.write() as connection:
-            return bool(record_items(connection, topic, site, f"http://{site}/", [item | others], at or now()))
+            return bool(record_items(connection, topic, site, f"http://{site}/", [item], at or now()))
 
     return run
 

@@ -1,6 +1,9 @@
 import pytest
+from sqlalchemy import delete
 
 from formscout.digest import reading
+from storage.reader.schema import items
+from storage.seeds import Origin, add_seeds
 from tests.reading.pages import LISTS, portal
 from tests.web.made_pages import add_notices
 from tests.webs import BOOK, form, page, serving
@@ -76,17 +79,32 @@ def test_a_mistake_gets_one_line(formscout, words):
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
 
 
-def test_a_night_brings_the_new_notices_of_a_matched_site_that_was_no_seed(formscout, rows, monkeypatch):
-    def home_page(lists):
-        return portal(lists=lists).replace("<body>", f"<body>{BOOK}")
+def test_the_nights_bring_the_notices_of_every_seed_and_of_matched_sites(formscout, sqlite, monkeypatch):
+    def home_page(top="", lists=LISTS):
+        return portal(lists=lists).replace("<body>", f"<body>{top}")
 
-    options = ["--delay=0", "--render=never"]
+    def found(**wanted):
+        return {(entry.site, entry.title) for entry in reading.digest(sqlite, limit=100, **wanted) if entry.is_new}
+
+    snow, options = "因大雪，今日所有班车停运。", ["--delay=0", "--render=never"]
+    with sqlite.write() as connection:
+        add_seeds(connection, "ticketing", Origin.SEARCH, [{"url": "http://hit.test/", "bare": False, "query": "bus"}])
     with serving() as web:
         monkeypatch.setenv("http_proxy", f"http://{web.address}")
-        web.sites["list.test"] = {"/": portal().replace("<body>", '<body><a href="http://bus.test/">Bus tickets</a>')}
-        web.sites["bus.test"] = {"/": home_page(LISTS), "/book": page(form())}
-        formscout("crawl", "--seeds=http://list.test/", *options)
-        assert {row["site"] for row in rows("digest", "--limit=100")} == {"bus.test"}
-        web.sites["bus.test"]["/"] = home_page(LISTS | {"票价信息": ["往返票上线返程立减十元", *LISTS["票价信息"]]})
+        links = '<a href="http://bus.test/">Bus tickets</a> <a href="http://other.test/">Coach tickets</a>'
+        web.sites["list.test"] = {"/": page(links)}
+        web.sites["bus.test"] = {"/": home_page(BOOK), "/book": page(form())}
+        web.sites |= {site: {"/": home_page()} for site in ("formless.test", "other.test", "hit.test")}
+        formscout("crawl", "--seeds=http://list.test/", "--seeds=http://formless.test/", *options)
+        counts = [len(found(site=site)) for site in ("bus.test", "formless.test", "other.test", "hit.test")]
+        assert counts == [9, 9, 0, 0]
+        web.sites["bus.test"]["/"] = home_page(
+            BOOK, LISTS | {"票价信息": ["往返票上线返程立减十元", *LISTS["票价信息"]]}
+        )
+        web.sites["formless.test"]["/"] = home_page(f"<p>{snow}</p>")  # its links are the same
         formscout("nightly", *options)
-    assert [row["title"] for row in rows("digest") if row["is_new"]] == ["往返票上线返程立减十元"]
+        assert found() == {("bus.test", "往返票上线返程立减十元"), ("formless.test", snow)}
+        with sqlite.write() as connection:
+            connection.execute(delete(items))
+        formscout("nightly", *options)
+    assert found() == set()  # no page has changed, so none was read again

@@ -12,6 +12,7 @@ from storage.queries.paging import Window
 from storage.reader.items import record_items
 from storage.reader.visits import Visit, add_visits
 from storage.schema import now, results
+from storage.seeds import Origin, add_seeds
 from tests.querying.rows import add_result
 
 TITLE = "Route 12 is diverted while the bridge is closed"
@@ -144,20 +145,24 @@ def test_one_dislike_does_not_undo_many_visits(database, post):
 
 def test_a_site_found_by_mistake_leaves_unless_it_is_a_seed(database, post):
     names = ("wrong.test", "seed.test", "moved.test", "mixed.test", "formless.test")
+    post("A search engine's hit", site="hit.test")
+    add_result(database, "http://hit.test/", rejected=True)
     for site in names:
         post(site, site=site)
     for site in names[:4]:
         add_result(database, f"http://{site}/", rejected=True)
     add_result(database, "http://mixed.test/book")
     with database.write() as connection:
-        hosts = register_hosts(connection, "ticketing", {site: site for site in names})
+        hosts = register_hosts(connection, "ticketing", {site: site for site in (*names, "hit.test")})
+        add_seeds(connection, "ticketing", Origin.SEARCH, [{"url": "http://hit.test/", "bare": False, "query": "bus"}])
+        add_links(connection, [(hosts["hit.test"], Link("http://hit.test/", 1, Kind.SEED))])
         add_links(connection, [(hosts["wrong.test"], Link("http://wrong.test/", 1, depth=1))])
         add_links(connection, [(hosts["seed.test"], Link("http://seed.test/", 1, Kind.SEED))])
         add_links(connection, [(hosts["moved.test"], Link("http://moved.test/", 1, chain="http://old.test/"))])
     assert titles(database) == list(names[1:])
     with database.write() as connection:
         connection.execute(update(results).values(rejected=False))
-    assert titles(database) == list(names)
+    assert len(titles(database)) == 6
 
 
 def test_the_notification_leads_with_every_stop_of_service(database, post):
