@@ -19,6 +19,7 @@ from crawler.settings import CRAWL_COMPONENTS, CRAWL_SETTINGS
 from crawler.urls import over_http, site_of
 from recognition.errors import UnreadablePage
 from recognition.page import parse_page
+from recognition.urls import without_session
 from storage import outcomes
 from storage.crawl.links import RECHECK
 
@@ -72,11 +73,17 @@ class FormSpider(Spider):
             return {"Referer": parent.partition("#")[0]}
         return {}
 
-    def parse(self, response: Response, **_: Any) -> list[Visit]:
+    def parse(self, response: Response, **_: Any) -> list[Visit | Request]:
         visit: Visit | None = response.meta.get("visit")
         if visit is None:
             return []
         visit.outcome, visit.redirect = self._outcome_of(response, visit)
+        if visit.redirect and (lasting := without_session(visit.redirect)) != visit.redirect:
+            # A server without cookies sends each visitor to a URL with a session id. It is fetched, but never stored.
+            is_same_page = lasting == without_session(visit.url).partition("#")[0]
+            if is_same_page and response.request and not response.meta.get("has_session"):
+                return [response.request.replace(url=visit.redirect, meta=response.meta | {"has_session": True})]
+            visit.redirect = lasting
         if visit.outcome == outcomes.OK:
             _read(visit, response)
         return [_settled(visit)]

@@ -7,6 +7,7 @@ from ada_url import normalize_url
 from tldextract import TLDExtract
 
 MAX_URL_LENGTH = 2000
+ROUTE_MARKS = ("#/", "#!")  # a fragment that starts so names a view of an application, which is a page of its own
 _PASSWORD = re.compile(r"(?<=//)[^/\s]*@")
 _PROVINCES = (
     "ah bj cq fj gd gs gx gz ha hb he hi hl hn jl js jx ln nm nx qh sc sd sh sn sx tj xj xz yn zj "
@@ -23,7 +24,7 @@ _split_domain = TLDExtract(
 
 
 def normalise(text: str) -> str | None:
-    """`text` as browsers spell it, without fragment or password; None unless it is an http(s) URL of fair length."""
+    """`text` as browsers spell it, without anchor or password; None unless it is an http(s) URL of fair length."""
     try:
         return crawlable(normalize_url(text))
     except ValueError:
@@ -34,8 +35,15 @@ def crawlable(url: str) -> str | None:
     """The same as `normalise`, for a URL that ada-url has spelled already."""
     if not url.startswith(("http://", "https://")) or len(url) > MAX_URL_LENGTH:
         return None
-    url = url.partition("#")[0]
+    if "#" in url:
+        url = _without_anchor(url)
     return _PASSWORD.sub("", url, count=1) if "@" in host_of(url) else url
+
+
+def _without_anchor(url: str) -> str:
+    page, mark, fragment = url.partition("#")
+    is_route = (mark + fragment).startswith(ROUTE_MARKS) and fragment.strip("!/")
+    return url if is_route else page
 
 
 def without_password(text: str) -> str:

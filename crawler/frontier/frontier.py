@@ -21,6 +21,7 @@ from storage.database import Connection
 _UPKEEP_SECONDS = 2
 _LOOK_AGAIN_SECONDS = 0.05  # at a host that is being asked on another's behalf, as for a redirected robots.txt
 _REST_WORTH_SAVING = 2
+_FAR_BETTER, _WAIT_FOR_BETTER = 2, 1.0  # times the priority; seconds
 
 LinkedHosts = Mapping[str, tuple[int, float]]  # by name: the host's id, and the priority of its best new link
 
@@ -45,6 +46,7 @@ class Frontier:
         self._options = options
         self._delays = delays
         self._upkeep_at = 0.0
+        self._under_way: dict[Host, tuple[float, float]] = {}  # each uncommitted visit's priority and start
 
     def best_ready(self) -> tuple[float, Host] | None:
         """The best host that may be asked now and that the budget allows, with its priority."""
@@ -54,11 +56,19 @@ class Frontier:
             self.selector.demote(host)
             priority, ready_at = self.selector.priority(host), self._delays.ready_at(host.name)
             if priority >= queued_with and ready_at <= now:
-                return best if self.budget.allows(priority) else None
+                return best if self.budget.allows(priority) and not self._should_wait(host, priority, now) else None
             self.queue.put(host, priority, now + _LOOK_AGAIN_SECONDS if ready_at == float("inf") else ready_at)
         return None
 
+    def _should_wait(self, host: Host, priority: float, now: float) -> bool:
+        """Whether a long shot would only fill the moment until a far better page has given its links."""
+        if not self.selector.is_long_shot(host):
+            return False
+        recent = (other for other, started_at in self._under_way.values() if now - started_at < _WAIT_FOR_BETTER)
+        return max(recent, default=0) > _FAR_BETTER * priority
+
     def start_visit(self, host: Host) -> None:
+        self._under_way[host] = self.selector.priority(host), monotonic()
         self.queue.start_fetch(host)
         self._count(host, 1)
 
@@ -79,6 +89,7 @@ class Frontier:
         held = self.leased.hosts
         for host in visited:
             self.queue.make_idle(host)
+            self._under_way.pop(host, None)
         changed = {*visited, *(held[name] for name, (_, best) in linked.items() if _is_improved(held.get(name), best))}
         if promoted:
             changed.update(host for host in held.values() if host.id in promoted)

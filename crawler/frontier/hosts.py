@@ -27,7 +27,8 @@ class Site:
     found: bool = False  # one of its hosts has shown a form of the topic
     blocked: bool = False
     hosts: list["Host"] = field(default_factory=list)
-    entry: tuple["Host", QueuedPage, bytes, str | None] | None = None  # its entry page, packed, and that page's type
+    # Until it has a form: its entry page, with the URL and label of each link from there to another host.
+    entry: tuple["Host", QueuedPage, list[tuple[str, str]]] | None = None
 
 
 @dataclass(slots=True, eq=False)

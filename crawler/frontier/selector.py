@@ -6,11 +6,14 @@ from crawler.frontier.hosts import Host, Site
 from crawler.options import CrawlOptions, Order
 from crawler.politeness.delays import Delays
 from storage.crawl.frontier import QueuedPage
-from storage.crawl.links import PROMISING, REVISIT
+from storage.crawl.links import OFFERED, PROMISING, REVISIT
 
 _HALVED_AFTER_PAGES = 10
 _FIRST_ROUND_PAGES = 25  # a site gets more only when no site that has had fewer is ready
 _SECOND_ROUND = 1e-4
+_FURTHER_FORM = 0.05  # what a site's second form is worth beside another site's first
+_LIFTED = 0.25
+_MORE_FOR_OFFERS = 20  # times the site limit: one vendor may serve the frames of hundreds of seeds
 _SEEDS_FOR_EACH_LIMIT = 10
 
 
@@ -33,7 +36,7 @@ class LinkSelector:
             return 0
         if page.priority >= REVISIT:
             return page.priority
-        if self._delays.given_up(host.name) or self._is_over_limit(host.site) or self.is_exhausted(host):
+        if self._delays.given_up(host.name) or self._is_over_limit(host.site, page) or self.is_exhausted(host):
             return 0
         return self.discounted(page.priority, host.site) if page.depth else page.priority
 
@@ -44,16 +47,28 @@ class LinkSelector:
         """Each page spent on a site makes its other links less promising."""
         if not self._focused:
             return priority
-        priority /= 1 + site.fetches / _HALVED_AFTER_PAGES
+        priority = _chance_of(priority) / (1 + site.fetches / _HALVED_AFTER_PAGES)
+        if site.found:
+            priority *= _FURTHER_FORM
         return priority if site.fetches < _FIRST_ROUND_PAGES else priority * _SECOND_ROUND
+
+    def is_long_shot(self, host: Host) -> bool:
+        """Whether its best page promises little, and is on a site that no seed names or that has its form."""
+        page = host.best_page
+        if page is None or not page.depth or not self._focused:
+            return False
+        return _chance_of(page.priority) < PROMISING and (host.site.found or host.site.name not in self._seeds)
 
     def is_exhausted(self, host: Host) -> bool:
         """Whether it has nothing left that a later run would want."""
         return host.best_page is None or (self._focused and host.found and host.best_page.priority < PROMISING)
 
-    def _is_over_limit(self, site: Site) -> bool:
+    def _is_over_limit(self, site: Site, page: QueuedPage) -> bool:
         """A platform that holds many of the user's seeds gets the limit once for every ten."""
-        return site.fetches >= self._site_pages * max(1, self._seeds.get(site.name, 0) / _SEEDS_FOR_EACH_LIMIT)
+        limits = max(1, self._seeds.get(site.name, 0) / _SEEDS_FOR_EACH_LIMIT)
+        if OFFERED < page.priority < 1:
+            limits += _MORE_FOR_OFFERS
+        return site.fetches >= self._site_pages * limits
 
     def demote(self, host: Host) -> float | None:
         """Lower its best page's priority if the link has lost promise. Gives the new priority, or None."""
@@ -65,3 +80,10 @@ class LinkSelector:
             return None
         host.best_page = page._replace(priority=priority)
         return priority
+
+
+def _chance_of(priority: float) -> float:
+    """A frame or an offer is given a high priority so that it is never skipped. That makes it no likelier."""
+    if OFFERED < priority < 1:
+        return (priority - OFFERED) * 100
+    return priority * _LIFTED if priority == PROMISING else priority

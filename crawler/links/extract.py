@@ -8,12 +8,11 @@ from lxml import etree
 
 from crawler.links.refresh import parse_refresh
 from crawler.links.scripts import InlineScripts, moves_to
-from crawler.urls import crawlable, origin_of
+from crawler.urls import ROUTE_MARKS, crawlable, origin_of
 from recognition import urls
 from recognition.page import Page
 
 MAX_LINKS_READ = 20_000
-ROUTE_MARKS = ("#/", "#!")  # a fragment that starts so names a view of an application
 FRAMES = ("frame", "iframe", "object", "embed")
 Written = tuple[str, etree._Element]  # an address as the page spells it, and the element that has it
 
@@ -66,7 +65,7 @@ def link_elements(page: Page, thorough: bool = True) -> list[Written]:
 def _address_without_href(element: etree._Element) -> str | None:
     if element.tag == "meta":
         return _refresh_address(element)
-    return _frame_address(element) if element.tag in FRAMES else element.get("data-url")
+    return _frame_address(element) if element.tag in FRAMES else element.get("xlink:href") or element.get("data-url")
 
 
 def _unusual_address(address: str, scripts: InlineScripts) -> str | None:
@@ -150,6 +149,12 @@ def resolve_refresh(base: str, header: bytes) -> str | None:
     """Return where a Refresh header sends the reader at once."""
     refresh = parse_refresh(quote(header, _PRINTABLE + "\t"))
     return resolve(base, refresh.address) if refresh and refresh.at_once else None
+
+
+def address_in_refresh(header: bytes) -> str | None:
+    """Return where a Refresh header sends the reader, however long it waits."""
+    refresh = parse_refresh(quote(header, _PRINTABLE))
+    return refresh.address if refresh else None
 
 
 def resolve_location(base: str, header: bytes) -> str | None:

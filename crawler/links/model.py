@@ -8,10 +8,11 @@ from crawler.links.words import LinkWords
 from recognition.learning.links import stem_of
 from recognition.topics.topic import Topic
 from storage.crawl.frontier import QueuedPage
-from storage.crawl.links import PROMISING
+from storage.crawl.links import OFFERED, PROMISING
 
 TRAIT = "+"  # marks a word that tells the kind of link, such as an outward one
 OFFER = "+offer"  # marks a frame, or a link that offers the topic: it is followed whatever has been learned
+OUTWARD = "+outward"  # starts the trait of every link to another site
 _CLEARLY_LESS = 0.75
 _LEARNING_RATE = 1.5
 _WORTH_LEARNING = 0.08  # smaller errors would fill the model with every word of the web
@@ -26,12 +27,20 @@ class LinkModel:
         self.changes: defaultdict[str, float] = defaultdict(float)  # since they were last saved
         self.discoveries: set[str] = set()  # words that turned out to pay
         self.words = LinkWords(topic)
-        self.promise = self.words.promise
-        self.read = self.words.read
+
+    def take_over(self, weights: Mapping[str, float]) -> None:
+        """Use the stored weights, which other workers have added to."""
+        self.weights = _with_stems(weights)
 
     def chance(self, prior: float, words: str) -> float:
-        chance = 0.99 / (1 + math.exp(-prior - min(max(self._learned(words), _LEAST_LEARNED), _MOST_LEARNED)))
-        return PROMISING if chance < PROMISING and OFFER in words else chance
+        return OFFERED / (1 + math.exp(-prior - min(max(self._learned(words), _LEAST_LEARNED), _MOST_LEARNED)))
+
+    def priority(self, prior: float, words: str) -> float:
+        """Return the link's chance, or for a frame or an offer a priority at which it is never skipped."""
+        chance = self.chance(prior, words)
+        if OFFER not in words:
+            return chance
+        return OFFERED + chance / 100 if OUTWARD in words else max(chance, PROMISING)
 
     def _learned(self, words: str) -> float:
         return sum(filter(None, map(self.weights.get, words.split())))
@@ -40,8 +49,8 @@ class LinkModel:
         """The page's priority, lowered if its link has clearly lost promise since it was stored."""
         if not page.words or page.fetched_at or page.chain or page.priority >= 1:
             return page.priority
-        chance = self.chance(page.prior, page.words)
-        return chance if chance < _CLEARLY_LESS * page.priority else page.priority
+        priority = self.priority(page.prior, page.words)
+        return priority if priority < _CLEARLY_LESS * page.priority else page.priority
 
     def learn(self, prior: float, words: str, reward: float) -> None:
         error = reward - self.chance(prior, words)

@@ -86,7 +86,7 @@ class LinkRecorder:
         link_weights.add_to_weights(connection, topic, model.changes)
         model.changes.clear()
         if has_peers or len(model.weights) > 2 * link_weights.MAX_WORDS:
-            model.weights = link_weights.load_weights(connection, topic)
+            model.take_over(link_weights.load_weights(connection, topic))
         self._share_at = monotonic() + _SHARING_SECONDS
 
 

@@ -1,9 +1,8 @@
-"""Scrapy's download handler for rendered pages: scrapy-playwright, with a deadline and a browser that is replaced."""
+"""Scrapy's download handler for rendered pages."""
 
 import asyncio
 import logging
-import os
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from scrapy import Request
@@ -11,149 +10,93 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawler.download.client import HttpClient
 from crawler.download.failures import FetchFailed
-from crawler.internals import start_playwright
+from crawler.download.messages import Headers, HttpReply, HttpRequest
 from crawler.politeness.robots import robots_url
-from crawler.render.gate import Gate
+from crawler.render.pool import BrowserPool
+from recognition.judge import judge
+from recognition.page import parse_page
 from storage import outcomes
 
 logger = logging.getLogger(__name__)
+INCOMPLETE = "incomplete"  # a response's flag: a script or its data did not arrive
 RENDER_SECONDS = 20
-_CLOSING_SECONDS = 5
-_RENDERS_PER_BROWSER = 40
+_DRAWING_SECONDS = 15  # leaves time to read the page
 _RENDERS_AT_ONCE = 2
-_SWITCHES = [
-    "--disable-quic",
-    # Autofill would describe each form to Google. This list replaces Playwright's, so it repeats what matters of that.
-    "--disable-features=AutofillServerCommunication,HttpsUpgrades,MediaRouter,OptimizationHints,Translate",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--blink-settings=imagesEnabled=false",
-    "--js-flags=--max-old-space-size=512",
-]
+_MAX_SCRIPT_BYTES = 20 * 2**20
 
 
 class RenderHandler(BaseDownloadHandler):
+    """Renders with scrapy-playwright. Settings: USER_AGENT, DOWNLOAD_VERIFY_CERTIFICATES, HTTPPROXY_ENABLED."""
+
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._crawl: Any = crawler.spider.crawl  # type: ignore[union-attr]
-        self._gate = Gate(self._crawl.guard)
-        self._gate_url = ""
-        self._starting = asyncio.Lock()
+        self._browsers = BrowserPool(crawler, self._crawl.browser)
         self._room = asyncio.Semaphore(_RENDERS_AT_ONCE)
-        self._current: Any = None
-        self._users: dict[Any, int] = {}  # the renders under way in each browser
-        self._renders = 0
+        self._loop = asyncio.get_running_loop()
+        self._client = HttpClient(
+            verify=crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+            use_proxies=crawler.settings.getbool("HTTPPROXY_ENABLED"),
+        )
 
     async def download_request(self, request: Request) -> Response:
-        async with self._room:
-            return await self._download(request)
+        # These import Playwright, which a crawl without the render extra lacks.
+        from crawler.render.tab import Tab
+        from crawler.render.traffic import Traffic
 
-    async def _download(self, request: Request) -> Response:
-        browser = await self._browser()
-        name = f"render-{self._renders}"
+        traffic = Traffic(request.url, partial(self._fetch, request), self._is_allowed)
+        tab = Tab(traffic, self._crawl.links.words, self._has_form, _DRAWING_SECONDS)
         try:
-            async with asyncio.timeout(RENDER_SECONDS):
-                return await self._render(browser, name, request.url)
+            async with self._room:
+                await self._browsers.run(self._request_for(request, tab), RENDER_SECONDS)
         except Exception as error:
-            launch_failed = not hasattr(browser, "browser")
-            logger.log(
-                logging.WARNING if launch_failed else logging.DEBUG, "Could not render %s: %r", request.url, error
-            )
-            raise FetchFailed(outcomes.RENDER_FAILED) from None
-        finally:
-            await self._leave(browser, name)
+            logger.debug("Could not render %s: %r", request.url, error)
+        if traffic.sent_to:
+            return Response(request.url, 302, {"Location": traffic.sent_to})
+        if not (tab.html and traffic.status):
+            raise FetchFailed(outcomes.RENDER_FAILED)
+        headers, body = {"Content-Type": "text/html; charset=utf-8"}, tab.html.encode(errors="replace")
+        return Response(request.url, traffic.status, headers, body, [INCOMPLETE] if traffic.is_incomplete else None)
 
-    async def _render(self, browser: Any, name: str, url: str) -> Response:
+    def _request_for(self, request: Request, tab: Any) -> Request:
         from scrapy_playwright.page import PageMethod
 
-        from crawler.render.tab import Tab
-
-        tab = Tab(url, self._is_allowed)
+        headers = request.headers.to_unicode_dict()
         context = {
-            "proxy": {"server": self._gate_url, "bypass": "<-loopback>"},
-            "user_agent": self.crawler.settings["USER_AGENT"],
-            "ignore_https_errors": not self.crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+            "user_agent": headers.get("User-Agent"),
+            "locale": str(headers.get("Accept-Language", "en")).partition(",")[0].partition(";")[0],
             "service_workers": "block",
             "accept_downloads": False,
         }
         meta = {
             "verbatim_url": True,
             "playwright": True,
-            "playwright_context": name,
             "playwright_context_kwargs": context,
             "playwright_page_init_callback": tab.prepare,
-            "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(tab.wait_until_drawn)],
+            "playwright_page_goto_kwargs": {"wait_until": "commit", "referer": headers.get("Referer")},
+            "playwright_page_methods": [PageMethod(tab.draw)],
         }
-        try:
-            reply = await browser.download_request(Request(url, meta=meta))
-        except Exception:
-            if not tab.sent_to:
-                raise
-        if tab.sent_to:
-            return Response(url, 302, {"Location": tab.sent_to})
-        return Response(
-            url, reply.status, {"Content-Type": "text/html; charset=utf-8"}, reply.text.encode(errors="replace")
-        )
+        return Request(request.url, headers={"Cookie": request.headers.get("Cookie")}, meta=meta)
+
+    async def _fetch(self, page: Request, url: str, headers: Headers) -> HttpReply:
+        """The tab calls this from Playwright's event loop, which on Windows is another thread's."""
+        proxy = (page.meta["proxy"] or "") if "proxy" in page.meta else None
+        guard = self._crawl.guard
+        request = HttpRequest(url, headers=headers, proxy=proxy, max_size=_MAX_SCRIPT_BYTES, guard=guard)
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._client.fetch(request), self._loop))
 
     def _is_allowed(self, url: str) -> bool:
         rules = self._crawl.robots.get(robots_url(url))
         return not rules or not rules.refusal(url)
 
-    async def _browser(self) -> Any:
-        async with self._starting:
-            self._gate_url = self._gate_url or await self._gate.open()
-            if self._current is None or self._renders % _RENDERS_PER_BROWSER == 0:
-                self._current = await self._start()
-                await self._close_unused()
-            self._renders += 1
-            self._users[self._current] += 1
-            return self._current
-
-    async def _start(self) -> Any:
-        from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
-
-        browser = ScrapyPlaywrightDownloadHandler.from_crawler(self.crawler)
-        browser.process_request_headers = None
-        browser.config.launch_options = {
-            "executable_path": self._crawl.browser,
-            "args": _SWITCHES,
-            "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it cannot start so as root
-            "proxy": {"server": "http://nowhere.invalid"},  # for the browser's own traffic; pages get the gate
-        }
-        self._users[browser] = 0
-        await start_playwright(browser)
-        return browser
-
-    async def _leave(self, browser: Any, name: str) -> None:
-        try:
-            if wrapper := browser.context_wrappers.get(name):
-                await asyncio.wait_for(wrapper.context.close(), _CLOSING_SECONDS)
-        except Exception:
-            self._current = None if browser is self._current else self._current
-        self._users[browser] -= 1
-        await self._close_unused()
-
-    async def _close_unused(self) -> None:
-        for browser in [
-            browser for browser, users in self._users.items() if not users and browser is not self._current
-        ]:
-            if self._users.pop(browser, None) is not None:
-                await _close(browser)
+    def _has_form(self, html: str) -> bool:
+        options = self._crawl.options
+        return bool(judge(parse_page(html), self._crawl.topic, options.method, options.threshold).match)
 
     async def close(self) -> None:
-        await asyncio.gather(*map(_close, self._users))
-        if self._gate_url:
-            self._gate.close()
-
-
-async def _close(browser: Any) -> None:
-    try:
-        await asyncio.wait_for(browser.close(), _CLOSING_SECONDS)
-    except Exception:
-        with suppress(Exception):  # stopping Playwright's driver kills what it started
-            await asyncio.wait_for(browser.browser_provider.close(), _CLOSING_SECONDS)
+        await self._browsers.close()
+        await self._client.close()

@@ -6,8 +6,9 @@ from itertools import islice
 
 from lxml import etree
 
-from crawler.links.extract import FRAMES, ROUTE_MARKS, label_of, link_elements
+from crawler.links.extract import FRAMES, label_of, link_elements
 from crawler.links.words import LinkWords
+from crawler.urls import ROUTE_MARKS
 from recognition.page import Page
 
 _TRACKER = re.compile(

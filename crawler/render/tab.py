@@ -1,49 +1,143 @@
-"""What one rendered page may load, and when it counts as drawn."""
+"""Draw one page: wait for its scripts, click what names the topic, and read the result."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from html import escape
+from pathlib import Path
+from time import monotonic
+from typing import Any
 
-from playwright.async_api import Page, Route
-from playwright.async_api import TimeoutError as WaitedInVain
+from playwright.async_api import Error, Page
 from scrapy import Request
 
-from crawler.urls import normalise, origin_of
+from crawler.links import extract
+from crawler.links.words import LinkWords
+from crawler.render.traffic import Traffic
+from crawler.urls import origin_of
+from recognition.page import parse_page
 
-_LOADED = frozenset({"document", "script", "stylesheet", "xhr", "fetch"})
-_NETWORK_MS, _DRAWING_MS, _SETTLING_MS = 6000, 2500, 300
-_HAS_CONTROLS = "document.querySelectorAll('input:not([type=hidden]), select, [role=combobox]').length > 1"
-_NO_SUBMITTING = """
-HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = window.open = () => null;
-addEventListener("submit", event => event.preventDefault(), true);
-"""
+_HELPER = Path(__file__).with_name("page.js")
+# Seconds. Many pages never fall quiet, so each wait has an end.
+_QUIET, _FOR_TIMERS, _FOR_NETWORK, _POLL = 0.4, 3.0, 8.0, 0.1
+_MAX_CLICKS, _MAX_SCROLLS = 3, 6
+_WORTH_A_CLICK = 0.45
 
 
 class Tab:
-    def __init__(self, url: str, is_allowed: Callable[[str], bool]) -> None:
-        self._origin = origin_of(url)
-        self._is_allowed = is_allowed
-        self.sent_to: str | None = None  # another origin, which the crawl must visit by its own rules
+    """`has_form` tells whether some HTML has the topic's form. After `draw`, `html` is the page, or empty."""
 
-    async def prepare(self, page: Page, _request: Request) -> None:
-        await page.add_init_script(_NO_SUBMITTING)
-        await page.route("**", self._filter)
+    def __init__(self, traffic: Traffic, words: LinkWords, has_form: Callable[[str], bool], seconds: float) -> None:
+        self.html = ""
+        self._traffic = traffic
+        self._words = words
+        self._has_form = has_form
+        self._seconds = seconds  # what is drawn by then is taken
 
-    async def _filter(self, route: Route) -> None:
-        request = route.request
-        url = normalise(request.url)
-        wanted = request.method == "GET" and request.resource_type in _LOADED and (not url or self._is_allowed(url))
-        if request.is_navigation_request():
-            if request.frame.parent_frame:
-                wanted = False  # a frame is followed as a link
-            elif url and origin_of(url) != self._origin:
-                self.sent_to = url
-                await route.fulfill(body="")  # an aborted navigation would leave the page loading for ever
+    async def prepare(self, page: Page, request: Request) -> None:
+        self._page = page
+        self._deadline = monotonic() + self._seconds
+        await page.add_init_script(path=_HELPER)
+        await self._traffic.attach(page)
+        # The site may show the page only to a visitor who has been to its others.
+        for cookie in (request.headers.get("Cookie") or b"").decode(errors="replace").split("; "):
+            name, _, value = cookie.partition("=")
+            with suppress(Error):  # one that the browser would not have kept
+                await page.context.add_cookies([{"name": name, "value": value, "url": origin_of(request.url)}])
+
+    async def draw(self, page: Page) -> None:
+        try:
+            await self._settle()
+            if not self._traffic.sent_to:
+                self._traffic.stays = True
+                self.html = await self._search()
+        finally:
+            self._traffic.close()
+        # scrapy-playwright goes on to wait for the page's load event, which may never come.
+        await page.goto("about:blank")
+
+    async def _search(self) -> str:
+        """Return the page once it shows the form. Failing that, as it was at first, with the links that clicks gave."""
+        first = await self._ask("html()")
+        if self._has_form(first):
+            return str(first)
+        if await self._scroll():
+            await self._settle()
+            first = await self._ask("html()")
+            if self._has_form(first):
+                return str(first)
+        ways_on = await self._ways_on("")
+        clicked: set[str] = set()
+        while len(clicked) < _MAX_CLICKS and monotonic() < self._deadline and (label := await self._click(clicked)):
+            clicked.add(label)
+            await self._settle()
+            html = await self._ask("html()")
+            if self._has_form(html):
+                return str(html)
+            ways_on += _new_links(first, html) + await self._ways_on(label)
+        return str(first + ways_on)
+
+    async def _scroll(self) -> bool:
+        for screens in range(_MAX_SCROLLS):
+            if not await self._ask("scroll()"):
+                return screens > 0
+            await asyncio.sleep(_POLL)
+        return True
+
+    async def _click(self, clicked: set[str]) -> str | None:
+        """Click the most promising tab or button that has not been tried, and return its label."""
+        choices = [
+            (is_control, promise, -number, label)
+            for number, (label, is_control) in enumerate(await self._ask("labels()"))
+            if label not in clicked and (promise := self._words.read(label)[0]) >= _WORTH_A_CLICK
+        ]
+        if not choices:
+            return None
+        _, _, minus_number, label = max(choices)
+        await self._ask(f"click({-minus_number})")
+        return str(label)
+
+    async def _ways_on(self, label: str) -> str:
+        """Return, as links, the pages that scripts have tried to open."""
+        addresses = [*self._traffic.asked_for, *await self._ask("takeOpened()")]
+        self._traffic.asked_for.clear()
+        return "".join(_link(address, label) for address in addresses)
+
+    async def _settle(self) -> None:
+        """Wait until no request is under way and no short timer is set."""
+        started_at = monotonic()
+        while not self._traffic.sent_to and monotonic() < min(started_at + _FOR_NETWORK, self._deadline):
+            await asyncio.sleep(_POLL)
+            is_busy = await self._is_busy()  # asked first, so that a slow page's next request is known by now
+            waited = monotonic() - started_at
+            if min(self._traffic.quiet_seconds(), waited) >= _QUIET and (not is_busy or waited >= _FOR_TIMERS):
                 return
-        await (route.fallback() if wanted else route.abort("aborted"))
 
-    async def wait_until_drawn(self, page: Page) -> None:
-        with suppress(WaitedInVain):
-            await page.wait_for_load_state("networkidle", timeout=_NETWORK_MS)
-        with suppress(WaitedInVain):
-            await page.wait_for_function(f"() => {_HAS_CONTROLS}", polling=100, timeout=_DRAWING_MS)
-            await page.wait_for_timeout(_SETTLING_MS)
+    async def _is_busy(self) -> bool:
+        try:
+            return bool(await self._ask("isBusy()"))
+        except Error:
+            if self._page.is_closed():
+                raise
+            return True  # it is between two documents
+
+    async def _ask(self, call: str) -> Any:
+        return await self._page.evaluate(f"__formscout.{call}")
+
+
+def _new_links(before: str, after: str) -> str:
+    """Return the links and frames that a click has added to the page."""
+    known = {address for address, _ in extract.link_elements(parse_page(before))}
+    added = []
+    for address, element in extract.link_elements(parse_page(after)):
+        if address in known:
+            continue
+        if extract.is_embedded(element):
+            added.append(f'<iframe src="{escape(address)}"></iframe>')
+        else:
+            added.append(_link(address, extract.label_of(element)))
+    return "".join(added)
+
+
+def _link(address: str, label: str) -> str:
+    return f'<p><a href="{escape(address)}">{escape(label)}</a></p>'

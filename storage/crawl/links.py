@@ -12,6 +12,7 @@ from storage.schema import hosts, pages, sites
 
 # A link's priority is its chance of leading to the form, below 1.
 PROMISING = 0.3  # worth trying even on a host whose form is found
+OFFERED = 0.99  # a frame or offer that leads to another site has this, plus a hundredth of its chance
 # These two stand above all links, and outside the budgets.
 REVISIT = 2.0
 RECHECK = 3.0
