@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# pip compiles what it installs, but not an editable checkout, and Python may be told to write no bytecode itself.
+COMPILE := $(BIN)/python -m compileall -q crawler formscout recognition storage
 
 .PHONY: demo install test lint reference topics benchmarks
 
@@ -7,8 +9,10 @@ demo: .venv/base
 	$(BIN)/formscout demo
 
 install: .venv/all
+	$(COMPILE)
 
 test: .venv/dev
+	$(COMPILE)
 	$(BIN)/pytest -n 3
 
 lint: .venv/dev
@@ -24,6 +28,7 @@ topics: .venv/dev
 	$(BIN)/python -m benchmarks.topic_fitting --shared "$(SHARED)" --write
 
 benchmarks: .venv/dev
+	$(COMPILE)
 	$(BIN)/python -m benchmarks --shared "$(SHARED)"
 
 $(BIN)/python:

@@ -15,6 +15,7 @@ _REASONS = {
     ("ROBOTSTXT_PARSER",): "robots.txt is read by RFC 9309",
     ("METAREFRESH_",): "a refresh is followed as a link",
     ("REFERRER_POLIC",): "a Referer is sent only within a site; REFERER_ENABLED turns it off",
+    ("TELNETCONSOLE_ENABLED", "REMOTE_CONTROL_ENABLED"): "the crawl opens no port",
     ("COOKIES_DEBUG",): "the crawl has a cookie middleware of its own",
 }
 
