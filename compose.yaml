@@ -15,6 +15,7 @@ x-formscout: &formscout
     FORMSCOUT_NOTIFY:
     FORMSCOUT_SEARXNG_URL:
     FORMSCOUT_QIANFAN_KEY:
+    FORMSCOUT_SEARCH_PAUSE:
     FORMSCOUT_QIANFAN_URL:
     http_proxy:
     https_proxy:

@@ -37,6 +37,7 @@ class CrawlOptions:
     workers: int = 1
     method: Method = Method.FULL
     threshold: float | None = None
+    warc: str | None = None  # a file to add the pages to
 
     def __post_init__(self) -> None:
         for name, least, most in _RANGES:
@@ -82,4 +83,4 @@ _RANGES = [
     ("threshold", 0, 1),
 ]
 _READERS: dict[str, Any] = {field.name: field.type for field in fields(CrawlOptions)}
-_READERS |= {"nightly": _yes, "max_time": seconds, "threshold": float}
+_READERS |= {"nightly": _yes, "max_time": seconds, "threshold": float, "warc": str}

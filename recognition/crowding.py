@@ -8,7 +8,8 @@ from typing import Any
 from lxml import etree
 
 MAX_ATTRIBUTES = 10_000
-_STRIDE = 4096
+_HARMLESS_BYTES = 100_000  # at worst a second
+_STRIDE = 8192
 _REACH = 2**18
 _SUSPECT_SAMPLES = 3
 # A thousand words with no ">" between them, but for one in quotes after an "=".
@@ -30,6 +31,8 @@ class _Crowding:
 
 def has_crowded_tags(source: bytes) -> bool:
     """Return whether the tags cost more than one with MAX_ATTRIBUTES would."""
+    if len(source) < _HARMLESS_BYTES:
+        return False
     # Counting costs as much as a parse, so samples decide whether to count. A page cannot know where they fall.
     starts = range(randrange(_STRIDE), len(source), _STRIDE)
     suspect = (start for start in starts if _ATTRIBUTE_RUN.match(source, start, start + _REACH))

@@ -52,7 +52,10 @@ def declared_language(page: Page) -> str | None:
 
 def language_of(page: Page, labels: list[str]) -> str | None:
     """Editors' templates say lang="en" whatever the page is in, so that claim counts for least."""
-    text, declared = " ".join(labels + page_text(page))[:3000], declared_language(page)
+    return language_of_text(" ".join(labels + page_text(page))[:3000], declared_language(page))
+
+
+def language_of_text(text: str, declared: str | None = None) -> str | None:
     if script := _script_of(text):
         if declared in _SHARING_A_SCRIPT.get(script, ()):
             return declared

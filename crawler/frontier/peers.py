@@ -11,6 +11,18 @@ from storage.schema import now
 _WAIT_FOR_PEERS_TO_START = timedelta(seconds=10)
 
 
+def dismiss_dead(connection: Connection, liveness: Liveness, rest: float, but: str = "") -> list[Any]:
+    """Return the workers that remain. What a dead one last asked of its hosts is unknown, so they `rest` seconds."""
+    alive = []
+    for worker in leases.list_workers(connection):
+        if worker.id == but or liveness.is_alive(worker.id, worker.alive_at):
+            alive.append(worker)
+        else:
+            leases.dismiss(connection, worker.id, now() + timedelta(seconds=rest))
+            liveness.forget(worker.id)
+    return alive
+
+
 class Peers:
     def __init__(self, connection: Connection, worker: leases.Worker, liveness: Liveness) -> None:
         self._worker = worker
@@ -20,11 +32,7 @@ class Peers:
         leases.enrol(connection, worker)
 
     def dismiss_dead(self, connection: Connection, rest: float) -> None:
-        """What a dead worker last asked of its hosts is unknown, so they get `rest` seconds."""
-        for other in leases.list_workers(connection):
-            if other.id != self._worker.id and not self._liveness.is_alive(other.id, other.alive_at):
-                leases.dismiss(connection, other.id, now() + timedelta(seconds=rest))
-                self._liveness.forget(other.id)
+        dismiss_dead(connection, self._liveness, rest, but=self._worker.id)
 
     def sign_off(self, connection: Connection) -> None:
         leases.dismiss(connection, self._worker.id, now())

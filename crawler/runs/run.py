@@ -10,10 +10,11 @@ from filelock import FileLock, Timeout
 
 from crawler.home import database_url, locks
 from crawler.options import CrawlOptions
+from crawler.runs.archive import checked_archive
 from crawler.runs.begin import begin_run, prepare
 from crawler.runs.end import Report, end_run
 from crawler.runs.summary import summary_lines
-from crawler.runs.work import Ending
+from crawler.runs.work import Ending, hurry_on_signals
 from storage.crawl import runs
 from storage.crawl.liveness import Liveness, run_name
 from storage.database import Database
@@ -26,6 +27,8 @@ class Run:
         self, options: CrawlOptions, seeds: Sequence[str], searches: Sequence[str], tell: Callable[[str], None]
     ) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # like Ctrl-C, until Scrapy takes both over
+        if options.warc is not None:
+            options = replace(options, warc=checked_archive(options.warc))
         self.start = prepare(options, seeds, searches, tell)
         self._tell = tell
         self._liveness = Liveness(locks())
@@ -39,6 +42,8 @@ class Run:
             except Timeout:
                 raise OSError(f"another nightly run of {topic} is under way") from None
         self.database = Database(database_url())
+        self.database.hurry(self.start.options.max_time)
+        hurry_on_signals(self.database)
         return self
 
     def __exit__(self, *_: object) -> None:

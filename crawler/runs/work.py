@@ -1,7 +1,10 @@
 """Crawling one share of a run in this process. Twisted's reactor cannot be restarted, so a process does so once."""
 
+import asyncio
 import gc
+import signal
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +56,12 @@ def crawl_with(process: CrawlerProcessBase, crawler: Crawler, crawl: Crawl, fini
         """Scrapy would log the error and go on, as if the page had been handled."""
         crawl.fail(failure.value)
 
+    def heed_signals() -> None:
+        # Scrapy sets its own handlers once the reactor has started, which is before it runs this callback.
+        asyncio.get_event_loop().call_soon(hurry_on_signals, crawl.database)
+
+    crawl.database.hurry(crawl.seconds_left())
+    crawler.signals.connect(heed_signals, signals.engine_started)
     crawler.signals.connect(close, signals.spider_closed)
     crawler.signals.connect(fail, signals.spider_error)
     crawler.signals.connect(fail, signals.item_error)
@@ -63,6 +72,18 @@ def crawl_with(process: CrawlerProcessBase, crawler: Crawler, crawl: Crawl, fini
         if process.bootstrap_failed:
             crawl.error = "Scrapy could not start"
         close("shutdown")
+
+
+def hurry_on_signals(database: Database) -> None:
+    """Make Ctrl-C and SIGTERM cut a wait for a lock short, besides what they do already."""
+
+    def handle(usual: Callable[..., object], *arguments: object) -> None:
+        database.hurry()
+        usual(*arguments)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if callable(usual := signal.getsignal(number)):
+            signal.signal(number, partial(handle, usual))
 
 
 def _shed_overhead(sender: Crawler) -> None:

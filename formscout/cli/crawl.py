@@ -37,6 +37,7 @@ def crawl(
     export: Annotated[
         Path | None, Option(metavar="FILE", help="Afterwards replace this .csv, .jsonl or .xlsx with the results.")
     ] = None,
+    warc: Annotated[str | None, Option(metavar="FILE", help="Add each page that is read to this .warc.gz.")] = None,
     notify: Annotated[
         list[str] | None,
         Option(metavar="URL", envvar="FORMSCOUT_NOTIFY", help="An Apprise URL to tell of changes and failures."),
@@ -57,6 +58,7 @@ def crawl(
         workers=workers,
         method=method,
         threshold=threshold,
+        warc=warc,
     )
     raise typer.Exit(run_job(Job(options, seeds or [], search or [], cluster, export, notify or [])))
 

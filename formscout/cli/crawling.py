@@ -16,6 +16,7 @@ from formscout.output.exporting import check_export, export_results
 from formscout.output.notify import check_targets, notify
 from formscout.output.progress import showing_progress
 from formscout.output.terminal import tell
+from recognition.errors import InputError
 from storage.errors import BadDatabaseUrl, StorageError
 
 _CHANGES_IN_A_NOTICE = 20
@@ -35,6 +36,8 @@ class Job:
 
 def run_job(job: Job) -> int:
     """Gives the exit status."""
+    if job.cluster and job.options.warc:
+        raise InputError("--warc needs one machine: the workers of a cluster share no disk")
     if job.export:
         check_export(job.export)
     if job.notify:

@@ -48,7 +48,7 @@ def date_format_of(
     if kind == "select":
         return from_examples([value[:_LONGEST] for value, _ in options_of(element, 31)], is_month_first)
     if kind == "hidden":
-        written = [found[1] for code in scripts.about(element) if (found := _HIDDEN_FORMAT.search(code))]
+        written = _HIDDEN_FORMAT.findall(" ".join(scripts.about(element)))
         if written:
             return from_picker(written[0], "dateFormat")
         return from_examples([element.get("value", "")[:_LONGEST]], is_month_first)

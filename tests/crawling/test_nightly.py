@@ -169,6 +169,7 @@ def test_a_search_gives_seeds_and_results_remember_it(web, formscout, sql, monke
     web.sites = {"bus.test": STAYS, "search.test": {"*": Reply(hits, headers={"Content-Type": "application/json"})}}
     assert "FORMSCOUT_SEARXNG_URL" in formscout("crawl", "--search", "公路客运", status=2).stderr
     monkeypatch.setenv("FORMSCOUT_SEARXNG_URL", "http://search.test")
+    monkeypatch.setenv("FORMSCOUT_SEARCH_PAUSE", "0")
     formscout("crawl", "--search", "公路客运", "--delay", 0)
     assert sql("SELECT url, query FROM results") == [("http://bus.test/book", "公路客运")]
     assert {hit.host for hit in web.hits} == set(web.sites)

@@ -1,6 +1,7 @@
 import os
 import resource
 import signal
+import time
 from collections import Counter
 
 import pytest
@@ -104,3 +105,16 @@ def test_a_lost_server_stops_the_run(web, many_sites, crawl_words, start, postgr
         connection.execute(f"DROP DATABASE {postgres_url.rpartition('/')[2]} WITH (FORCE)")
     told = process.communicate(timeout=60)[1]
     assert process.returncode == 1 and "cannot use the database" in told and "Traceback" not in told
+
+
+def test_a_locked_database_does_not_keep_a_crawl_from_ending(web, many_sites, crawl_words, start, sqlite):
+    web.latency = 0.5
+    told_to_stop = start(*crawl_words())
+    web.wait_for(1)
+    with sqlite.write():
+        time.sleep(1.5)  # until its heartbeat waits for the lock
+        told_to_stop.terminate()
+        out_of_time = start(*crawl_words("--max-time", 0.1))
+        for process in (told_to_stop, out_of_time):
+            told = process.communicate(timeout=35)[1]  # less than its usual patience
+            assert process.returncode == 1 and "locked by another program" in told and "Traceback" not in told

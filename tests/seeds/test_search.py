@@ -1,6 +1,8 @@
 import json
 import threading
+import time
 import traceback
+from itertools import pairwise
 
 import pytest
 
@@ -13,6 +15,11 @@ from recognition.errors import InputError
 
 KEY = "bce-v3/ALTAK-madeup/0123456789abcdef"
 QUERY = "公路客运 & 售票"
+
+
+@pytest.fixture(autouse=True)
+def no_pause(home, monkeypatch):
+    monkeypatch.setenv("FORMSCOUT_SEARCH_PAUSE", "0")
 
 
 @pytest.fixture
@@ -39,13 +46,13 @@ def test_searxng_is_paged_up_to_fifty_distinct_hits(service, searxng):
     )
     assert search_seeds(searxng, QUERY) == [Seed(hit["url"], query=QUERY) for hit in hits(range(50))]
     assert [request.query for request in service.requests] == [
-        {"q": QUERY, "format": "json", "pageno": page, "language": "auto"} for page in "123"
+        {"q": QUERY, "format": "json", "pageno": page, "language": "zh-CN"} for page in "123"
     ]
     assert service.requests[0].target.startswith("/searx/search?")
     assert service.requests[0].headers["Authorization"].startswith("Basic ")
 
 
-@pytest.mark.parametrize("later", [(200, {"results": []}), (200, {"results": hits([1])}), (429, b"")])
+@pytest.mark.parametrize("later", [(200, {"results": []}), (200, {"results": hits([1])}), (403, b"")])
 def test_paging_ends_at_an_empty_repeated_or_refused_page(service, searxng, later):
     first = {"results": [*hits([1]), {"url": "javascript:x"}, {"url": None}, 7], "unresponsive_engines": [["a", "b"]]}
     service.answer = lambda request: (200, first) if request.query["pageno"] == "1" else later
@@ -97,6 +104,31 @@ def test_the_proxy_is_used_and_its_password_kept(service, monkeypatch):
     with pytest.raises(SearchError, match="proxy") as caught:
         search_seeds(provider_from_environment(), QUERY)
     assert "sesame" not in "".join(traceback.format_exception(caught.value))
+
+
+@pytest.mark.parametrize(("query", "language"), [("高速バス 予約", "ja"), ("coach tickets", "en"), ("Fernbus", "all")])
+def test_searxng_is_told_the_language_of_the_query(service, searxng, query, language):
+    service.answer = lambda _: (200, {"results": []})
+    search_seeds(searxng, query)
+    assert service.requests[0].query["language"] == language
+
+
+def test_queries_are_paced_and_a_busy_service_is_asked_again(service, qianfan, monkeypatch):
+    monkeypatch.setenv("FORMSCOUT_SEARCH_PAUSE", "0.05")
+    found = 200, {"references": hits([1])}
+    answers, times = [found, (200, {"code": "RATE_LIMIT_SEARCH_QPS"}), (503, b""), found], []
+    service.answer = lambda _: (times.append(time.monotonic()), answers.pop(0))[1]
+    provider = provider_from_environment()
+    assert [len(search_seeds(provider, query)) for query in "ab"] == [1, 1]
+    assert min(later - earlier for earlier, later in pairwise(times)) >= 0.05
+
+
+def test_a_service_that_keeps_refusing_is_left_alone(service, qianfan):
+    service.answer = lambda _: (429, {"code": "QUOTA"})
+    for message in ("QUOTA", "QUOTA", "not asked again"):
+        with pytest.raises(SearchError, match=message):
+            search_seeds(qianfan, QUERY)
+    assert len(service.requests) == 8
 
 
 def test_qianfan_is_asked_once_as_documented(service, qianfan):

@@ -4,6 +4,8 @@ import asyncio
 import os
 from contextlib import aclosing
 
+from crawler.options import seconds
+from crawler.seeds.search.pacing import Pacer
 from crawler.seeds.search.qianfan import ENDPOINT, Qianfan
 from crawler.seeds.search.searxng import SearXNG
 from crawler.seeds.search.service import HITS, MAX_SECONDS, Provider, SearchError
@@ -16,6 +18,7 @@ __all__ = ["SETUP", "Provider", "SearchError", "provider_from_environment", "sea
 SEARXNG_URL = "FORMSCOUT_SEARXNG_URL"
 QIANFAN_KEY = "FORMSCOUT_QIANFAN_KEY"
 QIANFAN_URL = "FORMSCOUT_QIANFAN_URL"
+PAUSE = "FORMSCOUT_SEARCH_PAUSE"
 SETUP = f"set {SEARXNG_URL} to a SearXNG instance, or {QIANFAN_KEY} to a Baidu Qianfan API key"
 
 
@@ -24,15 +27,23 @@ def provider_from_environment() -> Provider | None:
     if searxng and key:
         raise InputError(f"{SEARXNG_URL} and {QIANFAN_KEY} are both set; keep the one to search with")
     if searxng:
-        return SearXNG(_address(SEARXNG_URL, searxng))
+        return SearXNG(_address(SEARXNG_URL, searxng), _pacer())
     if key:
         key = key.removeprefix("Bearer ").strip()
         if not (key.isascii() and key.isprintable()) or " " in key:
             raise InputError(f"{QIANFAN_KEY} holds characters that no API key has")
-        return Qianfan(key, _address(QIANFAN_URL, endpoint or ENDPOINT))
+        return Qianfan(key, _pacer(), _address(QIANFAN_URL, endpoint or ENDPOINT))
     if endpoint:
         raise InputError(f"{QIANFAN_URL} is set, but {QIANFAN_KEY} is not")
     return None
+
+
+def _pacer() -> Pacer:
+    """By default Baidu allows one query a second, and the engines behind SearXNG answer a burst with a captcha."""
+    try:
+        return Pacer(seconds(os.environ.get(PAUSE) or 1))
+    except InputError as error:
+        raise InputError(f"{PAUSE}: {error}") from None
 
 
 def _address(variable: str, value: str) -> str:

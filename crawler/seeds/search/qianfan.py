@@ -2,9 +2,11 @@
 
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
+from functools import partial
 
 from yarl import URL
 
+from crawler.seeds.search.pacing import Pacer
 from crawler.seeds.search.service import HITS, SearchError, ask, quoted, refusal, urls_in
 from recognition.errors import InputError
 
@@ -15,6 +17,7 @@ MAX_QUERY_UNITS = 72
 @dataclass(frozen=True)
 class Qianfan:
     key: str = field(repr=False)
+    pacer: Pacer
     endpoint: str = field(default=ENDPOINT, repr=False)
     name = "Baidu Qianfan"
 
@@ -26,7 +29,7 @@ class Qianfan:
             "resource_type_filter": [{"type": "web", "top_k": HITS}],
         }
         headers = {"Authorization": f"Bearer {self.key}"}
-        status, reply = await ask(URL(self.endpoint), request, headers)
+        status, reply, _ = await self.pacer.send(partial(ask, URL(self.endpoint), request, headers))
         if reply.get("code") not in (None, 0, "0", ""):  # errors arrive with status 200 too
             said = quoted(f"{reply['code']}: {reply.get('message', '')}", [self.key, *self.key.split("/")[1:]])
             raise SearchError(f"it reports error {said}")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncGenerator, Iterable, Mapping
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from yarl import URL
 
@@ -10,6 +10,7 @@ from crawler.download.client import HttpClient
 from crawler.download.failures import FetchFailed
 from crawler.download.messages import HttpRequest
 from crawler.politeness.agent import user_agent
+from crawler.politeness.delays import retry_after_seconds
 
 HITS = 50
 MAX_SECONDS = 60
@@ -20,6 +21,17 @@ class SearchError(Exception):
     """A search that failed, which is not the same as one without hits. The message holds no key."""
 
 
+class Answer(NamedTuple):
+    status: int
+    reply: dict[str, Any]  # its JSON object; empty if it is anything else
+    retry_after: float = 0
+
+    @property
+    def is_busy(self) -> bool:
+        """Qianfan may report its rate limit with status 200."""
+        return self.status in (429, 500, 502, 503, 504) or str(self.reply.get("code")).startswith("RATE_LIMIT")
+
+
 class Provider(Protocol):
     @property
     def name(self) -> str: ...
@@ -28,8 +40,8 @@ class Provider(Protocol):
         """The addresses of the hits, a page at a time."""
 
 
-async def ask(url: URL, body: object = None, headers: Mapping[str, str] | None = None) -> tuple[int, dict[str, Any]]:
-    """GET, or POST `body` as JSON. Gives the reply's status, and its JSON object (empty, if it is anything else).
+async def ask(url: URL, body: object = None, headers: Mapping[str, str] | None = None) -> Answer:
+    """GET, or POST `body` as JSON.
 
     A redirect is not followed: it would take the key to another address.
     """
@@ -44,7 +56,7 @@ async def ask(url: URL, body: object = None, headers: Mapping[str, str] | None =
             reply = await client.fetch(request)
     except FetchFailed as failure:
         raise SearchError(f"{url.host} cannot be reached ({failure.outcome})") from None
-    return reply.status, _json_object(reply.body)
+    return Answer(reply.status, _json_object(reply.body), retry_after_seconds(reply.header(b"retry-after")))
 
 
 def _json_object(body: bytes) -> dict[str, Any]:
