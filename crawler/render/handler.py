@@ -65,10 +65,10 @@ class RenderHandler(BaseDownloadHandler):
     def _request_for(self, request: Request, tab: Any) -> Request:
         from scrapy_playwright.page import PageMethod
 
-        headers = request.headers.to_unicode_dict()
+        agent, languages, referer = (_header(request, name) for name in ("User-Agent", "Accept-Language", "Referer"))
         context = {
-            "user_agent": headers.get("User-Agent"),
-            "locale": str(headers.get("Accept-Language", "en")).partition(",")[0].partition(";")[0],
+            "user_agent": agent,
+            "locale": (languages or "en").partition(",")[0].partition(";")[0],
             "service_workers": "block",
             "accept_downloads": False,
         }
@@ -77,7 +77,7 @@ class RenderHandler(BaseDownloadHandler):
             "playwright": True,
             "playwright_context_kwargs": context,
             "playwright_page_init_callback": tab.prepare,
-            "playwright_page_goto_kwargs": {"wait_until": "commit", "referer": headers.get("Referer")},
+            "playwright_page_goto_kwargs": {"wait_until": "commit", "referer": referer},
             "playwright_page_methods": [PageMethod(tab.draw)],
         }
         return Request(request.url, headers={"Cookie": request.headers.get("Cookie")}, meta=meta)
@@ -100,3 +100,8 @@ class RenderHandler(BaseDownloadHandler):
     async def close(self) -> None:
         await self._browsers.close()
         await self._client.close()
+
+
+def _header(request: Request, name: str) -> str | None:
+    value = request.headers.get(name)
+    return value.decode(errors="replace") if value else None
