@@ -21,14 +21,13 @@ from storage import outcomes
 
 logger = logging.getLogger(__name__)
 INCOMPLETE = "incomplete"  # a response's flag: a script or its data did not arrive
-RENDER_SECONDS = 20
-_DRAWING_SECONDS = 15  # leaves time to read the page
+_FOR_DRAWING = 0.75  # of the time-out; the rest is for reading the page
 _RENDERS_AT_ONCE = 2
 _MAX_SCRIPT_BYTES = 20 * 2**20
 
 
 class RenderHandler(BaseDownloadHandler):
-    """Renders with scrapy-playwright. Settings: USER_AGENT, DOWNLOAD_VERIFY_CERTIFICATES, HTTPPROXY_ENABLED."""
+    """Renders with scrapy-playwright. Settings: DOWNLOAD_TIMEOUT, DOWNLOAD_VERIFY_CERTIFICATES, HTTPPROXY_ENABLED."""
 
     lazy = True
 
@@ -36,6 +35,7 @@ class RenderHandler(BaseDownloadHandler):
         super().__init__(crawler)
         self._crawl: Any = crawler.spider.crawl  # type: ignore[union-attr]
         self._browsers = BrowserPool(crawler, self._crawl.browser)
+        self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._room = asyncio.Semaphore(_RENDERS_AT_ONCE)
         self._loop = asyncio.get_running_loop()
         self._client = HttpClient(
@@ -49,10 +49,10 @@ class RenderHandler(BaseDownloadHandler):
         from crawler.render.traffic import Traffic
 
         traffic = Traffic(request.url, partial(self._fetch, request), self._is_allowed)
-        tab = Tab(traffic, self._crawl.links.words, self._has_form, _DRAWING_SECONDS)
+        tab = Tab(traffic, self._crawl.links.words, self._has_form, _FOR_DRAWING * self._timeout)
         try:
             async with self._room:
-                await self._browsers.run(self._request_for(request, tab), RENDER_SECONDS)
+                await self._browsers.run(self._request_for(request, tab), tab.drawn, self._timeout)
         except Exception as error:
             logger.debug("Could not render %s: %r", request.url, error)
         if traffic.sent_to:

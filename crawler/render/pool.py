@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
@@ -39,16 +40,24 @@ class BrowserPool:
         self._renders = 0
         self._has_warned = False
 
-    async def run(self, request: Request, seconds: float) -> None:
-        """Load the request in a context of its own, which is closed afterwards."""
+    async def run(self, request: Request, drawn: Future[None], seconds: float) -> None:
+        """Load the request in a context of its own, until it is `drawn` or the time is up.
+
+        scrapy-playwright is not left to finish: it would wait for the page's load event, which may never come.
+        """
         browser = await self._take_browser()
+        request.meta["playwright_include_page"] = True
         name = request.meta["playwright_context"] = f"render-{self._renders}"
         # Cancelling would not reach into another thread. Closing the context ends the download wherever it runs.
         download = asyncio.create_task(browser.download_request(request))
         download.add_done_callback(lambda done: done.cancelled() or done.exception())
         try:
             await _until_started(browser, download)
-            await asyncio.wait_for(asyncio.shield(download), seconds)
+            ends = [download, asyncio.wrap_future(drawn)]
+            ended, _ = await asyncio.wait(ends, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            if not ended:
+                raise TimeoutError
+            ended.pop().result()
         except Exception as error:
             if not hasattr(browser, "browser"):
                 self._warn_once(error)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from html import escape
 from pathlib import Path
@@ -29,6 +30,7 @@ class Tab:
 
     def __init__(self, traffic: Traffic, words: LinkWords, has_form: Callable[[str], bool], seconds: float) -> None:
         self.html = ""
+        self.drawn: Future[None] = Future()  # it may be awaited from another thread
         self._traffic = traffic
         self._words = words
         self._has_form = has_form
@@ -45,7 +47,7 @@ class Tab:
             with suppress(Error):  # one that the browser would not have kept
                 await page.context.add_cookies([{"name": name, "value": value, "url": origin_of(request.url)}])
 
-    async def draw(self, page: Page) -> None:
+    async def draw(self, _page: Page) -> None:
         try:
             await self._settle()
             if not self._traffic.sent_to:
@@ -53,8 +55,7 @@ class Tab:
                 self.html = await self._search()
         finally:
             self._traffic.close()
-        # scrapy-playwright goes on to wait for the page's load event, which may never come.
-        await page.goto("about:blank")
+        self.drawn.set_result(None)
 
     async def _search(self) -> str:
         """Return the page once it shows the form. Failing that, as it was at first, with the links that clicks gave."""

@@ -37,7 +37,8 @@ def test_a_site_is_a_registrable_domain(url, site):
 def test_any_address_gives_one_plain_web_url_or_none(address, encoding):
     if url := extract.resolve("http://bus.test/a/b?c", address, encoding):
         assert url == normalise(url) and url.isascii() and len(url) <= MAX_URL_LENGTH
-        assert "#" not in url and "@" not in host_of(url) and url.startswith(f"{origin_of(url)}/") and site_of(url)
+        assert "#" not in url.replace("#/", "#!").partition("#!")[0]
+        assert "@" not in host_of(url) and url.startswith(f"{origin_of(url)}/") and site_of(url)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,11 @@ from pathlib import Path
 
 import pytest
 
+from crawler.links.extract import link_elements
 from crawler.links.model import LinkModel
+from crawler.links.places import Places
+from crawler.links.words import LinkWords
+from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 from tests.webs import BOOK, Reply, form, link, page
 
@@ -106,9 +110,35 @@ def test_a_kind_of_link_that_never_pays_loses_favour():
     assert model.chance(-3, " new +outward ") < 0.5 * model.chance(-3, " new ")
 
 
-@pytest.mark.parametrize("anchor", ["Buses", "Bus tickets", "汽车票", "Fernbus"])
-def test_a_tab_for_another_mode_is_followed_but_not_each_route(web, crawl, found, anchor):
+def test_a_tab_for_another_mode_is_followed_but_not_each_route(web, crawl, found):
     routes = "".join(link(f"/r{number}", f"Bus from Leeds to town {number}") for number in range(5))
-    web.sites["go.test"] = {"/": page(form() + routes + link("/2", anchor)), "/2": page(form("start", "/other"))}
+    for number, anchor in enumerate(["Buses", "Bus tickets", "汽车票", "Fernbus"]):
+        home = page(form() + routes + link("/2", anchor))
+        web.sites[f"go{number}.test"] = {"/": home, "/2": page(form("start", "/other"))}
     crawl()
-    assert web.paths("go.test") == ["/", "/2"] and len(found()) == 2
+    assert all(web.paths(host) == ["/", "/2"] for host in web.sites) and len(found()) == 8
+
+
+def test_every_seeds_frame_or_offer_is_followed_to_the_vendor(web, crawl):
+    ways = ['<iframe src="{}"></iframe>', '<a href="{}">网上购票</a>'] * 4
+    web.sites = {f"s{n}.test": {"/": page(way.format(f"http://vendor.test/?s={n}"))} for n, way in enumerate(ways)}
+    seeds = [f"http://{host}/" for host in web.sites]
+    web.sites["vendor.test"] = {"*": page(form() + BOOK)}
+    crawl("--site-pages", 2, seeds=seeds)
+    assert set(web.paths("vendor.test")) >= {f"/?s={number}" for number in range(8)}
+
+
+@pytest.mark.parametrize(
+    "way",
+    [
+        '<div class="booking-bar"><ul><li><a href="/x">Zork</a></li></ul></div>',
+        '<a href="/x"><i class="icon-ticket"></i></a>',
+        '<a href="/travel">Travel</a> <a href="/x">Zork</a>',
+    ],
+)
+def test_a_link_in_unknown_words_gains_from_its_place(way):
+    home = parse_page(page(dull_links(30) + way))
+    elements = link_elements(home)
+    places = Places(elements, LinkWords(load_topic("ticketing")))
+    early, late, wanted = (places.of(elements[number][1]) for number in (0, 20, -1))
+    assert early.bonus > late.bonus == late.markup == 0 < wanted.bonus + wanted.markup
