@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from scrapy.crawler import Crawler
 
+from crawler.changes.recording import EvidenceRecorder
 from crawler.download.guard import AddressGuard
 from crawler.frontier.frontier import Frontier
 from crawler.frontier.selector import LinkSelector
@@ -21,10 +22,11 @@ from crawler.recording.batch import Batch
 from crawler.recording.forms import FormRecorder
 from crawler.recording.links import LinkRecorder
 from crawler.render.browser import find_browser
+from crawler.results.reading import PageReader
 from crawler.urls import over_http, site_of
 from recognition.topics.folder import load_topic
 from storage import reviews, seeds
-from storage.crawl import absences, leases, link_weights, runs
+from storage.crawl import evidence, leases, link_weights, rechecks, runs
 from storage.crawl.liveness import Liveness
 from storage.database import Database
 from storage.errors import StorageError
@@ -42,7 +44,8 @@ class Crawl:
             weights = link_weights.load_weights(connection, self.run.topic)
             stored = seeds.list_seeds(connection, self.run.topic)
             self.marks = reviews.known_forms(connection, self.run.topic)
-            self.rendered_results = absences.rendered_urls(connection, self.run.topic)
+            self.rendered_results = rechecks.urls_to_render(connection, self.run.topic)
+            observed = evidence.observed_urls(connection, self.run.topic)
         self.options = options = CrawlOptions.parse(self.run.options)
         self.topic = load_topic(self.run.topic, topics)
         self.browser = find_browser() if options.render is Render.AUTO else None
@@ -55,13 +58,16 @@ class Crawl:
 
         model = LinkModel(self.topic, weights)
         self.links = LinkFinder(model, options.order)
+        self.reader = PageReader(database, self.topic, options.method, options.threshold, model.words, self.marks)
+        seed_urls = [seed["url"] for seed in stored]
+        self.evidence = EvidenceRecorder(self.run.topic, self.run.judged_with, options.nightly, seed_urls, observed)
         self.seeds_by_site = Counter(site_of(seed["url"]) for seed in own_seeds)
         selector = LinkSelector(options, self.delays, model.reconsider, self.seeds_by_site)
         worker = leases.Worker(uuid4().hex, self.run.topic, run_id, share, options.workers)
         with database.write() as connection:
             liveness = Liveness(locks())
             self.frontier = Frontier(connection, worker, options, selector, self.delays, liveness, max_depth)
-        recorders = FormRecorder(self.run, model), LinkRecorder(worker, model, options.order)
+        recorders = FormRecorder(self.run, model, self.evidence), LinkRecorder(worker, model, options.order)
         self.batch = Batch(database, self.run, self.frontier, self.delays, *recorders)
         self.open_visits: dict[str, Visit] = {}  # by host: those that have no outcome yet
         self.batch.commit()

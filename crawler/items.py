@@ -5,12 +5,13 @@ from typing import Any
 
 from scrapy.http import Response
 
+from crawler.changes.recording import Judged, Reading
 from crawler.frontier.hosts import Host
 from crawler.urls import origin_of
 from recognition.page import Page
 from storage.crawl.frontier import QueuedPage
 from storage.crawl.links import RECHECK, Kind, Link
-from storage.crawl.sightings import Sighting
+from storage.crawl.results import Form
 from storage.reviews import Doubt
 
 
@@ -31,8 +32,11 @@ class Visit:
     cut_short: bool = False  # what the page lacks is then no evidence
     rendered: bool = False
     # From the pipelines.
-    sightings: list[Sighting] = field(default_factory=list)
-    doubt: Doubt | None = None
+    judged: Judged | None = None
+    sightings: list[Form] = field(default_factory=list)  # its forms, but for those marked as wrong
+    doubts: list[Doubt] = field(default_factory=list)
+    reading: Reading | None = None  # of a working page that a result or an offer may rest on
+    controls_checksum: int | None = None
     sign: str | None = None  # what the page shows in place of a form
     links: list[Link] = field(default_factory=list)
     checksum: int | None = None  # differs when the page has changed

@@ -67,11 +67,13 @@ CRAWL_COMPONENTS: dict[str, dict[str, int | None]] = {
         "crawler.extensions.feeds.ResultsExporter": 0,
     },
     "ITEM_PIPELINES": {
+        "crawler.pipelines.warc.WarcPipeline": 50,
         "crawler.pipelines.forms.FormsPipeline": 100,
         "crawler.pipelines.links.LinksPipeline": 120,
         "crawler.pipelines.notices.NoticesPipeline": 140,
         "crawler.pipelines.render.RenderPipeline": 180,
         "crawler.pipelines.signs.SignsPipeline": 190,
+        "crawler.pipelines.evidence.EvidencePipeline": 190,
         "crawler.pipelines.storage.StoragePipeline": 200,
     },
 }

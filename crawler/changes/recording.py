@@ -18,11 +18,21 @@ from crawler.changes.outline import (
 )
 from crawler.changes.scopes import Scope, SeedScopes, plain_host
 from recognition.urls import lasting_url
+from recognition.verdict import Verdict
 from storage import outcomes
 from storage.crawl import evidence, results
 from storage.crawl.evidence import Lead, Observation, Origin
 from storage.crawl.results import Form
 from storage.database import Connection
+
+
+@dataclass(slots=True)
+class Judged:
+    """A page's verdict, and the forms that count: those that match, or that a person has marked as right."""
+
+    verdict: Verdict
+    forms: list[Form]
+    by_mark: bool = False
 
 
 @dataclass(slots=True)
@@ -64,12 +74,19 @@ class Recorded:
 class EvidenceRecorder:
     """Records the visits of one run."""
 
-    def __init__(self, topic: str, judged_with: str, is_nightly: bool, seeds: Iterable[str]) -> None:
+    def __init__(
+        self, topic: str, judged_with: str, is_nightly: bool, seeds: Iterable[str], observed: Iterable[str] = ()
+    ) -> None:
         self._topic = topic
         self._judged_with = judged_with
         self._is_nightly = is_nightly
         # A seed without a path owns all pages of its host alike, and so tells none of them apart.
-        self.branches = SeedScopes({seed: seed for seed in seeds if Scope.of(seed).path})
+        self._branches = SeedScopes({seed: seed for seed in seeds if Scope.of(seed).path})
+        self.observed = set(observed)  # the pages that have an observation
+
+    def is_watched(self, url: str) -> bool:
+        """Return whether the page has been observed, or is a branch's, whose links within its host may be offers."""
+        return url in self.observed or bool(self._branches.scopes and self._branches.owners(url))
 
     def record(self, connection: Connection, visit: PageVisit, at: datetime, fetches: int | None = None) -> Recorded:
         before = evidence.get_observation(connection, self._topic, visit.url)
@@ -97,6 +114,7 @@ class EvidenceRecorder:
         if recorded.lost_a_form or recorded.lost_leads:
             now.lost_at = at
         evidence.save_observation(connection, self._topic, now, is_new=before is None)
+        self.observed.add(visit.url)
         return recorded
 
     def _compare_leads(
@@ -147,7 +165,7 @@ class EvidenceRecorder:
     def _update_sighting(self, connection: Connection, visit: PageVisit, sighting: Any, form: Form) -> None:
         outline: Outline = form["outline"]
         is_rejudged = visit.judged_otherwise and visit.same_controls
-        values = _sighting_columns(form)
+        values = sighting_columns(form)
         result = sighting.result_id and results.get_result(connection, sighting.result_id)
         if result and result.url == visit.url:
             told = as_now_judged(result.outline, outline) if is_rejudged else result.outline
@@ -167,9 +185,9 @@ class EvidenceRecorder:
         self, connection: Connection, form: Form, origin: Origin, at: datetime, fetches: int | None
     ) -> bool:
         """Return whether the form is new to its host."""
-        twin = find_twin(connection, self._topic, self.branches, form)
+        twin = find_twin(connection, self._topic, self._branches, form)
         result_id = twin.result_id if twin else None
-        values = _sighting_columns(form)
+        values = sighting_columns(form)
         if twin is None and not self._may_have_moved(connection, form):
             result_id = results.add_result(connection, self._topic, form, at).id
             values["form"] = None
@@ -184,7 +202,7 @@ class EvidenceRecorder:
         return results.has_settled_results(connection, self._topic, None if self._is_nightly else form["site"])
 
 
-def _sighting_columns(form: Form) -> dict[str, Any]:
+def sighting_columns(form: Form) -> dict[str, Any]:
     outline = form["outline"]
     checksums = {"shape": shape_of(outline), "variant": variant_of(outline)}
     return checksums | {"outline": outline, "action": form["action"], "form": form}

@@ -4,9 +4,9 @@ from functools import cached_property
 from itertools import islice
 
 from crawler.changes.landmarks import Landmarks
-from crawler.changes.obstacles import obstacle_on
 from crawler.items import Visit
 from crawler.pipelines.base import PagePipeline
+from crawler.results.obstacles import obstacle_on
 from crawler.sites.wording import Wording
 from recognition.page import Page
 from recognition.signs.finding import find_sign, names_a_sign

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from datetime import datetime
 from time import monotonic
 from typing import Any
 
@@ -13,7 +14,6 @@ from crawler.recording.links import LinkRecorder
 from crawler.recording.revisits import page_record
 from storage import outcomes
 from storage.crawl import frontier, runs
-from storage.crawl.sightings import Occasion
 from storage.database import Connection, Database
 from storage.reader.items import record_items
 from storage.schema import now
@@ -76,21 +76,23 @@ class Batch:
         self._empty()
         run = self._frontier.budget.report(connection)
         if visits:
-            self._write_pages(connection, visits, Occasion(now(), self._run.id, run.fetches))
+            self._write_pages(connection, visits, now(), run.fetches)
             linked = self._links.record(connection, visits)
             promoted = self._links.promote(connection)
             self._frontier.take_in(connection, [visit.host for visit in visits], linked, promoted)
         return run
 
-    def _write_pages(self, connection: Connection, visits: list[Visit], occasion: Occasion) -> None:
+    def _write_pages(self, connection: Connection, visits: list[Visit], at: datetime, fetches: int) -> None:
         run = self._run
-        frontier.update_pages(connection, [page_record(visit, occasion.at, run.judged_with) for visit in visits])
+        frontier.update_pages(connection, [page_record(visit, at, run.judged_with) for visit in visits])
         runs.add_outcomes(connection, run.id, Counter(visit.outcome for visit in visits))
+        failed = [visit for visit in visits if visit.outcome not in outcomes.NOT_FAILURES]
+        runs.add_failures(connection, run.id, [(visit.url, visit.host.site.name, visit.outcome) for visit in failed])
         save_signs(connection, {visit.queued.id: visit.sign for visit in visits if _may_change_sign(visit)})
         for visit in visits:
-            self._forms.record(connection, visit, occasion)
+            self._forms.record(connection, visit, at, fetches)
             if visit.notices is not None:
-                record_items(connection, run.topic, visit.host.site.name, visit.url, visit.notices, occasion.at, run.id)
+                record_items(connection, run.topic, visit.host.site.name, visit.url, visit.notices, at, run.id)
 
 
 def _may_change_sign(visit: Visit) -> bool:

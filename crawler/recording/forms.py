@@ -1,53 +1,91 @@
-"""Stores the forms that a visit saw or missed, and teaches the link model which links paid."""
+"""Stores what a visit showed of forms and offers, queues what that calls for, and teaches the link model."""
 
+from datetime import datetime
 from functools import partial
 from typing import Any
 
+from crawler.changes.recording import EvidenceRecorder, PageVisit, Recorded
+from crawler.changes.scopes import plain_host
 from crawler.items import Visit
 from crawler.links.model import LinkModel
 from storage import outcomes, reviews
-from storage.crawl import frontier, leases, sightings
+from storage.crawl import evidence, frontier, leases, offers, rechecks
+from storage.crawl.links import PROMISING, RECHECK, REVISIT, Link
 from storage.database import Connection
+
+_NEW_LEADS_FOLLOWED = 10
 
 
 class FormRecorder:
-    def __init__(self, run: Any, model: LinkModel) -> None:
+    def __init__(self, run: Any, model: LinkModel, recorder: EvidenceRecorder) -> None:
         self._run = run
         self._model = model
+        self._evidence = recorder
 
-    def record(self, connection: Connection, visit: Visit, occasion: sightings.Occasion) -> None:
-        if visit.doubt:
-            reviews.keep_doubt(connection, self._run.topic, visit.doubt)
-        host, page = visit.host, visit.queued
-        if not (visit.sightings or visit.is_recheck):
+    def record(self, connection: Connection, visit: Visit, at: datetime, fetches: int) -> None:
+        recorded = Recorded()
+        if self._is_evidence(visit):
+            recorded = self._evidence.record(connection, self._page_visit(connection, visit), at, fetches)
+        for doubt in visit.doubts:
+            reviews.keep_doubt(connection, self._run.topic, doubt)
+        if not visit.sightings:
             self._learn_from_miss(visit)
-            return
-        place = sightings.Place(self._run.topic, host.site.name, host.name, visit.url)
-        if visit.outcome == outcomes.NOT_MODIFIED and page.matched and page.fetched_at:
-            sightings.record_unchanged(connection, place, page.fetched_at, occasion.at)
-        elif visit.sightings:
-            path = partial(frontier.path_to, connection, page.id)
-            if sightings.record_sightings(connection, place, visit.sightings, occasion, path):
-                self._learn_from_find(connection, visit)
-            self._set_found(connection, visit, True)
         else:
-            self._learn_from_miss(visit)
-        if visit.is_recheck and self._has_lost_a_form(connection, visit, place, occasion):
-            frontier.search_again(connection, host.id, page.id)
-            self._set_found(connection, visit, False)
+            self._set_found(connection, visit, True)
+            if recorded.new_forms:
+                self._learn_from_find(connection, visit)
+        self._follow_up(visit, recorded)
+        self._search_for_lost(connection, visit, recorded)
 
-    def _has_lost_a_form(
-        self, connection: Connection, visit: Visit, place: sightings.Place, occasion: sightings.Occasion
-    ) -> bool:
-        before = visit.queued
-        answered = visit.outcome in (outcomes.OK, outcomes.REDIRECT, *outcomes.REMOVED)
-        # Only a run's first visit starts a search, or two pages could set each other off for ever.
-        if not answered or (before.fetched_at and before.fetched_at >= self._run.started_at):
+    def _is_evidence(self, visit: Visit) -> bool:
+        if visit.is_sitemap:
             return False
-        here = [result for result in sightings.results_on_host(connection, place) if result.url == visit.url]
-        return any(
-            result.status != "gone" and not result.rejected and result.last_seen < occasion.at for result in here
+        if visit.is_seed or visit.queued.priority >= REVISIT or visit.url in self._evidence.observed:
+            return True
+        if visit.reading:
+            return bool(visit.reading.forms or visit.reading.leads) or visit.is_entry
+        return visit.outcome == outcomes.REDIRECT and visit.queued.priority >= PROMISING
+
+    def _page_visit(self, connection: Connection, visit: Visit) -> PageVisit:
+        page = visit.queued
+        was_read = page.digest is not None or page.outcome in outcomes.READ | outcomes.REMOVED
+        if page.controls_checksum is not None:
+            same_controls = page.controls_checksum == visit.controls_checksum
+        else:  # release 0.1.0 read the page, and kept a form only if it matched or came near
+            same_controls = bool(page.matched) or (bool(visit.sightings) and not visit.doubts)
+        path = partial(frontier.path_to, connection, page.id)
+        judged_otherwise = page.judged_with != self._run.judged_with
+        return PageVisit(
+            visit.url, visit.outcome, visit.redirect, visit.reading, was_read, judged_otherwise, same_controls, path
         )
+
+    def _follow_up(self, visit: Visit, recorded: Recorded) -> None:
+        """Where a watched page now leads must be seen in the same run, whatever the budget, to tell what happened."""
+        page = visit.queued
+        if visit.redirect and recorded.had_evidence:
+            visit.links = [link._replace(priority=RECHECK) for link in visit.links]
+        elif not recorded.is_first and (page.priority >= REVISIT or recorded.lost_leads):
+            anchors = {link.url: link.anchor for link in visit.links}
+            for lead in recorded.new_leads[:_NEW_LEADS_FOLLOWED]:
+                place = {"depth": page.depth + 1, "strays": page.strays, "parent_id": page.id}
+                visit.links.append(Link(lead.url, REVISIT, anchor=anchors.get(lead.url, ""), **place))
+
+    def _search_for_lost(self, connection: Connection, visit: Visit, recorded: Recorded) -> None:
+        page, topic = visit.queued, self._run.topic
+        # Only a run's first visit starts a search, or two pages could set each other off for ever.
+        if page.fetched_at and page.fetched_at >= self._run.started_at:
+            return
+        lost = {lead.url for lead in recorded.lost_leads}
+        lost_offers = lost and lost & offers.urls_offered_on(connection, topic, visit.url)
+        if not (recorded.lost_a_form or lost_offers):
+            return
+        host, limit = plain_host(visit.url), rechecks.PAGES_TO_SEARCH_AGAIN
+        likely = [
+            url for lead in lost_offers for url in evidence.pages_leading_to(connection, topic, host, lead, limit)
+        ]
+        rechecks.search_again(connection, visit.host.id, page.id, likely)
+        if recorded.lost_a_form:
+            self._set_found(connection, visit, False)
 
     def _set_found(self, connection: Connection, visit: Visit, found: bool) -> None:
         if visit.host.found != found:

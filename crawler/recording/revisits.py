@@ -9,6 +9,7 @@ from storage.crawl.links import PROMISING
 
 _FIRST_DAYS, _FIRST_DAYS_IF_PROMISING = 14, 2
 _LEAST_DAYS, _MOST_DAYS = 1, 180
+_JUDGED = outcomes.READ | outcomes.REMOVED | outcomes.SUCCESSES  # after a failure, the last judgement stands
 
 
 def page_record(visit: Visit, at: datetime, judged_with: str) -> dict[str, Any]:
@@ -30,8 +31,15 @@ def page_record(visit: Visit, at: datetime, judged_with: str) -> dict[str, Any]:
         "digest": before.digest if visit.checksum is None else visit.checksum,
         "etag": validators and validators.etag,
         "last_modified": validators and validators.last_modified,
-        "judged_with": judged_with,
+        "judged_with": judged_with if outcome in _JUDGED else before.judged_with,
+        "controls_checksum": _controls_checksum(visit),
     }
+
+
+def _controls_checksum(visit: Visit) -> int | None:
+    if visit.outcome in outcomes.REMOVED:
+        return 0  # that of a page without controls
+    return visit.queued.controls_checksum if visit.controls_checksum is None else visit.controls_checksum
 
 
 def _interval_days(visit: Visit) -> float:

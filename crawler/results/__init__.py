@@ -1,1 +1,1 @@
-"""What a page shows of the topic: its forms as they are stored, or what stands in their way."""
+"""Reading a page for its results and offers, in a crawl or outside one."""

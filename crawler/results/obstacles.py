@@ -1,18 +1,25 @@
-"""Pages that are sent with status 200 in place of the real one: a captcha, a maintenance notice, or nothing."""
+"""Tell a working page of a site from one that is sent with status 200 in its place.
+
+The main test needs no words: a page that has neither the site's title nor its links stands in for it. Words only name
+the cause, and catch a notice or an error that is shown inside the site's usual frame.
+"""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
 
-from lxml import etree
-
+from crawler.changes.landmarks import Landmarks, checksum, landmarks_of, texts_of
 from recognition.page import Page
 from storage import outcomes
 
-# Such a page is short and leads nowhere. A real page may well announce maintenance or have a captcha in its login box.
+# A real page may well announce maintenance or have a captcha in its login box. One that stands alone is short.
 _SHORT_TEXT, _FEW_LINKS = 1000, 8
-_SHORT_MESSAGE = 400  # characters outside the links, footer and all
-_SHOWN = "//text()[not(parent::script|parent::style|parent::title|ancestor::noscript)]"
-_SHOWN_TEXT = etree.XPath(_SHOWN, smart_strings=False)
-_UNLINKED_TEXT = etree.XPath(f"{_SHOWN}[not(ancestor::a)]", smart_strings=False)
+_SHORT_MESSAGE = 500  # characters that the page did not have before, outside its links
+_TINY_TEXT = 200
+_LINK_TAGS = ("a", "area", "frame", "iframe")
+_LINKS_OF_A_SITE = 2  # a bare page links to the home page at most
+_TITLE_PARTS = re.compile(r"\s[-–—:·»>]\s|[|｜_—–]|(?<=[^\x00-\x7f])-")
 _CHALLENGE = re.compile(
     r"captcha|are you (?:a )?(?:human|robot)|(?:you are|you're) (?:a )?human|not a robot|just a moment"
     r"|checking your browser|security check|(?:human|browser|bot) verification|unusual traffic|access denied"
@@ -41,30 +48,114 @@ _MAINTENANCE = re.compile(
 )
 # Among a site's menus the mere word will not do: a fleet has its maintenance too.
 _OUT_OF_SERVICE = re.compile(
-    r"temporarily (?:unavailable|down|offline)|try again later|(?:under|undergoing|down for|scheduled) maintenance"
-    r"|(?:正在|系[统統])(?:[维維][护護]|升[级級])|(?:[维維][护護]|升[级級])中|稍[后後候]再[试試]"
+    r"temporarily (?:unavailable|down|offline)|try again (?:later|in|shortly)|is (?:too )?busy"
+    r"|(?:under|undergoing|down for|scheduled) maintenance"
+    r"|(?:正在|系[统統])(?:[维維][护護]|升[级級])|(?:[维維][护護]|升[级級])中|稍[后後候][再重][试試]|繁忙"
     r"|メンテナンス中|점검 ?중|временно недоступ|wartungsarbeiten"
     r"|en maintenance|en mantenimiento|em manutenção|in manutenzione",
     re.IGNORECASE,
 )
+_OUT_OF_HOURS = re.compile(
+    r"(?:outside|out of) (?:of )?(?:our |the )?(?:\w{1,12} )?hours|closed (?:for the night|overnight|between|until \d)"
+    r"|(?:online|sales?|booking)\b.{0,40}\b(?:available|open|closed)\b.{0,20}\b(?:from|between|at) \d"
+    r"|[非不].{0,4}(?:售票|[购購]票|服[务務]|[营營][业業]|[开開]放)[时時][间間段]|[网網].{0,3}[售购購]票[时時][间間].{0,6}\d"
+    r"|時間外|(?:운영|이용|서비스) ?시간이 아|außerhalb der|fuera de(?:l)? horario|fora do horário|en dehors des h",
+    re.IGNORECASE,
+)
+_ERROR = re.compile(
+    r"an? (?:\w{1,12} )?error (?:has )?occurred|something went wrong|(?:server|database|internal|system) error"
+    r"|error establishing|(?:could not|unable to|failed to|cannot|can't) (?:connect|load)"
+    r"|出[错錯]|(?:系[统統]|服[务務]器?|程序|[数數][据據][库庫]).{0,4}(?:[错錯][误誤]|[异異]常|故障|失[败敗])|加[载載]失[败敗]"
+    r"|エラーが発生|오류가 발생|произошла ошибка|fehler (?:ist )?aufgetreten|erreur (?:est survenue|s'est produite)"
+    r"|(?:ha ocurrido|se ha producido|ocurrió) un error|ocorreu um erro|verificato un errore",
+    re.IGNORECASE,
+)
+# Programs report their faults in English, whatever the site's language.
+_STACK_TRACE = re.compile(
+    r"(?:Fatal|Parse) error\b|Uncaught |Traceback \(most recent|Stack ?[Tt]race|SQLSTATE|\bORA-\d{5}|\.php on line"
+    r"|[a-z]Exception\b|Server Error in|应用程序中的服务器错误|Whitelabel Error|Microsoft (?:OLE DB|VBScript|JET)"
+)
+_SERVERS_OWN_PAGE = re.compile(
+    r"welcome to (?:nginx|openresty|tengine|centos|xampp|jboss|wildfly|caddy)|apache2? .{0,20}(?:default|test) page"
+    r"|test page for|^apache tomcat|^iis(?:\d| windows)|^it works|^index of /|^phpinfo|default (?:web ?site )?page"
+    r"|account (?:has been )?suspended|site not found|没有找到站点|站点创建成功",
+    re.IGNORECASE,
+)
+_NOT_FOUND = re.compile(
+    r"^\W{0,3}(?:error )?404\b|(?:page|url)\b.{0,40}(?:not (?:be )?found|n[o']t exist|no longer exists)|^not found"
+    r"|(?:can't|cannot|couldn't|could not) find (?:the|that|this) page"
+    r"|(?:[页頁]面|[网網][页頁]|[内內]容).{0,8}(?:不存在|未找到|找不到|[没沒]有找到|已被?[删刪]除)|(?:找不到|未找到).{0,8}[页頁]"
+    r"|見つかりません|찾을 수 없|не найдена|nicht gefunden|introuvable|non trouvée|no encontrada|não encontrada"
+    r"|non trovata|niet gevonden|nie znaleziono|bulunamadı|không tìm thấy|tidak ditemukan",
+    re.IGNORECASE,
+)
 
 
-def obstacle_on(page: Page) -> str | None:
-    """The outcome that the page amounts to, or None if it is a real one."""
-    text = shown_text(page)
-    links = sum(1 for _ in page.root.iter("a", "area", "frame", "iframe"))
+def obstacle_on(page: Page, url: str, known: Sequence[Landmarks] = ()) -> str | None:
+    """Return the outcome that the page amounts to, or None if it is a working page of its site.
+
+    `known` are the landmarks of working pages of its host: first of all, those that the page itself had.
+    """
+    if named := named_obstacle(page, known):
+        return named
+    text = "".join(islice(texts_of(page), _TINY_TEXT))
+    if not text and next(page.root.iter(*_LINK_TAGS), None) is None:
+        return outcomes.EMPTY
+    is_tiny = len(text) < _TINY_TEXT and page.root.find(".//input") is None
+    now = landmarks_of(page, url, with_texts=False)
+    return None if _has_the_title(now, known) or _has_links(now, known, is_tiny) else outcomes.STAND_IN
+
+
+def named_obstacle(page: Page, known: Sequence[Landmarks] = ()) -> str | None:
+    """Return the outcome that the page's own words name, if any."""
+    texts = list(texts_of(page))
+    usual = {text for landmarks in known for text in landmarks.texts}
+    text, news = " ".join(texts), " ".join(text for text in texts if checksum(text) not in usual)
+    links = sum(1 for _ in page.root.iter(*_LINK_TAGS))
     stands_alone = len(text) < _SHORT_TEXT and links <= _FEW_LINKS
-    # In the site's usual frame of menus, only the headline tells.
-    headline = " ".join([page.title, *("".join(map(str, h1.itertext())) for h1 in page.root.iter("h1"))])
-    said = f"{page.title} {text}" if stands_alone else headline if len(text) < 3 * _SHORT_TEXT else ""
+    headlines = _new_headlines(page, known, usual)
+    message = news if len(news) < _SHORT_MESSAGE else ""
+    # In the site's usual frame of menus, only a headline is read for single words.
+    said = " ".join([*headlines, news] if stands_alone else headlines if len(news) < 3 * _SHORT_TEXT else [])
     asks_to_sign_in = page.root.find(".//input[@type='password']") is not None
     if not asks_to_sign_in and (_CHALLENGE.search(said) or (stands_alone and _CHALLENGE_MARKUP.search(page.html))):
         return outcomes.CAPTCHA
-    message = " ".join(" ".join(_UNLINKED_TEXT(page.root)).split())
-    if _MAINTENANCE.search(said) or (len(message) < _SHORT_MESSAGE and _OUT_OF_SERVICE.search(message)):
+    if _STACK_TRACE.search(news) or any(map(_SERVERS_OWN_PAGE.search, headlines)):
+        return outcomes.STAND_IN
+    if any(map(_NOT_FOUND.search, [*headlines, message])):
+        return outcomes.NOT_FOUND
+    if _MAINTENANCE.search(said) or _OUT_OF_SERVICE.search(message):
         return outcomes.MAINTENANCE
-    return None if text or links else outcomes.EMPTY
+    if _OUT_OF_HOURS.search(message) or any(map(_ERROR.search, [*headlines, message])):
+        return outcomes.STAND_IN
+    # Old sites refuse a visitor with a message box, and then send them back.
+    return outcomes.STAND_IN if not text and not links and "alert(" in page.html else None
 
 
-def shown_text(page: Page) -> str:
-    return " ".join(" ".join(_SHOWN_TEXT(page.root)).split())
+def _new_headlines(page: Page, known: Sequence[Landmarks], usual: set[int]) -> list[str]:
+    headlines = [" ".join(next(h1.itertext(), "").split()) for h1 in page.root.iter("h1")][:5]
+    if all(page.title != landmarks.title for landmarks in known):
+        headlines.append(page.title)
+    return [headline[:_TINY_TEXT] for headline in headlines if checksum(headline) not in usual]
+
+
+def _has_the_title(now: Landmarks, known: Sequence[Landmarks]) -> bool:
+    titles = {landmarks.title for landmarks in known} - {""}
+    if any(title in now.title for title in titles):
+        return True
+    # Of "Tickets | Valley Lines", the part that several pages share is the site's name.
+    uses = Counter(part for title in titles for part in _parts_of(title))
+    parts = _parts_of(now.title)
+    return any(uses[part] >= (1 if len(parts) > 1 else 2) for part in parts)
+
+
+def _parts_of(title: str) -> set[str]:
+    return {part.strip() for part in _TITLE_PARTS.split(title)} - {""}
+
+
+def _has_links(now: Landmarks, known: Sequence[Landmarks], is_tiny: bool) -> bool:
+    """A redesign has other links than before, but it has some."""
+    if len(now.links) >= _LINKS_OF_A_SITE:
+        return True
+    usual = {link for landmarks in known for link in landmarks.links}
+    return not usual.isdisjoint(now.links) and (len(usual) <= _LINKS_OF_A_SITE or not is_tiny)

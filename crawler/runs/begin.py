@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
+from importlib.metadata import version
 
 from crawler.download.proxies import Proxies
 from crawler.home import learned_topics
 from crawler.options import CrawlOptions, Render
 from crawler.render.browser import find_browser
+from crawler.results.marks import refresh_marks
 from crawler.seeds.files import SeedList, read_seeds
 from crawler.seeds.remembering import remember
 from crawler.seeds.search import SETUP, SearchError, provider_from_environment, search_seeds
@@ -17,7 +19,7 @@ from recognition.errors import InputError
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
 from storage import seeds
-from storage.crawl import absences, frontier, links, runs
+from storage.crawl import frontier, links, rechecks, results, runs
 from storage.crawl.links import RECHECK, REVISIT, Kind, Link
 from storage.database import Connection, Database
 from storage.schema import now
@@ -74,20 +76,21 @@ def _search(start: Start, tell: Callable[[str], None]) -> None:
 
 def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> int:
     options, topic = start.options, start.topic
-    judged_with = f"{topic.version} {options.method} {options.threshold}"
+    judged_with = f"{topic.version} {options.method} {options.threshold} {version('formscout')}"
     with database.write() as connection:
         _store_seeds(connection, start, tell)
         if runs.last_judged_with(connection, topic.name) not in (None, judged_with):
             frontier.requeue_judged_otherwise(connection, topic.name, judged_with)
+            refresh_marks(connection, topic)
         frontier.requeue_due(connection, topic.name, now() + _NIGHT_SLACK * options.nightly)
         if start.browser:
             frontier.requeue_needing_browser(connection, topic.name)
-        absences.distrust_validators(connection, topic.name)
+        runs.forget_old_failures(connection, topic.name)
         _queue_seeds(connection, topic.name, REVISIT if options.nightly else _SEED_PRIORITY)
         if options.nightly:
             frontier.revisit_home_pages(connection, topic.name)
-            rechecks = [Link(url, RECHECK, depth=1) for url in absences.result_urls(connection, topic.name)]
-            links.add_again(connection, _with_hosts(connection, topic.name, rechecks))
+            watched = [Link(url, RECHECK, depth=1) for url in rechecks.urls_to_recheck(connection, topic.name)]
+            links.add_again(connection, _with_hosts(connection, topic.name, watched))
         links.offer_waiting_sites(connection, topic.name)
         return runs.create_run(
             connection, topic.name, "nightly" if options.nightly else "crawl", asdict(options), judged_with
@@ -103,7 +106,7 @@ def _store_seeds(connection: Connection, start: Start, tell: Callable[[str], Non
     if any(seed["origin"] == Origin.USER for seed in stored):
         for url in (seed["url"] for seed in stored if seed["origin"] == Origin.STARTER):
             seeds.remove_seed(connection, name, url, site_of(url))
-    if stored or start.searches or absences.result_urls(connection, name):
+    if stored or start.searches or results.result_urls(connection, name):
         return
     file = start.topic.seeds_file
     if not file.is_file():

@@ -1,18 +1,20 @@
-"""Ending a run: results that were not seen are judged, and the run is closed and reported."""
+"""Ending a run: its evidence is settled into events, and the run is closed and reported."""
 
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from crawler.changes.settle import settle
 from crawler.frontier.reasons import Reason
 from crawler.runs.begin import Start
 from crawler.runs.work import Ending
 from crawler.sites.verdicts import judge_sites
 from crawler.urls import site_of
 from storage import outcomes, seeds
-from storage.crawl import absences, frontier, leases, runs
+from storage.crawl import frontier, leases, results, runs
 from storage.database import Connection, Database
-from storage.queries.changes import ChangeFilter, changes_of_run, stream_changes
+from storage.queries.changes import changes_of_run
+from storage.schema import now
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Report:
     outcomes: dict[str, int]
     changes: list[dict[str, Any]]
     statuses: dict[str, int]  # of all the topic's results
+    unsettled: int  # results that a run which was cut short has listed, and the next will tell of
     closed_sites: int  # that had pages left, and were put off to a later run
     others_at_work: bool
     has_browser: bool
@@ -38,19 +41,19 @@ def end_run(database: Database, run_id: int, start: Start, ending: Ending) -> Re
     with database.write() as connection:
         run, counts = runs.get_run(connection, run_id), runs.outcome_counts(connection, run_id)
         reason = ending.reason
-        if reason not in (Reason.FAILED, Reason.INTERRUPTED):
-            absences.settle_absences(connection, run, counts_as_night=start.options.nightly)
-            if _reached_nothing(connection, start, counts):
-                reason = Reason.UNREACHABLE
+        is_complete = reason not in runs.CUT_SHORT
+        if is_complete and _reached_nothing(connection, start, counts):
+            reason = Reason.UNREACHABLE
+        settle(connection, run.topic, run_id, now(), is_complete, was_offline=reason == Reason.UNREACHABLE)
         runs.close_run(connection, run_id, reason, ending.error or start.search_error)
         judge_sites(connection, start.topic)
         run = runs.get_run(connection, run_id)
-        statuses = absences.status_counts(connection, run.topic)
+        statuses = results.status_counts(connection, run.topic)
+        unsettled = results.count_unsettled(connection, run.topic)
         closed = leases.count_closed_sites(connection, run_id)
         others = any(w.topic == run.topic and w.run_id != run_id and w.busy for w in leases.list_workers(connection))
-    night = ChangeFilter(topic=run.topic)  # with the runs that this one goes on from
-    changes = list(stream_changes(database, night))[::-1] if start.options.nightly else changes_of_run(database, run_id)
-    return Report(run, counts, changes, statuses, closed, others, bool(start.browser))
+    changes = changes_of_run(database, run_id)
+    return Report(run, counts, changes, statuses, unsettled, closed, others, bool(start.browser))
 
 
 def _reached_nothing(connection: Connection, start: Start, counts: dict[str, int]) -> bool:

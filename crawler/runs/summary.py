@@ -7,6 +7,7 @@ from crawler.options import CrawlOptions
 from crawler.render.browser import INSTALL_HINT
 from crawler.runs.end import Report
 from storage import outcomes
+from storage.events import Code
 
 _CAUSES_NAMED = 5
 _GO_ON = "Run the same command to go on."
@@ -22,7 +23,9 @@ def summary_lines(report: Report) -> Iterator[str]:
     rendered = f", rendered {run.renders:,}" if run.renders else ""
     yield f"Fetched {count(run.fetches, 'page')}{rendered} in {_span(seconds)}. {found(report)}"
     if failures := _failures(report):
-        yield f"Not read: {failures}."
+        yield f"Not read: {failures}. `formscout runs --failures` lists them."
+    if forbidden := report.outcomes.get(outcomes.ROBOTS):
+        yield f"robots.txt forbids {count(forbidden, 'page')}."
     if waiting := report.outcomes.get(outcomes.NEEDS_BROWSER):
         remedy = "raise --max-renders" if report.has_browser else INSTALL_HINT
         remedy = "use --render auto" if run.options["render"] == "never" else remedy
@@ -34,7 +37,10 @@ def summary_lines(report: Report) -> Iterator[str]:
 
 def found(report: Report) -> str:
     changes, statuses = report.change_counts, report.statuses
-    told = [count(changes["new"], "new form")]
+    new_offers = sum(change["code"] == Code.OFFER_ADDED for change in report.changes)
+    told = [count(changes["new"] - new_offers + report.unsettled, "new form")]
+    if new_offers:
+        told.append(count(new_offers, "new offer"))
     told += [f"{changes[kind]:,} {kind}" for kind in ("changed", "gone", "back") if changes[kind]]
     unreachable = statuses.get("unreachable", 0)
     total = count(statuses.get("live", 0) + unreachable, "result")
@@ -47,11 +53,11 @@ def count(number: int, noun: str) -> str:
 
 def _failures(report: Report) -> str:
     failed = [
-        (cause, pages) for cause, pages in report.outcomes.items() if cause not in outcomes.READ | outcomes.SUCCESSES
+        (cause, pages) for cause, pages in report.outcomes.items() if cause not in outcomes.READ | outcomes.NOT_FAILURES
     ]
     named = [f"{pages:,} {cause}" for cause, pages in failed[:_CAUSES_NAMED]]
     rest = sum(pages for _, pages in failed[_CAUSES_NAMED:])
-    return ", ".join([*named, f"{rest:,} other (see `formscout runs`)"] if rest else named)
+    return ", ".join([*named, f"{rest:,} other"] if rest else named)
 
 
 def _why_stopped(report: Report) -> str:

@@ -10,16 +10,15 @@ from crawler.options import CrawlOptions
 from crawler.runs.end import Report
 from crawler.runs.run import Run
 from crawler.runs.shares import crawl_in_children, crawl_in_rounds
-from crawler.runs.summary import found, summary_lines
 from crawler.runs.work import Ending, crawl_share
 from formscout.output.exporting import check_export, export_results
 from formscout.output.notify import check_targets, notify
 from formscout.output.progress import showing_progress
 from formscout.output.terminal import tell
 from recognition.errors import InputError
+from storage.database import Database
 from storage.errors import BadDatabaseUrl, StorageError
 
-_CHANGES_IN_A_NOTICE = 20
 _INTERRUPTED = 130
 _SHARES_IF_UNKNOWN = 4  # no worker has answered, but some may be starting
 
@@ -48,14 +47,14 @@ def run_job(job: Job) -> int:
         if job.notify and not isinstance(error, BadDatabaseUrl):
             _send(job, "Formscout: the run failed", str(error))
         raise
-    if job.notify and (report.failed or report.changes):
-        _send(job, f"Formscout: {'the run failed' if report.failed else found(report)}", _notice(report))
     return _INTERRUPTED if report.run.reason == Reason.INTERRUPTED else int(report.failed)
 
 
 def _run(job: Job) -> Report:
     with Run(job.options, job.seeds, job.searches, tell) as run:
         report = run.end(_crawl(job, run))
+        if job.notify:  # before the export, which takes a while and may fail: the events are told only once
+            _send_report(job, run.database, report)
         if job.export:
             export_results(run.database, job.export, run.start.topic.name)
     return report
@@ -79,9 +78,11 @@ def _crawl(job: Job, run: Run) -> Ending:
         return crawl_share(database, run_id, 0, learned_topics())
 
 
-def _notice(report: Report) -> str:
-    listed = [f"{change['kind']}: {change['url']}" for change in report.changes[:_CHANGES_IN_A_NOTICE]]
-    return "\n".join([*summary_lines(report), *filter(None, [report.run.error]), *listed])
+def _send_report(job: Job, database: Database, report: Report) -> None:
+    from formscout.output.message import message_after  # it loads the digest, which most runs do not need
+
+    if message := message_after(database, report):
+        _send(job, *message)
 
 
 def _send(job: Job, title: str, body: str) -> None:

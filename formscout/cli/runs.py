@@ -2,10 +2,11 @@ from typing import Annotated
 
 import typer
 
-from crawler.home import database_url
+from crawler.home import database_url, locks
 from formscout.cli import new_app
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable
+from storage.crawl.liveness import Liveness
 from storage.database import Database
 from storage.queries.changes import KINDS
 from storage.queries.paging import Row, Window
@@ -31,7 +32,7 @@ def runs(
     if failures:
         _print_failures(database, page_of_runs(database, topic, Window(limit or 1)).rows, style)
         return
-    rows = page_of_runs(database, topic, Window(limit or _ALL)).rows
+    rows = page_of_runs(database, topic, Window(limit or _ALL), Liveness(locks())).rows
     if style is Format.TABLE:
         rows = [_in_words(run) for run in rows]
     print_rows(rows, COLUMNS, style, _BRIEF, _NO_RUNS, ("seconds", "topic"))

@@ -8,8 +8,7 @@ from contextlib import contextmanager, suppress
 from formscout.output.terminal import printable
 from storage.database import Database
 from storage.errors import StorageError
-from storage.queries.changes import changes_of_run
-from storage.queries.runs import get_run
+from storage.queries.runs import found_since, get_run
 
 _REFRESH_SECONDS = 0.5
 
@@ -37,13 +36,12 @@ def _watch(database_url: str, run_id: int, done: threading.Event) -> None:
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     progress = Progress(*columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
     with progress, suppress(StorageError):  # the crawl itself reports a lost database
-        task, database, shown = progress.add_task("starting"), Database(database_url), 0
+        task, database = progress.add_task("starting"), Database(database_url)
+        shown = last_id = 0
         while not done.wait(_REFRESH_SECONDS) and (run := get_run(database, run_id)):
+            for find in found_since(database, run["topic"], run["started_at"], last_id):
+                console.print(printable(f"found {find['url']}  {find['title']}"), no_wrap=True, overflow="ellipsis")
+                shown, last_id = shown + 1, find["id"]
             rate = run["fetches"] / max(run["seconds"], 1)
-            told = f"{run['fetches']:,} pages ({rate:.1f}/s), {run['new']:,} new forms, {run['failed']:,} not read"
+            told = f"{run['fetches']:,} pages ({rate:.1f}/s), {shown:,} new forms, {run['failed']:,} not read"
             progress.update(task, description=told, completed=run["fetches"], total=run["max_pages"])
-            if run["new"] > shown:
-                finds = [change for change in changes_of_run(database, run_id) if change["kind"] == "new"]
-                for find in finds[shown:]:
-                    console.print(printable(f"found {find['url']}  {find['title']}"), no_wrap=True, overflow="ellipsis")
-                shown = len(finds)

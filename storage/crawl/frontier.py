@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, bindparam, case, func, or_, select, update
 
 from storage import outcomes
-from storage.crawl.links import RECHECK, REVISIT, Kind
+from storage.crawl.links import REVISIT, Kind
 from storage.database import Connection
 from storage.schema import hosts, pages, sites
-
-_PAGES_TO_SEARCH_AGAIN = 20
 
 
 class QueuedPage(NamedTuple):
@@ -37,6 +35,7 @@ class QueuedPage(NamedTuple):
     etag: str | None
     last_modified: str | None
     judged_with: str | None
+    controls_checksum: int | None
     parent_url: str | None
 
 
@@ -104,19 +103,6 @@ def has_read_any(connection: Connection, topic: str, site_names: Collection[str]
     read = select(pages.c.id).where(pages.c.host_id == hosts.c.id, pages.c.outcome.in_(outcomes.READ)).exists()
     query = select(sites.c.name).join(hosts).where(sites.c.topic == topic, read)
     return any(name in site_names for name in connection.scalars(query))
-
-
-def search_again(connection: Connection, host_id: int, lost_at: int) -> None:
-    """A form has left the page `lost_at`: revisit its host's pages that are likeliest to have it or link to it."""
-    rank = case((pages.c.matched, 2), (pages.c.depth == 0, 1), else_=0)
-    read = pages.c.host_id == host_id, pages.c.id != lost_at, pages.c.outcome.in_([outcomes.OK, outcomes.NOT_MODIFIED])
-    likeliest = (
-        select(pages.c.id).where(*read).order_by(rank.desc(), pages.c.prior.desc()).limit(_PAGES_TO_SEARCH_AGAIN)
-    )
-    parent = select(pages.c.parent_id).where(pages.c.id == lost_at)
-    ids = {*connection.scalars(likeliest), connection.scalar(parent)} - {None}
-    again = update(pages).where(pages.c.id.in_(ids), pages.c.host_id == host_id)
-    connection.execute(again.values(priority=RECHECK, due_at=None, etag=None, last_modified=None))
 
 
 def revisit_home_pages(connection: Connection, topic: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import ColumnElement, bindparam, delete, insert, select
 
 from storage.crawl.results import GONE
 from storage.database import Connection, upsert
@@ -40,8 +40,12 @@ def seed_dates(connection: Connection, topic: str) -> dict[str, datetime]:
 
 
 def drop_offers_without_seed(connection: Connection, topic: str) -> None:
-    has_seed = select(seeds.c.url).where(seeds.c.topic == topic, seeds.c.url == offers.c.seed).exists()
-    connection.execute(delete(offers).where(offers.c.topic == topic, ~has_seed))
+    connection.execute(delete(offers).where(offers.c.topic == topic, ~_has_seed(topic)))
+
+
+def _has_seed(topic: str) -> ColumnElement[bool]:
+    seed = select(seeds.c.url).where(seeds.c.topic == topic, seeds.c.url == offers.c.seed)
+    return (offers.c.topic == topic) & seed.exists()
 
 
 def all_offers(connection: Connection, topic: str) -> Iterator[Offer]:
@@ -60,11 +64,11 @@ def save_offers(connection: Connection, topic: str, changed: Sequence[Offer]) ->
 
 
 def route_urls(connection: Connection, topic: str) -> set[str]:
-    """Return the pages on the way to each offer. Of one that is gone, only the seed's own page is still watched."""
-    query = select(offers.c.route, offers.c.status).join(results).where(offers.c.topic == topic, ~results.c.rejected)
+    """Return the pages on the way to each offer, from its seed on. Of a gone one, only the seed's own page."""
+    query = select(*offers.c["seed", "route", "status"]).join(results).where(_has_seed(topic), ~results.c.rejected)
     urls = set()
-    for route, status in connection.execute(query):
-        urls.update(route[:1] if status == GONE else route)
+    for seed, route, status in connection.execute(query):
+        urls.update(route[:1] if status == GONE else [seed, *route])
     return urls
 
 

@@ -6,11 +6,30 @@ from datetime import datetime
 from sqlalchemy import case, select, update
 
 from storage import outcomes
+from storage.crawl import evidence, offers, results
 from storage.crawl.links import RECHECK, REVISIT
 from storage.database import Connection
 from storage.schema import hosts, pages, sites
 
 PAGES_TO_SEARCH_AGAIN = 20
+
+
+def urls_to_recheck(connection: Connection, topic: str) -> list[str]:
+    return sorted({*results.result_urls(connection, topic), *offers.route_urls(connection, topic)})
+
+
+def urls_to_render(connection: Connection, topic: str) -> set[str]:
+    """Return the pages where only a browser has seen a result, or a step on the way to one."""
+    rendered = evidence.rendered_urls(connection, topic)
+    if rendered:
+        rendered &= offers.route_urls(connection, topic)
+    return rendered | results.rendered_result_urls(connection, topic)
+
+
+def forget_validators(connection: Connection, host: str, url: str) -> None:
+    """A reply of 304 would vouch for a form that no crawl has seen on the page."""
+    page = pages.c.host_id.in_(select(hosts.c.id).where(hosts.c.name == host)), pages.c.url == url
+    connection.execute(update(pages).where(*page).values(etag=None, last_modified=None))
 
 
 def still_queued(connection: Connection, topic: str) -> dict[str, datetime | None]:

@@ -1,11 +1,12 @@
 """Writing results and their events."""
 
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, func, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from storage.database import Connection
 from storage.events import KIND_OF, Code, in_words
@@ -46,6 +47,13 @@ class Event:
     fetches: int | None = None
 
 
+class KeptMark(NamedTuple):
+    host: str
+    fingerprint: str
+    url: str
+    html: str
+
+
 _STATE = ("settled", "status", "cause", "last_seen", "unreachable_since", "unreachable_nights", "unreachable_on")
 _UPDATE = update(results).where(results.c.id == bindparam("result"))
 _GET = select(*results.c["id", "topic", "url", "host", "fingerprint", "outline"]).where(
@@ -81,6 +89,15 @@ def result_urls(connection: Connection, topic: str) -> list[str]:
     return list(connection.scalars(select(results.c.url).where(*watched).distinct()))
 
 
+def rendered_result_urls(connection: Connection, topic: str) -> set[str]:
+    return set(connection.scalars(select(results.c.url).where(results.c.topic == topic, results.c.rendered)))
+
+
+def count_unsettled(connection: Connection, topic: str) -> int:
+    unsettled = select(func.count()).where(results.c.topic == topic, ~results.c.settled, ~results.c.rejected)
+    return connection.execute(unsettled).scalar_one()
+
+
 def status_counts(connection: Connection, topic: str) -> dict[str, int]:
     query = select(results.c.status, func.count()).where(results.c.topic == topic, ~results.c.rejected)
     return dict(connection.execute(query.group_by(results.c.status)).all())
@@ -101,11 +118,30 @@ def add_result(connection: Connection, topic: str, form: Form, seen_at: datetime
 def describe_result(connection: Connection, result: Any, form: Form) -> None:
     """Replace what is stored of the form, or the part of it that is given. `result` is from `get_result`."""
     connection.execute(_UPDATE, _columns(form) | {"result": result.id})
-    old_key = {"topic": result.topic, "host": result.host, "fingerprint": result.fingerprint}
-    new_key = {name: form.get(name, value) for name, value in old_key.items()}
-    # A mark is kept by host and fingerprint, and follows its result.
-    if new_key != old_key and connection.scalar(select(reviews.c.id).filter_by(**new_key)) is None:
-        connection.execute(update(reviews).filter_by(**old_key).where(reviews.c.has_form.is_not(None)).values(new_key))
+    key = form.get("host", result.host), form.get("fingerprint", result.fingerprint)
+    if key != (result.host, result.fingerprint):
+        move_mark(connection, result.topic, (result.host, result.fingerprint), key)
+
+
+def move_mark(connection: Connection, topic: str, old_key: tuple[str, str], new_key: tuple[str, str]) -> None:
+    """A mark is kept by its form's host and fingerprint, and follows the form when those change."""
+    old, new = ({"topic": topic, "host": host, "fingerprint": form} for host, form in (old_key, new_key))
+    is_marked = reviews.c.has_form.is_not(None)
+    old_mark, new_mark = (
+        connection.scalar(select(reviews.c.id).filter_by(**key).where(is_marked)) for key in (old, new)
+    )
+    if old_mark and not new_mark:
+        connection.execute(delete(reviews).filter_by(**new))
+        connection.execute(update(reviews).where(reviews.c.id == old_mark).values(new))
+
+
+def marks_without_result(connection: Connection, topic: str) -> Iterator[KeptMark]:
+    has_result = select(results.c.id).filter_by(topic=topic, host=reviews.c.host, fingerprint=reviews.c.fingerprint)
+    marked = select(reviews.c.id).where(reviews.c.topic == topic, reviews.c.has_form.is_not(None), ~has_result.exists())
+    for number in connection.scalars(marked).all():
+        row = connection.execute(select(*reviews.c[KeptMark._fields]).where(reviews.c.id == number)).first()
+        if row and row.html:
+            yield KeptMark(row.host, row.fingerprint, row.url, zlib.decompress(row.html).decode())
 
 
 def _columns(form: Form) -> dict[str, Any]:

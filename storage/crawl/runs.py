@@ -41,12 +41,11 @@ def last_settled_at(connection: Connection, topic: str) -> datetime | None:
     return ended_at
 
 
-def add_failures(connection: Connection, run_id: int, rows: Sequence[Mapping[str, str]]) -> None:
-    """Each row has `url`, `site` and `cause`."""
+def add_failures(connection: Connection, run_id: int, failed: Sequence[tuple[str, str, str]]) -> None:
+    """Each is a URL, its site and the cause."""
+    rows = [{"run_id": run_id, "url": url, "site": site, "cause": cause} for url, site, cause in failed]
     if rows:
-        connection.execute(
-            upsert(connection, failures).on_conflict_do_nothing(), [{**row, "run_id": run_id} for row in rows]
-        )
+        connection.execute(upsert(connection, failures).on_conflict_do_nothing(), rows)
 
 
 def forget_old_failures(connection: Connection, topic: str) -> None:

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime
+from types import SimpleNamespace
 from typing import Any
 
 from sqlalchemy import Select, Text, cast, func, select
 
+from storage.crawl.liveness import SILENCE_MEANS_DEATH, Liveness, run_name
 from storage.database import Connection, Database
 from storage.outcomes import NOT_FAILURES
 from storage.queries.changes import KINDS, REPORTED
 from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page
 from storage.queries.results import stream_rows
-from storage.schema import events, failures, now, run_outcomes, runs
+from storage.schema import events, failures, now, results, run_outcomes, runs
 
 COLUMNS = (
     *("id", "topic", "kind", "started_at", "ended_at", "seconds", "fetches", "renders"),
@@ -20,20 +22,20 @@ COLUMNS = (
 )
 FAILURE_COLUMNS = ("url", "site", "cause")
 RUNNING, KILLED = "running", "killed"
-_SILENT_FOR = timedelta(minutes=1)  # a run that lives says so every few seconds
 _PLOT_POINTS = 200
 _LATEST_FIRST = Order(runs.c.started_at, runs.c.id, read_moment, descending=True)
 _BY_URL = Order(failures.c.url, failures.c.id, str, descending=False)
 
 
-def page_of_runs(database: Database, topic: str | None, window: Window) -> Page:
+def page_of_runs(database: Database, topic: str | None, window: Window, liveness: Liveness | None = None) -> Page:
+    """With `liveness`, a run that was killed on this machine shows as such at once."""
     query: Select[Any] = select(runs).where(runs.c.topic == topic) if topic else select(runs)
     with database.read() as connection:
         page = read_page(connection, query, _LATEST_FIRST, window)
-        return replace(page, rows=_summaries(connection, page.rows))
+        return replace(page, rows=_summaries(connection, page.rows, liveness))
 
 
-def get_run(database: Database, run_id: int) -> Row | None:
+def get_run(database: Database, run_id: int, liveness: Liveness | None = None) -> Row | None:
     """With `finds`: pairs of fetches made and new results found by then."""
     if not is_id(run_id):
         return None
@@ -42,7 +44,15 @@ def get_run(database: Database, run_id: int) -> Row | None:
         if run is None:
             return None
         more = {"max_pages": run["options"].get("max_pages"), "finds": _finds(connection, run_id)}
-        return _summaries(connection, [dict(run)])[0] | more
+        return _summaries(connection, [dict(run)], liveness)[0] | more
+
+
+def found_since(database: Database, topic: str, since: datetime, after_id: int) -> list[Row]:
+    """Return the `id`, `url` and `title` of what a run has listed so far. Its events come only when it ends."""
+    query = select(*results.c["id", "url", "title"]).where(results.c.id > after_id, results.c.first_seen >= since)
+    return list(
+        stream_rows(database, query.where(results.c.topic == topic, ~results.c.rejected).order_by(results.c.id))
+    )
 
 
 def page_of_failures(database: Database, run_id: int, window: Window) -> Page:
@@ -57,7 +67,7 @@ def stream_failures(database: Database, run_id: int) -> Iterator[Row]:
     return stream_rows(database, query.order_by(*_BY_URL.clauses()))
 
 
-def _summaries(connection: Connection, listed: list[Row]) -> list[Row]:
+def _summaries(connection: Connection, listed: list[Row], liveness: Liveness | None) -> list[Row]:
     ids = [run["id"] for run in listed]
     kinds = select(events.c.run_id, events.c.kind, func.count()).where(events.c.run_id.in_(ids), REPORTED)
     counted = connection.execute(kinds.group_by(events.c.run_id, events.c.kind))
@@ -72,16 +82,24 @@ def _summaries(connection: Connection, listed: list[Row]) -> list[Row]:
     summaries = []
     for run in listed:
         row = run | {kind: counts.get((run["id"], kind), 0) for kind in KINDS}
-        row |= {"failed": sum(causes[run["id"]].values()), "failures": causes[run["id"]], "reason": _reason(run)}
+        row |= {
+            "failed": sum(causes[run["id"]].values()),
+            "failures": causes[run["id"]],
+            "reason": _reason(run, liveness),
+        }
         row["seconds"] = round(((run["ended_at"] or run["alive_at"]) - run["started_at"]).total_seconds())
         summaries.append({name: row[name] for name in COLUMNS})
     return summaries
 
 
-def _reason(run: Row) -> str:
+def _reason(run: Row, liveness: Liveness | None) -> str:
     if run["ended_at"]:
         return str(run["reason"])
-    return RUNNING if now() - run["alive_at"] < _SILENT_FOR else KILLED
+    if liveness:
+        is_alive = liveness.is_alive(run_name(SimpleNamespace(**run)), run["alive_at"])
+    else:
+        is_alive = now() - run["alive_at"] < SILENCE_MEANS_DEATH
+    return RUNNING if is_alive else KILLED
 
 
 def _finds(connection: Connection, run_id: int) -> list[tuple[int, int]]:

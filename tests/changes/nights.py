@@ -7,10 +7,10 @@ from functools import cache
 
 from sqlalchemy import insert, select, update
 
-from crawler.changes.reading import PageReader, controls_checksum
 from crawler.changes.recording import EvidenceRecorder, PageVisit
 from crawler.changes.settle import settle
 from crawler.links.words import LinkWords
+from crawler.results.reading import PageReader, controls_checksum
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 from recognition.verdict import Method

@@ -1,7 +1,7 @@
 import pytest
 
 from crawler.changes.landmarks import landmarks_of
-from crawler.changes.obstacles import obstacle_on
+from crawler.results.obstacles import obstacle_on
 from recognition.page import parse_page
 from tests.changes.nights import box
 

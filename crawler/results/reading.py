@@ -1,17 +1,16 @@
 """Read a page for what results and offers rest on: its forms, its leads and its landmarks."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 from zlib import crc32
 
 from crawler.changes.landmarks import Landmarks, landmarks_of
-from crawler.changes.obstacles import obstacle_on
 from crawler.changes.outline import Outline, differences, field_names, outline_of
-from crawler.changes.recording import Reading
+from crawler.changes.recording import Judged, Reading
 from crawler.changes.scopes import plain_host
 from crawler.links.offers import is_still_linked, offered_links
 from crawler.links.words import LinkWords
+from crawler.results.obstacles import obstacle_on
 from crawler.urls import host_of, site_of
 from recognition.forms.tokens import GENERATED
 from recognition.judge import judge
@@ -53,15 +52,6 @@ def controls_checksum(page: Page) -> int:
     controls = list(page.root.iter("input", "select", "textarea"))[:_MAX_CONTROLS]
     names = " ".join([control.get("name", "?")[:60] for control in controls if control.get("type") != "hidden"])
     return crc32(GENERATED.sub("*", names.lower()).encode(errors="replace"))
-
-
-@dataclass(slots=True)
-class Judged:
-    """A page's verdict, and the forms that count: those that match, or that a person has marked as right."""
-
-    verdict: Verdict
-    forms: list[Form]
-    by_mark: bool = False
 
 
 class PageReader:

@@ -1,0 +1,53 @@
+"""What the notification after a run says."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from crawler.runs.end import Report
+from crawler.runs.summary import count, found, summary_lines
+from formscout.digest.notification import top_notices
+from storage.database import Database
+from storage.queries.changes import last_starts, long_outages_of_run
+
+_EVENTS_LISTED = 20
+_SEEDS_NAMED = 3
+_LONGEST_DETAIL = 300
+_MOST_URGENT_FIRST = ("gone", "changed", "back", "new")
+
+
+class Message(NamedTuple):
+    title: str
+    body: str
+
+
+def message_after(database: Database, report: Report) -> Message | None:
+    """Return None after a quiet run."""
+    run = report.run
+    since = last_starts(database, run.topic)[run.topic] if run.kind == "nightly" else run.started_at
+    outages, notices = long_outages_of_run(database, run.id), top_notices(database, run.topic, since)
+    if report.failed:
+        title = "the run failed"
+    elif report.changes:
+        title = found(report)
+    elif outages:
+        title = f"{count(len(outages), 'form')} out of reach"
+    elif notices:
+        title = "new notices"
+    else:
+        return None
+    changes = sorted(report.changes, key=lambda change: _MOST_URGENT_FIRST.index(change["kind"]))
+    parts = [_listed(changes), _listed(outages), notices, [*summary_lines(report), *filter(None, [run.error])]]
+    return Message(f"Formscout: {title}", "\n\n".join(filter(None, map("\n".join, parts))))
+
+
+def _listed(events: list[dict[str, Any]]) -> Iterator[str]:
+    for event in events[:_EVENTS_LISTED]:
+        yield f"{event['kind']}: {event['url']}"
+        if event["detail"]:
+            yield f"  {event['detail'][:_LONGEST_DETAIL]}"
+        seeds = event["seeds"]
+        if seeds and seeds != [event["url"]]:
+            more = f" and {len(seeds) - _SEEDS_NAMED:,} more" if len(seeds) > _SEEDS_NAMED else ""
+            yield f"  concerns {', '.join(seeds[:_SEEDS_NAMED])}{more}"
+    if len(events) > _EVENTS_LISTED:
+        yield f"And {len(events) - _EVENTS_LISTED:,} more."

@@ -1,0 +1,87 @@
+"""A database that release 0.1.0 made is upgraded whole, and its next night tells only what has changed."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from sqlalchemy import create_engine, text
+
+from storage.database import Database
+from storage.migrations import migrate
+from tests.changes import first_release
+from tests.changes.nights import box, page
+from tests.webs import serving
+
+KEPT = {
+    "results": "id, url, status, rejected, score",
+    "events": "id, result_id, run_id, kind, url, detail",
+    "reviews": "id, url, has_form",
+}
+
+
+@pytest.fixture
+def old(database_url, home):
+    """Fill the database, and give the rows that must be kept."""
+    home.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(home / "formscout.db")) as source:
+        source.executescript(first_release.DUMP.read_text("utf-8"))
+        if database_url.startswith("postgres"):
+            copy_to_postgres(source, database_url)
+        return {
+            table: source.execute(f"SELECT {columns} FROM {table} ORDER BY id").fetchall()
+            for table, columns in KEPT.items()
+        }
+
+
+def copy_to_postgres(source, url):
+    engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
+    with engine.begin() as connection:
+        migrate(connection, "0004")
+        for table in ("seeds", "runs", "run_outcomes", "sites", "hosts", "pages", "results", "events", "reviews"):
+            rows = source.execute(f"SELECT * FROM {table}")
+            names = [column[0] for column in rows.description]
+            with connection.connection.cursor().copy(f"COPY {table} ({', '.join(names)}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+            if "id" in names:
+                connection.execute(
+                    text(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}")
+                )
+    engine.dispose()
+
+
+def test_ids_history_and_marks_are_kept_and_results_gain_details_without_an_event(
+    old, database_url, formscout, monkeypatch
+):
+    def rows(query):
+        with closing(Database(database_url)) as database, database.read() as connection:
+            return [tuple(row) for row in connection.execute(text(query))]
+
+    assert {table: rows(f"SELECT {columns} FROM {table} ORDER BY id") for table, columns in KEPT.items()} == old
+    assert set(rows("SELECT code FROM events")) == {
+        (code,) for code in ("found", "form_changed", "moved", "unreachable", "page_removed")
+    }
+    assert ("http://moved.test/", "http://moved.test/buy") in rows("SELECT seed, url FROM offers")
+
+    with serving() as web:
+        for name in ("http_proxy", "https_proxy"):
+            monkeypatch.setenv(name, f"http://{web.address}")
+        web.sites = first_release.sites(night=3)
+        web.sites["later.test"]["/book"] = page(box("http://vendor.test/search"))
+        formscout("nightly", "--delay=0", "--render=never")
+    changes = map(json.loads, formscout("changes", "--format=jsonl").stdout.splitlines())
+    assert [(one["detail"], one["seeds"]) for one in changes] == [
+        ("action host: later.test → vendor.test", ["http://later.test/"])
+    ]
+    now = rows("SELECT id, url, status FROM forms ORDER BY id")
+    assert now[:-1] == [
+        (id, url, status.replace("unreachable", "live")) for id, url, status, wrong, _ in old["results"] if not wrong
+    ]
+    assert now[-1][1].startswith("http://group.test/"), "that release took two branches for one"
+    assert rows("SELECT url FROM results WHERE description IS NULL AND NOT rejected") == [("http://gone.test/book",)]
+    assert rows("SELECT seed, relation FROM offers WHERE url LIKE '%vendor%'") == [("http://station.test/", "frame")]
+    assert rows("SELECT id, url, has_form FROM reviews WHERE has_form IS NOT NULL ORDER BY id") == [
+        review for review in old["reviews"] if review[2] is not None
+    ]
+    assert rows("SELECT count(*) FROM reviews WHERE url LIKE '%doubtful%'") == [(2,)], "a marked form was asked again"
