@@ -1,5 +1,6 @@
 """What Formscout says that a form sends, against what Chromium sends to a server on loopback."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from formscout import recognise
 from formscout.output.curl import curl_command
 from recognition.forms.filling import fill
 from recognition.forms.request import request_for
+from tests.classifying.archives import archive, reply
 from tests.needs import need
 
 FIELDS = '<p>始发站<input name="a" id="a"><p>终点站<input name="b"><p>乘车日期<input name="c" value="2027-01-02">'
@@ -94,3 +96,22 @@ def test_the_curl_command_sends_what_chromium_sends(server):
             subprocess.run(command, shell=True, check=True, capture_output=True)
             by_chromium, by_curl = received.get(timeout=60), received.get(timeout=60)
             assert by_curl == by_chromium, body
+
+
+def test_a_saved_result_is_shown_and_written_as_a_request(formscout, tmp_path):
+    token = '<input type="hidden" name="token" value="9f">'
+    pages = [
+        reply("http://bus.test/a/", in_gbk(f'<form action="q" method="post">{FIELDS}{token}{GO}</form>')),
+        reply("http://app.test/", in_gbk(f"<div>{FIELDS}{GO}</div>")),
+    ]
+    (tmp_path / "pages.warc.gz").write_bytes(archive(pages))
+    row = json.loads(formscout("classify", "pages.warc.gz", "--save", "--format", "jsonl").stdout.splitlines()[0])
+    shown = json.loads(formscout("show", "1", "--format", "jsonl").stdout)
+    assert row["parameters"] == shown["parameters"] == [["a", ""], ["b", ""], ["c", "2027-01-02"], ["token", "9f"]]
+    assert row["controls"] == shown["controls"]
+    assert re.search(r"fetch fresh +token", formscout("show", "1").stdout)
+    done = formscout("request", "1", "destination=杭州", "date=2027/2/3")
+    assert done.stdout.startswith("curl --globoff http://bus.test/a/q ")
+    assert "'a=&b=%BA%BC%D6%DD&c=2027-02-03&token=9f&go=%B0%E0%B4%CE%B2%E9%D1%AF'" in done.stdout
+    assert done.stderr.endswith("send its cookies along: token\n")
+    assert "a script submits this form" in formscout("request", "app.test", status=2).stderr
