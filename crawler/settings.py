@@ -39,6 +39,12 @@ CRAWL_SETTINGS = {
     "SCHEDULER": "crawler.scheduler.FrontierScheduler",
     "DOWNLOADER": "crawler.downloader.PoliteDownloader",
     "DOWNLOAD_HANDLERS_BY_NAME": {"render": "crawler.render.handler.RenderHandler"},
+    "DOWNLOAD_HANDLERS_BASE": {},  # no file:, data: or ftp:, whatever a page links to
+    "DOWNLOAD_FAIL_ON_DATALOSS": False,  # browsers show what arrived
+    "RETRY_EXCEPTIONS": [
+        f"scrapy.exceptions.{name}Error"
+        for name in ("CannotResolveHost", "DownloadConnectionRefused", "DownloadFailed", "DownloadTimeout")
+    ],
     "RESPONSE_MAX_ACTIVE_SIZE": 0,  # the scheduler lets in no more than the CPU can take
     "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",  # `formscout runs --failures` lists them
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
@@ -65,6 +71,9 @@ CRAWL_COMPONENTS: dict[str, dict[str, int | None]] = {
     "EXTENSIONS": {
         "scrapy.extensions.feedexport.FeedExporter": None,
         "crawler.extensions.feeds.ResultsExporter": 0,
+        # These are off in any case, and to load them takes time and memory.
+        "scrapy.extensions.telnet.TelnetConsole": None,
+        "scrapy.extensions.remote_control.RemoteControl": None,
     },
     "ITEM_PIPELINES": {
         "crawler.pipelines.warc.WarcPipeline": 50,

@@ -50,7 +50,7 @@ class FormSpider(Spider):
         if visit.is_sitemap:
             meta |= {"download_maxsize": MAX_SITEMAP_BYTES, "truncate": True}
         else:
-            meta |= {"html_only": True, "download_fail_on_dataloss": False}
+            meta["html_only"] = True
         if visit.may_fall_back_to_http:
             meta["may_fall_back"] = True
         headers = self._conditions(visit) | self._referer(visit)

@@ -2,10 +2,11 @@
 
 import asyncio
 import sys
+from collections.abc import Coroutine
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import pycurl
 from cachetools import LRUCache
@@ -19,16 +20,24 @@ from crawler.download.resolver import Resolver
 from crawler.download.transfer import Route, Transfer
 from storage import outcomes
 
-# Windows can watch only 512 sockets, and macOS opens 256 files by default.
-_CONNECTIONS_KEPT = 1000 if sys.platform == "linux" else 64
+# Beside those in use. By default a process may open 1,024 files on Linux and 256 on macOS; Windows watches 512 sockets.
+_CONNECTIONS_KEPT = 600 if sys.platform == "linux" else 64
 _IDLE_SECONDS = 5
+_T = TypeVar("_T")
 _MAX_CERTIFICATE_BYTES = 2**17
+
+
+def run_blocking(work: Coroutine[Any, Any, _T]) -> _T:
+    """Like asyncio.run, whose loop on Windows cannot watch libcurl's sockets."""
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        return runner.run(work)
 
 
 class HttpClient:
     """Use it within one event loop, and close it. `pause` is the wait before a server is asked the same again."""
 
     def __init__(self, *, verify: bool = True, use_proxies: bool = True, pause: float = 0) -> None:
+        tls.allow_old_handshakes()
         self.resolver = Resolver()
         # The issuers that servers leave out of their chains, as PEM, by host and port.
         self.issuers: LRUCache[tuple[str, int], bytes] = LRUCache(1000)

@@ -105,9 +105,9 @@ class Delays:
 
     def note_failed_request(self, name: str, outcome: str, seconds_taken: float, retry_after: float) -> None:
         host = self._host(name)
-        host.lost_seconds += seconds_taken + retry_after
+        host.lost_seconds += seconds_taken
         self.pause(name, retry_after)
-        if retry_after > LONGEST_WAIT:
+        if retry_after and host.lost_seconds + retry_after > LONGEST_WAIT:
             host.given_up = outcome
 
     def is_worth_retrying(self, name: str, retry_times: int) -> bool:
@@ -116,9 +116,9 @@ class Delays:
 
     def back_off(self, name: str, retries: int) -> None:
         """Pause before the retry with this number, counted from 1."""
-        seconds = _BACK_OFF[min(retries, len(_BACK_OFF)) - 1]
-        self._host(name).lost_seconds += seconds
-        self.pause(name, seconds)
+        host = self._host(name)
+        self.pause(name, _BACK_OFF[min(retries, len(_BACK_OFF)) - 1])
+        host.lost_seconds += host.rested_at - self._clock()
 
     def note_outcome(self, name: str, outcome: str) -> None:
         """Give up a host whose pages keep failing."""

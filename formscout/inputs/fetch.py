@@ -6,7 +6,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from ada_url import normalize_url
 
-from crawler.download.client import HttpClient
+from crawler.download.client import HttpClient, run_blocking
 from crawler.download.cookies import Cookies
 from crawler.download.failures import FetchFailed
 from crawler.download.guard import AddressGuard
@@ -41,7 +41,7 @@ def check_url(typed: str) -> str:
 
 def fetch(typed: str) -> Source:
     try:
-        return asyncio.run(asyncio.wait_for(_follow(typed), MAX_SECONDS))
+        return run_blocking(asyncio.wait_for(_follow(typed), MAX_SECONDS))
     except UnreadablePage as error:
         failure = error
     except (FetchFailed, TimeoutError) as error:

@@ -274,3 +274,15 @@ def test_old_ciphers_are_spoken(serve, certificates, monkeypatch, cipher):
     context.maximum_version = ssl.TLSVersion.TLSv1_2
     context.set_ciphers(cipher)
     assert fetch(serve(reply(), context).url).body == PAGE
+
+
+def test_a_server_from_before_secure_renegotiation_is_not_refused(serve):
+    """Its hello has no extensions. A client that refuses it answers with an alert, and any other waits for more."""
+    hello = b"\3\3" + bytes(32) + b"\0" + b"\x00\x2f" + b"\0"
+    handshake = b"\2" + len(hello).to_bytes(3) + hello
+
+    def greet(connection):
+        connection.recv(65536)
+        connection.sendall(b"\x16\3\3" + len(handshake).to_bytes(2) + handshake)
+
+    assert fetch(serve(b"", greet=greet).url.replace("http", "https"), timeout=1) == "timeout"

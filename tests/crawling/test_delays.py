@@ -69,6 +69,16 @@ def test_a_long_retry_after_gives_the_host_up_and_keeps_nobody_waiting():
     assert delays.ready_at("bus.test") <= Clock.now and delays.rest_left("bus.test") == 3600
 
 
+def test_a_shorter_retry_after_is_waited_out_once():
+    delays = Delays(1, clock=Clock())
+    delays.note_failed_request("bus.test", "http_429", 0.1, retry_after=45)
+    assert delays.is_worth_retrying("bus.test", 2)
+    delays.back_off("bus.test", 1)
+    assert delays.ready_at("bus.test") == Clock.now + 45
+    delays.note_failed_request("bus.test", "http_429", 0.1, retry_after=45)
+    assert delays.given_up("bus.test") == "http_429"
+
+
 def test_five_failed_pages_in_a_row_give_a_host_up():
     delays = Delays(1)
     for outcome in [*["timeout"] * 4, "http_404", *["timeout"] * 4]:

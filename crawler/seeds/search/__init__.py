@@ -4,6 +4,7 @@ import asyncio
 import os
 from contextlib import aclosing
 
+from crawler.download.client import run_blocking
 from crawler.options import seconds
 from crawler.seeds.search.pacing import Pacer
 from crawler.seeds.search.qianfan import ENDPOINT, Qianfan
@@ -59,7 +60,7 @@ def search_seeds(provider: Provider, query: str) -> list[Seed]:
         raise InputError("a search needs words to search for")
     urls: dict[str, None] = {}
     try:
-        asyncio.run(_collect(provider, query, urls))
+        run_blocking(_collect(provider, query, urls))
     except SearchError as error:
         if not urls:  # hits from the pages before a failure are as good as any
             raise SearchError(f"{provider.name} could not search for {query!r}: {error}") from None
