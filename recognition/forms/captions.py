@@ -172,8 +172,9 @@ class Captions:
         if label.tag == "label" and label not in self._controls.spans:
             text = text_of(label)
         elif 2 < len(span) < _WIDEST_ROW and (text := _plain_text_after(cell)):
-            # Other text may as well stand between the fields, so every one must have its own.
-            if not all(_plain_text_after(self._controls.cell(fields[place])) for place in span):
+            # Other text may as well stand between the fields, so every one but a date must have its own.
+            unexplained = [fields[place] for place in span if fields[place].kind != "date"]
+            if not all(_plain_text_after(self._controls.cell(one)) for one in unexplained):
                 return ""
         else:
             return ""

@@ -7,7 +7,7 @@ from itertools import islice, pairwise, takewhile
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import CHOICES, WIDGET, Control
-from recognition.forms.groups import MAX_FIELDS, Group, distance, find_groups, group_of, hides, wraps_the_page
+from recognition.forms.groups import MAX_FIELDS, Group, distance, find_groups, group_of, hides, is_hidden, wraps_the_page
 from recognition.forms.surroundings import has_swap
 from recognition.forms.widgets import can_be_clicked
 from recognition.matching.gate import fields_to_read
@@ -46,10 +46,27 @@ def candidates(reading: Reading, with_care: bool = True) -> list[Candidate]:
     for roles in anchored:
         if _is_plain_pair(reading, roles) or used.isdisjoint(roles.values()):
             group = _group_around(reading, list(roles.values()), pairs - set(roles.values()))
-            if len(roles := _with_other_roles(reading, group, roles)) > 1:
-                found.append(Candidate(group, roles, reading))
+            all_roles = _with_other_roles(reading, group, roles)
+            if len(all_roles) > 1 or any(reading.names_subject(button) for button in group.buttons[:1]):
+                found.append(Candidate(group, all_roles, reading))
             used.update(group.fields)
-    return sorted(found, key=lambda candidate: candidate.group.fields[0].place)
+    found.sort(key=lambda candidate: candidate.group.fields[0].place)
+    return [_with_shared_fields(one, following) for one, following in pairwise(found)] + found[-1:]
+
+
+def _with_shared_fields(one: Candidate, following: Candidate) -> Candidate:
+    """Tabs for single and return journeys may each have their own anchors, and share the fields after them."""
+    reading, anchors = one.reading, one.reading.topic.anchors
+    has_only_anchors = list(one.roles.values()) == one.group.fields and len(one.roles) == len(anchors)
+    if not has_only_anchors or following.group.fields[0].place != one.group.fields[-1].place + 1:
+        return one
+    copies = [following.roles.get(role) for role in anchors]
+    if [copy and reading.label(copy) for copy in copies] != [reading.label(field) for field in one.group.fields]:
+        return one
+    if following.group.form is not one.group.form or is_hidden(one.core()):
+        return one
+    shared = [field for field in following.group.fields if field not in copies]
+    return Candidate(group_of(reading.controls, None, one.group.fields + shared), following.roles | one.roles, reading)
 
 
 def any_groups(reading: Reading) -> list[Candidate]:
@@ -242,7 +259,10 @@ def _neighbours(reading: Reading, anchors: list[Control], foreign: set[Control])
         ):
             break
         if field.kind not in CHOICES and not reading.has_any_role(field):
-            break
+            # One stray field, such as a coupon's, does not part the anchors from their date.
+            is_incomplete = len(anchors) > 1 and not _has_more_roles(reading, fields[start:stop], [])
+            if not (is_incomplete and _has_more_roles(reading, fields[stop + 1 : stop + 2], [])):
+                break
         stop += 1
     return fields[start:stop]
 
@@ -262,6 +282,8 @@ def _with_other_roles(reading: Reading, group: Group, anchors: Roles) -> Roles:
         roles[role] = _typed_after(anchor, role, anchors, reading) or _first_of_lists(
             anchor, {field.place: field for field in as_fit}
         )
+    if len(roles) == 2:
+        roles |= _opener_of_pop_up(reading, roles)
     for role in reading.topic.roles:
         if role in roles or (anchors and role in reading.topic.anchors):
             continue
@@ -272,6 +294,18 @@ def _with_other_roles(reading: Reading, group: Group, anchors: Roles) -> Roles:
             fittest = max(fitting, key=lambda pair: pair[0])[1]
             roles[role] = _first_of_lists(fittest, {field.place: field for _, field in fitting})
     return {role: roles[role] for role in reading.topic.roles if role in roles}
+
+
+def _opener_of_pop_up(reading: Reading, anchors: Roles) -> Roles:
+    """Where each anchor is followed by its own pop-up, the two that stand closest are a pop-up's and an opener."""
+    (first, one), (second, other) = anchors.items()
+    fields = reading.controls.fields
+    if other.place != one.place + 1 or not 0 < one.place < len(fields) - 2:
+        return {}
+    before, after = fields[one.place - 1], fields[other.place + 1]
+    is_doubled = reading.fitness(before, first) >= 2 * FIT and reading.fitness(after, second) >= 2 * FIT
+    is_like_the_other = before.kind == other.kind != "select" and before.form is other.form
+    return {first: before} if is_doubled and is_like_the_other and not is_hidden(before.element) else {}
 
 
 def _typed_after(anchor: Control, role: str, anchors: Roles, reading: Reading) -> Control | None:

@@ -21,16 +21,12 @@ _LONGEST_DATE = 30
 
 def buttons_suggest_widgets(reading: Reading) -> bool:
     """Whether one of the first buttons or radio buttons names the subject, or searches by a date."""
-    controls, topic = reading.controls, reading.topic
+    controls = reading.controls
     radios = [field for field in controls.fields if field.kind == "radio"]
-    for control in controls.buttons[:_BUTTONS_READ] + radios[:_BUTTONS_READ]:
-        element = control.element
-        cues = topic.vocabulary.cues(
-            (element.get("value") or text_of(element, 1) or element.get("aria-label", ""))[:40]
-        )
-        if not topic.subject.isdisjoint(cues) or ("search" in cues and _follows_a_date(control, reading)):
-            return True
-    return False
+    return any(
+        reading.names_subject(control) or ("search" in reading.button_cues(control) and _follows_a_date(control, reading))
+        for control in controls.buttons[:_BUTTONS_READ] + radios[:_BUTTONS_READ]
+    )
 
 
 def _follows_a_date(button: Control, reading: Reading) -> bool:

@@ -15,11 +15,14 @@ _ROLE_ZONES = ("has", "role", "anchor", "field", "fields", "choice", "label", "n
 SHAPES = {
     "template": "its tag tree is like a template's",
     "crowded": "it has many fields without a role",
+    "extra": "it has text fields without a role",
+    "preceded": "another text field comes before its chief ones",
     "widgets": "its chief fields are drawn with other tags",
     "inert": "nothing shows that its values can be changed",
     "swap": "a button swaps its chief fields",
     "reversed": "its chief fields come in reverse order",
     "fixed": "its chief fields cannot be typed in",
+    "button": "it has a button",
     "menu": "it stands in a menu or a footer",
 }
 PLACES = {

@@ -15,7 +15,7 @@ from recognition.structure import edge_similarity, outline
 from recognition.topics.topic import Topic
 
 _OFTEN = 3  # mentions that make a cue a subject of the page
-_MANY_FIELDS = 8
+_SEVERAL, _MANY_FIELDS = 3, 8
 _TRUSTED = 0.5
 # How many votes a cue in each zone has on what the form is about. The whole page's text has `_PAGE_VOTES`.
 _VOTES = {"button": 8, "anchor": 8, "markup": 6, "field": 3, "form": 3, "heading": 3, "title": 4}
@@ -94,15 +94,19 @@ class Measured:
         group, roles = self.candidate.group, self.candidate.roles
         others = sum(field.kind not in CHOICES and field not in roles.values() for field in group.fields)
         anchors = [roles[role] for role in self.topic.anchors if role in roles]
+        typed = [field for field in group.fields if field.kind in ("text", "number") and field not in roles.values()]
         widgets = [field.element for field in anchors if field.kind == WIDGET]
         return {
             "shape:template": self.likeness,
             "shape:crowded": min(max(others - 3, 0) / _MANY_FIELDS, 1),
+            "shape:extra": min(len(typed) / _SEVERAL, 1) if anchors else 0,
+            "shape:preceded": bool(anchors and typed) and typed[0].place < anchors[0].place,
             "shape:widgets": len(widgets) / len(anchors) if widgets else 0,
             "shape:inert": len(widgets) == len(anchors) > 0 and not any(map(can_be_clicked, widgets)),
             "shape:swap": len(anchors) == 2 and has_swap(anchors[0], anchors[1], self.candidate.reading.controls),
             "shape:reversed": len(anchors) == 2 and anchors[0].place > anchors[1].place,
             "shape:fixed": len(anchors) == 2 and all(map(_is_fixed, anchors)),
+            "shape:button": bool(self.zones["button"]),
             "shape:menu": is_in_menu(group),
         }
 

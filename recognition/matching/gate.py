@@ -8,6 +8,7 @@ from recognition.matching.reading import FIT, Reading, text_fitness
 from recognition.topics.topic import Topic
 
 _UNUSED_KINDS = CHOICES | {"password", "email", "textarea", "file", "tel", "url", "range"}
+_BUTTONS_READ = 30
 
 
 def fields_to_read(reading: Reading, with_care: bool) -> list[Control]:
@@ -16,7 +17,12 @@ def fields_to_read(reading: Reading, with_care: bool) -> list[Control]:
     if len(fields) > 1 and not with_care:
         fields = _outside_letters(fields, reading.controls.fields)
         fields = [field for field in fields if not _is_named_otherwise(field, reading.topic)]
-    return _in_company(fields)
+    kept = set(_in_company(fields))
+    if with_care:
+        # A station's own timetable search asks for nothing but the destination.
+        before_subject = {button.place - 1 for button in reading.controls.buttons[:_BUTTONS_READ] if reading.names_subject(button)}
+        kept.update(field for field in fields if field.place in before_subject)
+    return [field for field in fields if field in kept]
 
 
 def _outside_letters(fields: list[Control], all_fields: list[Control]) -> list[Control]:

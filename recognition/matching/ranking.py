@@ -50,12 +50,20 @@ def _missing_widgets(scored: list[Scored], reading: Reading, context: PageContex
         is_worth_it = is_likely or context.deserves_care or reading.has_seen_subject()
         return widgets_for(reading, topic.roles, root, is_likely) if is_worth_it else {}
     best = scored[0].measured.candidate
-    if scored[0].score < topic.threshold or not best.roles.keys() >= set(topic.anchors):
+    if scored[0].score < topic.threshold or not _has_its_anchors(scored[0]):
         return widgets_for(reading, topic.roles, root)
     if best.roles.keys() >= set(topic.roles[:_CHIEF_ROLES]):
         return {}
     around = [best.group.root, *islice(best.group.root.iterancestors(), 4)][-1]
     return widgets_for(reading, [role for role in topic.roles if role not in best.roles], around)
+
+
+def _has_its_anchors(scored: Scored) -> bool:
+    """Both, and unless the form is a clear match, plainly named."""
+    candidate, anchors = scored.measured.candidate, scored.measured.topic.anchors
+    if scored.score >= _CLEAR:
+        return candidate.roles.keys() >= set(anchors)
+    return candidate.count_plain_anchors() == len(anchors)
 
 
 def _score_fully(reading: Reading, context: PageContext) -> list[Scored]:

@@ -17,7 +17,7 @@ from recognition.forms.captions import (
     wordings,
 )
 from recognition.forms.controls import CHOICES, Control, Controls
-from recognition.forms.texts import tidy
+from recognition.forms.texts import text_of, tidy
 from recognition.topics.topic import Topic
 
 Cues = dict[str, float]  # each with the trust of the best caption that has it
@@ -96,6 +96,14 @@ class Reading:
 
     def has_any_role(self, field: Control) -> bool:
         return any(self.fitness(field, role) >= FIT for role in self.topic.roles)
+
+    def button_cues(self, button: Control) -> frozenset[str]:
+        element = button.element
+        text = element.get("value") or text_of(element, 1) or element.get("aria-label", "")
+        return self.topic.vocabulary.cues(text[:40])
+
+    def names_subject(self, button: Control) -> bool:
+        return not self.topic.subject.isdisjoint(self.button_cues(button))
 
     def has_seen_subject(self) -> bool:
         """Whether a field that was read fits a role and names the topic's subject."""
