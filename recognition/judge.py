@@ -8,8 +8,7 @@ from lxml.etree import _Element as Element
 from recognition.errors import InputError
 from recognition.forms.controls import Controls
 from recognition.forms.description import Describer, Meaning
-from recognition.forms.identity import Locator, fingerprint, method_of, sending_traits, traits_of
-from recognition.forms.tokens import SpamTraps
+from recognition.forms.identity import Locator, action_path, fingerprint, method_of, sending_traits, traits_of
 from recognition.language import declared_language, language_of
 from recognition.matching.candidates import MAX_CANDIDATES, any_groups
 from recognition.matching.evidence import in_words
@@ -35,7 +34,8 @@ def judge(page: Page, topic: Topic, method: Method = Method.FULL, threshold: flo
         return Verdict(False, 0.0, threshold, declared_language(page), [], None)
     locator = Locator(page.root)
     describer = Describer(page)
-    forms = _distinct([_match(page, one, locator, describer) for one in scored[:_MAX_FORMS] if one.score >= threshold])
+    matches = _distinct(page, [one for one in scored[:_MAX_FORMS] if one.score >= threshold])
+    forms = [_match(page, one, locator, describer) for one in matches]
     best = forms[0] if forms else _form_verdict(page, scored[0], locator)
     labels = [field["label"] or "" for field in best.fields.values()]
     language = language_of(page, labels) if forms or best.score > DOUBTFUL else declared_language(page)
@@ -56,8 +56,9 @@ def _score_structure(page: Page, topic: Topic, method: Method) -> list[Scored]:
         scores = [(SIMILARITIES[method](template.tree, tree), template.name) for template in topic.templates]
         return max(scores, default=(0.0, None))
 
-    context = PageContext(page, topic)
-    groups = any_groups(Reading(Controls(page.root), topic))[:MAX_CANDIDATES]
+    reading = Reading(Controls(page.root), topic)
+    context = PageContext(page, reading)
+    groups = any_groups(reading)[:MAX_CANDIDATES]
     ranked = sorted(((*nearest(one.group.root), one) for one in groups), key=lambda entry: -entry[0])[:_MAX_FORMS]
     return [Scored(Measured(group, context), score, {}, name, method) for score, name, group in ranked]
 
@@ -74,7 +75,7 @@ def _match(page: Page, scored: Scored, locator: Locator, describer: Describer) -
         fields={role: fields[role] for role in reading.topic.roles if role in fields},
         action=described.description["action"],
         method=described.description["method"],
-        traits=form.traits | sending_traits(page, candidate.group, described, SpamTraps(reading.controls)),
+        traits=form.traits | sending_traits(page, candidate.group, described, reading.spam_traps),
         description=described.description,
     )
 
@@ -88,13 +89,13 @@ def _form_verdict(page: Page, scored: Scored, locator: Locator) -> FormVerdict:
     form = candidate.group.form
     labels = {field: candidate.reading.label(field, role) for role, field in candidate.roles.items()}
     fields = {role: _field(field.element, labels[field], locator) for role, field in candidate.roles.items()}
-    traits = traits_of(page, candidate.group, candidate.roles, labels, SpamTraps(candidate.reading.controls))
+    traits = traits_of(page, candidate.group, candidate.roles, labels, candidate.reading.spam_traps)
     return FormVerdict(
         score=scored.score,
         fields=fields,
         action=None if form is None else form.get("action", ""),
         method=method_of(form),
-        mode=scored.measured.mode() if scored.score > DOUBTFUL else None,
+        mode=_mode(scored),
         fingerprint=fingerprint(traits),
         evidence=_evidence(scored),
         tree=scored.measured.tree,
@@ -110,17 +111,20 @@ def _evidence(scored: Scored) -> list[str]:
     return [f"structure {scored.score:+.1f}: {scored.method} likeness to {scored.template}"]
 
 
-def _distinct(forms: list[FormVerdict]) -> list[FormVerdict]:
-    kept: list[FormVerdict] = []
-    for form in forms:
-        if not any(_is_copy(form, other) for other in kept):
-            kept.append(form)
-    return kept
+def _distinct(page: Page, matches: list[Scored]) -> list[Scored]:
+    """Drop each copy for phones, or further leg of a journey: it serves no other mode and goes to no other address."""
+    kept: list[tuple[Scored, str | None, str]] = []
+    for one in matches:
+        mode, action = _mode(one), action_path(page, one.measured.candidate.group.form)
+        if all(_differ(mode, their_mode) or _differ(action, their_action) for _, their_mode, their_action in kept):
+            kept.append((one, mode, action))
+    return [one for one, _, _ in kept]
 
 
-def _is_copy(form: FormVerdict, other: FormVerdict) -> bool:
-    """A copy for phones, or a further leg of a journey: it serves no other mode and is sent to no other address."""
-    if form.mode and other.mode and form.mode != other.mode:
-        return False
-    actions = [one.traits.get("action") for one in (form, other)]
-    return not all(actions) or actions[0] == actions[1]
+def _differ(one: str | None, other: str | None) -> bool:
+    """What is not known differs from nothing."""
+    return bool(one and other and one != other)
+
+
+def _mode(scored: Scored) -> str | None:
+    return scored.measured.mode if scored.score > DOUBTFUL else None

@@ -12,6 +12,7 @@ from formscout.output.table import table_lines
 from formscout.output.terminal import printable, tell
 from formscout.teaching.marks import Proposal, propose, rescore
 from recognition.errors import InputError, UnreadablePage
+from recognition.forms.controls import Controls
 from recognition.learning.learn import MAX_PAGES, Learner, Lesson
 from recognition.learning.measuring import SketchedPage
 from recognition.learning.quality import is_no_better_than_chance, recall_range
@@ -90,11 +91,16 @@ def _pages(inputs: list[str]) -> Iterator[tuple[str, Page]]:
         if count == MAX_PAGES:
             raise InputError(f"there are more than {MAX_PAGES} pages in {', '.join(inputs)}; a few dozen are enough")
         try:
-            yield source.name, source.page()
+            yield source.name, source.best_part(_count_fields).page()
         except UnreadablePage as error:
             if source.essential:
                 raise InputError(f"{source.name}: {error}") from error
             tell(f"Skipped {source.name}: {error}")
+
+
+def _count_fields(page: Page) -> int:
+    """Of a saved page's frames, the one with the most fields is taken to have the form."""
+    return len(Controls(page.root).fields)
 
 
 def _show_forms(learner: Learner, lesson: Lesson) -> None:

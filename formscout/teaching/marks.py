@@ -86,7 +86,7 @@ def rescore(database: Database, topic: Topic) -> None:
 
 
 def _example(form: KeptForm, topic: Topic) -> Example:
-    scored = form_with(form.fingerprint, parse_page(form.html or _page_like(form)), topic)
+    scored = form_with(form.fingerprint, parse_page(form.html or _page_like(form), url=form.url), topic)
     return Example(form.url, [features_of(scored.measured)] if scored else [], None if form.mark is False else 0)
 
 

@@ -12,7 +12,7 @@ from recognition.topics.topic import Topic
 from recognition.verdict import FormVerdict, Verdict
 from storage.database import Database
 from storage.queries.paging import Row
-from storage.reviews import set_mark
+from storage.reviews import has_result, set_mark
 
 
 @dataclass(frozen=True)
@@ -25,18 +25,19 @@ class Judged:
 
 def judge_again(review: Row) -> Judged:
     """The doubtful form in its kept page. The topic may have been learned anew since, and then its best stands in."""
-    topic, page = load_topic(review["topic"], learned_topics()), parse_page(review["html"])
+    topic, page = load_topic(review["topic"], learned_topics()), parse_page(review["html"], url=review["url"])
     verdict = judge(page, topic, threshold=0)
     form = next((form for form in verdict.forms if form.fingerprint == review["fingerprint"]), verdict.best)
     if form is None:
-        raise InputError(f"the topic {topic.name} no longer finds a form in this page")
+        raise InputError("the topic {name} no longer finds a form in this page", name=topic.name)
     return Judged(topic, page, replace(verdict, forms=[]), replace(form, fingerprint=review["fingerprint"]))
 
 
 def mark(database: Database, review: Row, has_form: bool | None) -> None:
     """None takes the mark back."""
     # Judged first, so that a page which cannot become a result is not left marked as one.
-    missed = judge_again(review) if has_form and review["score"] < review["threshold"] else None
+    is_missed = has_form and review["score"] < review["threshold"] and not has_result(database, review)
+    missed = judge_again(review) if is_missed else None
     set_mark(database, review["id"], has_form)
     if missed:
         save_form(database, missed.topic, review["url"], missed.page, missed.verdict, missed.form)

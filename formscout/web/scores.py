@@ -37,5 +37,5 @@ def _score(database: Database, review_id: int, fingerprint: str, topic: Topic) -
     review = get_review(database, review_id)
     if not (review and review["html"]):
         return None
-    scored = form_with(fingerprint, parse_page(review["html"]), topic)
+    scored = form_with(fingerprint, parse_page(review["html"], url=review["url"]), topic)
     return scored.score if scored else 0.0

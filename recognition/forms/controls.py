@@ -48,12 +48,13 @@ class Controls:
         self.fields: list[Control] = []
         self.buttons: list[Control] = []
         self.labels: dict[str, Element] = {}  # by the id that they are for
+        self.first_heading: Element | None = None  # noted in passing, which saves a walk through the whole tree
         self._owners = Owners(root)
         self._read(widgets or {})
 
     def _read(self, widgets: Mapping[Element, str]) -> None:
         widget_tags = {str(element.tag) for element in widgets}
-        for element, form in self._owners.walk(*_KIND_BY_TAG, "label", *widget_tags):
+        for element, form in self._owners.walk(*_KIND_BY_TAG, "label", "h1", *widget_tags):
             tag = element.tag
             if widgets and element in widgets:
                 self.fields.append(Control(element, WIDGET, form, len(self.fields), widgets[element]))
@@ -67,6 +68,8 @@ class Controls:
                     (self.buttons if kind == BUTTON else self.fields).append(control)
             elif tag == "label":
                 self.labels.setdefault(element.get("for", ""), element)
+            elif tag == "h1" and self.first_heading is None:
+                self.first_heading = element
 
     @property
     def by_id(self) -> dict[str, Element]:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import CHOICES, Control, Controls
@@ -15,8 +14,7 @@ from recognition.forms.controls import CHOICES, Control, Controls
 MAX_FIELDS = 40
 _HIDING = re.compile(r"display: *none| (?:hide|hidden|none|modal|ng-hide) ", re.IGNORECASE)
 _is_menu = re.compile(r"\bnav\b|navigation", re.IGNORECASE).search
-_HAS_VIEW_STATE = XPath("boolean(descendant::input[@name='__VIEWSTATE' or @name='__viewstate'])")
-_HAS_ARTICLES = XPath("boolean(descendant::*[self::p or self::a][60])")
+_ARTICLES = 60  # paragraphs and links
 _FAR = 7  # steps through the tree, from both fields to the parent that they share
 
 
@@ -46,7 +44,9 @@ def find_groups(controls: Controls) -> list[Group]:
 
 def wraps_the_page(form: Element) -> bool:
     """A form that only serves a framework's postbacks, or that holds articles and menus besides."""
-    return bool(_HAS_VIEW_STATE(form) or _HAS_ARTICLES(form))
+    if next(islice(form.iter("p", "a"), _ARTICLES - 1, None), None) is not None:
+        return True
+    return any(one.get("name") in ("__VIEWSTATE", "__viewstate") for one in form.iter("input"))
 
 
 def is_hidden(box: Element) -> bool:

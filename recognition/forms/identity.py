@@ -56,7 +56,7 @@ def traits_of(
     traits = {role: _field_trait(field, labels.get(field, "")) for role, field in roles.items()}
     others = [field for field in group.fields if field not in roles.values() and _is_named(field)]
     traits["other fields"] = _listed(_field_trait(field, "") for field in others if field not in traps)
-    traits["action"] = _action_path(page, group.form)
+    traits["action"] = action_path(page, group.form)
     traits["method"] = method_of(group.form) or ""
     return {name: text for name, text in traits.items() if text}
 
@@ -128,7 +128,7 @@ def _host(url: str) -> str:
     return host[1].lower().removeprefix("www.") if host else ""
 
 
-def _action_path(page: Page, form: Element | None) -> str:
+def action_path(page: Page, form: Element | None) -> str:
     """Spelled alike from whichever page it is seen. Empty if the form posts to the page that it is on."""
     written = "" if form is None else form.get("action", "").strip()[:500]
     if form is None or written.lower().startswith("javascript:") or wraps_the_page(form):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Control, Controls
@@ -18,11 +17,7 @@ _LONGEST_TEXT = 160
 _LONGEST_CAPTION = 60  # a longer text before a form is as likely the end of an article
 _LONGEST_ENTRY = 20
 _NODES_READ = 400
-_FIRST_HEADING = XPath("descendant::h1[1]")
-_SUMMARY = XPath(
-    "head/meta[@name][contains(' description keywords ', translate(@name, 'DESCRIPTONKYW', 'descriptonkyw'))]/@content",
-    smart_strings=False,
-)
+_SUMMARIES = ("description", "keywords")
 _APP_ROOTS = frozenset({"app", "root", "__next", "__nuxt", "app-root"})
 _SWAP = re.compile(
     r"swap|switch|exchange|revers|interchange|inver[ts]|intercambi|trocar|tausch|tukar|huan\b|поменять|[⇄⇌↔⇆换換]",
@@ -30,12 +25,15 @@ _SWAP = re.compile(
 )
 
 
-def page_title(page: Page) -> list[str]:
-    return [text[:300] for text in (page.title, *map(text_of, _FIRST_HEADING(page.root))) if text]
+def page_title(page: Page, controls: Controls) -> list[str]:
+    heading = "" if controls.first_heading is None else text_of(controls.first_heading)
+    return [text[:300] for text in (page.title, heading) if text]
 
 
 def page_summary(page: Page) -> list[str]:
-    return [text[:300] for text in _SUMMARY(page.root)[:4]]
+    metas = (meta for head in page.root.iterchildren("head") for meta in head.iterchildren("meta"))
+    summaries = (meta for meta in metas if meta.get("name", "").lower() in _SUMMARIES)
+    return [meta.get("content", "")[:_LONGEST_TEXT] for meta in islice(summaries, 2)]
 
 
 def app_menu(page: Page) -> list[str]:

@@ -1,6 +1,7 @@
 """Parts of a form that differ from visit to visit: tokens, generated names and spam traps."""
 
 import re
+from collections import defaultdict
 from functools import cached_property
 from itertools import islice
 
@@ -37,7 +38,6 @@ _hides = re.compile(
     re.IGNORECASE,
 ).search
 _HIDING_CLASSES = frozenset({"hide", "hidden", "d-none", "sr-only", "visually-hidden", "screen-reader-text"})
-_SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
 _TRAP_KINDS = frozenset({"text", "email", "url", "tel", "textarea", "checkbox"})
 
 
@@ -62,6 +62,7 @@ class SpamTraps:
 
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
+        self._hidden: dict[str, bool] = {}  # by selector
 
     def __contains__(self, field: Control) -> bool:
         element = field.element
@@ -83,14 +84,21 @@ class SpamTraps:
             return True
         if _is_trap_name(" ".join([*classes, box.get("name", "")])) or not _HIDING_CLASSES.isdisjoint(classes):
             return True
-        return not self._hidden_by_style_sheet.isdisjoint([f"#{box.get('id')}", *(f".{name}" for name in classes)])
+        selectors = [f"#{box.get('id')}", *(f".{name}" for name in classes)]
+        return any(map(self._is_hidden_by_style_sheet, selectors))
+
+    def _is_hidden_by_style_sheet(self, selector: str) -> bool:
+        if selector not in self._hidden:
+            self._hidden[selector] = any(map(_hides, self._style_rules.get(selector, ())))
+        return self._hidden[selector]
 
     @cached_property
-    def _hidden_by_style_sheet(self) -> set[str]:
-        hidden: set[str] = set()
+    def _style_rules(self) -> dict[str, list[str]]:
+        """The declarations for each selector in the page's own style sheets."""
+        rules = defaultdict(list)
         for style in self._controls.root.iter("style"):
             for rule in (style.text or "").split("}"):
                 selectors, _, declarations = rule.partition("{")
-                if _hides(declarations):
-                    hidden.update(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(","))))
-        return hidden
+                for selector in selectors.split(","):
+                    rules[selector.strip()].append(declarations)
+        return rules

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Container
 from functools import cache
 from itertools import chain, islice, takewhile
+from typing import Any
 
 from lxml.etree import XPath
 from lxml.etree import _Element as Element
@@ -39,23 +40,21 @@ _NAMES = frozenset(
 )
 _NEVER_IN = frozenset({"th", "thead", "nav", "footer", "h1", "h2", "svg", "select"})
 _NEVER = UNREAD | _NEVER_IN | {"input", "title", "html", "body", "form", "meta", "link", "img", "i"}
-_OUTSIDE_LINKS = (
+_TEXTS = XPath(
     "descendant::text()[normalize-space()][not(parent::option or parent::script or parent::a[contains(@href, '/')])]"
 )
-_TEXTS, _PLACED_TEXTS = XPath(_OUTSIDE_LINKS, smart_strings=False), XPath(_OUTSIDE_LINKS)
 _IS_LARGE = XPath("boolean(descendant::*[not(self::option)][400])")
 Test = Callable[[str, bool], bool]  # of a name, and whether its element can be clicked
 
 
-def short_texts(root: Element) -> set[str]:
-    """All that could be a widget's label."""
-    texts = (text.strip() for text in _TEXTS(root))
-    return {text for text in texts if len(text) <= _LONGEST_LABEL}
+def short_texts(root: Element) -> list[tuple[str, Any]]:
+    """All that could be a widget's label, each with the text node that it is in."""
+    texts = ((node.strip(), node) for node in _TEXTS(root))
+    return [(text, node) for text, node in texts if len(text) <= _LONGEST_LABEL]
 
 
-def holders_of(labels: set[str], root: Element) -> list[Element]:
-    texts = _PLACED_TEXTS(root) if labels else []
-    return [text.getparent() for text in texts if text.strip() in labels][:_MAX_WIDGETS]
+def holders_of(labels: set[str], texts: list[tuple[str, Any]]) -> list[Element]:
+    return [node.getparent() for text, node in texts if text in labels][:_MAX_WIDGETS]
 
 
 def regions_around(elements: list[Element]) -> list[Element]:

@@ -7,7 +7,16 @@ from itertools import islice, pairwise, takewhile
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import CHOICES, WIDGET, Control
-from recognition.forms.groups import MAX_FIELDS, Group, distance, find_groups, group_of, hides, is_hidden, wraps_the_page
+from recognition.forms.groups import (
+    MAX_FIELDS,
+    Group,
+    distance,
+    find_groups,
+    group_of,
+    hides,
+    is_hidden,
+    wraps_the_page,
+)
 from recognition.forms.surroundings import has_swap
 from recognition.forms.widgets import can_be_clicked
 from recognition.matching.gate import fields_to_read

@@ -8,7 +8,7 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.captions import is_date, wordings
 from recognition.forms.controls import Control
-from recognition.forms.texts import leads_away, text_of, texts_before
+from recognition.forms.texts import leads_away, texts_before
 from recognition.forms.widgets import find_widgets, holders_of, regions_around, short_texts
 from recognition.matching.reading import FIT, PLAIN, Reading, text_fitness
 from recognition.topics.topic import Topic
@@ -24,7 +24,8 @@ def buttons_suggest_widgets(reading: Reading) -> bool:
     controls = reading.controls
     radios = [field for field in controls.fields if field.kind == "radio"]
     return any(
-        reading.names_subject(control) or ("search" in reading.button_cues(control) and _follows_a_date(control, reading))
+        reading.names_subject(control)
+        or ("search" in reading.button_cues(control) and _follows_a_date(control, reading))
         for control in controls.buttons[:_BUTTONS_READ] + radios[:_BUTTONS_READ]
     )
 
@@ -45,22 +46,29 @@ def widgets_for(reading: Reading, roles: list[str], within: Element, is_likely: 
     fitting = [field for field in reading.fields_read() if any(reading.fitness(field, role) >= FIT for role in roles)]
     # A text that gives a real field its role is that field's label.
     spoken_for = {caption.text.strip() for field in fitting for caption in wordings(reading.captions.of(field))}
-    texts = short_texts(within) - spoken_for
+    placed = short_texts(within)
+    texts = {text for text, _ in placed} - spoken_for
     needs_anchors = set(topic.anchors) <= set(roles)
     cues, least = topic.vocabulary.cues, 2 * FIT if needs_anchors else 1.5 * FIT
     labels = {text for text in texts if cues(text) and _is_label(text, fit(text), least)}
     anchors = [one for one in fitting if any(reading.fitness(one, role) >= 2 * FIT for role in topic.anchors)]
-    if needs_anchors and not (labels or anchors or is_likely):
+    # On a page that only might be on the subject, a stray "to" or "start" is not worth a search.
+    if needs_anchors and not (is_likely or anchors or _name_both_anchors(topic, labels)):
         return {}
     dates = {text for text in texts if is_date(text) and _is_label(text, fit(text, is_a_date=True), 2 * FIT, 10)}
     regions = [within]
     if needs_anchors:
-        seeds = holders_of(labels, within) or holders_of(dates, within)[:_MOST_DATES]
+        seeds = holders_of(labels, placed) or holders_of(dates, placed)[:_MOST_DATES]
         regions = regions_around(seeds + [field.element for field in anchors])
     widgets = find_widgets(regions, reading.controls, labels | dates, cache(partial(_is_name, fit)), needs_anchors)
     # Judging the page again is not worth it for a lone widget, or for the dates of a list of news.
     has_places = len(widgets) > 1 and not dates.issuperset(widgets.values())
     return widgets if has_places or fitting or not needs_anchors else {}
+
+
+def _name_both_anchors(topic: Topic, labels: set[str]) -> bool:
+    fits = [text_fitness(topic, topic.vocabulary.cues(label)) for label in labels]
+    return all(any(fit[role] >= 2 * FIT for fit in fits) for role in topic.anchors)
 
 
 def _fitness(topic: Topic, roles: list[str], text: str, is_a_date: bool = False) -> float:

@@ -10,9 +10,9 @@ from recognition.forms.groups import MAX_FIELDS, is_in_menu
 from recognition.forms.surroundings import app_menu, form_zones, has_swap, page_summary, page_text, page_title
 from recognition.forms.widgets import can_be_clicked
 from recognition.matching.candidates import Candidate
+from recognition.matching.reading import Reading
 from recognition.page import Page
 from recognition.structure import edge_similarity, outline
-from recognition.topics.topic import Topic
 
 _OFTEN = 3  # mentions that make a cue a subject of the page
 _SEVERAL, _MANY_FIELDS = 3, 8
@@ -27,13 +27,14 @@ _IS_SMALL = XPath("not(descendant::*[120])")
 class PageContext:
     """What all the forms of a page share, read once and only when asked for."""
 
-    def __init__(self, page: Page, topic: Topic) -> None:
+    def __init__(self, page: Page, reading: Reading) -> None:
         self.page = page
-        self._topic = topic
+        self._topic = reading.topic
+        self._controls = reading.controls
 
     @cached_property
     def title(self) -> list[str]:
-        return page_title(self.page)
+        return page_title(self.page, self._controls)
 
     @cached_property
     def deserves_care(self) -> bool:
@@ -131,6 +132,7 @@ class Measured:
         cues = self.topic.vocabulary.cues
         return {f"{zone}:{cue}": 1.0 for zone, texts in self.zones.items() for text in texts for cue in cues(text)}
 
+    @cached_property
     def mode(self) -> str | None:
         """What the form itself says counts for more than its heading, and that for more than the page."""
         if not self.topic.modes:

@@ -1,6 +1,6 @@
 """Which fields could be anchors. Reading captions is the dearest step, and most pages need none of it."""
 
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from recognition.forms.controls import CHOICES, Control
 from recognition.forms.groups import distance, wraps_the_page
@@ -13,16 +13,26 @@ _BUTTONS_READ = 30
 
 def fields_to_read(reading: Reading, with_care: bool) -> list[Control]:
     """Without care, a field or form that says it is something else is taken at its word."""
-    fields = [field for field in reading.controls.fields if field.kind not in _UNUSED_KINDS]
-    if len(fields) > 1 and not with_care:
-        fields = _outside_letters(fields, reading.controls.fields)
-        fields = [field for field in fields if not _is_named_otherwise(field, reading.topic)]
-    kept = set(_in_company(fields))
+    fields = [field for field in reading.controls.fields if field.kind not in _UNUSED_KINDS and not _counts(field)]
+    in_company = _in_company(fields)
     if with_care:
         # A station's own timetable search asks for nothing but the destination.
-        before_subject = {button.place - 1 for button in reading.controls.buttons[:_BUTTONS_READ] if reading.names_subject(button)}
-        kept.update(field for field in fields if field.place in before_subject)
-    return [field for field in fields if field in kept]
+        buttons = reading.controls.buttons[:_BUTTONS_READ]
+        before_subject = {button.place - 1 for button in buttons if reading.names_subject(button)}
+        places = before_subject | {field.place for field in in_company}
+        return [field for field in fields if field.place in places]
+    if not in_company:
+        return []
+    unrefused = _outside_letters(in_company, reading.controls.fields)
+    return _in_company([field for field in unrefused if not _is_named_otherwise(field, reading.topic)])
+
+
+def _counts(field: Control) -> bool:
+    """Whether it is a list of bare numbers, such as days or quantities."""
+    if field.kind != "select":
+        return False
+    options = [(option.text or "").strip() for option in islice(field.element.iter("option"), 1, 4)]
+    return len(options) == 3 and all(map(str.isdigit, options))
 
 
 def _outside_letters(fields: list[Control], all_fields: list[Control]) -> list[Control]:

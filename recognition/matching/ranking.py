@@ -34,10 +34,11 @@ class Scored:
 
 def score_forms(page: Page, topic: Topic) -> list[Scored]:
     """Best first. The search for widgets reads every element, so it waits until real fields have fallen short."""
-    context, reading = PageContext(page, topic), Reading(Controls(page.root), topic)
+    reading = Reading(Controls(page.root), topic)
+    context = PageContext(page, reading)
     scored = _score_fully(reading, context)
     if topic.anchors and (widgets := _missing_widgets(scored, reading, context)):
-        with_widgets = _score_fully(Reading(Controls(page.root, widgets), topic), context)
+        with_widgets = _score_fully(reading.with_widgets(widgets), context)
         if with_widgets and (not scored or _merit(with_widgets[0]) > _merit(scored[0])):
             return with_widgets
     return scored

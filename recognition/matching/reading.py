@@ -1,6 +1,9 @@
 """A page's fields as one topic reads them: the cues in their captions, and their fitness for each role."""
 
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
+
+from lxml.etree import _Element as Element
 
 from recognition.forms.captions import (
     HINT,
@@ -16,8 +19,9 @@ from recognition.forms.captions import (
     shown_kind,
     wordings,
 )
-from recognition.forms.controls import CHOICES, Control, Controls
+from recognition.forms.controls import CHOICES, WIDGET, Control, Controls
 from recognition.forms.texts import text_of, tidy
+from recognition.forms.tokens import SpamTraps
 from recognition.topics.topic import Topic
 
 Cues = dict[str, float]  # each with the trust of the best caption that has it
@@ -44,9 +48,24 @@ class Reading:
         self._cues: dict[Control, Cues] = {}
         self._fitness: dict[tuple[Control, str], float] = {}
 
+    def with_widgets(self, widgets: Mapping[Element, str]) -> "Reading":
+        """Read the page again with drawn fields. A widget changes the captions of its neighbours only."""
+        again = Reading(Controls(self.controls.root, widgets), self.topic)
+        known = {field.element: cues for field, cues in self._cues.items()}
+        fields = again.controls.fields
+        for field in fields:
+            neighbours = fields[max(field.place - 2, 0) : field.place + 3]
+            if field.element in known and all(one.kind != WIDGET for one in neighbours):
+                again._cues[field] = known[field.element]
+        return again
+
     @cached_property
     def captions(self) -> Captions:
         return Captions(self.controls)
+
+    @cached_property
+    def spam_traps(self) -> SpamTraps:
+        return SpamTraps(self.controls)
 
     def cues(self, field: Control) -> Cues:
         if field not in self._cues:

@@ -131,3 +131,21 @@ def test_the_field_after_a_form_does_not_take_its_drawn_date():
     form = '<input name="a" placeholder="From"><input name="b" placeholder="To"><button id="c">Depart today</button>'
     html = page(f'<div>{form}<button>Search</button></div><p><input name="n" placeholder="Your email"></p>')
     assert names(formscout.recognise(html)) == {"origin": "a", "destination": "b", "date": "c"}
+
+
+def test_the_first_tabs_places_go_with_the_date_that_the_tabs_share():
+    tabs = "".join(f'<div><p>From <input name="f{n}"></p><p>To <input name="t{n}"></p></div>' for n in (1, 2))
+    html = page(f'<div>{tabs}<p>Date <input name="d"></p><button>Search</button></div>')
+    assert names(formscout.recognise(html)) == {"origin": "f1", "destination": "t1", "date": "d"}
+
+
+def test_the_field_that_opens_a_pop_up_is_named_before_the_one_in_it():
+    boxes = [("From", "a"), ("From", "a2"), ("To", "b"), ("To", "b2"), ("Date", "d")]
+    html = page("<form>" + "".join(f'<div><input placeholder="{label}" name="{name}"></div>' for label, name in boxes))
+    assert names(formscout.recognise(html)) == {"origin": "a", "destination": "b", "date": "d"}
+
+
+def test_an_operator_that_also_carries_parcels_still_sells_tickets():
+    menu = "".join(f'<a href="/{word}">{word}</a>' for word in ("Parcels", "Cargo", "Coach hire", "Tours", "Tickets"))
+    assert formscout.recognise(page(menu + JOURNEY, "Green Line")).match
+    assert not formscout.recognise(page(menu.replace("Tickets", "Trucks") + JOURNEY, "Green Logistics")).match

@@ -1,16 +1,14 @@
 import pytest
 
 import formscout
+from recognition.metrics import count
 from recognition.topics.folder import BUILT_IN
 from tests.recognition.pages import misnamed, written
 
-# What the recogniser is known not to read.
+# What the recogniser is known not to read, and why that stays so.
 MISSED = {
-    "zh-station-dest-only.html": "one field and nothing else",
-    "radio-city-lists.html": "the origin is a group of radio buttons",
-    "hobby-br-after.html": "plain text after some of the fields is their label",
-    "j-web-comp.html": "components whose fields are in a shadow tree",
-    "tailwind-coach.html": "names the hidden list rather than the button that shows it",
+    "radio-city-lists.html": "a role names one field, not a group of radio buttons, and no destination is asked for",
+    "j-web-comp.html": "the fields are in shadow trees, which a page's HTML does not hold",
 }
 
 
@@ -26,9 +24,18 @@ def test_a_tuning_page_gets_its_verdict_and_fields(row):
     assert misnamed(row, verdict) == []
 
 
+def counts_on(part):
+    return count([(formscout.recognise(row["data"]).score, row["label"] == "ticket") for row in written(part)], 0.5)
+
+
 def test_the_held_out_pages_as_a_whole():
-    pairs = [(formscout.recognise(row["data"]).match, row["label"] == "ticket") for row in written("held_out")]
-    assert 2 * sum(found and wanted for found, wanted in pairs) / sum(map(sum, pairs)) >= 0.95
+    assert counts_on("held_out").f1 >= 0.95
+
+
+def test_the_short_pages_of_checkouts_back_offices_and_other_businesses():
+    counts = counts_on("short")
+    assert counts.recall == 1
+    assert counts.false_matches <= 0.05 * counts.refused
 
 
 def test_a_mode_is_seldom_wrong_and_the_language_is_told():

@@ -131,3 +131,18 @@ def test_a_form_is_drawn_without_roles_and_among_much_else():
     ]
     crowded = drawn(TICKETS.replace("<h2>班次", "<b>须知</b>" * 100 + "<h2>班次"))
     assert crowded == ["班次查询", "出发地", "origin", "目的地", "destination", "乘车日期", "date", "查询车票"]
+
+
+def test_a_mark_on_an_old_page_leaves_the_newer_result_as_it_is(empty_site, sqlite):
+    add_doubt(sqlite, "https://a.test/", 0.4)
+    add_result(sqlite, "https://a.test/", title="Redesigned", fingerprint="newer")
+    answer(empty_site, 1, "right")
+    assert titles(empty_site.get("/")) == ["Redesigned"]
+
+
+def test_review_shows_the_score_that_the_page_has_now(empty_site, sqlite):
+    add_doubt(sqlite, "https://a.test/", 0.41)
+    now = f"{recognise(TICKETS).score:.2f}"
+    for reply in (empty_site.get("/review/1"), answer(empty_site, 1, "right") and empty_site.get("/review/marked")):
+        assert now in main_text(reply)
+        assert "0.41" not in main_text(reply)
