@@ -64,7 +64,8 @@ def test_right_makes_a_result_of_a_miss_until_it_is_undone(database, serve):
     site = serve(database)
     answer(site, 1, "right")
     answer(site, 1, "right")
-    assert titles(site.get("/?q=青河")) == titles(site.get("/changes")) == ["青河汽车客运网上售票"]
+    assert titles(site.get("/?q=青河")) == ["青河汽车客运网上售票"]
+    assert titles(site.get("/changes")) == []  # a mark is no change in the world
     answer(site, 1, "undo")
     assert found(site) == titles(site.get("/changes")) == []
     for word in ("right", "wrong", "undo"):
