@@ -19,6 +19,7 @@ _POOL = MAX_DIGEST + 200  # items that each query may bring; the same for every 
 _SEARCHED_INTERESTS = 5
 # A newly found site brings its whole archive, which is new to the crawl but is no news.
 _STALE, _STALE_WEIGHT = timedelta(days=60), 0.25
+_URGENT = 0.1  # a new cancellation leads the items that score less: those that match no topic of the reader's
 _FEWEST_TITLES_FOR_A_NAME, _NAME_SHARE = 3, 0.75
 
 
@@ -74,7 +75,8 @@ def rank(stories: list[Story], reader: Reader) -> list[Story]:
         story.score = _score(story, reader, names.get(row["site"], frozenset()))
         is_opened = story.opened_at(reader) is not None
         age = -story.day.toordinal(), not story.is_new
-        standing = is_opened, -story.score, not story.is_urgent, not row["notice"], *age
+        weight = max(story.score, _URGENT) if story.is_urgent and story.score >= 0 else story.score
+        standing = is_opened, -weight, not story.is_urgent, not row["notice"], *age
         # Sites take turns among equals, so that one busy site does not fill a newcomer's digest.
         turns[standing, row["site"]] += 1
         places[row["id"]] = *standing, turns[standing, row["site"]]

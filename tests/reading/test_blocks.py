@@ -58,6 +58,12 @@ def test_tabs_name_their_panels():
     assert found == {title: (topic,) for topic, titles in LISTS.items() for title in titles}
 
 
+def test_a_heading_needs_no_markup_if_its_words_are_usual():
+    rows = "".join(f'<p><a href="/{n}">{title}</a></p>' for n, title in enumerate(LISTS["票价信息"]))
+    found = items_of(f'<div><div class="a1">通知公告</div><div>{rows}</div></div><p>清江客运集团</p>')
+    assert {(item.path, item.kind) for item in found} == {(("通知公告",), "notice")}
+
+
 def test_headings_nest_into_paths():
     def news(*titles):
         return "<ul>" + "".join(f'<li><a href="/{len(title)}">{title}</a></li>' for title in titles) + "</ul>"

@@ -196,6 +196,15 @@ def test_a_newcomer_gets_the_newest_notices_with_sites_in_turn(database, post, n
     assert titles(database, limit=3) == ["All buses cancelled", "B2", "A1"]
 
 
+def test_a_new_cancellation_leads_all_but_the_readers_topics(database, post):
+    post("Winter fares are out", ["Fares"])
+    post("Winter party for the staff", ["Company"])
+    post("All buses cancelled", ["Status"])
+    post("Winter fares for students", ["Fares"])
+    feedback.open_item(database, "default", 1)
+    assert [entry.id for entry in reading.digest(database)] == [4, 3, 2, 1]
+
+
 def test_interests_lead_and_belong_to_one_profile(database, post):
     post("招聘启事", ["人才招聘"])
     post("末班车推迟", ["班次调整公告"])

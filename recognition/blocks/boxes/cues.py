@@ -109,7 +109,7 @@ _OF_STYLE = [
 _LARGE_FONTS = frozenset({"4", "5", "6", "7", "+1", "+2", "+3", "+4"})
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _STEM = re.compile(
-    "header|footer|menu|^nav|nav$|content|^main|side|box|title|logo|wrap|list|news|links|^top|notice|alert"
+    "header|footer|menu|^nav|nav$|content|^main|side|box|title|logo|wrap|list|news|links|^top|^tab(?![le])|notice|alert"
 )
 _LONGEST_VALUE = 300
 

@@ -41,8 +41,7 @@ class FlatPage:
 
     def cuts(self, passed_over: int) -> Ints:
         """The places in the text, in order, where there is a tag that has none of the cues `passed_over`."""
-        cutting = self.tag_cues & passed_over == 0
-        places = np.sort(np.concatenate([self.element_start[cutting], self.element_stop[cutting]]))
+        places = self._tag_places[self._tag_cues_in_order & passed_over == 0]
         return np.concatenate([places[:1], places[1:][places[1:] != places[:-1]]])
 
     def _read_text(self) -> None:
@@ -51,12 +50,9 @@ class FlatPage:
         # Each start tag and end tag, in source order, is followed by one piece of text.
         opens = 2 * np.arange(count) - self.element_depth
         closes = 2 * self.element_end - self.element_depth - 1
-        pieces = np.empty(2 * count, object)
-        pieces[opens] = [element.text or "" for element in self.elements]
-        pieces[closes] = [element.tail or "" for element in self.elements]
-        silent = np.flatnonzero(self.tag_cues & cues.SILENT)
-        pieces[coverage(opens[silent], closes[silent], 2 * count) > 0] = ""
-        texts = pieces.tolist()
+        texts = self._pieces(opens, closes)
+        self._tag_cues_in_order = np.empty(2 * count, np.int64)
+        self._tag_cues_in_order[opens] = self._tag_cues_in_order[closes] = self.tag_cues
         tags_at = running_total(np.fromiter(map(len, texts), np.int64, 2 * count) + 1)[:-1]
         codes = np.frombuffer((" " + " ".join(texts)).encode("utf-32-le", "replace"), np.uint32)
         kinds = _KINDS.take(codes, mode="clip")
@@ -69,15 +65,28 @@ class FlatPage:
         inked[1:] |= inked[:-1].copy()
         kept = there[inked]
         kinds = kinds[kept]
-        self.codes = np.where(kinds == _SPACE, np.uint32(32), codes[kept])
-        self.text = self.codes.tobytes().decode("utf-32-le")
+        codes = codes[kept]
+        codes[kinds == _SPACE] = 32
+        self.text = codes.tobytes().decode("utf-32-le")
         begins_word = kinds == _IDEOGRAPH
         begins_word[:1] |= kinds[:1] == _LETTER
         begins_word[1:] |= (kinds[1:] == _LETTER) & (kinds[:-1] != _LETTER)
         self.words_before = running_total(begins_word)  # by place in the text; an ideograph counts as a word
-        places = np.searchsorted(kept, tags_at)
+        self._tag_places = places = np.searchsorted(kept, tags_at)
         self.element_start, self.element_stop = places[opens], places[closes]
         self.element_words = self.words_before[self.element_stop] - self.words_before[self.element_start]
+
+    def _pieces(self, opens: Ints, closes: Ints) -> list[str]:
+        """Return the text after each tag, or nothing where a reader sees none."""
+        count = len(self.elements)
+        found = [element.text or "" for element in self.elements]
+        found += [element.tail or "" for element in self.elements]
+        found.append("")
+        order = np.empty(2 * count, np.int64)
+        order[opens], order[closes] = np.arange(count), np.arange(count, 2 * count)
+        silent = np.flatnonzero(self.tag_cues & cues.SILENT)
+        order[coverage(opens[silent], closes[silent], 2 * count) > 0] = -1
+        return [found[place] for place in order.tolist()]
 
 
 def subtree_ends(child_counts: Ints) -> Ints:

@@ -45,6 +45,8 @@ class Outline(FlatPage):
         self.sizes: list[int] = self.words.tolist()
         self.links: list[int] = np.flatnonzero(self.cues & cues.LINK).tolist()
         self._link_starts = [self.start[link] for link in self.links]
+        anchors = worded[self.tag_cues[worded] & cues.LINK != 0]
+        self._anchors: dict[int, int] = dict(zip(box_of[anchors].tolist(), anchors.tolist(), strict=True))
         self._regions: dict[tuple[int, float], NDArray[np.bool_]] = {}
 
     def text_of(self, box: int) -> str:
@@ -68,10 +70,7 @@ class Outline(FlatPage):
 
     def anchor(self, link: int) -> etree._Element:
         """The <a> of a box that is a link."""
-        at = self.inner.item(link)
-        while self.elements[at].tag != "a" or self.element_words.item(at) == 0:
-            at -= 1
-        return self.elements[at]
+        return self.elements[self._anchors[link]]
 
     def children(self, box: int, most: int = 20) -> list[int]:
         return self.siblings_from(box + 1, self.ends[box], most)

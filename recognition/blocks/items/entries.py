@@ -93,22 +93,19 @@ class EntryReader:
         elif section and section.is_headline:
             headline = self._headlines.get(section.start)
         if len(links) == 1 and outline.sizes[links[0]] >= line.words and not headline:
-            self._read_lone_link(line, links[0], path)
+            # Most lines are one link and nothing else.
+            link = self._last_link = links[0]
+            start = outline.start[link]
+            stop = self._last_link_stop = outline.stop[link]
+            self._add(start, outline.text[start : stop if stop < line.stop else line.stop], link, line, path)
         elif not links and self._last_link_stop > line.start + 1:
             self._continue_card(line)
-        elif self._read_banner(line, links, path, headline):
+        elif line.words in _BANNER and self._read_banner(line, links, path, headline):
             return
         elif links:
             self._read_links(line, links, path, headline)
-        else:
+        elif line.words > 1:
             self._read_text(line, path, None, headline)
-
-    def _read_lone_link(self, line: Line, link: int, path: TopicPath) -> None:
-        """Most lines are one link and nothing else."""
-        outline = self._outline
-        start, stop = outline.start[link], outline.stop[link]
-        self._last_link, self._last_link_stop = link, stop
-        self._add(start, outline.text[start : min(stop, line.stop)], link, line, path)
 
     def _read_banner(self, line: Line, links: list[int], path: TopicPath, headline: Entry | None) -> bool:
         """Text is an entry wherever it stands if it announces something, or is marked up as an alert."""
@@ -119,7 +116,8 @@ class EntryReader:
         if links and line.words - linked < max(linked, 6):
             return False
         text = outline.text[line.start : line.stop][:_LONGEST_TEXT].strip()
-        announces = signals.announces(text, signals.signals_in(text))
+        found = signals.signals_in(text)
+        announces = bool(found) and signals.announces(text, found)
         if not announces and (
             links or not line.regions & (IN_ALERT | IN_NOTICE) or (has_date(text) and _is_byline(line, text))
         ):
@@ -242,10 +240,11 @@ class EntryReader:
         return self.entries[-1].start >= outline.start[row] and bool(outline.marks[row] & (cues.ENTRY | cues.STORY))
 
     def _add(self, start: int, text: str, link: int | None, line: Line, path: TopicPath) -> Entry:
-        day = None
-        if len(text) >= 12:
+        if len(text) < 12:
+            title, day = text.strip(phrases.ORNAMENTS), None
+        else:
             text, day = split_date(text.strip())
-        title = _tidy(text)
+            title = _tidy(text)
         entry = Entry(start, title, link, line, path, len(title.encode()), day)
         if title:
             self.entries.append(entry)
@@ -289,5 +288,6 @@ def _tidy(text: str) -> str:
     title = text.strip(phrases.ORNAMENTS)
     if len(title) <= 12:
         return title
-    title = phrases.without_badges(title)
+    if title[-1] in phrases.BADGE_ENDS:
+        title = phrases.without_badges(title)
     return title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1] + "…"

@@ -52,8 +52,8 @@ def placed_items(page: Page, url: str | None, layout: Layout) -> Iterator[tuple[
         return
     maker = _ItemMaker(page, url, structure)
     entries = EntryReader(structure).entries
-    for entry, kind in zip(entries, kinds_of(entries, structure.outline), strict=True):
-        part = layout.part_at(entry.start)
+    parts = layout.parts_at([entry.start for entry in entries])
+    for entry, kind, part in zip(entries, kinds_of(entries, structure.outline), parts, strict=True):
         yield part, maker.item(entry, kind, part)
 
 

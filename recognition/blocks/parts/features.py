@@ -136,7 +136,10 @@ def _tags(outline: Outline) -> list[NDArray[np.number]]:
 def _children(outline: Outline, has: NDArray[np.bool_], is_led: NDArray[np.bool_]) -> list[NDArray[np.number]]:
     """What share of its words lies in children of each kind, and how alike they are."""
     parent, words, count = outline.parent, outline.words, len(outline.words)
-    _, look, alike = np.unique(outline.cues & ~cues.OF_NOTICES, return_inverse=True, return_counts=True)
+    looks = outline.cues & ~cues.OF_NOTICES
+    in_order = np.sort(looks)
+    look = np.searchsorted(in_order, looks)
+    alike = np.bincount(look)
     twin = look * count + parent
     twins = np.sort(twin)
     has_twin = np.searchsorted(twins, twin, "right") - np.searchsorted(twins, twin) > 1

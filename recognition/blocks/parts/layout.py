@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from recognition.blocks.boxes import cues
 from recognition.blocks.parts.choice import SAME, likely_blocks
 from recognition.blocks.parts.keywords import SAMPLE, telling_words
@@ -56,17 +58,13 @@ class Layout:
         self._name(parts)
         return parts
 
-    def part_at(self, place: int) -> Part | None:
-        """The innermost block at this place in the text."""
-        before = bisect_right(self._starts, place + 1)  # a tag's own space may come first
-        part = self.parts[before - 1] if before else None
-        while part and part.stop <= place + 1:
-            part = part.outer
-        return part
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        return [part.start for part in self.parts]
+    def parts_at(self, places: list[int]) -> list[Part | None]:
+        """Return the innermost block at each of these places in the text."""
+        innermost = np.zeros(len(self.outline.text) + 2, np.int32)
+        for number, part in enumerate(self.parts, 1):
+            innermost[part.start : part.stop] = number
+        parts = [None, *self.parts]
+        return [parts[number] for number in innermost[1:][places].tolist()]  # a tag's own space may come first
 
     def _is_list(self, section: Section) -> bool:
         return (

@@ -48,7 +48,9 @@ class Model:
 
     def _votes(self, trees: slice, described: Floats) -> Floats:
         goes_right = described.take(self.features[trees].T, axis=0) > self.thresholds[trees].T[..., None]
-        leaves = _FIRST_CLEAR_BIT.take(np.bitwise_or.reduce(goes_right * self.ruled_out[trees].T[..., None]))
+        ruled_out = goes_right.astype(np.uint16)
+        ruled_out *= self.ruled_out[trees].T[..., None]
+        leaves = _FIRST_CLEAR_BIT.take(np.bitwise_or.reduce(ruled_out))
         return self.values[trees].take(leaves + LEAVES * np.arange(len(leaves))[:, None]).sum(axis=0)  # type: ignore[no-any-return]
 
 

@@ -29,9 +29,11 @@ _LONGEST = 34
 
 def date_in(text: str) -> str | None:
     """YYYY-MM-DD, or --MM-DD without a year; empty if day and month could be swapped; None if there is no date."""
-    hint = _HINT.search(text)
-    found = hint and _ANYWHERE.search(text, max(hint.start() - _BEFORE_HINT, 0))
-    return _spelled(found) if found else None
+    for hint in _HINT.finditer(text):
+        found = _ANYWHERE.search(text, max(hint.start() - _BEFORE_HINT, 0), hint.start() + _LONGEST)
+        if found and found.start() <= hint.start():
+            return _spelled(found)
+    return None
 
 
 def has_date(text: str) -> bool:

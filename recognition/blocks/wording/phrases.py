@@ -5,7 +5,8 @@ import tomllib
 from pathlib import Path
 
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-_BADGE_ENDS = (*"])】）前次!", "ago", "views", "comments", "reads", "view", "comment", "NEW", "HOT")
+_BADGE_WORDS = (*"])】）前次!", "ago", "views", "comments", "reads", "view", "comment", "NEW", "HOT")
+BADGE_ENDS = frozenset(word[-1] for word in (*_BADGE_WORDS, *"0123456789"))
 ORNAMENTS = " ×·•▪■□◆◇●○★☆►▶▸»«›‹<>|:：-–—+*→"
 
 
@@ -63,7 +64,7 @@ def without_more(title: str) -> str:
 def without_badges(title: str) -> str:
     """Return the title without what changes from day to day at its end, such as "3 hours ago"."""
     for _ in range(2):
-        if len(title) <= 12 or not (title.endswith(_BADGE_ENDS) or title[-1].isdigit()):
+        if len(title) <= 12 or not (title.endswith(_BADGE_WORDS) or title[-1].isdigit()):
             break
         badge = _BADGE.search(title, max(len(title) - 24, 1))
         if not badge:
