@@ -34,8 +34,8 @@ class Budget:
         return self._allowance <= 0 and self._fetches > 0 and not self.is_spent
 
     @property
-    def allows_render(self) -> bool:
-        return self._run_renders + self._renders < self._options.max_renders
+    def renders_left(self) -> int:
+        return self._options.max_renders - self._run_renders - self._renders
 
     def count_fetches(self, count: int) -> None:
         self._fetches += count

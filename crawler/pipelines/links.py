@@ -5,6 +5,7 @@ from crawler.pipelines.base import PagePipeline
 from crawler.politeness.robots import robots_url
 from crawler.urls import origin_of, site_of
 from recognition.page import Page
+from recognition.urls import without_session
 from storage import outcomes
 from storage.crawl.links import Kind, Link
 
@@ -16,6 +17,7 @@ class LinksPipeline(PagePipeline):
         if not isinstance(visit, Visit):
             return visit
         if visit.redirect:
+            visit.redirect = without_session(visit.redirect)
             self._follow_redirect(visit, visit.redirect)
         elif visit.is_sitemap and visit.response:
             self.crawl.links.read_sitemap(visit, visit.response.body)

@@ -29,13 +29,16 @@ class RenderPipeline(PagePipeline):
             return
         elif visit.url in crawl.rendered_results:
             self._render(visit, possible=bool(crawl.browser))
-        elif crawl.options.render is Render.AUTO and self._is_likely(visit, page):
-            possible = bool(crawl.browser) and crawl.frontier.budget.allows_render
-            # A real page that has lost its plain form is not excused by a browser that might have found one.
-            if possible or not visit.queued.matched or signs.is_shell(page):
-                self._render(visit, possible)
+        elif crawl.options.render is Render.AUTO and (_has_credit(visit.host.site) or visit.is_recheck):
+            possible = bool(crawl.browser) and crawl.frontier.budget.renders_left > 0
+            if self._shows_clear_signs(visit, page):
+                # A real page that has lost its plain form is not excused by a browser that might have found one.
+                if possible or not visit.queued.matched or signs.is_shell(page):
+                    self._render(visit, possible)
+            elif possible and self._shows_faint_signs(visit, page):
+                self._render(visit, possible, on_faint_signs=True)
 
-    def _render(self, visit: Visit, possible: bool) -> None:
+    def _render(self, visit: Visit, possible: bool, on_faint_signs: bool = False) -> None:
         if not possible:
             visit.outcome = outcomes.NEEDS_BROWSER
             return
@@ -43,7 +46,7 @@ class RenderPipeline(PagePipeline):
         plain: Request = visit.response.request
         meta = {key: plain.meta[key] for key in _PASSED_ON if key in plain.meta}
         meta |= {"download_handler": "render", "dont_cache": True, "dont_retry": True}
-        meta["plain_links"] = {link.url for link in visit.links}
+        meta |= {"plain_links": {link.url for link in visit.links}, "on_faint_signs": on_faint_signs}
         headers = {"Referer": plain.headers["Referer"]} if "Referer" in plain.headers else None
         visit.rendered, visit.response, visit.page = True, None, None
         self.crawl.frontier.budget.count_render()
@@ -61,32 +64,41 @@ class RenderPipeline(PagePipeline):
             visit.host.site.renders_paid += bool(visit.sightings)
             visit.host.site.renders_wasted += not has_paid
         # What a page lacks is no evidence while its scripts or their data are missing.
-        if INCOMPLETE in visit.response.flags and not visit.sightings and (visit.is_recheck or not has_paid):
+        is_incomplete = INCOMPLETE in visit.response.flags and not visit.response.meta["on_faint_signs"]
+        if is_incomplete and not visit.sightings and (visit.is_recheck or not has_paid):
             visit.outcome = outcomes.RENDER_FAILED
 
-    def _is_likely(self, visit: Visit, page: Page) -> bool:
-        """Return whether the plain page shows signs that a script draws the form, or the way to it."""
-        words, host, queued = self.crawl.links.words, visit.host, visit.queued
-        if not (_has_credit(host.site) or visit.is_recheck):
-            return False
-        is_expected = visit.is_entry or queued.priority >= PROMISING or "#" in visit.url
-        # Each night would otherwise render the home page of every site whose form is on another page.
-        is_wanted = not host.found or bool(queued.matched)
-        if not is_expected:
-            return is_wanted and signs.has_gap_for_form(page, words) and signs.has_scripts(page)
+    def _shows_clear_signs(self, visit: Visit, page: Page) -> bool:
+        words = self.crawl.links.words
+        if not _is_expected(visit):
+            return _lacks_form(visit) and signs.has_gap_for_form(page, words) and signs.has_scripts(page)
         if not signs.has_scripts(page):
             return False
-        if signs.is_shell(page):
-            return True
-        clear_signs = signs.is_on_topic, signs.has_gap_for_form, signs.names_a_widget, signs.has_button_for_topic
-        if is_wanted and any(shows(page, words) for shows in clear_signs):
-            return True
-        # Adverts look like these too, so they count only on an operator's page that offers no other way.
-        is_last_resort = is_wanted and not queued.strays
-        has_faint_sign = is_last_resort and (
-            signs.has_foreign_widget(page, host.site.name) or signs.has_scripted_menu(page)
-        )
-        return has_faint_sign and not (visit.is_entry and offered_links(page, visit.url, words))
+        naming_the_topic = signs.is_on_topic, signs.has_gap_for_form, signs.names_a_widget, signs.has_button_for_topic
+        return signs.is_shell(page) or (_lacks_form(visit) and any(shows(page, words) for shows in naming_the_topic))
+
+    def _shows_faint_signs(self, visit: Visit, page: Page) -> bool:
+        """Adverts and slide shows look the same, so these count only on an operator's page that offers no other way."""
+        if visit.queued.strays or not (_is_expected(visit) and _lacks_form(visit) and signs.has_scripts(page)):
+            return False
+        if not visit.is_recheck and 2 * self.crawl.frontier.budget.renders_left <= self.crawl.options.max_renders:
+            return False  # the other half is kept for clear signs
+        faint_signs = signs.has_form_in_markup, signs.has_box_for_script, signs.has_scripted_way_on
+        has_widget = signs.has_foreign_widget(page, visit.host.site.name)
+        if not (has_widget or any(shows(page) for shows in faint_signs)):
+            return False
+        offered = offered_links(page, visit.url, self.crawl.links.words) if visit.is_entry else []
+        return not any(link.relation == "link" for link in offered)
+
+
+def _is_expected(visit: Visit) -> bool:
+    """Return whether the page is an entry, a view of an application, or one that a promising link led to."""
+    return visit.is_entry or visit.queued.priority >= PROMISING or "#" in visit.url
+
+
+def _lacks_form(visit: Visit) -> bool:
+    """Each night would otherwise render the home page of every site whose form is on another page."""
+    return not visit.host.found or bool(visit.queued.matched)
 
 
 def _has_credit(site: Site) -> bool:

@@ -1,11 +1,11 @@
 // Runs in each page before its own scripts. It stops submissions, and gives the tab `__formscout` to ask.
 (() => {
-  const LONGEST_TIMER = 2500; // ms; a timer that is set for longer is not waited for
+  const REPEATING = 4000; // ms; an interval may never end, so it counts as a long timer
   const LONGEST_LABEL = 40;
   const FIELDS = "input:not([type=hidden], [type=button], [type=submit], [type=image], [type=password]), select";
   const LEADS_AWAY = /^(?!#(?![/!])|javascript:|$)/i;
   const opened = []; // what window.open was asked for
-  const timers = new Set();
+  const timers = new Map(); // the delay of each that is set
   let clickable = [];
 
   HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = () => {};
@@ -20,16 +20,22 @@
     return root;
   };
 
-  const { setTimeout: setTimer, clearTimeout: clearTimer } = window;
+  const { setTimeout: setTimer, setInterval: setRepeating, clearTimeout: clearTimer } = window;
   window.setTimeout = (code, delay, ...rest) => {
     const timer = setTimer(code, delay, ...rest);
-    if (!(delay > LONGEST_TIMER)) {
-      timers.add(timer);
-      setTimer(() => timers.delete(timer), delay);
-    }
+    timers.set(timer, Number(delay) || 0);
+    setTimer(() => timers.delete(timer), delay);
     return timer;
   };
-  window.clearTimeout = timer => (timers.delete(timer), clearTimer(timer));
+  window.setInterval = (code, delay, ...rest) => {
+    const timer = setRepeating(code, delay, ...rest);
+    timers.set(timer, Math.max(Number(delay) || 0, REPEATING));
+    return timer;
+  };
+  window.clearTimeout = window.clearInterval = timer => (timers.delete(timer), clearTimer(timer));
+
+  // A form's fields hide its own properties of the same name.
+  const childrenOf = node => Reflect.get(Node.prototype, "childNodes", node);
 
   // A frame that a script fills has no address to follow.
   function writtenBody(node) {
@@ -40,7 +46,7 @@
 
   function shownChildren(node) {
     const slotted = node.localName === "slot" ? node.assignedNodes() : [];
-    return slotted.length ? slotted : (node.shadowRoot || writtenBody(node) || node).childNodes;
+    return slotted.length ? slotted : childrenOf(node.shadowRoot || writtenBody(node) || node);
   }
 
   function* shownElements(node) {
@@ -81,19 +87,20 @@
     if (element.localName === "input") return /^(button|image)$/.test(element.type) ? element.value || element.alt : "";
     if (element.localName === "img") return element.alt;
     if (element.childElementCount > 3) return "";
-    const ownsText = [...element.childNodes].some(node => node.nodeType === Node.TEXT_NODE && node.data.trim());
+    const ownsText = [...childrenOf(element)].some(node => node.nodeType === Node.TEXT_NODE && node.data.trim());
     return ownsText ? element.textContent : element.getAttribute("aria-label") ?? "";
   }
 
   // A button after fields would send them, whether they stand in a <form> or not.
   function sendsFields(element) {
     if (element.closest("[role=tab]")) return false;
-    let box = element.closest("form");
-    for (let up = element, level = 0; !box && level < 3 && (up = up.parentElement); level++) {
-      if (up.querySelectorAll(FIELDS).length > 1) box = up;
-    }
-    const field = box?.querySelector(FIELDS);
-    return Boolean(field && element.compareDocumentPosition(field) & Node.DOCUMENT_POSITION_PRECEDING);
+    const form = element.closest("form");
+    if (form && element.closest("button, input")?.matches("[type=submit], [type=image], button:not([type])")) return true;
+    const precedes = field =>
+      field.closest("form") === form && element.compareDocumentPosition(field) & Node.DOCUMENT_POSITION_PRECEDING;
+    let box = element;
+    for (let level = 0; level < 4; level++) box = box.parentElement ?? box;
+    return [...(form ?? box).querySelectorAll(FIELDS)].filter(precedes).length > 1;
   }
 
   function isClickable(element) {
@@ -107,7 +114,7 @@
 
   window.__formscout = {
     html,
-    isBusy: () => document.readyState === "loading" || timers.size > 0,
+    isBusy: longest => document.readyState === "loading" || [...timers.values()].some(delay => delay <= longest),
     // Widgets that load when they come into view. Gives whether the page moved.
     scroll() {
       const before = scrollY;

@@ -17,19 +17,25 @@ _TRACKER = re.compile(
     r"|hm\.baidu|cnzz|51\.la|tongji|mc\.yandex|/stat(?:s|counter)?[/.?]|/count(?:er)?[/.?]|/collect\?|/beacon",
     re.IGNORECASE,
 )
+_LIBRARY = re.compile(
+    r"jquery|bootstrap|cdnjs|jsdelivr|googleapis|google\.com|polyfill|swiper|fontawesome|wp-|\.wp\.com", re.IGNORECASE
+)
+_LOADS = re.compile(r"fetch\(|\.load\(['\"]|\$\.(?:get|ajax)\(|XMLHttpRequest")
+_APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "q-app"})
 _MENU_SCRIPT = re.compile(r"(?:menu|nav|head|top|daohang)[\w.-]{0,20}\.js", re.IGNORECASE)
 _SHOWN_TEXT = etree.XPath(
     "//text()[not(parent::script|parent::style|parent::title|ancestor::noscript)]", smart_strings=False
 )
-_HANDLERS = etree.XPath("boolean(descendant::*/@onclick)")
 _CONTROLS = etree.XPath(
-    "descendant::*[self::a or self::button or @type='button' or @role='tab' or @role='button' or @onclick or @data-tab]"
+    "descendant::*[self::a or self::button or @type='button' or @role='tab' or @role='button' or @onclick"
+    " or (not(*) and (contains(@class, 'tab') or contains(@class, 'btn') or contains(../@class, 'tabs')))]"
 )
 _SHELL_TEXT, _FEW_LINKS = 200, 5
 _ON_TOPIC, _NAMES_IT = 0.4, 0.48  # promises
 _LONGEST_NOTE = 60
 _MOST_READ = 500  # elements of one kind
 _NEARBY = 4  # elements between a heading or a script and the box that is drawn into
+_TEXT = ("p", "h1", "h2", "h3", "h4")
 _BOXES = ("div", "section", "span", "main", "p", "td", "ins")
 
 
@@ -39,7 +45,9 @@ def is_tracker(url: str) -> bool:
 
 
 def has_scripts(page: Page) -> bool:
-    return any("json" not in script.get("type", "") for script in page.root.iter("script")) or _HANDLERS(page.root)
+    if any("json" not in script.get("type", "") for script in page.root.iter("script")):
+        return True
+    return "onclick" in page.html or "srcdoc" in page.html
 
 
 def is_shell(page: Page) -> bool:
@@ -76,23 +84,51 @@ def has_button_for_topic(page: Page, words: LinkWords) -> bool:
     return bool(calls) and not {element for _, element in link_elements(page)}.issuperset(calls)
 
 
+def has_form_in_markup(page: Page) -> bool:
+    """Return whether fields stand where only a browser makes a form of them: in a script, or in a frame's `srcdoc`."""
+    written = [*_inline_scripts(page), *(frame.get("srcdoc", "") for frame in page.root.iter("iframe"))]
+    return any(markup.count("<input") + markup.count("<select") > 1 for markup in written)
+
+
 def has_foreign_widget(page: Page, site: str) -> bool:
-    """Return whether another site's script stands beside an empty box, as in the code that vendors give to paste."""
+    """Return whether another site's script stands in the body like a vendor's: beside an empty box, or amid text."""
     for source, script in _scripts(page):
-        is_foreign = "//" in source and site not in source
-        if is_foreign and any(
-            _is_empty_box(box) for box in (script.getprevious(), script.getnext()) if box is not None
-        ):
+        is_foreign = "//" in source and site not in source and not _LIBRARY.search(source)
+        if not is_foreign or next(script.iterancestors("head"), None) is not None:
+            continue
+        beside = [element for element in (script.getprevious(), script.getnext()) if element is not None]
+        if any(map(_is_empty_box, beside)) or (beside and all(element.tag in _TEXT for element in beside)):
             return True
     return False
 
 
-def has_scripted_menu(page: Page) -> bool:
-    """Return whether the page lacks links because a script writes its menu."""
-    if not _has_few_links(page):
-        return False
-    inline = (script.text or "" for script in page.root.iter("script"))
-    return any(_MENU_SCRIPT.search(source) for source, _ in _scripts(page)) or any("<a " in code for code in inline)
+def has_box_for_script(page: Page) -> bool:
+    """Return whether the page has an application's empty root, or an empty box or frame that a script loads."""
+    loaders = [code for code in _inline_scripts(page) if _LOADS.search(code)][:_FEW_LINKS]
+    for box in islice(page.root.iter("div", "main", "section", "iframe", "app-root"), 10 * _MOST_READ):
+        name = box.get("id", "")
+        if box.tag == "iframe":
+            if name and not box.get("src") and any(name in code for code in _inline_scripts(page)):
+                return True
+        elif name in _APP_ROOTS or box.tag == "app-root":
+            if len(label_of(box)) < _LONGEST_NOTE:
+                return True
+        elif name and loaders and _is_empty_box(box) and any(name in code for code in loaders):
+            return True
+    return False
+
+
+def has_scripted_way_on(page: Page) -> bool:
+    """Return whether a script writes the page's menu, or sends the visitor to the page in their language."""
+    inline = _inline_scripts(page)
+    if any("navigator.language" in code and "location" in code for code in inline):
+        return True
+    has_menu_script = any(_MENU_SCRIPT.search(source) for source, _ in _scripts(page))
+    return _has_few_links(page) and (has_menu_script or any("<a " in code for code in inline))
+
+
+def _inline_scripts(page: Page) -> list[str]:
+    return [script.text for script in islice(page.root.iter("script"), _MOST_READ) if script.text]
 
 
 def _scripts(page: Page) -> Iterator[tuple[str, etree._Element]]:
@@ -105,7 +141,9 @@ def _scripts(page: Page) -> Iterator[tuple[str, etree._Element]]:
 def _needs_script(control: etree._Element) -> bool:
     href = control.get("href", "").strip().lower()
     leads_nowhere = not href or (href.startswith(("#", "javascript:")) and not href.startswith(ROUTE_MARKS))
-    return leads_nowhere and next(control.iterancestors("form", "a"), None) is None
+    around = {box.tag for box in control.iterancestors("a", "form")}
+    submits = "form" in around and control.tag in ("button", "input") and control.get("type") != "button"
+    return leads_nowhere and not submits and "a" not in around
 
 
 def _after(heading: etree._Element) -> Iterator[etree._Element]:

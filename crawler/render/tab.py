@@ -20,7 +20,8 @@ from recognition.page import parse_page
 
 _HELPER = Path(__file__).with_name("page.js")
 # Seconds. Many pages never fall quiet, so each wait has an end.
-_QUIET, _FOR_TIMERS, _FOR_NETWORK, _POLL = 0.4, 3.0, 8.0, 0.1
+_QUIET, _FOR_NETWORK, _POLL = 0.4, 8.0, 0.1
+_SHORT_TIMER, _LONG_TIMER = 2.0, 5.0  # long ones are waited for only while there is no form
 _MAX_CLICKS, _MAX_SCROLLS = 3, 6
 _WORTH_A_CLICK = 0.45
 
@@ -62,8 +63,8 @@ class Tab:
         first = await self._ask("html()")
         if self._has_form(first):
             return str(first)
-        if await self._scroll():
-            await self._settle()
+        if await self._scroll() or await self._is_busy(_LONG_TIMER):
+            await self._settle(_LONG_TIMER, patience=_LONG_TIMER - _SHORT_TIMER)
             first = await self._ask("html()")
             if self._has_form(first):
                 return str(first)
@@ -104,19 +105,19 @@ class Tab:
         self._traffic.asked_for.clear()
         return "".join(_link(address, label) for address in addresses)
 
-    async def _settle(self) -> None:
-        """Wait until no request is under way and no short timer is set."""
+    async def _settle(self, longest_timer: float = _SHORT_TIMER, patience: float = _SHORT_TIMER) -> None:
+        """Wait until no request is under way, and for at most `patience` seconds until no such timer is set."""
         started_at = monotonic()
         while not self._traffic.sent_to and monotonic() < min(started_at + _FOR_NETWORK, self._deadline):
             await asyncio.sleep(_POLL)
-            is_busy = await self._is_busy()  # asked first, so that a slow page's next request is known by now
+            is_busy = await self._is_busy(longest_timer)  # first, so that a slow page's next request is known by now
             waited = monotonic() - started_at
-            if min(self._traffic.quiet_seconds(), waited) >= _QUIET and (not is_busy or waited >= _FOR_TIMERS):
+            if min(self._traffic.quiet_seconds(), waited) >= _QUIET and (not is_busy or waited >= patience):
                 return
 
-    async def _is_busy(self) -> bool:
+    async def _is_busy(self, longest_timer: float) -> bool:
         try:
-            return bool(await self._ask("isBusy()"))
+            return bool(await self._ask(f"isBusy({1000 * longest_timer})"))
         except Error:
             if self._page.is_closed():
                 raise

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from html import escape
 
 from tests.webs import Reply, form, link, page, redirect
 
@@ -125,15 +126,38 @@ DRAWN = {
     },
     "api": {
         "/": SHELL,
-        "/app.js": script(
-            "fetch('http://cdn.vendor.test/old', {headers: {'X-Key': '1'}})"
-            ".then(r => r.text()).then(t => root.innerHTML = t)"
+        "/app.js": script("fetch('http://cdn.vendor.test/old').then(r => r.text()).then(t => root.innerHTML = t)"),
+    },
+    "menu-and-root": {
+        "/": page(link("/a", "History") * 8 + PROSE + '<div id="app"></div><script src="/app.js"></script>')
+    }
+    | {"/app.js": script(f"app.innerHTML = {json.dumps(form(extra='<input type=hidden name=childNodes>'))}")},
+    "written-form": {"/": page(PROSE + '<script src="//cdn.vendor.test/write.js"></script>')},
+    "srcdoc": {"/": page(f'{PROSE}<iframe srcdoc="{escape(form())}"></iframe>')},
+    "loaded-part": {
+        "/": page(
+            PROSE + "<div id=root></div><script>fetch('/p').then(r => r.text()).then(t => root.innerHTML = t)</script>"
         ),
+        "/p": form(),
+    },
+    "set-frame": leading_on(page(PROSE + "<iframe id=sale></iframe><script>sale.src = '/x'</script>")),
+    "whole-page-form": {
+        "/": page(
+            f"<form><input name=q>{PROSE}<div class=tab id=t>网上订票</div></form><div id=root></div><script>"
+            f"t.onclick = () => {{ alert('Welcome'); {DRAW} }}</script>"
+        )
+    },
+    "polling": {"/": SHELL, "/app.js": script(f"const i = setInterval(() => {{ clearInterval(i); {DRAW} }}, 1000)")},
+    "by-language": {
+        "/": page(LONG + "<script>location = '/' + navigator.language.length</script>" + link("/a", "History") * 8),
+        "/2": BOX,
+        "/5": BOX,
     },
 }
 ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
 VENDOR = {
     "/e.js": script(DRAW),
+    "/write.js": script(f"document.write({FORM})"),
     "/old": redirect("/new", **ANY_ORIGIN),
     "/new": Reply(form(), headers=ANY_ORIGIN),
 }
