@@ -72,3 +72,23 @@ def test_the_delay_holds_from_one_run_to_the_next(web, crawl):
     crawl("--max-pages", 1, "--delay", 4)
     crawl("--max-pages", 1, "--delay", 4)
     assert len(web.hits) == 4 and min(web.gaps("big.test")) >= 4
+
+
+def test_endless_subdomains_are_one_site_with_one_limit(web, crawl, sql):
+    class Endless(dict):
+        def get(self, host, _):
+            towns = (link(f"http://t{number}-{len(web.hits)}.trap.test/", "Bus tickets") for number in range(400))
+            return {"/": page("".join(towns))}
+
+    web.sites = Endless()
+    crawl("--site-pages", 8, "--delay", 0.2, seeds=["http://trap.test/"])
+    assert len(web.pages()) == 8 and sql("SELECT count(*) FROM hosts")[0][0] < 520
+    assert web.hits[-1].at - web.hits[0].at > (len(web.hits) - 2) * 0.2 / 4
+
+
+def test_a_request_has_a_language_and_a_referer_only_within_its_site(web, crawl):
+    web.sites["www.bus.test"] = {"/": page(link("http://book.bus.test/") + link("http://other.test/", "Bus tickets"))}
+    crawl(seeds=["http://www.bus.test/"])
+    referers = {hit.host: hit.headers["Referer"] for hit in web.pages()}
+    assert referers == {"www.bus.test": None, "book.bus.test": "http://www.bus.test/", "other.test": None}
+    assert web.hits[0].headers["Accept-Language"].startswith("zh-CN,")
