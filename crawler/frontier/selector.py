@@ -13,7 +13,7 @@ _FIRST_ROUND_PAGES = 25  # a site gets more only when no site that has had fewer
 _SECOND_ROUND = 1e-4
 _FURTHER_FORM = 0.05  # what a site's second form is worth beside another site's first
 _LIFTED = 0.25
-_MORE_FOR_OFFERS = 20  # times the site limit: one vendor may serve the frames of hundreds of seeds
+_OFFERS_FOR_EACH_SEED = 2  # one vendor may serve the frames of all the seeds, each after a redirect
 _SEEDS_FOR_EACH_LIMIT = 10
 
 
@@ -28,6 +28,7 @@ class LinkSelector:
         self._delays = delays
         self._rescore = rescore
         self._seeds = seeds
+        self._offer_pages = _OFFERS_FOR_EACH_SEED * sum(seeds.values())
 
     def priority(self, host: Host) -> float:
         """The priority of this host's best page, or 0 if it should not be fetched in this run."""
@@ -65,10 +66,10 @@ class LinkSelector:
 
     def _is_over_limit(self, site: Site, page: QueuedPage) -> bool:
         """A platform that holds many of the user's seeds gets the limit once for every ten."""
-        limits = max(1, self._seeds.get(site.name, 0) / _SEEDS_FOR_EACH_LIMIT)
+        limit = self._site_pages * max(1, self._seeds.get(site.name, 0) / _SEEDS_FOR_EACH_LIMIT)
         if OFFERED < page.priority < 1:
-            limits += _MORE_FOR_OFFERS
-        return site.fetches >= self._site_pages * limits
+            limit = max(limit, self._offer_pages)
+        return site.fetches >= limit
 
     def demote(self, host: Host) -> float | None:
         """Lower its best page's priority if the link has lost promise. Gives the new priority, or None."""
