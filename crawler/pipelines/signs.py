@@ -1,5 +1,6 @@
 """Notes what a page shows in place of a form, which becomes the reason in `formscout sites`."""
 
+import math
 from functools import cached_property
 from itertools import islice
 
@@ -9,10 +10,12 @@ from crawler.pipelines.base import PagePipeline
 from crawler.results.obstacles import obstacle_on
 from crawler.sites.wording import Wording
 from recognition.page import Page
-from recognition.signs.finding import find_sign, names_a_sign
+from recognition.signs.finding import find_sign, names_a_sign, sign_in_title
 from storage import outcomes
 
 _OFFERING_PRIOR = -1.4  # the log-odds of a link that says no more than "Tickets"
+_RELATED_PRIOR = -2.2  # and of one that only names a bus or a station
+_SMALL_PAGE = 200  # elements
 
 
 class SignsPipeline(PagePipeline):
@@ -25,12 +28,21 @@ class SignsPipeline(PagePipeline):
     def read(self, visit: Visit, page: Page) -> None:
         if visit.sightings or not self._may_matter(visit):
             return
-        words, anchor = self._wording.signs, visit.queued.anchor
+        words, link = self._wording.signs, visit.queued
         is_promised = self._is_promised(visit)
-        if visit.is_seed or is_promised:
-            visit.sign = find_sign(page, words, anchor, visit.is_seed, is_promised) or _obstacle(visit, page)
-        elif not visit.queued.strays and (names_a_sign(anchor, words) or names_a_sign(page.title, words)):
-            visit.sign = find_sign(page, words, anchor, is_entry=False, is_promised=False)
+        if is_promised or (visit.is_seed and self._is_worth_reading(visit, page)):
+            visit.sign = find_sign(page, words, link.anchor, visit.is_seed, is_promised) or _obstacle(visit, page)
+        elif visit.is_seed:
+            visit.sign = sign_in_title(page, words)
+        elif not link.strays and names_a_sign(link.anchor, page.title, words) and self._is_worth_reading(visit, page):
+            visit.sign = find_sign(page, words, link.anchor, is_entry=False, is_promised=False)
+
+    def _is_worth_reading(self, visit: Visit, page: Page) -> bool:
+        """A large page takes milliseconds, which are spent only if its title or one of its links is about the topic."""
+        if next(islice(page.root.iter(), _SMALL_PAGE, None), None) is None:
+            return True
+        priors = [visit.queued.prior] * (not visit.is_seed) + [link.prior for link in visit.links if link.anchor]
+        return max(priors, default=-math.inf) >= _RELATED_PRIOR or self.crawl.topic.is_named_in([page.title[:200]])
 
     def _may_matter(self, visit: Visit) -> bool:
         """A site that has its form needs no reason, unless it is losing the form or holds other seeds too."""

@@ -14,6 +14,7 @@ from crawler.seeds.files import SeedList, read_seeds
 from crawler.seeds.remembering import remember
 from crawler.seeds.search import SETUP, SearchError, provider_from_environment, search_seeds
 from crawler.seeds.seed import Seed
+from crawler.sites.verdicts import judge_stale
 from crawler.urls import host_of, site_of, site_of_host
 from recognition.errors import InputError
 from recognition.topics.folder import load_topic
@@ -24,6 +25,7 @@ from storage.crawl.links import RECHECK, REVISIT, Kind, Link
 from storage.database import Connection, Database
 from storage.schema import now
 from storage.seeds import Origin
+from storage.sites.verdicts import pages_to_watch
 
 _SEED_PRIORITY = 0.6  # below the links that all but name the form
 _NIGHT_SLACK = timedelta(hours=6)  # a page that is due a little after tonight's start must not wait a whole day
@@ -79,6 +81,7 @@ def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> 
     judged_with = f"{topic.version} {options.method} {options.threshold} {version('formscout')}"
     with database.write() as connection:
         _store_seeds(connection, start, tell)
+        judge_stale(connection, topic)
         if runs.last_judged_with(connection, topic.name) not in (None, judged_with):
             frontier.requeue_judged_otherwise(connection, topic.name, judged_with)
             refresh_marks(connection, topic)
@@ -89,7 +92,10 @@ def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> 
         _queue_seeds(connection, topic.name, REVISIT if options.nightly else _SEED_PRIORITY)
         if options.nightly:
             frontier.revisit_home_pages(connection, topic.name)
-            watched = [Link(url, RECHECK, depth=1) for url in rechecks.urls_to_recheck(connection, topic.name)]
+            formless = pages_to_watch(connection, topic.name)
+            rechecked = rechecks.urls_to_recheck(connection, topic.name)
+            watched = [Link(url, RECHECK, depth=1) for url in rechecked]
+            watched += [Link(url, REVISIT, depth=1) for url in sorted(formless.difference(rechecked))]
             links.add_again(connection, _with_hosts(connection, topic.name, watched))
         links.offer_waiting_sites(connection, topic.name)
         return runs.create_run(

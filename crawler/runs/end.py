@@ -15,6 +15,7 @@ from storage.crawl import frontier, leases, results, runs
 from storage.database import Connection, Database
 from storage.queries.changes import changes_of_run
 from storage.schema import now
+from storage.sites.listing import SiteFilter, count_sites
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Report:
     closed_sites: int  # that had pages left, and were put off to a later run
     others_at_work: bool
     has_browser: bool
+    sites: Counter[tuple[str, str | None]]  # the user's rows, by verdict and reason
 
     @property
     def change_counts(self) -> Counter[str]:
@@ -53,7 +55,8 @@ def end_run(database: Database, run_id: int, start: Start, ending: Ending) -> Re
         closed = leases.count_closed_sites(connection, run_id)
         others = any(w.topic == run.topic and w.run_id != run_id and w.busy for w in leases.list_workers(connection))
     changes = changes_of_run(database, run_id)
-    return Report(run, counts, changes, statuses, unsettled, closed, others, bool(start.browser))
+    sites = count_sites(database, SiteFilter(topic=run.topic, origin=(seeds.Origin.USER,)))
+    return Report(run, counts, changes, statuses, unsettled, closed, others, bool(start.browser), sites)
 
 
 def _reached_nothing(connection: Connection, start: Start, counts: dict[str, int]) -> bool:

@@ -6,6 +6,7 @@ from crawler.frontier.reasons import Reason
 from crawler.options import CrawlOptions
 from crawler.render.browser import INSTALL_HINT
 from crawler.runs.end import Report
+from crawler.sites.verdicts import tally_in_words
 from storage import outcomes
 from storage.events import Code
 
@@ -22,6 +23,8 @@ def summary_lines(report: Report) -> Iterator[str]:
     seconds = (run.ended_at - run.started_at).total_seconds()
     rendered = f", rendered {run.renders:,}" if run.renders else ""
     yield f"Fetched {count(run.fetches, 'page')}{rendered} in {_span(seconds)}. {found(report)}"
+    if report.sites:
+        yield f"{tally_in_words(report.sites)}. `formscout sites` gives the reasons."
     if failures := _failures(report):
         yield f"Not read: {failures}. `formscout runs --failures` lists them."
     if forbidden := report.outcomes.get(outcomes.ROBOTS):

@@ -1,5 +1,7 @@
 """Keeping each row's verdict up to date. It is stored, so that lists and the SQL views need not work it out."""
 
+from collections import Counter
+
 from crawler.home import learned_topics
 from crawler.sites.survey import Survey
 from recognition.errors import InputError
@@ -23,6 +25,12 @@ def judge_sites(connection: Connection, topic: Topic) -> None:
     verdicts.save_judgements(connection, changed)
 
 
+def judge_stale(connection: Connection, topic: Topic) -> None:
+    """The same, but only if a row is new. Before the topic's first run, all are unfinished as they stand."""
+    if topic.name in verdicts.stale_topics(connection) and verdicts.last_run(connection, topic.name):
+        judge_sites(connection, topic)
+
+
 def catch_up(database: Database) -> None:
     """Judge the rows that have no verdict yet, as after an upgrade."""
     with database.read() as connection:
@@ -34,3 +42,12 @@ def catch_up(database: Database) -> None:
             continue
         with database.write() as connection:
             judge_sites(connection, topic)
+
+
+def tally_in_words(counts: Counter[tuple[str, str | None]]) -> str:
+    """Return a line such as "22 sites: 13 found, 9 none"."""
+    by_verdict = Counter[str]()
+    for (verdict, _), count in counts.items():
+        by_verdict[verdict] += count
+    parts = ", ".join(f"{by_verdict[verdict]:,} {verdict}" for verdict in SiteVerdict if by_verdict[verdict])
+    return f"{counts.total():,} {'site' if counts.total() == 1 else 'sites'}: {parts}"

@@ -6,8 +6,10 @@ from crawler.home import database_url
 from formscout.cli import new_app
 from formscout.inputs.filters import select_changes
 from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.table import some_names
 from storage.database import Database
 from storage.queries.changes import COLUMNS, stream_changes
+from storage.sites.listing import with_names
 
 app = new_app()
 
@@ -24,5 +26,8 @@ def changes(
     """List what is new, changed, gone or back since the last nightly run began, the latest first."""
     wanted = select_changes(since, topic, kind or ())
     if_empty = "No changes in that time." if since else "No changes in the last run. `--since 7d` looks further back."
-    rows = stream_changes(Database(database_url()), wanted)
-    print_rows(rows, COLUMNS, style, ("at", "kind", "result_id", "title", "url", "detail"), if_empty)
+    database = Database(database_url())
+    rows = with_names(database, stream_changes(database, wanted))
+    if style is Format.TABLE:
+        rows = (row | {"title": some_names(row["names"]) or row["title"]} for row in rows)
+    print_rows(rows, (*COLUMNS, "names"), style, ("at", "kind", "result_id", "title", "url", "detail"), if_empty)

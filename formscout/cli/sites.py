@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from crawler.home import database_url
-from crawler.sites.verdicts import catch_up
+from crawler.sites.verdicts import catch_up, tally_in_words
 from formscout.cli import new_app
 from formscout.inputs.filters import select_sites
 from formscout.output.exporting import check_export, export_rows
 from formscout.output.listing import Format, FormatOption, print_rows
-from formscout.output.sites import VENDOR_COLUMNS, as_sheet, by_vendor, tally_in_words
+from formscout.output.sites import VENDOR_COLUMNS, as_sheet, by_vendor
+from formscout.output.table import some_names
 from formscout.output.terminal import tell
 from recognition.errors import InputError
 from storage.database import Database
@@ -114,5 +115,5 @@ def _brief(row: Row) -> Row:
 
 def _brief_vendor(row: Row) -> Row:
     like = f", as at {', '.join(row['same_as'])}" if row["same_as"] else ""
-    names = row["names"][:_MOST_NAMES] + ["…"] * (row["sites"] > _MOST_NAMES)
+    names = some_names(row["names"], _MOST_NAMES)
     return {**row, "platform": row["vendor"] or f"own copies of form #{row['forms'][0]}{like}", "names": names}

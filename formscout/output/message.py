@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from crawler.runs.end import Report
 from crawler.runs.summary import count, found, summary_lines
 from formscout.digest.notification import top_notices
+from formscout.output.table import some_names
 from storage.database import Database
 from storage.queries.changes import last_starts, long_outages_of_run
+from storage.sites.listing import with_names
 
 _EVENTS_LISTED = 20
-_SEEDS_NAMED = 3
 _LONGEST_DETAIL = 300
 _MOST_URGENT_FIRST = ("gone", "changed", "back", "new")
 
@@ -36,18 +37,18 @@ def message_after(database: Database, report: Report) -> Message | None:
     else:
         return None
     changes = sorted(report.changes, key=lambda change: _MOST_URGENT_FIRST.index(change["kind"]))
-    parts = [_listed(changes), _listed(outages), notices, [*summary_lines(report), *filter(None, [run.error])]]
+    summary = [*summary_lines(report), *filter(None, [run.error])]
+    parts = [_listed(database, changes), _listed(database, outages), notices, summary]
     return Message(f"Formscout: {title}", "\n\n".join(filter(None, map("\n".join, parts))))
 
 
-def _listed(events: list[dict[str, Any]]) -> Iterator[str]:
-    for event in events[:_EVENTS_LISTED]:
+def _listed(database: Database, events: list[dict[str, Any]]) -> Iterator[str]:
+    for event in with_names(database, events[:_EVENTS_LISTED]):
         yield f"{event['kind']}: {event['url']}"
         if event["detail"]:
             yield f"  {event['detail'][:_LONGEST_DETAIL]}"
-        seeds = event["seeds"]
+        seeds = event["names"] or event["seeds"]
         if seeds and seeds != [event["url"]]:
-            more = f" and {len(seeds) - _SEEDS_NAMED:,} more" if len(seeds) > _SEEDS_NAMED else ""
-            yield f"  concerns {', '.join(seeds[:_SEEDS_NAMED])}{more}"
+            yield f"  concerns {some_names(seeds)}"
     if len(events) > _EVENTS_LISTED:
         yield f"And {len(events) - _EVENTS_LISTED:,} more."

@@ -1,6 +1,6 @@
 """The list of sites in its other shapes: as the user's sheet with our columns added, and by vendor."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -8,7 +8,6 @@ from crawler.seeds.files import REPORT_COLUMNS
 from recognition.products import Product, group_products
 from storage.database import Database
 from storage.export import Row, TypedCell
-from storage.site_tables import SiteVerdict
 from storage.sites.listing import SiteFilter, chosen_sheets, stream_offered_forms, stream_sites
 
 VENDOR_COLUMNS = ("vendor", "product", "sites", "names", "seeds", "forms", "same_as")
@@ -29,15 +28,6 @@ def _flat(row: Row, renamed: dict[str, str]) -> Row:
         if values := dict.fromkeys(str(form[part]) for form in row["forms"] if form[part]):
             flat[column] = TypedCell(" ".join(values))
     return flat | {column: row[column] for column in REPORT_COLUMNS if column not in _FORM_PARTS}
-
-
-def tally_in_words(counts: Counter[tuple[str, str | None]]) -> str:
-    """Return a line such as "22 sites: 13 found, 9 none"."""
-    by_verdict = Counter[str]()
-    for (verdict, _), count in counts.items():
-        by_verdict[verdict] += count
-    parts = ", ".join(f"{by_verdict[verdict]:,} {verdict}" for verdict in SiteVerdict if by_verdict[verdict])
-    return f"{counts.total():,} {'site' if counts.total() == 1 else 'sites'}: {parts}"
 
 
 @dataclass

@@ -40,9 +40,14 @@ def sign_words(topic: Topic) -> Vocabulary:
     return Vocabulary(read_phrases([file for file in files if file.is_file()]), {})
 
 
-def names_a_sign(text: str, words: Vocabulary) -> bool:
+def names_a_sign(anchor: str, title: str, words: Vocabulary) -> bool:
     """Return whether a link's label or a page's title makes the page worth a look."""
-    return not words.cues(text[:200]).isdisjoint(("code", "timetable", "buy"))
+    return any(not words.cues(text[:200]).isdisjoint(("code", "timetable", "buy")) for text in (anchor, title))
+
+
+def sign_in_title(page: Page, words: Vocabulary) -> Sign | None:
+    """Return what an entry page's title tells by itself."""
+    return Sign.PARKED if _is_parked([words.cues(page.title[:200])]) else None
 
 
 def find_sign(page: Page, words: Vocabulary, anchor: str, is_entry: bool, is_promised: bool) -> Sign | None:

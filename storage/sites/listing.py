@@ -1,7 +1,7 @@
 """The list of sites: each of the user's rows with its verdict and its forms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -37,6 +37,13 @@ _FORMS = (
     .select_from(ROW_OFFERS)
     .where(row_seeds.c.row_id.in_(bindparam("rows", expanding=True)), IS_CURRENT_OFFER)
     .order_by(row_seeds.c.row_id, offers.c.status, offers.c.result_id)
+)
+_NAMES = (
+    select(row_seeds.c.topic, row_seeds.c.seed, site_rows.c.name)
+    .join(site_rows)
+    .where(row_seeds.c.topic.in_(bindparam("topics", expanding=True)), site_rows.c.name.is_not(None))
+    .where(row_seeds.c.seed.in_(bindparam("seeds", expanding=True)))
+    .order_by(site_rows.c.id)
 )
 
 
@@ -87,6 +94,22 @@ def count_sites(database: Database, wanted: SiteFilter) -> Counter[tuple[str, st
 def chosen_sheets(database: Database, wanted: SiteFilter) -> list[Any]:
     with database.read() as connection:
         return _chosen_sheets(connection, wanted)
+
+
+def with_names(database: Database, changes: Iterable[Row]) -> Iterator[Row]:
+    """Give each event the `names` that the user's sheets have for its seeds."""
+    remaining = iter(changes)
+    with database.read() as connection:
+        while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+            seeds = iter({(change["topic"], seed) for change in batch for seed in change["seeds"]})
+            names = defaultdict(list)
+            while some := list(islice(seeds, _ROWS_AT_ONCE)):
+                wanted = {"topics": list({topic for topic, _ in some}), "seeds": [seed for _, seed in some]}
+                for topic, seed, name in connection.execute(_NAMES, wanted):
+                    names[topic, seed].append(name)
+            for change in batch:
+                found = (name for seed in change["seeds"] for name in names.get((change["topic"], seed), ()))
+                yield change | {"names": list(dict.fromkeys(found))}
 
 
 def stream_offered_forms(database: Database) -> Iterator[Row]:

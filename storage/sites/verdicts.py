@@ -13,6 +13,7 @@ from storage.schema import hosts, observations, offers, pages, runs, sites
 from storage.site_tables import SiteVerdict, page_signs, site_rows
 from storage.sites.listing import IS_CURRENT_OFFER
 
+_LINKS_WATCHED = 3
 _STREAMED = {"yield_per": 2000}
 _OF_TOPIC = pages.join(hosts, hosts.c.id == pages.c.host_id).join(sites)
 
@@ -85,6 +86,28 @@ def best_offers(connection: Connection, topic: str) -> dict[str, Any]:
     query = query.where(offers.c.topic == topic, IS_CURRENT_OFFER)
     worst_first = query.order_by(offers.c.status.desc(), offers.c.result_id.desc())
     return {offer.seed: offer for offer in connection.execute(worst_first)}
+
+
+def pages_to_watch(connection: Connection, topic: str) -> set[str]:
+    """Return where a form would first appear on the user's sites that have none: the evidence and the ticket links."""
+    lacks_form = site_rows.c.verdict.in_([SiteVerdict.NONE, SiteVerdict.UNREACHABLE])
+    query = select(site_rows.c.seed, site_rows.c.evidence)
+    rows = connection.execute(query.where(site_rows.c.topic == topic, site_rows.c.origin == "user", lacks_form)).all()
+    observed = select(*observations.c["url", "redirect", "leads"]).where(observations.c.topic == topic)
+    onward: dict[str, list[str]] = {}
+    redirects: dict[str, str] = {}
+    for url, redirect, leads in connection.execute(observed, execution_options=_STREAMED) if rows else ():
+        if redirect:
+            redirects[url] = redirect
+        elif leads:
+            onward[url] = [target for target, relation, *_ in leads if relation == "link"][:_LINKS_WATCHED]
+    watched = set()
+    for seed, evidence in rows:
+        chain = [seed]
+        while chain[-1] in redirects and redirects[chain[-1]] not in chain:
+            chain.append(redirects[chain[-1]])
+        watched |= {evidence, *onward.get(chain[-1], ())} - set(chain)  # a night revisits every seed as it is
+    return watched - {None}
 
 
 def last_run(connection: Connection, topic: str) -> Any:

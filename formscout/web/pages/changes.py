@@ -13,6 +13,7 @@ from formscout.web.parameters import Db, Paging, SelectedChanges
 from formscout.web.rendering import render
 from storage.queries.changes import KINDS, page_of_changes
 from storage.queries.periods import last_run
+from storage.sites.listing import with_names
 
 router = APIRouter()
 _EVER = datetime.fromtimestamp(0, UTC)
@@ -21,6 +22,7 @@ _EVER = datetime.fromtimestamp(0, UTC)
 @router.get("/changes")
 def changes(request: Request, database: Db, wanted: SelectedChanges, window: Paging) -> Response:
     page, last = page_of_changes(database, wanted, window), last_run(database, wanted.topic)
+    page = replace(page, rows=list(with_names(database, page.rows)))
     return render(request, "changes.html", page=page, wanted=wanted, kinds=KINDS, last=last)
 
 

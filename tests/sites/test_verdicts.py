@@ -1,0 +1,118 @@
+"""Verdicts from real crawls."""
+
+import pytest
+
+from tests.webs import BOOK, Reply, form, link, page, redirect, serving
+
+MENU = link("/", "Home") + link("/about", "About us")
+PASSWORD = '<form><input name="u"><input type="password"></form>'
+TIMES = "<table><tr><th>Departs" + "".join(f"<tr><td>{hour}:15" for hour in (7, 9, 16)) + "</table>"
+
+
+@pytest.fixture
+def web(monkeypatch):
+    with serving() as served:
+        for name in ("http_proxy", "https_proxy"):
+            monkeypatch.setenv(name, f"http://{served.address}")
+        yield served
+
+
+@pytest.fixture
+def crawl(formscout, rows):
+    def crawl(*options, command="crawl"):
+        formscout(command, "--delay", 0, "--render", "never", *options)
+        return {row["name"]: (row["verdict"], row["reason"], row["evidence"]) for row in rows()}
+
+    return crawl
+
+
+def station(book, **more):
+    pages = {
+        "/": page(MENU + BOOK),
+        "/about": page(MENU),
+        "/book": page(MENU + book) if isinstance(book, str) else book,
+    }
+    return pages | {f"/{path}": answer for path, answer in more.items()}
+
+
+def test_each_row_gets_its_verdict_and_the_page_that_shows_it(database_url, web, crawl, run, rows, tmp_path):
+    to_vendor = {"/": page(MENU + link("http://members.test/in", "Buy tickets"))}
+    web.sites = {
+        "own.test": station(form()),
+        "framed.test": station('<iframe src="http://vendor.test/box"></iframe>'),
+        "vendor.test": {"/box": page(form())},
+        "code.test": station('<p>Scan the QR code.</p><img src="/q.png">'),
+        "login.test": station(redirect("/in"), **{"in": page(PASSWORD, "Members")}),
+        "guarded.test": station(redirect("/login"), **{"robots.txt": "User-agent: *\nDisallow: /login"}),
+        "one.test": to_vendor,
+        "two.test": to_vendor,
+        "members.test": {"/in": page(PASSWORD, "Sign in")},
+        "times.test": {"/": page(MENU + link("/t", "Timetable")), "/t": page(TIMES)},
+        "partner.test": {
+            "/": page(MENU + link("http://times.test/t", "Hill Buses") + '<iframe src="http://map.test/">')
+        },
+        "map.test": {"/robots.txt": "User-agent: *\nDisallow: /"},
+        "dead-link.test": station(None),
+        "broken.test": station(Reply("", 403)),
+        "sold.test": {"/": redirect("http://market.test/sold")},
+        "market.test": {"/sold": page("<h1>This domain is for sale</h1>")},
+        "shield.test": {"/": page("<p>Checking your browser</p>", "Just a moment")},
+        "group.test": {"/a/": page(form()), "/b/": page("<p>Scan the QR code to buy tickets</p>"), "/c/": page()},
+    }
+    expected = {
+        "own.test": ("found", None, "http://own.test/book"),
+        "framed.test": ("found", None, "http://framed.test/book"),
+        "code.test": ("none", "qr_code", "http://code.test/book"),
+        "login.test": ("none", "login", "http://login.test/in"),
+        "guarded.test": ("none", "login", "http://guarded.test/login"),
+        "one.test": ("none", "login", "http://members.test/in"),
+        "two.test": ("none", "login", "http://members.test/in"),
+        "times.test": ("none", "timetable", "http://times.test/t"),
+        "partner.test": ("none", "nothing", "http://partner.test/"),
+        "dead-link.test": ("none", "nothing", "http://dead-link.test/"),
+        "sold.test": ("none", "parked", "http://market.test/sold"),
+        "group.test/a/": ("found", None, "http://group.test/a/"),
+        "group.test/b/": ("none", "qr_code", "http://group.test/b/"),
+        "group.test/c/": ("none", "nothing", "http://group.test/c/"),
+        "broken.test": ("unreachable", "http_403", "http://broken.test/book"),
+        "shield.test": ("unreachable", "captcha", "http://shield.test/"),
+        "map.test": ("unreachable", "robots", "http://map.test/"),
+        "barred.test": ("unreachable", "blocked", "http://barred.test/"),
+        "gone.test": ("unreachable", "http_404", "http://gone.test/"),
+        "gone.test http://own.test": ("found", None, "http://own.test/book"),
+    }
+    (tmp_path / "s.csv").write_text("name,url\n" + "".join(f"at {cell},http://{cell}\n" for cell in expected))
+    run("seeds", "block", "barred.test")
+    assert crawl("--seeds", "s.csv") == {f"at {cell}": verdict for cell, verdict in expected.items()}
+
+    web.sites["own.test"] = station("<p>Scan the QR code to buy tickets.</p>")
+    web.sites["sold.test"] = station(form())
+    web.sites["framed.test"] = {"*": page("<h1>This domain has expired</h1>", "Expired")}
+    web.sites["code.test"] = web.sites["broken.test"] = station(form())
+    second = crawl(command="nightly")
+    changed = {
+        "own": "qr_code",
+        "sold": "found",
+        "framed": "parked",
+        "code": "found",
+        "broken": "found",
+        "one": "login",
+    }
+    assert {name: second[f"at {name}.test"][1] or second[f"at {name}.test"][0] for name in changed} == changed
+    told = {name: row["kind"] for row in rows(command="changes") for name in row["names"]}
+    assert (told["at own.test"], told["at code.test"]) == ("gone", "new")
+
+
+def test_none_is_said_only_once_the_promising_links_are_read(web, crawl, give):
+    news = "".join(link(f"/n/{number}", f"Item {number}") for number in range(60))
+    offers = "".join(link(f"/buy/{number}", "Buy tickets") for number in range(12))
+    web.sites = {
+        "deep.test": station(form()),
+        "vague.test": {"/": page(link("/x", "Passengers")), "/x": page(form())},
+        "wordy.test": {"/": page(news), "*": page()},
+        "eager.test": {"/": page(offers), "*": page()},
+    }
+    give("s.csv", *(f"{host[:-5].upper()},http://{host}" for host in web.sites))
+    assert {verdict for verdict, _, _ in crawl("--max-pages", 4).values()} == {"unfinished"}
+    assert [verdict for verdict, _, _ in crawl("--site-pages", 8).values()] == ["found", "found", "none", "unfinished"]
+    assert crawl()["EAGER"][:2] == ("none", "nothing")
