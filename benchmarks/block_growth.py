@@ -28,6 +28,7 @@ PAGES = [
     ('<p id="a">Name</p>', '<div aria-labelledby="a">word # here</div>'),
     ("", '<img alt="Topic #"><p><a href="/#">One long title here</a> <a href="/">Another long title</a></p>'),
     ('<a href="/' + "x" * 30_000 + '">', "<h3>A headline of some length #</h3><p>Some text below it</p>"),
+    ("<h2>News</h2><nav>", '<nav><a href="/#">News</a></nav><p class="alert"></p>'),
     ("<table><tr>", '<td><a href="/#">cell #</a></td>'),
     ('<a href="/news/1">', "<i></i><p>line #</p>"),
     ('<a href="/news/1">' + "<i></i>" * 10, "<div>2026-12-01</div>"),

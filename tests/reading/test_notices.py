@@ -1,7 +1,7 @@
 import pytest
 
 from recognition.blocks import Kind, page_items, page_notices
-from recognition.blocks.items.notices import may_have_notices
+from recognition.blocks.items.signs import may_have_notices
 from recognition.page import parse_page
 from tests.reading.pages import URL, portal
 from tests.reading.written import faults_on, written_pages

@@ -8,7 +8,7 @@ from lxml import etree
 from recognition.blocks.boxes import cues
 from recognition.blocks.items.entries import LONGEST_TITLE, Entry, EntryReader
 from recognition.blocks.items.kinds import Kind, kinds_of, notices_of
-from recognition.blocks.items.notices import may_have_notices
+from recognition.blocks.items.signs import may_have_notices
 from recognition.blocks.parts.layout import Layout, Part
 from recognition.blocks.sections.structure import Structure
 from recognition.blocks.wording import phrases

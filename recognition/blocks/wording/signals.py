@@ -2,8 +2,11 @@
 
 import re
 import tomllib
+from bisect import bisect_right
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 import ahocorasick
@@ -59,9 +62,12 @@ def signals_in(text: str) -> int:
     return found
 
 
-def mentions_news(text: str) -> bool:
-    """Return whether a whole page's text has any word of a notice, or of a heading over them."""
-    return any(signal & (CHANGE | NOTICE | _NEWS_HEADING) for _, signal in _find(text.lower()))
+def with_news_words(texts: Sequence[str]) -> list[str]:
+    """Return those of many texts that have a word of a notice, or of a heading over them, in one pass."""
+    padded = [f" {text} $".lower() for text in texts]
+    ends = list(accumulate(map(len, padded)))
+    hits = (end for end, signal in _find("".join(padded)) if signal & (CHANGE | NOTICE | _NEWS_HEADING))
+    return [texts[place] for place in dict.fromkeys(bisect_right(ends, end) for end in hits)]
 
 
 @lru_cache(maxsize=1000)
