@@ -131,7 +131,8 @@ class OfferChanges:
         """Return the offer, brought up to date. A new one counts as gone until it is told."""
         route, sighting = way
         seen_at = max(map(self._checked_at, ways))
-        place = route.end, route.steps[0], list(route.steps), route.relation, self._vendor(seed, sighting)
+        vendor = self._settling.scopes.vendor(seed, sighting.url, sighting.action)
+        place = route.end, route.steps[0], list(route.steps), route.relation, vendor
         offer = self._settling.offers_of_seed[seed].get(result_id)
         if offer is None:
             offer = Offer(seed, result_id, *place, GONE, seen_at, seen_at)
@@ -139,11 +140,6 @@ class OfferChanges:
         offer.url, offer.page, offer.route, offer.relation, offer.vendor = place
         offer.last_seen = max(offer.last_seen, seen_at)
         return offer
-
-    def _vendor(self, seed: str, sighting: Sighting) -> str | None:
-        own = self._settling.scopes.sites(seed)
-        sites = [site_of(url) for url in (sighting.url, sighting.action) if url and url.startswith("http")]
-        return next((site for site in sites if site not in own), None)
 
     def _is_news(self, seed: str, way: Way) -> bool:
         """Return whether the way has come about since the last settling. Else the crawl has only just got to it."""

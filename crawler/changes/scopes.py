@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Self
 
-from crawler.urls import host_of, site_of_host
+from crawler.urls import host_of, site_of, site_of_host
 from recognition.urls import lasting_url
 
 _INDEX_FILE = re.compile(r"(?:index|default|home|main|portal|welcome)(?:[_-][a-z]{2})?\.\w+", re.IGNORECASE)
@@ -82,6 +82,11 @@ class SeedScopes:
 
     def owners(self, url: str) -> set[str]:
         return {seed for scope in scopes_around(url) for seed in self._seeds.get(scope, ())}
+
+    def vendor(self, seed: str, url: str, action: str | None) -> str | None:
+        """Return the other site that serves the form at `url`, or else receives it."""
+        sites = [site_of(address) for address in (url, action) if address and address.startswith("http")]
+        return next((site for site in sites if site not in self.sites(seed)), None)
 
     def sites(self, seed: str) -> set[str]:
         """Return the registrable domains that are the seed's own."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from crawler.items import Visit
 from storage import outcomes
-from storage.crawl.links import PROMISING
+from storage.crawl.links import PROMISING, RECHECK
 
 _FIRST_DAYS, _FIRST_DAYS_IF_PROMISING = 14, 2
 _LEAST_DAYS, _MOST_DAYS = 1, 180
@@ -45,7 +45,9 @@ def _controls_checksum(visit: Visit) -> int | None:
 def _interval_days(visit: Visit) -> float:
     """Half as long after a change, twice as long after none."""
     before = visit.queued
-    if visit.sightings or (before.matched and visit.outcome == outcomes.NOT_MODIFIED):
+    has_a_form = visit.sightings or (before.matched and visit.outcome == outcomes.NOT_MODIFIED)
+    # A night re-checks one page of each result. Its other pages come due like any other.
+    if has_a_form and (before.priority >= RECHECK or not before.matched):
         return _LEAST_DAYS
     if outcomes.is_outage(visit.outcome) or visit.outcome in outcomes.PASSING:
         if before.outcome != visit.outcome:

@@ -102,8 +102,9 @@ def obstacle_on(page: Page, url: str, known: Sequence[Landmarks] = ()) -> str | 
     if not text and next(page.root.iter(*_LINK_TAGS), None) is None:
         return outcomes.EMPTY
     is_tiny = len(text) < _TINY_TEXT and page.root.find(".//input") is None
-    now = landmarks_of(page, url, with_texts=False)
-    return None if _has_the_title(now, known) or _has_links(now, known, is_tiny) else outcomes.STAND_IN
+    now = landmarks_of(page, url)
+    is_of_the_site = _has_the_title(now, known) or _has_links(now, known, is_tiny) or _has_its_texts(now, known)
+    return None if is_of_the_site else outcomes.STAND_IN
 
 
 def named_obstacle(page: Page, known: Sequence[Landmarks] = ()) -> str | None:
@@ -151,6 +152,13 @@ def _has_the_title(now: Landmarks, known: Sequence[Landmarks]) -> bool:
 
 def _parts_of(title: str) -> set[str]:
     return {part.strip() for part in _TITLE_PARTS.split(title)} - {""}
+
+
+def _has_its_texts(now: Landmarks, known: Sequence[Landmarks]) -> bool:
+    """A page that is made for a frame may never have had a title or links, but it keeps its heading or its footer."""
+    if not known or known[0].title or known[0].links:
+        return False
+    return not set(known[0].texts).isdisjoint(now.texts)
 
 
 def _has_links(now: Landmarks, known: Sequence[Landmarks], is_tiny: bool) -> bool:

@@ -1,12 +1,14 @@
 """Forms that were recognised outside a crawl, stored as results. Nightly runs then re-check them like any other."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from urllib.parse import unquote, urlsplit
 
 from crawler.changes.identity import find_twin
 from crawler.changes.landmarks import landmarks_of
 from crawler.changes.outline import same_mode
 from crawler.changes.recording import sighting_columns
+from crawler.changes.routes import OWN
 from crawler.changes.scopes import SeedScopes, plain_host
 from crawler.results.reading import form_of
 from crawler.urls import normalise
@@ -14,9 +16,10 @@ from recognition.page import Page
 from recognition.topics.topic import Topic
 from recognition.verdict import FormVerdict, Verdict
 from storage import outcomes, reviews
-from storage.crawl import evidence, rechecks, results
+from storage.crawl import evidence, offers, rechecks, results
 from storage.crawl.evidence import Observation, Origin
-from storage.crawl.results import Event, Form
+from storage.crawl.offers import Offer
+from storage.crawl.results import LIVE, Event, Form
 from storage.database import Connection, Database
 from storage.events import Code
 from storage.schema import now
@@ -61,7 +64,9 @@ def _save(
 def _add(connection: Connection, topic: str, page: Page, form: Form, code: Code) -> None:
     url, at = form["url"], now()
     result = results.add_result(connection, topic, form, at, settled=True)
-    results.add_events(connection, [Event(result.id, code, url)], at, None)
+    own = _own_offers(connection, topic, form, result.id, at) if url.startswith("http") else []
+    offers.save_offers(connection, topic, own)
+    results.add_events(connection, [Event(result.id, code, url, seeds=[offer.seed for offer in own])], at, None)
     if not url.startswith("http"):
         return
     if evidence.get_observation(connection, topic, url) is None:
@@ -71,3 +76,13 @@ def _add(connection: Connection, topic: str, page: Page, form: Form, code: Code)
     sighted = {"topic": topic, "url": url, "host": plain_host(url), "result_id": result.id, "first_seen": at}
     evidence.add_sighting(connection, **sighted, **sighting_columns(form) | {"form": None}, origin=Origin.DISCOVERED)
     rechecks.forget_validators(connection, form["host"], url)
+
+
+def _own_offers(connection: Connection, topic: str, form: Form, result_id: int, at: datetime) -> list[Offer]:
+    """Offers through a frame, a link or a redirect wait for the end of the next run."""
+    url = form["url"]
+    scopes = SeedScopes({seed: seed for seed in offers.seeds_near(connection, topic, form["site"])})
+    return [
+        Offer(seed, result_id, url, url, [url], OWN, scopes.vendor(seed, url, form["action"]), LIVE, at, at)
+        for seed in sorted(scopes.owners(url))
+    ]

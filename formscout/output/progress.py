@@ -43,5 +43,5 @@ def _watch(database_url: str, run_id: int, done: threading.Event) -> None:
                 console.print(printable(f"found {find['url']}  {find['title']}"), no_wrap=True, overflow="ellipsis")
                 shown, last_id = shown + 1, find["id"]
             rate = run["fetches"] / max(run["seconds"], 1)
-            told = f"{run['fetches']:,} pages ({rate:.1f}/s), {shown:,} new forms, {run['failed']:,} not read"
+            told = f"pages: {run['fetches']:,} ({rate:.1f}/s), new forms: {shown:,}, not read: {run['failed']:,}"
             progress.update(task, description=told, completed=run["fetches"], total=run["max_pages"])

@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.requests import Request
 
+from crawler.home import locks
 from formscout.digest.reading import digest_page
 from formscout.web.api_models import (
     Change,
@@ -22,6 +23,7 @@ from formscout.web.pages.digest import SelectedItems
 from formscout.web.pages.sites import SelectedSites
 from formscout.web.parameters import Db, Paging, SelectedChanges, SelectedResults, TopicName
 from formscout.web.rendering import found, link
+from storage.crawl.liveness import Liveness
 from storage.queries.changes import page_of_changes
 from storage.queries.paging import Page
 from storage.queries.results import get_result, search_results
@@ -60,13 +62,13 @@ def changes(request: Request, database: Db, wanted: SelectedChanges, window: Pag
 @router.get("/runs", response_model=Listing[Run])
 def runs(request: Request, database: Db, window: Paging, topic: TopicName = None) -> Any:
     """The runs, the latest first."""
-    return _listing(request, page_of_runs(database, topic, window))
+    return _listing(request, page_of_runs(database, topic, window, Liveness(locks())))
 
 
 @router.get("/runs/{id}", response_model=WholeRun)
 def run(database: Db, id: int) -> Any:
     """One run, with its finds against its fetches."""
-    return found(get_run(database, id))
+    return found(get_run(database, id, Liveness(locks())))
 
 
 @router.get("/runs/{id}/failures", response_model=Listing[Failure])

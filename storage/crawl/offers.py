@@ -39,6 +39,12 @@ def seed_dates(connection: Connection, topic: str) -> dict[str, datetime]:
     return dict(connection.execute(select(seeds.c.url, seeds.c.added_at).where(seeds.c.topic == topic)).all())
 
 
+def seeds_near(connection: Connection, topic: str, site: str) -> list[str]:
+    """Return the seeds whose address has this site's name in it."""
+    query = select(seeds.c.url).where(seeds.c.topic == topic, seeds.c.url.contains(site, autoescape=True))
+    return list(connection.scalars(query))
+
+
 def drop_offers_without_seed(connection: Connection, topic: str) -> None:
     connection.execute(delete(offers).where(offers.c.topic == topic, ~_has_seed(topic)))
 

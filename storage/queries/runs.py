@@ -14,7 +14,7 @@ from storage.outcomes import NOT_FAILURES
 from storage.queries.changes import KINDS, REPORTED
 from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page
 from storage.queries.results import stream_rows
-from storage.schema import events, failures, now, results, run_outcomes, runs
+from storage.schema import events, failures, now, results, run_outcomes, runs, sightings
 
 COLUMNS = (
     *("id", "topic", "kind", "started_at", "ended_at", "seconds", "fetches", "renders"),
@@ -43,7 +43,7 @@ def get_run(database: Database, run_id: int, liveness: Liveness | None = None) -
         run = connection.execute(select(runs).where(runs.c.id == run_id)).mappings().first()
         if run is None:
             return None
-        more = {"max_pages": run["options"].get("max_pages"), "finds": _finds(connection, run_id)}
+        more = {"max_pages": run["options"].get("max_pages"), "finds": _finds(connection, dict(run))}
         return _summaries(connection, [dict(run)], liveness)[0] | more
 
 
@@ -87,6 +87,8 @@ def _summaries(connection: Connection, listed: list[Row], liveness: Liveness | N
             "failures": causes[run["id"]],
             "reason": _reason(run, liveness),
         }
+        if row["reason"] == RUNNING:
+            row["new"] = connection.scalar(select(func.count()).select_from(_untold_finds(run).subquery()))
         row["seconds"] = round(((run["ended_at"] or run["alive_at"]) - run["started_at"]).total_seconds())
         summaries.append({name: row[name] for name in COLUMNS})
     return summaries
@@ -102,10 +104,18 @@ def _reason(run: Row, liveness: Liveness | None) -> str:
     return RUNNING if is_alive else KILLED
 
 
-def _finds(connection: Connection, run_id: int) -> list[tuple[int, int]]:
+def _untold_finds(run: Row) -> Select[Any]:
+    """Select the fetches made by each find of a run that has not ended, and so has no events."""
+    query = select(func.min(sightings.c.fetches).label("fetches")).join_from(results, sightings)
+    untold = results.c.topic == run["topic"], ~results.c.settled, ~results.c.rejected
+    return query.where(*untold, results.c.first_seen >= run["started_at"]).group_by(results.c.id)
+
+
+def _finds(connection: Connection, run: Row) -> list[tuple[int, int]]:
+    told = select(events.c.fetches).where(events.c.run_id == run["id"], events.c.kind == "new", REPORTED)
+    finds = (told if run["ended_at"] else _untold_finds(run)).subquery()
     # As one text, since a first crawl's 100,000 finds take several times as long to fetch as rows.
-    listed = func.aggregate_strings(cast(func.coalesce(events.c.fetches, 0), Text), " ")
-    new = select(listed).where(events.c.run_id == run_id, events.c.kind == "new", REPORTED)
-    moments = sorted(map(int, (connection.scalar(new) or "").split()))
+    listed = connection.scalar(select(func.aggregate_strings(cast(finds.c.fetches, Text), " ")))
+    moments = sorted(map(int, (listed or "").split()))
     step = len(moments) // _PLOT_POINTS + 1
     return [(moments[place], place + 1) for place in range(len(moments) - 1, -1, -step)][::-1]

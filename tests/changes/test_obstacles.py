@@ -55,3 +55,9 @@ KNOWN = [landmarks_of(parse_page(framed(box())), URL)]
 )
 def test_a_page_that_stands_in_for_the_real_one_is_told_from_it(html, outcome):
     assert obstacle_on(parse_page(html), URL, KNOWN) == outcome
+
+
+def test_a_page_that_never_had_a_title_or_links_is_known_by_its_texts():
+    known = [landmarks_of(parse_page(box()), URL)]
+    assert obstacle_on(parse_page("<h2>Bus tickets</h2><p>Ask the driver.</p>"), URL, known) is None
+    assert obstacle_on(parse_page("<p>Zzz</p>"), URL, known) == "stand_in"

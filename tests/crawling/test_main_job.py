@@ -101,4 +101,4 @@ def test_a_terminal_shows_progress_and_finds_as_plain_text(web, crawl_words, sta
         while chunk := os.read(screen, 4096):
             shown += chunk
     assert process.wait() == 0
-    assert b"1 new forms" in shown and b"[red]Buses" in shown and b"\x1b]0;" not in shown
+    assert b"new forms: 1" in shown and b"[red]Buses" in shown and b"\x1b]0;" not in shown

@@ -135,7 +135,7 @@ def test_what_a_night_asks_for(web, crawl, nightly, sql, found):
 def test_the_export_and_the_notice_follow_the_run(web, nightly, tmp_path, monkeypatch, sql):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     web.sites = {"bus.test": dict(STAYS), "shy.test": dict(STAYS)}
-    options = "--export", tmp_path / "forms.jsonl", "--notify", f"get://{web.address}/hook"
+    options = "--export", tmp_path / "forms.jsonl", "--notify", f"form://{web.address}/hook?method=get"
     night = partial(nightly, *options, seeds=["http://bus.test/", "http://shy.test/"])
     web.sites[web.address] = {"*": Reply("", headers={"Connection": "close"})}
 
@@ -152,7 +152,7 @@ def test_the_export_and_the_notice_follow_the_run(web, nightly, tmp_path, monkey
     assert "unreachable: http://shy.test/book\n  unreachable for 3 nights: http_403" in messages()[1]
     night()
     assert len(messages()) == 2
-    web.sites |= dict.fromkeys(("bus.test", "shy.test"), {"/robots.txt": Reply("", 500)})
+    web.sites["bus.test"] = web.sites["shy.test"] = {"/robots.txt": Reply("", 500)}
     night(status=1)
     assert "the run failed" in messages()[2]
 

@@ -8,11 +8,13 @@ from fastapi import APIRouter, Depends
 from starlette.requests import Request
 from starlette.responses import Response
 
+from crawler.home import locks
 from formscout.output.exporting import SUFFIXES
 from formscout.web.comparison import compare_with_template
 from formscout.web.downloads import download
 from formscout.web.parameters import Db, Paging, SelectedResults
 from formscout.web.rendering import found, render
+from storage.crawl.liveness import Liveness
 from storage.queries.paging import Row, Window
 from storage.queries.results import COLUMNS, get_result, search_results, stream_results
 from storage.queries.runs import page_of_runs
@@ -24,7 +26,7 @@ router = APIRouter()
 def results(request: Request, database: Db, selection: SelectedResults, window: Paging) -> Response:
     page, tally = search_results(database, selection, window)
     if not selection.is_narrowed() and not tally.facets["status"]:
-        last_runs = page_of_runs(database, None, Window(1)).rows
+        last_runs = page_of_runs(database, None, Window(1), Liveness(locks())).rows
         return render(request, "no_results.html", run=next(iter(last_runs), None))
     return render(request, "results.html", page=page, tally=tally, selection=selection, exports=SUFFIXES)
 
