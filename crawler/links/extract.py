@@ -31,7 +31,7 @@ _LAZY_SOURCE = re.compile(
 )
 _PAGE_IN_MENU = re.compile(r"https?://|\.{0,2}/\w|[\w/-]{1,200}\.(?:s?html?|php|aspx?|jsp)\b")
 _STUB_CHARACTERS = 3000
-_LONGEST_LABEL = 120
+_VAGUE_LABEL, _LONGEST_LABEL = 15, 120
 _LABEL_NODES = 30  # a clickable box may hold the whole page
 
 
@@ -178,15 +178,17 @@ def target_of(base: str, address: str, encoding: str = "utf-8") -> str | None:
 
 def label_of(element: etree._Element) -> str:
     """Return the words that a visitor sees on the element, or failing those, the words of its picture or tooltip."""
-    if element.tag in FRAMES:
-        text = ""
-    elif len(element):
-        text = "".join(islice(element.itertext(), _LABEL_NODES)).strip() or _picture_words(element)
-    else:
-        text = element.text or ""
-    if not text or text.isspace():
+    text = _text_of(element) if len(element) else element.text
+    if not text or text.isspace() or element.tag in FRAMES:
         text = next(filter(None, map(element.get, ("title", "aria-label", "alt", "value"))), "")
     return " ".join(text[:_LONGEST_LABEL].split())
+
+
+def _text_of(element: etree._Element) -> str:
+    if len(element) == 1 and not len(inner := element[0]):  # as most are; itertext costs several times as much
+        text = f"{element.text or ''}{inner.text or ''}{inner.tail or ''}".strip()
+        return text or inner.get("alt") or inner.get("title") or ""
+    return "".join(islice(element.itertext(), _LABEL_NODES)).strip() or _picture_words(element)
 
 
 def _picture_words(element: etree._Element) -> str:
@@ -194,8 +196,10 @@ def _picture_words(element: etree._Element) -> str:
     return " ".join([picture.get("alt") or picture.get("title") or "" for picture in pictures])
 
 
-def surroundings_of(element: etree._Element) -> str:
-    """Return the plain text just before and after the element."""
+def surroundings_of(element: etree._Element, label: str) -> str:
+    """Return the plain text just before and after the element, unless its label is long enough to speak for itself."""
+    if len(label) > _VAGUE_LABEL:
+        return ""
     previous = element.getprevious()
     if previous is not None:
         before = previous.tail
@@ -207,8 +211,9 @@ def surroundings_of(element: etree._Element) -> str:
 
 def is_embedded(element: etree._Element) -> bool:
     """Return whether the reader gets there without a click. Trackers come in frames too: tiny, or inside <noscript>."""
-    if element.tag not in FRAMES:
-        return element.tag == "meta"
+    tag = element.tag
+    if tag not in FRAMES:
+        return tag == "meta"
     # A frame that sizes itself to its content may start with no height.
     is_tiny = element.get("width") in ("0", "1") or (element.get("height") in ("0", "1") and not element.get("width"))
     return not is_tiny and not _is_for_no_script(element)

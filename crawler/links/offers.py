@@ -55,10 +55,10 @@ def is_still_linked(page: Page, url: str, target: str, words: LinkWords) -> bool
 
 def is_offer(element: etree._Element, label: str, words: LinkWords) -> bool:
     """Return whether the link's words offer the topic. Those of a picture or a bare "here" stand beside it."""
-    if not words.offers(label):
-        says_nothing = words.promise(label) == 0 and len(label) <= _LONGEST_HEADING
-        if not (says_nothing and words.offers(extract.surroundings_of(element))):
-            return False
+    promise = words.promise(label)
+    call = label if promise else extract.surroundings_of(element, label)
+    if promise < 0 or not call or not words.offers(call):
+        return False
     return not _stands_among_partners(element, words)
 
 

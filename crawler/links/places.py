@@ -14,9 +14,10 @@ from crawler.links.words import LinkWords
 _BOX, _FORM = 1.6, 2.0  # times the promise of the box's names, and of a password in the form around the link
 _EARLY, _NEIGHBOUR = 0.7, 0.6
 _MOST = 2.2
-_EACH_LEVEL = 0.75  # the part of a box's promise that reaches the boxes inside it
+_EACH_LEVEL = 0.75  # the part of a box's promise that reaches the named boxes inside it
 _EARLY_LINKS = 15
 _ZONE = re.compile(r"head|foot|nav|menu|side")
+_TELLING_TAGS = ("header", "footer", "nav", "aside", "form")
 _LONGEST_NAME = 80
 _DEEPEST = 40
 
@@ -40,29 +41,27 @@ class Places:
     """The places of one page's links."""
 
     def __init__(self, links: list[Written], words: LinkWords) -> None:
-        self._elements = [element for _, element in links]
-        self._numbers = {element: number for number, element in enumerate(self._elements)}
         self._words = words
         self._boxes: dict[etree._Element, _Box] = {}
-        self._label_promises: dict[int, float] = {}
+        elements = [element for _, element in links]
+        self._early = set(elements[:_EARLY_LINKS])
+        # "Log in" stands beside "Register", and the ticket search beside the timetables.
+        self._beside_promising: set[etree._Element] = set()
+        for number, element in enumerate(elements):
+            if words.read(label_of(element))[0] > 0:
+                self._beside_promising.update(elements[max(number - 1, 0) : number], elements[number + 1 : number + 2])
 
-    def of(self, element: etree._Element) -> Place:
-        box, number = self._box(element.getparent(), _DEEPEST), self._numbers[element]
+    def of(self, element: etree._Element, label: str) -> Place:
+        box = self._box(element.getparent(), _DEEPEST)
         bonus = _BOX * box.promise
         if box.has_password:
             bonus += _FORM * max(self._words.promise("password"), 0)
-        if number < _EARLY_LINKS:
+        if element in self._early:
             bonus += _EARLY
-        # "Log in" stands beside "Register", and the ticket search beside the timetables.
-        if self._label_promise(number - 1) > 0 or self._label_promise(number + 1) > 0:
+        if element in self._beside_promising:
             bonus += _NEIGHBOUR
-        return Place(min(bonus, _MOST), self._markup_promise(element), box.zone)
-
-    def _label_promise(self, number: int) -> float:
-        if number not in self._label_promises:
-            exists = 0 <= number < len(self._elements)
-            self._label_promises[number] = self._words.read(label_of(self._elements[number]))[0] if exists else 0
-        return self._label_promises[number]
+        markup = 0 if self._words.read(label)[0] else self._markup_promise(element)
+        return Place(min(bonus, _MOST), markup, box.zone)
 
     def _markup_promise(self, element: etree._Element) -> float:
         names = [_names(element), element.get("title", "")]
@@ -75,10 +74,13 @@ class Places:
         if element is None or not levels or element.tag == "body":
             return _Box()
         if element not in self._boxes:
-            outer, names = self._box(element.getparent(), levels - 1), _names(element)
-            promise = max(self._words.promise(names) if names else 0, _EACH_LEVEL * outer.promise)
-            has_password = outer.has_password or (element.tag == "form" and _has_password(element))
-            self._boxes[element] = _Box(promise, _zone_of(f"{element.tag!s} {names}") or outer.zone, has_password)
+            box, tag = self._box(element.getparent(), levels - 1), element.tag
+            names = _names(element)
+            if names or tag in _TELLING_TAGS:
+                promise = max(self._words.promise(names), _EACH_LEVEL * box.promise)
+                has_password = box.has_password or (tag == "form" and _has_password(element))
+                box = _Box(promise, _zone_of(f"{tag!s} {names}") or box.zone, has_password)
+            self._boxes[element] = box
         return self._boxes[element]
 
 

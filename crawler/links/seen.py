@@ -17,17 +17,14 @@ class SeenAddresses:
         self._by_origin: LRUCache[str, set[int]] = LRUCache(_REMEMBERED, getsizeof=lambda seen: len(seen) + 5)
 
     def unseen(self, base: str, links: list[Written], thorough: bool) -> list[Written]:
-        """Return the links to new addresses, and their repeats under words that promise the form.
-
-        With `thorough`, such words count for an address that was seen on another page too.
-        """
+        """Return the links to new addresses, and with `thorough` those to known ones under promising words."""
         origin = origin_of(base)
         seen = self._by_origin.pop(origin, set())
         if not thorough:
             links = [link for link in links if hash(link[0]) not in seen]
         # A relative address means the same only within its folder, or its page.
         folder = base.partition("?")[0].rpartition("/")[0]
-        unseen, new = [], set()
+        unseen = []
         for link in links:
             address = link[0]
             if address.startswith(("/", "http:", "https:")):
@@ -36,9 +33,8 @@ class SeenAddresses:
                 key = hash((base if address[0] in "?#" else folder, address))
             if key not in seen:
                 seen.add(key)
-                new.add(key)
                 unseen.append(link)
-            elif (thorough or key in new) and self._is_a_call(link[1].text):
+            elif thorough and self._is_a_call(link[1].text):
                 unseen.append(link)
         if len(seen) < _REMEMBERED / 2:
             self._by_origin[origin] = seen

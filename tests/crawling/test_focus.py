@@ -140,5 +140,5 @@ def test_a_link_in_unknown_words_gains_from_its_place(way):
     home = parse_page(page(dull_links(30) + way))
     elements = link_elements(home)
     places = Places(elements, LinkWords(load_topic("ticketing")))
-    early, late, wanted = (places.of(elements[number][1]) for number in (0, 20, -1))
+    early, late, wanted = (places.of(elements[number][1], "") for number in (0, 20, -1))
     assert early.bonus > late.bonus == late.markup == 0 < wanted.bonus + wanted.markup
