@@ -1,6 +1,5 @@
 """A kind of form. Built-in and learned topics differ only in their data."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,7 +11,6 @@ from recognition.structure import Tree
 from recognition.topics.rules import Rule
 from recognition.topics.vocabulary import Vocabulary
 from recognition.verdict import Method
-from recognition.words import words_in
 
 BUILT_IN = Path(templates.__file__).parent
 PUBLISHED_THRESHOLD = 0.85
@@ -98,11 +96,3 @@ class Topic:
 
     def threshold_for(self, method: Method) -> float:
         return self.threshold if method == Method.FULL else PUBLISHED_THRESHOLD
-
-    def promise(self, text: str) -> float:
-        """How strongly an anchor, a URL's path or a title suggests that it leads to the form, from -1 to 1."""
-        text = text[:200]
-        total = sum([self.link_cues.get(cue, 0) for cue in self.vocabulary.cues(text)])
-        if self.link_words and (words := set(words_in(text))):
-            total += sum([self.link_words.get(word, 0) for word in words]) / math.sqrt(len(words))
-        return math.tanh(total)

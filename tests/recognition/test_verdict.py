@@ -94,11 +94,6 @@ def test_phrases_match_whole_words_and_the_longest_wins(text, cues):
     assert Vocabulary(phrases | {"destination": ["going to"], "to": ["to$"]}, {}).cues(text) == cues
 
 
-def test_a_links_promise_follows_its_words():
-    promise = load_topic("ticketing").promise
-    assert promise("网上购票") > promise("Travel") > promise("Lorem") == 0 > promise("/privacy-policy")
-
-
 def test_a_phrase_keeps_only_the_inner_cues_that_its_own_cue_lists():
     phrases = {"origin": ["departure station"], "nothing": ["radio station"], "stop": ["station"], "leave": ["depart*"]}
     cues = Vocabulary(phrases, {}, {"origin": ["stop"]}).cues
