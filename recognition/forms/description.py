@@ -44,6 +44,7 @@ _OTHER_ACTIONS = ("login", "register", "newsletter", "recover")
 class DescribedForm:
     description: Description
     hidden_roles: dict[str, Element]  # the roles that only a hidden field has, such as a fixed origin
+    role_labels: dict[Element, str]
     lasting_date_format: str
 
 
@@ -85,7 +86,8 @@ class Describer:
             parameters=[] if form is None else parameters_of(joined),
             button=button_parameters(button),
         )
-        return DescribedForm(description, hidden_roles, lasting_date_format)
+        role_labels = {field.element: controls[field.element]["label"] or "" for field in meaning.roles.values()}
+        return DescribedForm(description, hidden_roles, role_labels, lasting_date_format)
 
     def _read(self, form: Element | None, group: Group, encoding: str) -> dict[Element, ControlDescription]:
         elements = self._form_controls.of(form)

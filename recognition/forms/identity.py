@@ -65,12 +65,14 @@ def sending_traits(page: Page, group: Group, described: DescribedForm, traps: Sp
     """Return what else would break a program that calls the form, if it changed."""
     description, form = described.description, group.form
     is_whole_page = form is not None and wraps_the_page(form)
-    fields = [field for field in group.fields if _is_named(field) and field not in traps]
+    # A field without a name is known by its label, but only a role's label is sure not to be some passing text.
+    labels = {field: described.role_labels.get(field.element, "") for field in group.fields if field.kind != "widget"}
+    fields = [field for field, label in labels.items() if (label or _is_named(field)) and field not in traps]
     hidden = [control["name"] or "" for control in description["controls"] if control["kind"] == "hidden"]
     if is_whole_page:  # the others serve the rest of the page
         hidden = [one.get("name", "") for one in group.root.iter("input") if kind_of(one) == "hidden"]
     traits = {
-        "fields": _listed(_field_trait(field, "") for field in fields) or "none with a name",
+        "fields": _listed(_field_trait(field, labels[field]) for field in fields) or "none with a name",
         "hidden parameters": _listed(_lasting_name(name) for name in hidden if _is_own_parameter(name)),
         "date format": described.lasting_date_format,
     }

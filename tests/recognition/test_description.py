@@ -254,6 +254,14 @@ def test_what_comes_and_goes_by_itself_changes_no_trait(parts):
     assert journey(**parts).traits == journey().traits
 
 
+def test_fields_without_names_are_told_apart_by_their_labels():
+    parts = {"places": PLACES.replace("name=", "id="), "date": "<p><label>Travel date <input></label>"}
+    traits = journey(**parts, extra="<p><label>Return date <input></label>").traits
+    assert set(traits["fields"].split(", ")) - set(journey(**parts).traits["fields"].split(", ")) == {
+        traits["return_date"]
+    }
+
+
 def test_a_box_that_posts_to_its_page_is_the_same_on_every_page():
     york, hull = (journey(f'action="{path}"', url=f"http://bus.test{path}") for path in ("/york?id=1", "/hull"))
     assert york.description["posts_back"]
