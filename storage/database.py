@@ -2,11 +2,11 @@
 
 import math
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Table
 from sqlalchemy.dialects import sqlite
@@ -23,7 +23,9 @@ __all__ = ["Connection", "Database", "upsert"]
 # How long a writer waits for its turn: as a rule, and when the program should be ending.
 _PATIENT_SECONDS, _HURRIED_SECONDS = 45, 5
 _ATTEMPT_MILLISECONDS = 500
+_GIVING_WAY_MILLISECONDS = 2
 _WRITER_LOCK = 0x666F726D  # any number that other programs on the server are unlikely to choose
+_Result = TypeVar("_Result")
 
 
 class Database:
@@ -36,6 +38,7 @@ class Database:
         self.engine = new_engine(address)
         # On closing, SQLite moves its log into the file. Without that, a copy of the file would lack the last commits.
         weakref.finalize(self, self.engine.dispose)
+        self.can_write_beside = not is_sqlite
         self._file: Path | None = None
         self._tables = ""  # those that a writer locks, once they are sure to exist
         self._hurry_at = math.inf
@@ -72,6 +75,25 @@ class Database:
             self._wait_for_turn(connection)
             yield connection
             connection.commit()
+
+    def write_beside(self, work: Callable[[Connection], _Result]) -> _Result:
+        """Run `work` as one transaction, on PostgreSQL without waiting for a turn. It must be safe to run twice.
+
+        It gives way at once to a writer that holds one of its rows, and is then run again in its turn. So it never
+        waits with rows locked, as a deadlock would need it to.
+        """
+        if self.can_write_beside:
+            with self._explained(), self.engine.connect() as connection:
+                try:
+                    connection.exec_driver_sql(f"SET LOCAL lock_timeout = {_GIVING_WAY_MILLISECONDS}")
+                    result = work(connection)
+                    connection.commit()
+                    return result
+                except DBAPIError as error:
+                    if not _is_lock_timeout(error):
+                        raise
+        with self.write() as connection:
+            return work(connection)
 
     def hurry(self, in_seconds: float = 0) -> None:
         """From then on, wait only briefly for a lock. A signal handler may call this, to cut a wait short."""

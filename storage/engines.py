@@ -1,6 +1,7 @@
 """How connections to SQLite and to PostgreSQL are set up, and which of either will not do."""
 
 import json
+import logging
 import sqlite3
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,8 @@ def new_engine(address: URL) -> Engine:
         engine = create(connect_args={"timeout": STATEMENT_LOCK_SECONDS})
         event.listen(engine, "connect", _set_up_sqlite)
         return engine
+    # It warns whenever one of a batch of statements fails, which it then raises as well.
+    logging.getLogger("psycopg").setLevel(logging.ERROR)
     options = {"connect_timeout": 10, "tcp_user_timeout": _SILENCE_SECONDS * 1000, "client_encoding": "utf8"}
     try:
         engine = create(pool_pre_ping=True, connect_args=options)

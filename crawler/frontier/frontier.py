@@ -86,6 +86,12 @@ class Frontier:
         self, connection: Connection, visited: Collection[Host], linked: LinkedHosts, promoted: Collection[int] = ()
     ) -> None:
         """Follow what a commit has written: visits to some hosts, links to others, and raised priorities by host id."""
+        self.leased.refresh(connection, self.end_visits(visited, linked, promoted))
+        self.share(connection, visited, linked)
+        self.leased.release_finished(connection, {host.site for host in visited})
+
+    def end_visits(self, visited: Collection[Host], linked: LinkedHosts, promoted: Collection[int]) -> list[Host]:
+        """Return the held hosts whose best page must be looked up again."""
         held = self.leased.hosts
         for host in visited:
             self.queue.make_idle(host)
@@ -93,12 +99,14 @@ class Frontier:
         changed = {*visited, *(held[name] for name, (_, best) in linked.items() if _is_improved(held.get(name), best))}
         if promoted:
             changed.update(host for host in held.values() if host.id in promoted)
-        self.leased.refresh(connection, sorted(changed, key=lambda host: host.id))
+        return sorted(changed, key=lambda host: host.id)
+
+    def share(self, connection: Connection, visited: Collection[Host], linked: LinkedHosts) -> None:
+        """Store what other workers must know: long delays, and the sites that have new links."""
         self.leased.save_rests(connection, visited, longer_than=_REST_WORTH_SAVING)
-        if others := {name: offer for name, offer in linked.items() if name not in held}:
+        if others := {name: offer for name, offer in linked.items() if name not in self.leased.hosts}:
             links.offer_sites(connection, others.values())
             self.leased.adopt(connection, {name: host_id for name, (host_id, _) in others.items()})
-        self.leased.release_finished(connection, {host.site for host in visited})
 
     def renew(self, connection: Connection, run: Any) -> None:
         """Lease more sites and budget as needed, and find out whether the crawl is over. `run` is Budget.report's."""

@@ -2,11 +2,13 @@
 
 import math
 from collections import Counter
+from collections.abc import Container
 from datetime import datetime
+from functools import partial
 from time import monotonic
 from typing import Any
 
-from crawler.frontier.frontier import Frontier
+from crawler.frontier.frontier import Frontier, LinkedHosts
 from crawler.items import Visit
 from crawler.politeness.delays import Delays
 from crawler.recording.forms import FormRecorder
@@ -14,6 +16,7 @@ from crawler.recording.links import LinkRecorder
 from crawler.recording.revisits import page_record
 from storage import outcomes
 from storage.crawl import frontier, runs
+from storage.crawl.links import Link
 from storage.database import Connection, Database
 from storage.reader.items import record_items
 from storage.schema import now
@@ -33,6 +36,7 @@ class Batch:
         self._delays = delays
         self._forms = forms
         self._links = links
+        self._is_side_by_side = database.can_write_beside and run.options["workers"] > 1
         self._empty()
 
     def _empty(self) -> None:
@@ -60,27 +64,52 @@ class Batch:
 
     def commit(self) -> None:
         """Also when it is empty: a commit is the worker's heartbeat, and brings it other workers' links."""
+        if self._visits and self._is_side_by_side:
+            self._commit_side_by_side()
+            return
         with self._database.write() as connection:
-            run = self._write(connection)
-            self._links.share_weights(connection)
-            self._frontier.renew(connection, run)
+            self._renew(connection, self._write_and_take_in(connection))
 
     def commit_last(self) -> None:
         with self._database.write() as connection:
-            self._write(connection)
+            self._write_and_take_in(connection)
             self._links.share_weights(connection, at_once=True)
             self._frontier.close(connection)
 
-    def _write(self, connection: Connection) -> Any:
+    def _commit_side_by_side(self) -> None:
+        """Take a turn only for what workers share. Adding links and choosing the next pages are most of the work.
+
+        The links go first. After a kill between the steps their pages are fetched again, so nothing is lost.
+        """
+        visited = [visit.host for visit in self._visits]
+        stored = self._database.write_beside(partial(self._links.record_ahead, visits=self._visits))
+        with self._database.write() as connection:
+            run, linked, promoted = self._write(connection, stored)
+            self._frontier.share(connection, visited, linked)
+            self._renew(connection, run)
+        changed = self._frontier.end_visits(visited, linked, promoted)
+        self._database.write_beside(partial(self._frontier.leased.refresh, hosts=changed))
+
+    def _renew(self, connection: Connection, run: Any) -> None:
+        self._links.share_weights(connection)
+        self._frontier.renew(connection, run)
+
+    def _write_and_take_in(self, connection: Connection) -> Any:
+        visited = [visit.host for visit in self._visits]
+        run, linked, promoted = self._write(connection)
+        if visited:
+            self._frontier.take_in(connection, visited, linked, promoted)
+        return run
+
+    def _write(self, connection: Connection, stored: Container[Link] = ()) -> tuple[Any, LinkedHosts, set[int]]:
+        """Return the run's counts, the hosts that were linked to, and the ids of those with a promoted link."""
         visits = self._visits
         self._empty()
         run = self._frontier.budget.report(connection)
-        if visits:
-            self._write_pages(connection, visits, now(), run.fetches)
-            linked = self._links.record(connection, visits)
-            promoted = self._links.promote(connection)
-            self._frontier.take_in(connection, [visit.host for visit in visits], linked, promoted)
-        return run
+        if not visits:
+            return run, {}, set()
+        self._write_pages(connection, visits, now(), run.fetches)
+        return run, self._links.record(connection, visits, stored), self._links.promote(connection)
 
     def _write_pages(self, connection: Connection, visits: list[Visit], at: datetime, fetches: int) -> None:
         run = self._run

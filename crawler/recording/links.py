@@ -1,7 +1,7 @@
 """Puts the links of a batch into the frontier, and stores what the link model has learned."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from time import monotonic
 
 from crawler.frontier.frontier import LinkedHosts
@@ -28,7 +28,15 @@ class LinkRecorder:
         self._host_ids: dict[str, int] = {}
         self._share_at = 0.0
 
-    def record(self, connection: Connection, visits: Sequence[Visit]) -> LinkedHosts:
+    def record_ahead(self, connection: Connection, visits: Sequence[Visit]) -> set[Link]:
+        """Add the plain links to known hosts, and return them. That needs no turn, since it creates no site or host."""
+        by_host = ((self._host_ids.get(host_of(link.url)), link) for visit in visits for link in visit.links)
+        known = [(host_id, link) for host_id, link in by_host if host_id and not link.chain]
+        links.add_links(connection, known)
+        return {link for _, link in known}
+
+    def record(self, connection: Connection, visits: Sequence[Visit], stored: Container[Link] = ()) -> LinkedHosts:
+        """Add the links but for those that are `stored`. Return the hosts of all."""
         if len(self._host_ids) > _HOSTS_REMEMBERED:
             self._host_ids.clear()
         by_page = [[(host_of(link.url), link) for link in visit.links] for visit in visits]
@@ -39,7 +47,8 @@ class LinkRecorder:
         for page_links in by_page:
             for host, link in page_links:
                 if host_id := self._host_ids.get(host):
-                    (forced if link.chain and _must_be_fetched(link) else plain).append((host_id, link))
+                    if link not in stored:
+                        (forced if link.chain and _must_be_fetched(link) else plain).append((host_id, link))
                     if link.priority > best.get(host, 0):
                         best[host] = link.priority
         links.add_links(connection, plain)

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, bindparam, case, func, or_, select, update
+from sqlalchemy import ColumnElement, Select, any_, bindparam, case, func, or_, select, update
 
 from storage import outcomes
 from storage.crawl.links import REVISIT, Kind
@@ -39,27 +40,31 @@ class QueuedPage(NamedTuple):
     parent_url: str | None
 
 
-def _best_pages_query() -> Select[Any]:
+@cache
+def _best_pages_query(dialect: str) -> Select[Any]:
     own, parent = pages.alias(), pages.alias()
     queued = select(own.c.id).where(own.c.host_id == hosts.c.id).limit(1).correlate(hosts)
     # Pages that must be fetched take turns, so that a host that allows one request a night still has each re-checked.
     overdue = queued.where(own.c.priority >= REVISIT).order_by(own.c.fetched_at.nulls_first())
     best_link = queued.where(own.c.priority.is_not(None), own.c.depth <= bindparam("max_depth"))
     best = func.coalesce(overdue.scalar_subquery(), best_link.order_by(own.c.priority.desc()).scalar_subquery())
-    query = select(*pages.c[QueuedPage._fields[:-1]], parent.c.url).select_from(hosts).join(pages, pages.c.id == best)
-    query = query.outerjoin(parent, parent.c.id == pages.c.parent_id)
-    return query.where(hosts.c.id.in_(bindparam("hosts", expanding=True)))
+    is_wanted = hosts.c.id.in_(bindparam("hosts", expanding=True))
+    query = select(*pages.c[QueuedPage._fields[:-1]], parent.c.url)
+    if dialect == "sqlite":
+        query = query.select_from(hosts).join(pages, pages.c.id == best).where(is_wanted)
+    else:  # given a join, PostgreSQL would read every page of a young frontier
+        query = query.where(pages.c.id == any_(func.array(select(best).where(is_wanted).scalar_subquery())))
+    return query.outerjoin(parent, parent.c.id == pages.c.parent_id)
 
 
-_BEST_PAGES = _best_pages_query()
 _UPDATE_PAGE = update(pages).where(pages.c.id == bindparam("page"))
 
 
 def best_pages(connection: Connection, host_ids: Collection[int], max_depth: int = 0) -> list[QueuedPage]:
     """The best queued page of each of these hosts that has one. A `max_depth` of 0 is no limit."""
-    ids, found = list(host_ids), []
+    query, ids, found = _best_pages_query(connection.dialect.name), list(host_ids), []
     for start in range(0, len(ids), 5000):
-        rows = connection.execute(_BEST_PAGES, {"hosts": ids[start : start + 5000], "max_depth": max_depth or 2**30})
+        rows = connection.execute(query, {"hosts": ids[start : start + 5000], "max_depth": max_depth or 2**30})
         found += [QueuedPage._make(row) for row in rows.all()]
     return found
 

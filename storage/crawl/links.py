@@ -42,6 +42,12 @@ class Link(NamedTuple):
 
 
 HostLinks = Sequence[tuple[int, Link]]  # each link with its host's id
+_LINK_COLUMNS = ("host_id", *Link._fields)
+_TAKE_BETTER = ", ".join(f"{column} = excluded.{column}" for column in Link._fields if column not in ("url", "kind"))
+_ADD_LINKS = (
+    f"INSERT INTO pages ({', '.join(_LINK_COLUMNS)}) {{}} ON CONFLICT (host_id, url) DO UPDATE SET {_TAKE_BETTER} "
+    "WHERE pages.priority < excluded.priority AND pages.depth > 0"
+)
 
 
 def register_hosts(connection: Connection, topic: str, site_of: Mapping[str, str]) -> dict[str, int]:
@@ -80,14 +86,19 @@ def add_links(connection: Connection, links: HostLinks) -> None:
     if not links:
         return
     # Plain SQL and tuples: this is the crawl's busiest statement, and building parameters would double its cost.
-    slot = "?" if connection.dialect.name == "sqlite" else "%s"
-    better = ", ".join(f"{column} = excluded.{column}" for column in Link._fields if column not in ("url", "kind"))
-    connection.exec_driver_sql(
-        f"INSERT INTO pages (host_id, {', '.join(Link._fields)}) VALUES ({slot}{f', {slot}' * len(Link._fields)}) "
-        f"ON CONFLICT (host_id, url) DO UPDATE SET {better} "
-        f"WHERE pages.priority < excluded.priority AND pages.depth > 0",
-        [(host_id, *link) for host_id, link in links],
-    )
+    if connection.dialect.name == "sqlite":
+        values = f"VALUES (?{', ?' * len(Link._fields)})"
+        connection.exec_driver_sql(_ADD_LINKS.format(values), [(host_id, *link) for host_id, link in links])
+        return
+    # One statement with a list for each column is far quicker than one for each row, but may name a page only once.
+    best: dict[tuple[int, str], Link] = {}
+    for host_id, link in links:
+        if link.priority > best.setdefault((host_id, link.url), link).priority:
+            best[host_id, link.url] = link
+    rows = [(host_id, *link) for (host_id, _), link in best.items()]
+    arrays = ", ".join(f"%s::{pages.c[name].type.compile(connection.dialect)}[]" for name in _LINK_COLUMNS)
+    columns = tuple(map(list, zip(*rows, strict=True)))
+    connection.exec_driver_sql(_ADD_LINKS.format(f"SELECT * FROM unnest({arrays})"), columns)
 
 
 def add_again(connection: Connection, links: HostLinks) -> None:

@@ -13,7 +13,7 @@ from sqlalchemy import event, func, insert, select, text
 
 import storage
 from storage.addresses import parse_address
-from storage.database import Database
+from storage.database import Database, upsert
 from storage.errors import BadDatabaseUrl, StorageError
 from storage.schema import blocked_sites, metadata, now
 from tests.servers import free_port
@@ -140,3 +140,25 @@ def test_a_postgresql_database_that_is_not_utf8_is_refused_in_one_line(postgres_
         connection.execute(f"CREATE DATABASE {name} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0")
     with pytest.raises(BadDatabaseUrl, match=f"is in {encoding}, and Formscout needs UTF-8"):
         Database(f"{postgres_server}/{name}")
+
+
+def test_work_beside_the_writers_gives_way_and_is_done_in_its_turn(postgres_url):
+    database, began = Database(postgres_url), Semaphore(0)
+
+    def block_both(connection):
+        began.release()
+        for site in ("a.test", "b.test"):
+            connection.execute(
+                upsert(connection, blocked_sites).on_conflict_do_nothing(), {"site": site, "added_at": now()}
+            )
+
+    event.listen(database.engine, "handle_error", lambda _: began.release())
+    with ThreadPoolExecutor() as pool:
+        with Database(postgres_url).write() as connection:
+            database.write_beside(lambda beside: block(beside, "c.test"))  # it needs no turn
+            block(connection, "b.test")
+            beside = pool.submit(database.write_beside, block_both)
+            assert began.acquire(timeout=30) and began.acquire(timeout=30)
+            block(connection, "a.test")  # in the opposite order, which would be a deadlock
+        beside.result()
+    assert blocked(database) == 3
