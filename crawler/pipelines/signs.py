@@ -1,6 +1,5 @@
 """Notes what a page shows in place of a form, which becomes the reason in `formscout sites`."""
 
-import math
 from functools import cached_property
 from itertools import islice
 
@@ -8,14 +7,15 @@ from crawler.changes.landmarks import Landmarks
 from crawler.items import Visit
 from crawler.pipelines.base import PagePipeline
 from crawler.results.obstacles import obstacle_on
-from crawler.sites.wording import Wording
+from crawler.sites.wording import Wording, wording_of
 from recognition.page import Page
 from recognition.signs.finding import find_sign, names_a_sign, sign_in_title
+from recognition.signs.glance import Glance
 from storage import outcomes
+from storage.crawl.frontier import path_to
 
-_OFFERING_PRIOR = -1.4  # the log-odds of a link that says no more than "Tickets"
-_RELATED_PRIOR = -2.2  # and of one that only names a bus or a station
-_SMALL_PAGE = 200  # elements
+_LEAST_PRIOR = -2.5  # in log-odds. A link that says no more than "Tickets" has more
+_DEEPEST = 3
 
 
 class SignsPipeline(PagePipeline):
@@ -23,26 +23,32 @@ class SignsPipeline(PagePipeline):
 
     @cached_property
     def _wording(self) -> Wording:
-        return Wording(self.crawl.topic)
+        return wording_of(self.crawl.topic)
+
+    @cached_property
+    def _glance(self) -> Glance:
+        return Glance(self._wording.signs)
 
     def read(self, visit: Visit, page: Page) -> None:
         if visit.sightings or not self._may_matter(visit):
             return
         words, link = self._wording.signs, visit.queued
-        is_promised = self._is_promised(visit)
-        if is_promised or (visit.is_seed and self._is_worth_reading(visit, page)):
-            visit.sign = find_sign(page, words, link.anchor, visit.is_seed, is_promised) or _obstacle(visit, page)
+        label = self._label(visit)
+        is_promised = _is_likely(visit) and self._wording.offers_form(label or "")
+        # What a seed's page frames, or moves on to, is as good as that page.
+        is_wanted = label is None or names_a_sign(label, page.title, words)
+        if not (visit.is_seed or is_promised or (is_wanted and not link.strays)):
+            return
+        if self._glance.may_have_sign(page) or (is_promised and self._may_ask_to_log_in(page)):
+            visit.sign = find_sign(page, words, label or "", visit.is_seed, is_promised)
         elif visit.is_seed:
             visit.sign = sign_in_title(page, words)
-        elif not link.strays and names_a_sign(link.anchor, page.title, words) and self._is_worth_reading(visit, page):
-            visit.sign = find_sign(page, words, link.anchor, is_entry=False, is_promised=False)
+        if visit.is_seed or is_promised:
+            visit.sign = visit.sign or _obstacle(visit, page)
 
-    def _is_worth_reading(self, visit: Visit, page: Page) -> bool:
-        """A large page takes milliseconds, which are spent only if its title or one of its links is about the topic."""
-        if next(islice(page.root.iter(), _SMALL_PAGE, None), None) is None:
-            return True
-        priors = [visit.queued.prior] * (not visit.is_seed) + [link.prior for link in visit.links if link.anchor]
-        return max(priors, default=-math.inf) >= _RELATED_PRIOR or self.crawl.topic.is_named_in([page.title[:200]])
+    def _may_ask_to_log_in(self, page: Page) -> bool:
+        title = page.title[:200]
+        return not self._wording.signs.cues(title).isdisjoint(("login", "buy")) or self.crawl.topic.is_named_in([title])
 
     def _may_matter(self, visit: Visit) -> bool:
         """A site that has its form needs no reason, unless it is losing the form or holds other seeds too."""
@@ -50,13 +56,25 @@ class SignsPipeline(PagePipeline):
             return True
         return self.crawl.seeds_by_site[visit.host.site.name] != 1
 
-    def _is_promised(self, visit: Visit) -> bool:
+    def _label(self, visit: Visit) -> str | None:
+        """Return the words that a visitor clicked to get here, past frames and redirects, if there was a click."""
         link = visit.queued
-        if link.anchor or visit.is_seed:
-            return self._wording.offers_form(link.anchor)
-        # A redirect's target has no label of its own, but keeps the score of the link that led to it.
-        is_redirected = bool(link.words) and "frame" not in link.words
-        return is_redirected and link.prior >= _OFFERING_PRIOR
+        if visit.is_seed:
+            return None
+        is_automatic = _is_framed(visit) or not link.anchor
+        if not is_automatic or not _is_likely(visit) or link.depth > _DEEPEST or link.parent_id is None:
+            return link.anchor
+        with self.crawl.database.read() as connection:
+            steps = path_to(connection, link.parent_id)
+        return next((step["anchor"] for step in reversed(steps) if step["anchor"]), None)
+
+
+def _is_framed(visit: Visit) -> bool:
+    return "frame" in visit.queued.words
+
+
+def _is_likely(visit: Visit) -> bool:
+    return visit.queued.prior >= _LEAST_PRIOR or _is_framed(visit)
 
 
 def _obstacle(visit: Visit, page: Page) -> str | None:

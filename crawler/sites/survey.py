@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crawler.changes.scopes import SeedScopes
 from crawler.frontier.reasons import Reason
-from crawler.sites.wording import Wording
+from crawler.sites.wording import wording_of
 from crawler.urls import host_of, site_of
 from recognition.signs.finding import Sign
 from recognition.topics.topic import Topic
@@ -55,7 +55,7 @@ class Survey:
         run = verdicts.last_run(connection, topic.name)
         # Until a run has ended by itself, a form that it saw may not have become an offer yet.
         self._is_settled = run is None or (run.ended_at is not None and run.reason not in _CUT_SHORT)
-        self._wording = Wording(topic)
+        self._wording = wording_of(topic)
         self._blocked = seeds.list_blocked(connection)
         self._offers = verdicts.best_offers(connection, topic.name)
         notable = verdicts.notable_pages(connection, topic.name, _LEAD_PRIOR, matched=not self._is_settled)
@@ -110,10 +110,13 @@ class Survey:
             is_wanted = is_promising and (not page.host_found or (page.priority or 0) >= PROMISING)
             if finding := self._behind(page.url, is_wanted, self._wording.offers_form(page.anchor)):
                 yield page.url, finding
-        for page_url, target, relation in verdicts.all_leads(connection, topic):
-            # Most frames hold a map or an advert, which is no loss.
-            is_offer = relation == "link" or self._wording.names_form(target)
-            finding = self._behind(target, True, is_offer) if site_of(target) != site_of(page_url) else None
+        leads = list(verdicts.all_leads(connection, topic))
+        ticket_pages = {self._follow(target) for _, target, relation in leads if relation == "link"}
+        for page_url, target, relation in leads:
+            # A frame may hold a map or an advert, which is no loss, unless it stands where the form should.
+            is_offer = relation == "link" or page_url in ticket_pages or self._wording.names_form(target)
+            is_own_link = relation == "link" and site_of(target) == site_of(page_url)  # judged above, by its label
+            finding = None if is_own_link else self._behind(target, True, is_offer)
             if finding and (is_offer or finding.verdict is SiteVerdict.UNFINISHED):
                 yield page_url, finding
 

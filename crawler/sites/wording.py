@@ -1,5 +1,6 @@
 """What a link's words say about the page behind it, as far as a site's verdict depends on them."""
 
+from functools import lru_cache
 from urllib.parse import unquote
 
 from crawler.links.words import LinkWords
@@ -26,3 +27,9 @@ class Wording:
 
     def names_login(self, url: str) -> bool:
         return "login" in self.signs.cues(unquote(url.partition("?")[0][:200]))
+
+
+@lru_cache(maxsize=2)
+def wording_of(topic: Topic) -> Wording:
+    """A run needs it at its start, in the crawl and at its end, and its vocabularies take a while to build."""
+    return Wording(topic)

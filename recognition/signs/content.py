@@ -15,7 +15,7 @@ _UNSHOWN = frozenset({"script", "style", "head", "template", "svg", "select"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "caption", "legend"})
 _MARGIN_TAGS = frozenset({"header", "footer", "nav", "aside"})
 _MARGIN_NAME = re.compile(
-    r"foot|bottom|copyright|(?<![a-z])(?:top|head(?:er)?|nav|side)(?:bar)?(?![a-z])", re.IGNORECASE
+    r"(?<!has-)(?<!with-)(?<!no-)(?:foot|bottom|copyright|(?<![a-z])(?:top|head(?:er)?|nav|side)(?:bar)?(?![a-z]))"
 )
 _SENTENCE_END = re.compile(r"[。！？!?|]|\.\s")
 _DOCUMENT = re.compile(r"\.(?:pdf|xlsx?|docx?|jpe?g|png)$", re.IGNORECASE)
@@ -63,9 +63,11 @@ def read_content(page: Page) -> Content:
 
 
 def _is_margin(element: etree._Element) -> bool:
-    if element.tag in ("html", "body", "main"):
+    parent = element.getparent()
+    if parent is None or element.tag in ("body", "main") or (parent.tag == "body" and len(parent) == 1):
         return False
-    return element.tag in _MARGIN_TAGS or bool(_MARGIN_NAME.search(f"{element.get('id')} {element.get('class')}"[:200]))
+    names = f"{element.get('id', '')} {element.get('class', '')}"
+    return element.tag in _MARGIN_TAGS or (names != " " and bool(_MARGIN_NAME.search(names[:200].lower())))
 
 
 def _note_element(content: Content, element: etree._Element, in_margin: bool) -> None:
@@ -96,6 +98,9 @@ class _Block:
     def add(self, text: str | None, is_linked: bool) -> None:
         if not text:
             return
+        if text.isspace():
+            self._parts.append(" ")
+            return
         text = text[:_LONGEST_BLOCK]
         self._parts.append(text)
         if not is_linked:
@@ -106,6 +111,8 @@ class _Block:
             self._labels.append(text)
 
     def end(self, content: Content, in_margin: bool, is_heading: bool) -> None:
+        if not self._parts and not self._labels:
+            return
         if self._unlinked_letters > len(self._labels):
             text = " ".join("".join(self._parts).split())[:_LONGEST_BLOCK]
             sentences = _SENTENCE_END.split(text)

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from recognition.page import parse_page
 from recognition.signs.finding import find_sign, sign_words
+from recognition.signs.glance import Glance
 from recognition.topics.folder import load_topic
 
 WORDS = sign_words(load_topic("ticketing"))
@@ -37,6 +40,7 @@ def sign(body, place, title=""):
         ("login", "other", "<p>Для покупки билета войдите в личный кабинет.</p>"),
         ("login", "home", f"<h1>로그인</h1>{PASSWORD}"),
         ("timetable", "other", table("发车时间", "07:30", "8：30", "14:05")),
+        ("timetable", "other", f'{MENU}<div class="has-sidebar">{table("Departs", "7:30", "8:30", "9:05")}</div>'),
         ("timetable", "home", table("Abfahrt", "7.30", "9.15", "16.45")),
         ("timetable", "tickets", "<h1>Horaires</h1><p>Nice : 7h30, 9h15 et 18h00</p>"),
         ("timetable", "home", '<a href="/files/2026.pdf">Horarios de invierno</a>'),
@@ -67,8 +71,19 @@ def test_a_timetable_may_be_a_picture():
 
 
 def test_a_topic_may_bring_words_of_its_own(tmp_path):
-    from dataclasses import replace
-
     (tmp_path / "signs.toml").write_text('[eo]\nbuy = "aĉeti"', "utf-8")
     words = sign_words(replace(load_topic("hotels"), folder=tmp_path))
     assert find_sign(parse_page("<p>Skanu la QR-kodon por aĉeti</p>"), words, "", True, False) == "qr_code"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("<td>Route</td><td>Departs</td>", True),
+        ('<img alt="购票二维码">', True),
+        ("<p>Der Winterfahrplan</p>", True),
+        ("<p>Our departments depend on you. Log in to read more.</p>", False),
+    ],
+)
+def test_a_large_page_is_read_only_if_it_has_a_signs_word(body, expected):
+    assert Glance(WORDS).may_have_sign(parse_page("<p>Lorem ipsum</p>" * 200 + body)) is expected

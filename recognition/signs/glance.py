@@ -1,0 +1,39 @@
+"""A quick look at a large page, to spare most of them a careful reading."""
+
+from itertools import islice
+
+from ahocorasick import Automaton
+from lxml import etree
+
+from recognition.page import Page
+from recognition.topics.vocabulary import Vocabulary
+
+_SMALL_PAGE = 150  # elements
+_CUES = frozenset({"code", "timetable"})  # words for a login are on most pages, and say nothing by themselves
+_MOST_HITS = 200
+_AROUND = 12  # characters, enough to tell a word from a part of another
+
+
+class Glance:
+    def __init__(self, words: Vocabulary) -> None:
+        self._words = words
+        self._spellings = Automaton()
+        for cue in _CUES:
+            for phrase in words.phrases.get(cue, ()):
+                self._spellings.add_word(phrase.strip("*=^$").lower(), len(phrase))
+        self._spellings.make_automaton()
+
+    def may_have_sign(self, page: Page) -> bool:
+        """Return whether the page is small, or has a word for a QR code or a timetable."""
+        if next(islice(page.root.iter(), _SMALL_PAGE, None), None) is None:
+            return True
+        labels = [picture.get("alt", "") for picture in page.root.iter("img")]
+        text = " ".join([*labels, etree.tostring(page.root, method="text", encoding=str)])
+        lowered = text.lower()
+        if len(lowered) != len(text):  # as with a Turkish İ
+            text = lowered
+        for end, length in islice(self._spellings.iter(lowered), _MOST_HITS):
+            # Texts of neighbouring tags run together, so the capitals are kept to part them.
+            if not _CUES.isdisjoint(self._words.cues(text[max(end - length - _AROUND, 0) : end + _AROUND])):
+                return True
+        return False
