@@ -11,11 +11,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from formscout.demo.proxy import serving
-from formscout.demo.sample_web import SEEDS, documents
+from formscout.demo.sample_web import documents, write_sheet
 from recognition.errors import InputError
 
+SHEET = "stations.xlsx"
 _MARK = ".formscout-demo"
-_COMMANDS = {1: ["crawl", *(f"--seeds={seed}" for seed in SEEDS)], 2: ["nightly"]}
+_COMMANDS = {1: ["crawl", f"--seeds={SHEET}"], 2: ["nightly"]}
 _OPTIONS = ["--delay=0", "--render=never", "--max-time=60"]
 
 
@@ -42,8 +43,10 @@ def fresh_folder(folder: Path) -> Iterator[None]:
 def crawl_night(night: int, folder: Path) -> None:
     """Run the command as a user would, with the sample web for its proxy."""
     command = [sys.executable, "-P", "-m", "formscout", *_COMMANDS[night], *_OPTIONS]
+    if night == 1:
+        write_sheet(folder / SHEET)
     with serving(documents(night)) as proxy:
-        done = subprocess.run(command, env=_environment(folder, proxy), capture_output=True, check=False)
+        done = subprocess.run(command, cwd=folder, env=_environment(folder, proxy), capture_output=True, check=False)
     if done.returncode:
         last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise OSError(f"the demo's `formscout {_COMMANDS[night][0]}` ended with status {done.returncode}: {last_words}")

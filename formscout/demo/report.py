@@ -10,18 +10,16 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from formscout.demo.sample_web import LOOK_ALIKES
+from crawler.sites.verdicts import tally_in_words
 from formscout.digest.reading import digest
 from storage.database import Database
 from storage.queries.changes import changes_of_run
 from storage.queries.paging import Row, Window
-from storage.queries.results import stream_results
 from storage.queries.runs import page_of_runs
-from storage.queries.selection import Selection
+from storage.sites.listing import SiteFilter, count_sites, stream_sites, with_names
 
-_COLOURS = {"new": "green", "changed": "yellow", "gone": "red", "back": "green"}
-_KEY_ROLES = ("origin", "destination", "date")
-_DIGEST_ITEMS = 5
+_COLOURS = {"new": "green", "changed": "yellow", "gone": "red", "back": "green", "found": "green", "unreachable": "red"}
+_DIGEST_ITEMS = 4
 
 
 class Report:
@@ -29,24 +27,27 @@ class Report:
         self._console, self._database = console, database
 
     def first_night(self) -> None:
-        results = list(stream_results(self._database, Selection()))
-        self._heading("Night 1", f"{len(results)} ticket forms in {self._last_run()['fetches']} fetches")
-        self._rows([Text(f"{row['score']:.2f}", "green"), _address(row["url"]), _labels(row)] for row in results)
-        found = {row["host"] for row in results}
-        if spared := [kind for host, kind in LOOK_ALIKES.items() if host not in found]:
-            self._rows([[Text(f"Look-alikes left out: {', '.join(spared)}", "dim")]])
+        self._heading("Night 1", tally_in_words(count_sites(self._database, SiteFilter())))
+        self._rows(
+            [Text(row["name"]), Text(row["verdict"], _COLOURS.get(row["verdict"], "")), _grounds(row), _evidence(row)]
+            for row in stream_sites(self._database, SiteFilter())
+        )
 
     def second_night(self) -> None:
-        changes = changes_of_run(self._database, self._last_run()["id"])
+        changes = list(with_names(self._database, changes_of_run(self._database, self._last_run()["id"])))
         changes.sort(key=lambda change: list(_COLOURS).index(change["kind"]))
         self._heading("Night 2", f"{len(changes)} changes")
         self._rows(
-            [Text(row["kind"], _COLOURS[row["kind"]]), _address(row["url"]), Text(row["detail"] or row["title"])]
-            for row in changes
+            [
+                Text(", ".join(change["names"]) or change["site"]),
+                Text(change["kind"], _COLOURS[change["kind"]]),
+                Text(change["detail"] or _short(change["url"])),
+            ]
+            for change in changes
         )
 
     def digest(self) -> None:
-        self._heading("Digest", "last night's notices on those sites")
+        self._heading("Digest", "the stations' latest notices")
         entries = digest(self._database, limit=_DIGEST_ITEMS)
         self._rows([Text(entry.site, "cyan"), Text(entry.title)] for entry in entries)
 
@@ -55,13 +56,14 @@ class Report:
         self._heading("Next", "look around the demo's data")
         self._commands(
             f"export FORMSCOUT_HOME={shlex.quote(str(folder))}{' FORMSCOUT_DB=' if own_database else ''}",
-            (f"{program} results 汽车", "search; also try show 1, changes, digest"),
+            (f"{program} sites -o verdicts.xlsx", "the sheet, with a verdict in each row"),
+            (f"{program} results 兰溪", "a station's form; then try show ID, changes, digest"),
             (f"{program} serve", "the same in a browser"),
         )
         self._heading("Then", "crawl the real web")
         self._commands(
             _own_home_again() + ("  # and set FORMSCOUT_DB again" if own_database else ""),
-            (f"{program} crawl", "from the starter seeds, or --seeds FILE"),
+            (f"{program} crawl --seeds SHEET", "your own .xlsx or .csv"),
             (f"{program} schedule", "and again every night"),
         )
 
@@ -84,14 +86,20 @@ class Report:
         self._rows([Text(command, "cyan"), Text(f"# {comment}", "dim")] for command, comment in commands)
 
 
-def _address(url: str) -> Text:
-    return Text(url.removeprefix("http://").removesuffix("/"), "cyan")
+def _short(url: str) -> str:
+    return url.partition("://")[2].removesuffix("/")
 
 
-def _labels(result: Row) -> Text:
-    """The form's own words for where from, where to and when."""
-    origin, destination, date = (result["fields"].get(role, {}).get("label") or "?" for role in _KEY_ROLES)
-    return Text(f"{origin} → {destination}, {date}")
+def _grounds(row: Row) -> Text:
+    """Return the reason for a verdict, or the way to the form."""
+    if not row["forms"]:
+        return Text(row["reason"] or "")
+    form = row["forms"][0]
+    return Text(f"{form['relation']}: {form['vendor']}" if form["vendor"] else form["relation"])
+
+
+def _evidence(row: Row) -> Text:
+    return Text(_short(row["evidence"] or ""), "cyan")
 
 
 def _own_home_again() -> str:

@@ -19,22 +19,21 @@ def test_the_demo_tells_its_two_nights(formscout, home, monkeypatch):
     monkeypatch.setenv("FORMSCOUT_DB", f"sqlite:///{home}/mine.db")
     monkeypatch.setenv("no_proxy", "*")
     shown = formscout("demo").stdout
-    assert "6 ticket forms" in shown
-    assert "始发站 → 到达站, 乘车日期" in shown  # from the GBK site
-    assert "a hotel search, a parcel quote, car hire" in shown
-    assert "Student fares cut" in shown
-    assert "Ten-trip passes" not in shown  # the first night's news
+    lines = [" ".join(line.split()) for line in shown.splitlines()]
+    assert "Night 1: 17 sites: 9 found, 6 none, 1 unreachable, 1 no_address" in lines
+    assert "兰溪汽车站 found frame: piaotong.example lanxi.example/goupiao" in lines
+    assert [line.split()[-2] for line in lines if " none " in line] == [
+        *("timetable", "qr_code", "login", "nothing", "parked", "nothing")
+    ]
+    assert [line.split()[:2] for line in lines[lines.index("Night 2: 4 changes") + 1 :][:4]] == [
+        *(["松溪汽车站", "new"], ["云岭汽车站", "changed"], ["海洲轮渡", "gone"], ["白沙汽车站", "gone"])
+    ]
     assert f"FORMSCOUT_HOME={home / 'demo'}" in shown
     assert [path.name for path in home.iterdir()] == ["demo"]
 
     monkeypatch.delenv("FORMSCOUT_DB")
     monkeypatch.setenv("FORMSCOUT_HOME", str(home / "demo"))
-    assert sorted((row["kind"], row["site"]) for row in rows(formscout("changes", "--format=jsonl"))) == [
-        ("changed", "yunling-bus.example"),
-        ("gone", "haizhou-ferry.example"),
-        ("new", "songxi.example"),
-    ]
-    assert len(rows(formscout("results", "汽车", "--format=jsonl"))) >= 2
+    assert [row["site"] for row in rows(formscout("results", "兰溪", "--format=jsonl"))] == ["piaotong.example"]
 
 
 def test_serve_opens_the_demos_data():
