@@ -10,7 +10,7 @@ from tests.querying.rows import add_result, add_run
 from tests.web.made_pages import TICKETS, add_doubt, add_notices
 
 expect = pytest.importorskip("playwright.sync_api").expect
-PAGES = "/ /results/1 /results/6 /changes /runs /runs/1 /digest /interests /review /review/marked /try /api"
+PAGES = "/ /sites /results/1 /results/6 /changes /runs /runs/1 /digest /interests /review /review/marked /try /api"
 
 
 def press(tab, key):

@@ -1,3 +1,5 @@
+import subprocess
+
 from crawler.results.saving import save_matches
 from recognition.judge import judge
 from recognition.page import parse_page
@@ -14,5 +16,10 @@ def test_a_results_page_says_how_to_call_the_form(sqlite, empty_site, tmp_path):
     page, topic = parse_page(PAGE, url="http://bus.test/"), load_topic("ticketing", tmp_path)
     save_matches(sqlite, topic, page.url, page, judge(page, topic))
     [card] = texts(empty_site.get("/results/1"), "//*[@id='calling']")
-    for words in ("DD/MM/YYYY", "Fetch it fresh", "<b>Hull 2", "required", "request 1 origin=… destination=… date=…"):
+    for words in ("DD/MM/YYYY", "Fetch it fresh", "<b>Hull 2", "required"):
         assert words in card
+    reply = empty_site.get("/results/1")
+    assert texts(reply, "//*[@id='parameters']//td") == ["csrf", "9f", "a", "1", "b", "", "c", ""]
+    [command] = texts(reply, "//code[@class='command']")
+    pasted = subprocess.run(command, shell=True, env={}, cwd="/", capture_output=True, text=True, check=True)
+    assert "a=2&b=DESTINATION&c=" in pasted.stdout

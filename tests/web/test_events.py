@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy import insert
 
 from storage.schema import failures, offers, seeds
+from storage.site_tables import row_seeds, site_rows
 from tests.querying.rows import add_event, add_result, add_run, day
 from tests.web.documents import document, main_text, texts
 
@@ -86,3 +87,17 @@ def test_a_runs_page_lists_its_failed_addresses(empty_site, database):
     assert cells == [["a.test", "Name not found (DNS)"], ["b.test", "HTTP 503"]]
     assert {row["site"]: row["cause"] for row in empty_site.get("/api/runs/1/failures").json()["items"]} == failed
     assert empty_site.get("/api/runs/2/failures").status_code == 404
+
+
+def test_a_vendors_form_is_found_and_shown_by_its_stations_name(empty_site, database):
+    number = add_result(database, FORM)
+    for row_id, name in enumerate(("兰溪汽车站", "清江汽车站"), 1):
+        seed = f"https://s{row_id}.test/"
+        add_offer(database, number, seed)
+        row = {"id": row_id, "topic": "ticketing", "origin": "user", "place": 1, "verdict": "found", "stale": False}
+        row |= {"search_text": name, "name": name, "seeds": [seed], "cells": {}}
+        with database.write() as connection:
+            connection.execute(insert(site_rows), row)
+            connection.execute(insert(row_seeds), {"row_id": row_id, "seed": seed, "topic": "ticketing"})
+    assert texts(empty_site.get("/?q=蘭溪"), "//p[@class='line quiet']") == ["Offered by 兰溪汽车站"]
+    assert texts(empty_site.get("/results/1"), "//*[@id='offers']//li/p[1]")[1] == "清江汽车站 s2.test"

@@ -30,6 +30,7 @@ def changes(request: Request, database: Db, wanted: SelectedChanges, window: Pag
 def feed(request: Request, database: Db, wanted: SelectedChanges, window: Paging) -> Response:
     """It reaches back past the last run, so that a reader who was away for a night misses nothing."""
     page = page_of_changes(database, replace(wanted, since=wanted.since or _EVER), replace(window, limit=FEED_ENTRIES))
+    page = replace(page, rows=list(with_names(database, page.rows)))
     for row in page.rows:
         row["urn"] = uuid5(NAMESPACE_URL, f"{row['url']}#{row['id']}@{row['at'].isoformat()}").urn
     return render_feed(request, "changes.atom", page=page, updated=page.rows[0]["at"] if page.rows else _EVER)

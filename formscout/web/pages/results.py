@@ -12,12 +12,15 @@ from crawler.home import locks
 from formscout.output.exporting import SUFFIXES
 from formscout.web.comparison import compare_with_template
 from formscout.web.downloads import download
+from formscout.web.examples import example_arguments
 from formscout.web.parameters import Db, Paging, SelectedResults
 from formscout.web.rendering import found, render
 from storage.crawl.liveness import Liveness
 from storage.queries.paging import Row, Window
 from storage.queries.results import COLUMNS, get_result, search_results, stream_results
 from storage.queries.runs import page_of_runs
+from storage.queries.stations import matching_names
+from storage.sites.listing import with_names
 
 router = APIRouter()
 
@@ -28,7 +31,8 @@ def results(request: Request, database: Db, selection: SelectedResults, window: 
     if not selection.is_narrowed() and not tally.facets["status"]:
         last_runs = page_of_runs(database, None, Window(1), Liveness(locks())).rows
         return render(request, "no_results.html", run=next(iter(last_runs), None))
-    return render(request, "results.html", page=page, tally=tally, selection=selection, exports=SUFFIXES)
+    names = matching_names(database, [row["id"] for row in page.rows], selection.search)
+    return render(request, "results.html", page=page, tally=tally, selection=selection, names=names, exports=SUFFIXES)
 
 
 def _exported_rows(database: Db, selection: SelectedResults) -> Iterator[Iterator[Row]]:
@@ -45,4 +49,7 @@ def export(rows: Annotated[Iterator[Row], Depends(_exported_rows)], extension: s
 def result(request: Request, database: Db, number: int) -> Response:
     row = found(get_result(database, number))
     comparison = compare_with_template(row["tree"], row["topic"], row["template"])
-    return render(request, "result.html", result=row, comparison=comparison)
+    offers = (offer | {"topic": row["topic"], "seeds": [offer["seed"]]} for offer in row["offers"])
+    row["offers"] = list(with_names(database, offers))
+    examples = example_arguments(row["description"])
+    return render(request, "result.html", result=row, comparison=comparison, examples=examples)
