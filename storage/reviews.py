@@ -7,8 +7,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, and_, bindparam, delete, func, or_, select, update
 
+from storage.crawl.rechecks import forget_validators
 from storage.database import Connection, Database, upsert
-from storage.schema import events, hosts, now, pages, results, reviews, sites
+from storage.schema import events, now, results, reviews
 
 MAX_UNMARKED = 2000  # for each topic, of doubtful forms and again of clear ones; each holds a whole page
 NO_PAGE = b""  # the `html` of a result whose page was not kept, and that was marked wrong
@@ -95,14 +96,6 @@ def set_scores(database: Database, scores: Mapping[int, float], threshold: float
         connection.execute(change, [{"number": number, "score": score} for number, score in scores.items()])
 
 
-def has_result(database: Database, review: Mapping[str, Any]) -> bool:
-    """Whether the form, or its page, has a result already, which the kept page must not take back to an older state."""
-    on_host = results.c.topic == review["topic"], results.c.host == review["host"]
-    same = or_(results.c.fingerprint == review["fingerprint"], results.c.url == review["url"])
-    with database.read() as connection:
-        return connection.scalar(select(results.c.id).where(*on_host, same).limit(1)) is not None
-
-
 def set_mark(database: Database, review_id: int, has_form: bool | None) -> None:
     """None takes the mark back, with all that it did. A form below the threshold is for the caller to save."""
     with database.write() as connection:
@@ -135,15 +128,7 @@ def _mark(connection: Connection, review: Row[Any], has_form: bool | None) -> No
     if review.has_form and not has_form and review.score < review.threshold:
         _withdraw_result(connection, review)
     connection.execute(update(results).where(_same_form(review)).values(rejected=has_form is False))
-    _judge_afresh(connection, review)
-
-
-def _judge_afresh(connection: Connection, review: Row[Any]) -> None:
-    """Make the next visit to the form's page a full one, even if its server would answer 304."""
-    its_hosts = select(hosts.c.id).join(sites).where(sites.c.topic == review.topic, hosts.c.name == review.host)
-    its_page = pages.c.host_id.in_(its_hosts), pages.c.url == review.url
-    afresh = {"etag": None, "last_modified": None, "judged_with": None, "due_at": now()}
-    connection.execute(update(pages).where(*its_page, pages.c.due_at.is_not(None)).values(afresh))
+    forget_validators(connection, review.host, review.url)  # so that a reply of 304 cannot keep the old judgement
 
 
 def _same_form(row: Any) -> ColumnElement[bool]:

@@ -1,9 +1,11 @@
 """What a mark does, and the form that it is about."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from crawler.home import learned_topics
 from crawler.results.saving import save_form
+from crawler.sites.verdicts import judge_sites
 from recognition.errors import InputError
 from recognition.judge import judge
 from recognition.page import Page, parse_page
@@ -12,7 +14,7 @@ from recognition.topics.topic import Topic
 from recognition.verdict import FormVerdict, Verdict
 from storage.database import Database
 from storage.queries.paging import Row
-from storage.reviews import has_result, set_mark
+from storage.reviews import set_mark
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,15 @@ def judge_again(review: Row) -> Judged:
 def mark(database: Database, review: Row, has_form: bool | None) -> None:
     """None takes the mark back."""
     # Judged first, so that a page which cannot become a result is not left marked as one.
-    is_missed = has_form and review["score"] < review["threshold"] and not has_result(database, review)
+    is_missed = has_form and review["score"] < review["threshold"]
     missed = judge_again(review) if is_missed else None
     set_mark(database, review["id"], has_form)
     if missed:
         save_form(database, missed.topic, review["url"], missed.page, missed.verdict, missed.form)
+    refresh_sites(database, review["topic"])
+
+
+def refresh_sites(database: Database, topic: str) -> None:
+    """A mark may give a site its only form, or take it away."""
+    with suppress(InputError), database.write() as connection:  # the topic may have been removed
+        judge_sites(connection, load_topic(topic, learned_topics()))

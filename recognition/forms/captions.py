@@ -59,6 +59,7 @@ class Captions:
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
         self._known: dict[Control, list[Caption]] = {}
+        self._label_texts: dict[Element, list[str]] = {}
 
     def of(self, field: Control) -> list[Caption]:
         if field not in self._known:
@@ -94,7 +95,9 @@ class Captions:
         # Copied markup leaves labels that point at another field than the one beside them.
         if label is None or self._is_beside_another(label, element):
             return []
-        return [text.strip() for text in islice(texts_in(label), 2)]
+        if label not in self._label_texts:  # any number of fields may name one label
+            self._label_texts[label] = [text.strip()[:_LONGEST_LABEL] for text in islice(texts_in(label), 2)]
+        return self._label_texts[label]
 
     def _is_beside_another(self, label: Element, element: Element) -> bool:
         spans = self._controls.spans

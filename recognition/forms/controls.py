@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
 from recognition.forms.owners import Owners
@@ -28,6 +29,9 @@ _KIND_BY_TYPE = {
     **dict.fromkeys(("date", "datetime", "datetime-local"), "date"),
     **dict.fromkeys(("submit", "button", "image", "reset"), BUTTON),
 }
+_MANY_FIELDS = 100
+_LONGEST_ATTRIBUTE = 2000
+_LONG_ATTRIBUTES = XPath(f"//*[*]/@*[string-length() > {_LONGEST_ATTRIBUTE}][contains('class style id name', name())]")
 _is_filter = re.compile(r"select2-input|select2-search__field|chosen-search-input|tt-hint", re.IGNORECASE).search
 _is_dress = re.compile(r"select|chosen|chzn|choices|dropdown|combo|ts-wrapper", re.IGNORECASE).search
 _is_undisplayed = re.compile(r"display: *none", re.IGNORECASE).search
@@ -66,6 +70,8 @@ class Controls:
                 if kind != "hidden" and not (kind == "text" and (_dresses_a_list(element) or _is_shadow(element))):
                     control = Control(element, kind, form, len(self.fields))
                     (self.buttons if kind == BUTTON else self.fields).append(control)
+                    if len(self.fields) == _MANY_FIELDS and kind != BUTTON:
+                        _cut_long_attributes(self.root)
             elif tag == "label":
                 self.labels.setdefault(element.get("for", ""), element)
             elif tag == "h1" and self.first_heading is None:
@@ -97,11 +103,19 @@ class Controls:
         return next(box for box in self.fields[first].element.iterancestors() if last in self.spans[box])
 
 
+def _cut_long_attributes(root: Element) -> None:
+    """Each field reads these attributes of the elements around it, so huge ones would make the time quadratic."""
+    for value in _LONG_ATTRIBUTES(root):
+        value.getparent().set(value.attrname, value[:_LONGEST_ATTRIBUTE])
+
+
 def _dresses_a_list(element: Element) -> bool:
     """Scripts put a box with a nameless input beside a <select>. That input is no field of its own."""
     if element.get("name"):
         return False
-    dresses = (box for box in islice(element.iterancestors(), 3) if _is_dress(box.get("class", "")))
+    dresses = (
+        box for box in islice(element.iterancestors(), 3) if _is_dress(box.get("class", "")[:_LONGEST_ATTRIBUTE])
+    )
     return bool(_is_filter(element.get("class", ""))) or any(
         sibling.tag == "select" for box in dresses for sibling in _neighbours(box)
     )

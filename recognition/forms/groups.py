@@ -15,6 +15,7 @@ MAX_FIELDS = 40
 _HIDING = re.compile(r"display: *none| (?:hide|hidden|none|modal|ng-hide) ", re.IGNORECASE)
 _is_menu = re.compile(r"\bnav\b|navigation", re.IGNORECASE).search
 _ARTICLES = 60  # paragraphs and links
+_LONGEST_STYLE = 600
 _FAR = 7  # steps through the tree, from both fields to the parent that they share
 
 
@@ -55,19 +56,19 @@ def is_hidden(box: Element) -> bool:
 
 
 def hides(box: Element) -> bool:
-    classes = box.get("class", "").lower()
+    classes = box.get("class", "")[:_LONGEST_STYLE].lower()
     if (
         "hidden" in box.attrib
         or box.get("aria-hidden") == "true"
         or ("tab-pane" in classes and "active" not in classes)
     ):
         return True
-    return bool(_HIDING.search(f"{box.get('style')} {classes} "))
+    return bool(_HIDING.search(f"{box.get('style', '')[:_LONGEST_STYLE]} {classes} "))
 
 
 def is_in_menu(group: Group) -> bool:
     boxes = islice(group.root.iterancestors(), 12)
-    return any(box.tag in ("nav", "footer") or _is_menu(box.get("class", "")) for box in boxes)
+    return any(box.tag in ("nav", "footer") or _is_menu(box.get("class", "")[:_LONGEST_STYLE]) for box in boxes)
 
 
 def group_of(controls: Controls, root: Element | None, fields: list[Control]) -> Group:

@@ -154,7 +154,7 @@ def _lesson(draft: Draft, having: list[SketchedPage], lacking: list[SketchedPage
     judged = [example.with_rules(start) for example in examples + unseen]
     train = partial(_train, start, [example.with_rules(start) for example in background])
     scores = list(zip(held_out_log_odds(judged, train), (example.has_form for example in judged), strict=True))
-    cut = 0.0 if start.base else calibrated_cut(scores)
+    cut = 0.0 if start.base else calibrated_cut(scores, bool(start.anchors))
     misjudged = [one.name for one, (score, wanted) in zip(judged, scores, strict=True) if (score >= cut) != wanted]
     return Lesson(draft, train(judged), cut, count(scores, cut), misjudged, taken, lacking, examples + background)
 

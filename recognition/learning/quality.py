@@ -7,16 +7,23 @@ from recognition.matching.scoring import chance
 from recognition.metrics import Counts, f1, share
 
 Scores = Sequence[tuple[float, bool]]  # each page's log-odds, and whether it has the form
-# Where the best cut usually lies. Without counter-examples nothing pushes it up, so it starts higher.
-_USUAL_CUT, _USUAL_CUT_UNOPPOSED = -0.8, -0.4
+# Where the best cut usually lies. Counter-examples pull all scores down, and the more there are, the more they do.
+_USUAL_CUT_UNOPPOSED, _USUAL_CUT, _LOWER_WITH_MANY = -0.4, -0.8, 0.6
+_MANY_COUNTER_EXAMPLES = 50
+_USUAL_CUT_WITH_ANCHORS = 1.0  # few counter-examples have the pair of fields, though many look-alikes do
 _PULL = 0.1
 _FEWEST_TO_JUDGE = 4  # examples
 _LEAST_LEAD = 0.25  # of the share of examples found over the share of counter-examples taken
 
 
-def calibrated_cut(scores: Scores) -> float:
+def calibrated_cut(scores: Scores, has_anchors: bool) -> float:
     """The log-odds with the best F1. A few pages pin that down badly, so each is blurred and the middle is favoured."""
-    usual = _USUAL_CUT_UNOPPOSED if all(wanted for _, wanted in scores) else _USUAL_CUT
+    counter_examples = sum(not wanted for _, wanted in scores)
+    usual = _USUAL_CUT - _LOWER_WITH_MANY * min(counter_examples / _MANY_COUNTER_EXAMPLES, 1)
+    if has_anchors:
+        usual = _USUAL_CUT_WITH_ANCHORS
+    elif not counter_examples:
+        usual = _USUAL_CUT_UNOPPOSED
 
     def worth(cut: float) -> float:
         found = sum(chance(score - cut) for score, wanted in scores if wanted)

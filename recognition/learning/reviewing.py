@@ -16,9 +16,10 @@ from recognition.topics.matrices import FORMS
 from recognition.topics.topic import Topic
 
 # How much a mark counts beside one of the topic's own examples. The first that does no harm is taken.
-_TRUSTS = (4.0, 2.0, 1.0, 0.5, 0.2, 0.05)
+_TRUSTS = (10.0, 4.0, 1.5, 0.5, 0.1)
 _TRUST_IN_RESULTS = 0.5
-_FREEDOM_OF_WORDS, _FREEDOM_OF_CUES = 1.0, 0.6
+_FREEDOM_OF_WORDS, _FREEDOM_OF_CUES = 1.2, 0.6
+_MANY_FORMS, _UNSEEN_USES = 600, 0.25
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def correct(topic: Topic, marks: Sequence[Example], results: Sequence[Example]) 
     """
     own, marks, results = ([one.with_rules(topic) for one in part] for part in (_own_examples(topic), marks, results))
     steady = _as_scored(topic, own, 1.0) + _as_scored(topic, results, _TRUST_IN_RESULTS)
-    freedom = partial(_freedom, Counter(name for label in steady for name in label.form))
+    freedom = partial(_freedom, Counter(name for label in steady for name in label.form), len(steady))
     cut = log_odds_of(topic.threshold)
 
     def changes_from(some: Sequence[Example], trust: float) -> dict[str, float]:
@@ -87,7 +88,11 @@ def _as_scored(topic: Topic, examples: Sequence[Example], trust: float) -> list[
     return [Label(form, chance(log_odds(topic, form)), trust) for example in examples for form in example.forms]
 
 
-def _freedom(uses: Counter[str], feature: str) -> float:
-    """What many known forms have is not what a mark is about, and would move every score."""
+def _freedom(uses: Counter[str], known_forms: int, feature: str) -> float:
+    """What many forms have is not what a mark is about, and would move every score.
+
+    Among few known forms even a common feature may be missing, so there all features are held more firmly.
+    """
+    expected_uses = (uses[feature] + _UNSEEN_USES) * max(_MANY_FORMS / max(known_forms, 1), 1)
     freedom = _FREEDOM_OF_WORDS if "=" in feature else _FREEDOM_OF_CUES
-    return freedom / math.sqrt(1 + uses[feature])
+    return freedom / math.sqrt(1 + expected_uses)

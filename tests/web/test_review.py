@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 from dataclasses import replace
@@ -14,7 +13,7 @@ from storage.reviews import kept_forms, known_forms
 from tests.querying.rows import add_result
 from tests.web.documents import document, main_text, texts, titles
 from tests.web.made_pages import TICKETS, add_doubt
-from tests.webs import form, page, serving
+from tests.webs import Reply, form, page, serving
 
 
 def answer(site, number, word):
@@ -93,25 +92,32 @@ def test_mistakes_mark_nothing(empty_site, database):
 
 
 @pytest.mark.parametrize(("word", "statuses"), [("right", ["live"]), ("wrong", [])])
-def test_a_mark_overrules_the_score_in_later_crawls_and_teaches_the_topic(empty_site, formscout, word, statuses):
+def test_a_mark_overrules_the_score_in_later_crawls_and_teaches_the_topic_until_it_is_undone(
+    empty_site, formscout, word, statuses
+):
     score = recognise(page(form())).score
     threshold = score + (1 - score) / 2 * (1 if word == "right" else -1)  # which judges it the other way
     with serving() as web:
-        web.sites["a.test"] = {"/": page(form())}
+        fresh = Reply(page(form()), headers={"ETag": '"1"'})
+        web.sites["a.test"] = {"/": lambda hit: Reply("", 304) if hit.headers["If-None-Match"] else fresh}
         options = ("--seeds", "http://a.test/", "--delay", 0, "--render", "never", "--threshold", threshold)
         proxied = os.environ | dict.fromkeys(("http_proxy", "https_proxy"), f"http://{web.address}")
         formscout("crawl", *options, env=proxied)
         assert len(found(empty_site)) == 1 - len(statuses)
         answer(empty_site, 1, word)
-        web.sites["a.test"] = {"/": page(form(), title="A new title")}
         formscout("nightly", *options, env=proxied)
-    listed = formscout("results", "--status", "all", "--format", "jsonl").stdout.splitlines()
-    assert [json.loads(line)["status"] for line in listed] == statuses
-    assert "0 waiting" in main_text(empty_site.get("/review"))
-    (shown,) = texts(empty_site.get("/review"), "//code")
-    pasted = subprocess.run(shown, shell=True, env={}, cwd="/", capture_output=True, text=True, check=True)
-    before, after, *_ = pasted.stdout.splitlines()
-    assert (before.split()[0], after.split()[0]) == ("Before:", "After:")
+        assert [row["status"] for row in empty_site.get("/api/results?status=all").json()["items"]] == statuses
+        assert "0 waiting" in main_text(empty_site.get("/review"))
+        (shown,) = texts(empty_site.get("/review"), "//code")
+        pasted = subprocess.run(shown, shell=True, env={}, cwd="/", capture_output=True, text=True, check=True)
+        before, after, *_ = pasted.stdout.splitlines()
+        assert (before.split()[0], after.split()[0]) == ("Before:", "After:")
+
+        answer(empty_site, 1, "undo")
+        assert recognise(page(form())).score == score
+        formscout("nightly", *options, env=proxied)
+    assert len(found(empty_site)) == 1 - len(statuses)
+    assert titles(empty_site.get("/changes?kind=gone")) == []
 
 
 def test_a_form_is_drawn_without_roles_and_among_much_else():

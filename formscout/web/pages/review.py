@@ -8,7 +8,7 @@ from fastapi import APIRouter, Form
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from formscout.web.marking import judge_again, mark
+from formscout.web.marking import judge_again, mark, refresh_sites
 from formscout.web.outline import outline
 from formscout.web.parameters import Db, Paging
 from formscout.web.rendering import found, render
@@ -57,8 +57,10 @@ def answer(database: Db, number: int, answer: Annotated[Literal["right", "wrong"
 
 @router.post("/results/{number}/reject")
 def reject(database: Db, number: int) -> Response:
-    found(get_result(database, number))
-    return RedirectResponse(f"/review/marked?marked={found(reject_result(database, number))}", 303)
+    result = found(get_result(database, number))
+    review_id = found(reject_result(database, number))
+    refresh_sites(database, result["topic"])
+    return RedirectResponse(f"/review/marked?marked={review_id}", 303)
 
 
 def _unlearn(database: Database, review: Row, new_mark: bool | None) -> None:
