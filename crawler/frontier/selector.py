@@ -11,7 +11,7 @@ from storage.crawl.links import OFFERED, PROMISING, REVISIT
 _HALVED_AFTER_PAGES = 10
 _FIRST_ROUND_PAGES = 25  # a site gets more only when no site that has had fewer is ready
 _SECOND_ROUND = 1e-4
-_FURTHER_FORM = 0.05  # what a site's second form is worth beside another site's first
+_FURTHER_FORM = 0.2  # what a site's second form is worth beside another site's first
 _LIFTED = 0.25
 _OFFERS_FOR_EACH_SEED = 2  # one vendor may serve the frames of all the seeds, each after a redirect
 _SEEDS_FOR_EACH_LIMIT = 10
@@ -48,9 +48,10 @@ class LinkSelector:
         """Each page spent on a site makes its other links less promising."""
         if not self._focused:
             return priority
-        priority = _chance_of(priority) / (1 + site.fetches / _HALVED_AFTER_PAGES)
+        priority = _chance_of(priority)
         if site.found:
             priority *= _FURTHER_FORM
+        priority /= 1 + site.fetches / _HALVED_AFTER_PAGES
         return priority if site.fetches < _FIRST_ROUND_PAGES else priority * _SECOND_ROUND
 
     def is_long_shot(self, host: Host) -> bool:

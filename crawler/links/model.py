@@ -11,10 +11,12 @@ from storage.crawl.frontier import QueuedPage
 from storage.crawl.links import OFFERED, PROMISING
 
 TRAIT = "+"  # marks a word that tells the kind of link, such as an outward one
+ZONE = "+in_"  # starts the trait for a part of the page
 OFFER = "+offer"  # marks a frame, or a link that offers the topic: it is followed whatever has been learned
 OUTWARD = "+outward"  # starts the trait of every link to another site
 _CLEARLY_LESS = 0.75
 _LEARNING_RATE = 1.5
+_OF_A_ZONE = 0.2  # of each step: many links share a zone, so one that misleads must not condemn the rest
 _WORTH_LEARNING = 0.08  # smaller errors would fill the model with every word of the web
 # A trap's thousand misses must not teach the crawl to ignore the topic's own words.
 _LEAST_LEARNED, _MOST_LEARNED = -2.0, 5.0
@@ -60,8 +62,9 @@ class LinkModel:
             return
         step = _LEARNING_RATE * error / math.sqrt(len(parts))
         for word in parts:
-            self.weights[word] = self.weights.get(word, 0) + step
-            self.changes[word] += step
+            change = step * _OF_A_ZONE if word.startswith(ZONE) else step
+            self.weights[word] = self.weights.get(word, 0) + change
+            self.changes[word] += change
         if step > _NEWS:
             self.discoveries.update(parts)
 

@@ -1,7 +1,7 @@
 """Give each link of one page its priority, from its words, its kind and its place."""
 
 from crawler.items import Visit
-from crawler.links.model import OFFER, TRAIT, LinkModel
+from crawler.links.model import OFFER, TRAIT, ZONE, LinkModel
 from crawler.links.places import NOWHERE, Place
 from crawler.urls import site_of_host
 from storage.crawl.links import Kind, Link
@@ -57,7 +57,7 @@ class LinkScorer:
         if said or spelled or place is not NOWHERE:
             prior += _promised(said, spelled, place, path)
             if place.zone:
-                words += f"{TRAIT}{place.zone} "
+                words += f"{ZONE}{place.zone} "
         if trait:
             prior += _TRAITS[trait]
             words += f"{TRAIT}{trait} "
