@@ -81,8 +81,10 @@ class FormSpider(Spider):
         if visit.redirect and (lasting := without_session(visit.redirect)) != visit.redirect:
             # A server without cookies sends each visitor to a URL with a session id. It is fetched, but never stored.
             is_same_page = lasting == without_session(visit.url).partition("#")[0]
-            if is_same_page and response.request and not response.meta.get("has_session"):
-                return [response.request.replace(url=visit.redirect, meta=response.meta | {"has_session": True})]
+            if is_same_page and not response.meta.get("has_session"):
+                again = self.request_for(visit).replace(url=visit.redirect)
+                again.meta["has_session"] = True
+                return [again]
             visit.redirect = lasting
         if visit.outcome == outcomes.OK:
             _read(visit, response)
