@@ -1,6 +1,7 @@
 """Seeds from a workbook, a CSV file or a plain list, or from one typed address."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,6 +26,7 @@ REPORT_COLUMNS = (
     "checked_at",
 )
 _MOST_PROBLEMS = 20
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype|\?xml|html|table|meta|head)[\s>]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ def _read_worksheets(path: Path) -> dict[str, list[Line]]:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
+    if _MARKUP.match(data):  # many systems export such a page under the name .xls
+        raise InputError("it is a web page or XML; open it in a spreadsheet, and save it as .xlsx or as CSV")
     worksheets = read_workbook(data) if is_workbook(data) else {"": [Line(*row) for row in read_table(data)]}
     for lines in worksheets.values():
         _drop_report_columns(lines)

@@ -21,9 +21,11 @@ BLOCKED, NOTHING = "blocked", "nothing"
 _PROMISING_PRIOR, _LEAD_PRIOR, _NEUTRAL_PRIOR = -1.2, -2.5, -4.0
 # Links that say nothing may hide the form too, so a site must have had its share of pages, within these bounds.
 _FEWEST_PAGES, _ENOUGH_PAGES = 5, 20
-_SHOWS_A_PAGE = (outcomes.OK, outcomes.NOT_MODIFIED)
+_UNRENDERED = (outcomes.NEEDS_BROWSER, outcomes.RENDER_FAILED)
+_SHOWS_A_PAGE = (outcomes.OK, outcomes.NOT_MODIFIED, *_UNRENDERED)
 _LEADS_TO_NO_FORM = (*outcomes.REMOVED, outcomes.NOT_HTML, outcomes.EMPTY)
 _CUT_SHORT = (Reason.INTERRUPTED, Reason.FAILED)
+_UNEXAMINED = "unexamined"  # the sign that the upgrade gives to pages which an earlier release read
 _SIGNS = list(Sign)
 
 
@@ -55,6 +57,7 @@ class Survey:
         run = verdicts.last_run(connection, topic.name)
         # Until a run has ended by itself, a form that it saw may not have become an offer yet.
         self._is_settled = run is None or (run.ended_at is not None and run.reason not in _CUT_SHORT)
+        self._lacked_renders = run is not None and run.renders >= run.options.get("max_renders", 1) > 0
         self._wording = wording_of(topic)
         self._blocked = seeds.list_blocked(connection)
         self._offers = verdicts.best_offers(connection, topic.name)
@@ -87,7 +90,7 @@ class Survey:
         page = self._pages.get(landing)
         if page is None:  # it redirects to an inner page, which was read
             return None
-        if page.outcome is None:
+        if not _is_read(page):
             return _unread(landing)
         if page.sign == Sign.PARKED:
             return _shown(page.sign, landing)
@@ -126,17 +129,25 @@ class Survey:
         page = self._pages.get(end)
         if self._blocked and site_of(end) in self._blocked:
             return _failed(BLOCKED, end) if offers_form else None
-        if page and ((page.outcome is None and is_wanted) or (page.matched and not self._is_settled)):
+        if page and ((not _is_read(page) and is_wanted) or (page.matched and not self._is_settled)):
             return _unread(end)
         if page and page.sign in _SIGNS[1:] and page.outcome in _SHOWS_A_PAGE:
             is_elsewhere = site_of(end) != site_of(url) and not offers_form
             return None if is_elsewhere else _shown(page.sign, end)
+        if page and page.outcome in _UNRENDERED and (offers_form or page.depth == 0):
+            return self._unrendered(page)
         if not offers_form:
             return None
         if (end != url and self._wording.names_login(end)) or (page and page.outcome == outcomes.http(401)):
             return _shown(Sign.LOGIN, end)
         cause = _cause(page) if page else None
         return _failed(cause, end) if cause and cause not in _LEADS_TO_NO_FORM else None
+
+    def _unrendered(self, page: KnownPage) -> Finding:
+        """Scripts may draw a form here. That is only a guess, so any sign on the site's plain pages goes first."""
+        if page.outcome == outcomes.NEEDS_BROWSER and self._lacked_renders:
+            return _unread(page.url)
+        return Finding(2 + len(_SIGNS), SiteVerdict.UNREACHABLE, page.outcome, page.url)
 
     def _follow(self, url: str) -> str:
         passed = set()
@@ -146,10 +157,14 @@ class Survey:
         return url
 
 
+def _is_read(page: KnownPage) -> bool:
+    return page.outcome is not None and page.sign != _UNEXAMINED
+
+
 def _cause(page: KnownPage) -> str | None:
     """Return why the page, at the end of any redirects, could not be read."""
     if page.outcome == outcomes.REDIRECT:
         return outcomes.BAD_REDIRECT
     if page.outcome not in _SHOWS_A_PAGE:
         return page.outcome
-    return page.sign if page.sign not in _SIGNS else None  # a captcha or the like, sent as a page
+    return page.sign if page.sign not in (*_SIGNS, _UNEXAMINED) else None  # a captcha or the like, sent as a page

@@ -64,7 +64,9 @@ def read_content(page: Page) -> Content:
 
 def _is_margin(element: etree._Element) -> bool:
     parent = element.getparent()
-    if parent is None or element.tag in ("body", "main") or (parent.tag == "body" and len(parent) == 1):
+    if parent is None or element.tag in ("body", "main"):
+        return False
+    if parent.tag == "body" and element.getprevious() is None and element.getnext() is None:  # it wraps the page
         return False
     names = f"{element.get('id', '')} {element.get('class', '')}"
     return element.tag in _MARGIN_TAGS or (names != " " and bool(_MARGIN_NAME.search(names[:200].lower())))

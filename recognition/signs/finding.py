@@ -26,12 +26,13 @@ class Sign(StrEnum):
 _WORDS = BUILT_IN / "signs"
 _BARE_PAGE_CHARACTERS = 1500
 _FEW_LINKS = 8
+_LONGEST_TEXT = 50_000
 _LONGEST_LABEL = 80
 _TIMES_IN_A_TABLE = 3
 _CLOCK = r"(?<![\d:.])(?:[01]?\d|2[0-3])(?:[:：hH時时点]|\.(?=\d\d(?!\s?[€$£元.,]))) ?[0-5]\d(?!\d)"
 # Only the group counts. The first two branches use up dates and time stamps.
 _TIME = re.compile(
-    rf"\d{{4}}[-/.年]\d\d?[-/.月]\d\d?日?\s{{0,3}}{_CLOCK}|\d\d?[./]\d\d?[./]\d{{2,4}}(?:,? {_CLOCK})?|({_CLOCK})"
+    rf"\d{{4}}[-/.年]\d\d?[-/.月]\d\d?日? {{0,3}}{_CLOCK}|\d\d?[./]\d\d?[./]\d{{2,4}}(?:,? {_CLOCK})?|({_CLOCK})"
 )
 
 
@@ -96,4 +97,4 @@ def _is_parked(texts: list[frozenset[str]]) -> bool:
 
 
 def _count_times(texts: list[str]) -> int:
-    return len({time for text in texts for time in _TIME.findall(text) if time})
+    return len({time for time in _TIME.findall("\n".join(texts)[:_LONGEST_TEXT]) if time})

@@ -129,6 +129,9 @@ def test_a_workbook_that_cannot_be_read_says_why(read_book, tmp_path, monkeypatc
     (tmp_path / "cut.xlsx").write_bytes((tmp_path / "sheet.xlsx").read_bytes()[:900])
     with pytest.raises(InputError, match="damaged"):
         read_seeds(str(tmp_path / "cut.xlsx"))
+    (tmp_path / "page.xls").write_text('<html xmlns="http://www.w3.org/TR/REC-html40"><table><td>a.test')
+    with pytest.raises(InputError, match="a web page"):
+        read_seeds(str(tmp_path / "page.xls"))
     monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to more than"):
         read_book(One=[["a.test"]])

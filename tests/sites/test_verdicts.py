@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.changes.test_first_release import old  # noqa: F401 - a fixture
 from tests.webs import BOOK, Reply, form, link, page, redirect, serving
 
 MENU = link("/", "Home") + link("/about", "About us")
@@ -123,3 +124,26 @@ def test_none_is_said_only_once_the_promising_links_are_read(web, crawl, give):
     assert {verdict for verdict, _, _ in crawl("--max-pages", 4).values()} == {"unfinished"}
     assert [verdict for verdict, _, _ in crawl("--site-pages", 8).values()] == ["found", "found", "none", "unfinished"]
     assert crawl()["EAGER"][:2] == ("none", "nothing")
+
+
+def test_a_page_that_waits_for_a_browser_is_no_grounds_for_none(web, crawl, give, sqlite, rows):
+    web.sites = {"app.test": station(""), "code.test": station("<p>Scan the QR code to buy tickets.</p>")}
+    give("s.csv", "App,http://app.test", "Code,http://code.test")
+    crawl()
+    for renders, verdict in ((0, "unreachable"), (200, "unfinished")):
+        with sqlite.write() as connection:
+            connection.exec_driver_sql("UPDATE pages SET outcome = 'needs_browser' WHERE url LIKE '%/book'")
+            connection.exec_driver_sql(f"UPDATE runs SET renders = {renders}")
+            connection.exec_driver_sql("UPDATE site_rows SET stale = true")
+        assert [row["verdict"] for row in rows()] == [verdict, "none"]
+
+
+@pytest.mark.usefixtures("old")
+def test_the_first_releases_seeds_are_listed_and_none_is_denied_its_form(rows):
+    verdicts = {row["seed"].split("/", 2)[2]: row["verdict"] for row in rows()}
+    assert len(verdicts) == 13
+    assert [verdicts[f"{name}.test/"] for name in ("steady", "station", "wrong")] == [
+        "found",
+        "unfinished",
+        "unfinished",
+    ]

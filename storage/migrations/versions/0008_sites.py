@@ -78,3 +78,8 @@ def _add_rows() -> None:
         UPDATE site_rows SET verdict = 'found'
         WHERE id IN (SELECT row_id FROM row_seeds JOIN offers USING (topic, seed)
                      JOIN results ON results.id = result_id WHERE offers.status = 'live' AND NOT rejected)""")
+    # These pages were read without looking for signs, frames or ticket links, so they are no grounds for `none`.
+    op.execute("""
+        INSERT INTO page_signs (page_id, sign)
+        SELECT id, 'unexamined' FROM pages
+        WHERE outcome IN ('ok', 'not_modified') AND kind <> 'sitemap' AND (depth = 0 OR prior >= -1.2)""")
