@@ -1,8 +1,11 @@
 import json
+import sys
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
+from formscout.cli import main
 from recognition.urls import lasting_url
 from storage.reader.items import record_items
 from storage.schema import now
@@ -33,5 +36,21 @@ def new_night(database):
 
 
 @pytest.fixture
-def rows(formscout):
-    return lambda *words: [json.loads(line) for line in formscout(*words, "--format=jsonl").stdout.splitlines()]
+def command(monkeypatch, capsys, tmp_path):
+    """Run a command as the `formscout` fixture does, but in this process, which spares its start-up."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, status=0):
+        monkeypatch.setattr(sys, "argv", ["formscout", *map(str, words)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        stdout, stderr = capsys.readouterr()
+        assert (ending.value.code or 0) == status, stderr
+        return SimpleNamespace(stdout=stdout, stderr=stderr)
+
+    return run
+
+
+@pytest.fixture
+def rows(command):
+    return lambda *words: [json.loads(line) for line in command(*words, "--format=jsonl").stdout.splitlines()]

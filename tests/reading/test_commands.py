@@ -14,37 +14,37 @@ def saved_page(tmp_path):
     (tmp_path / "home.html").write_bytes(portal("tables").replace("utf-8", "gbk").encode("gbk"))
 
 
-def test_blocks_draws_the_tree_and_lists_it(formscout, rows):
-    assert "── · 学生凭学生证购票可享八折优惠  2026-12-20" in formscout("blocks", "home.html").stdout
+def test_blocks_draws_the_tree_and_lists_it(command, rows):
+    assert "── · 学生凭学生证购票可享八折优惠  2026-12-20" in command("blocks", "home.html").stdout
     [fares] = [row for row in rows("blocks", "home.html") if row["topic"] == "票价信息"]
     assert (fares["source"], fares["xpath"]) == ("home.html", "/html/body[1]/div[2]/table[2]")
     assert [item["title"] for item in fares["items"]] == LISTS["票价信息"]
     assert {row["level"] for row in rows("blocks", "home.html", "--level", 1)} == {1}
 
 
-def test_an_unreadable_page_does_not_stop_the_others(formscout, tmp_path):
+def test_an_unreadable_page_does_not_stop_the_others(command, tmp_path):
     (tmp_path / "empty.html").touch()
-    done = formscout("blocks", "empty.html", "home.html", status=2)
+    done = command("blocks", "empty.html", "home.html", status=2)
     assert (done.stderr, "票价信息" in done.stdout) == ("formscout: empty.html: the page is empty\n", True)
 
 
 @pytest.mark.parametrize("method", ["tree", "paper"])
-def test_retrieve_gives_the_wanted_items_with_their_interest(formscout, rows, method):
-    assert "no interests yet" in formscout("retrieve", "home.html", "--method", method).stderr
-    formscout("interests", "add", "班次调整公告")
+def test_retrieve_gives_the_wanted_items_with_their_interest(command, rows, method):
+    assert "no interests yet" in command("retrieve", "home.html", "--method", method).stderr
+    command("interests", "add", "班次调整公告")
     found = rows("retrieve", "home.html", "--method", method)
     assert [(row["title"], row["interest"]) for row in found] == [(t, ["班次调整公告"]) for t in LISTS["班次调整"]]
 
 
-def test_a_reader_turns_items_down_and_mutes_sites(formscout, rows, sqlite):
+def test_a_reader_turns_items_down_and_mutes_sites(command, rows, sqlite):
     add_notices(sqlite)
-    formscout("interests", "less", "#1")
-    formscout("interests", "mute", "https://WWW.keyun.test/news")
-    assert formscout("interests").stdout == "Less like: Student fares cut  https://keyun.test/1\nMuted: keyun.test\n"
+    command("interests", "less", "#1")
+    command("interests", "mute", "https://WWW.keyun.test/news")
+    assert command("interests").stdout == "Less like: Student fares cut  https://keyun.test/1\nMuted: keyun.test\n"
     assert reading.digest(sqlite) == []
     assert [row["id"] for row in rows("digest", "--site", "www.keyun.test")] == [2, 3]
-    formscout("interests", "unmute", "keyun.test")
-    formscout("interests", "less", "1", "--undo")
+    command("interests", "unmute", "keyun.test")
+    command("interests", "less", "1", "--undo")
     assert len(reading.digest(sqlite)) == 3
 
 
@@ -74,8 +74,8 @@ def test_a_reader_edits_their_tree(formscout, home):
         "digest --profile=",
     ],
 )
-def test_a_mistake_gets_one_line(formscout, words):
-    done = formscout(*words.split(), status=2)
+def test_a_mistake_gets_one_line(command, words):
+    done = command(*words.split(), status=2)
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
 
 

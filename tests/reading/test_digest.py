@@ -245,9 +245,9 @@ def test_a_wanted_item_is_found_behind_many_newer_ones(database, post):
     assert titles(database, limit=2) == ["By its path", "All ferries stay in port"]
 
 
-def test_a_title_stays_text_in_every_format(formscout, post):
+def test_a_title_stays_text_in_every_format(command, post):
     post("=1 <script>[x](y) \x1b[2J", url='http://bus.test/a(b)"c')
-    shown = {style: formscout("digest", "--format", style).stdout for style in ("text", "markdown", "html", "csv")}
+    shown = {style: command("digest", "--format", style).stdout for style in ("text", "markdown", "html", "csv")}
     assert not any("\x1b" in shown[style] for style in ("text", "markdown", "html"))
     assert r"[=1 \<script\>\[x\](y)  \[2J](http://bus.test/a%28b%29%22c)" in shown["markdown"]
     assert '<a href="http://bus.test/a(b)&quot;c">=1 &lt;script&gt;' in shown["html"]
