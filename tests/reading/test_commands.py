@@ -6,7 +6,7 @@ from storage.reader.schema import items
 from storage.seeds import Origin, add_seeds
 from tests.reading.pages import LISTS, portal
 from tests.web.made_pages import add_notices
-from tests.webs import BOOK, form, page, serving
+from tests.webs import BOOK, Reply, form, page, serving
 
 
 @pytest.fixture(autouse=True)
@@ -102,7 +102,10 @@ def test_the_nights_bring_the_notices_of_every_seed_and_of_matched_sites(formsco
             BOOK, LISTS | {"票价信息": ["往返票上线返程立减十元", *LISTS["票价信息"]]}
         )
         web.sites["formless.test"]["/"] = home_page(f"<p>{snow}</p>")  # its links are the same
-        formscout("nightly", *options)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        web.sites[web.address] = {"/hook": Reply("", headers={"Connection": "close"})}
+        formscout("nightly", *options, f"--notify=json://{web.address}/hook")
+        assert web.paths(web.address) == ["/hook"]  # though no form has changed
         assert found() == {("bus.test", "往返票上线返程立减十元"), ("formless.test", snow)}
         with sqlite.write() as connection:
             connection.execute(delete(items))

@@ -67,7 +67,7 @@ class FlatPage:
         kinds = kinds[kept]
         codes = codes[kept]
         codes[kinds == _SPACE] = 32
-        self.text = codes.tobytes().decode("utf-32-le")
+        self.text: str = codes.tobytes().decode("utf-32-le")
         begins_word = kinds == _IDEOGRAPH
         begins_word[:1] |= kinds[:1] == _LETTER
         begins_word[1:] |= (kinds[1:] == _LETTER) & (kinds[:-1] != _LETTER)
