@@ -13,7 +13,7 @@ from recognition.page import Page
 from recognition.urls import base_url, resolve
 
 _MAX_TITLE = 300
-_LINKS_KEPT, _LINKS_READ = 30, 120
+_LINKS_KEPT, _LINKS_READ = 8, 60
 _TEXTS_KEPT = 300
 _UNSEEN = frozenset({"script", "style", "title", "noscript", "template", "select"})
 

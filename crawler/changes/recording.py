@@ -106,7 +106,7 @@ class EvidenceRecorder:
             recorded.lost_a_form, recorded.lost_leads = bool(known), now.leads
             now.redirect, now.leads = None, []
         elif visit.outcome == outcomes.OK and (reading := visit.reading):
-            now.leads = self._compare_leads(visit, reading, before, at, recorded)
+            now.leads = self._compare_leads(connection, visit, reading, before, at, recorded)
             now.redirect = None
             now.title, now.links, now.texts = reading.landmarks
             now.judged_with, now.rendered = self._judged_with, reading.rendered
@@ -118,7 +118,13 @@ class EvidenceRecorder:
         return recorded
 
     def _compare_leads(
-        self, visit: PageVisit, reading: Reading, before: Observation | None, at: datetime, recorded: Recorded
+        self,
+        connection: Connection,
+        visit: PageVisit,
+        reading: Reading,
+        before: Observation | None,
+        at: datetime,
+        recorded: Recorded,
     ) -> list[Lead]:
         known = {lasting_url(lead.url): lead for lead in before.leads} if before else {}
         leads = []
@@ -126,14 +132,28 @@ class EvidenceRecorder:
             earlier = known.pop(lasting_url(lead.url), None)
             if earlier:
                 lead = lead._replace(appeared_at=earlier.appeared_at)
-            # Of a page without an observation, only the leads to other hosts would have been noticed.
-            elif visit.was_read and not visit.judged_otherwise and (before or _is_outward(visit.url, lead)):
+            elif self._has_appeared(connection, visit, reading, before, lead):
                 lead = lead._replace(appeared_at=at.timestamp())
             if earlier is None or earlier.url != lead.url:
                 recorded.new_leads.append(lead)
             leads.append(lead)
         recorded.lost_leads = list(known.values())
         return leads
+
+    def _has_appeared(
+        self, connection: Connection, visit: PageVisit, reading: Reading, before: Observation | None, lead: Lead
+    ) -> bool:
+        """Return whether a lead that the evidence lacks is new on its page, and not merely new to us."""
+        is_newly_rendered = reading.rendered and not (before and before.rendered)
+        if not visit.was_read or visit.judged_otherwise or is_newly_rendered:
+            return False
+        if before:
+            return True
+        # A page without an observation had no lead to another host, unless its site's menu had shown it already.
+        host = plain_host(visit.url)
+        if plain_host(lead.url) == host:
+            return False
+        return self.is_watched(visit.url) or not evidence.pages_leading_to(connection, self._topic, host, lead.url, 1)
 
     def _record_forms(
         self,
@@ -214,10 +234,6 @@ def _with_date_format(form: Form, told: Outline) -> Form:
     if "date format" in outline["traits"] or "date format" not in told["traits"]:
         return form
     return form | {"outline": outline | {"traits": outline["traits"] | {"date format": told["traits"]["date format"]}}}
-
-
-def _is_outward(url: str, lead: Lead) -> bool:
-    return plain_host(lead.url) != plain_host(url)
 
 
 def _is_unchanged(old: Outline, new: Outline) -> bool:

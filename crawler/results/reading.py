@@ -1,7 +1,7 @@
 """Read a page for what results and offers rest on: its forms, its leads and its landmarks."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from crawler.changes.landmarks import Landmarks, landmarks_of
@@ -28,6 +28,16 @@ _MAX_TITLE = 300
 _MAX_LEADS = 60
 _MAX_CONTROLS = 500
 _NO_LANDMARKS = Landmarks("", [], [])
+
+
+class Fetch(NamedTuple):
+    """How a page was come by."""
+
+    url: str
+    is_observed: bool  # the evidence has an earlier visit to it
+    is_recheck: bool
+    rendered: bool = False
+    cut_short: bool = False
 
 
 def form_of(url: str, page: Page, verdict: Verdict, form: FormVerdict, rendered: bool = False) -> Form:
@@ -78,32 +88,21 @@ class PageReader:
         marked = judge(page, self._topic, self._method, verdict.best.score)
         return Judged(verdict, [form_of(url, page, marked, form, rendered) for form in marked.forms[:1]], by_mark=True)
 
-    def read(
-        self,
-        page: Page,
-        url: str,
-        judged: Judged,
-        judged_with: str,
-        is_recheck: bool,
-        rendered: bool = False,
-        cut_short: bool = False,
-    ) -> Reading | str:
+    def read(self, page: Page, fetch: Fetch, judged: Judged, judged_with: str) -> Reading | str:
         """Return what the page holds. If it lacks what it had and is no working page, return its outcome instead."""
-        with self._database.read() as connection:
-            before = evidence.get_observation(connection, self._topic.name, url)
-            known = evidence.sightings_on(connection, self._topic.name, url) if before else []
-        reading = Reading(_NO_LANDMARKS, self._leads(page, url, before), list(judged.forms), rendered=rendered)
-        reading.by_mark = judged.by_mark
+        url = fetch.url
+        before, known = self._recall(url) if fetch.is_observed else (None, [])
+        reading = Reading(_NO_LANDMARKS, self._leads(page, url, before), list(judged.forms), judged.by_mark)
+        reading.rendered = fetch.rendered
         if before and known:
             self._keep_known_forms(page, url, known, before.judged_with != judged_with, reading)
-        has_a_form = bool(reading.forms or reading.unrecognised)
-        has_lost_a_lead = _has_lost_a_lead(before, reading)
-        is_unchanged = not has_lost_a_lead and all(_is_among(one.outline, judged.forms) for one in known)
+        has_a_form, has_lost_a_lead = bool(reading.forms or reading.unrecognised), _has_lost_a_lead(before, reading)
         # A re-check's redirect may lead to a page that was never seen to work.
-        is_strange = is_recheck and not reading.leads and not _has_its_title(page, before)
-        if cut_short and (not is_unchanged or (is_strange and not has_a_form)):
+        is_strange = fetch.is_recheck and not (has_a_form or reading.leads or _has_its_title(page, before))
+        is_in_doubt = has_lost_a_lead or is_strange
+        if fetch.cut_short and (is_in_doubt or not all(_is_among(one.outline, judged.forms) for one in known)):
             return outcomes.CUT_SHORT
-        if not has_a_form and (known or has_lost_a_lead or is_strange):
+        if not has_a_form and (known or is_in_doubt):
             obstacle = obstacle_on(page, url, self._known_landmarks(url, before))
             if obstacle:
                 return obstacle
@@ -113,6 +112,12 @@ class PageReader:
         if has_a_form or reading.leads or landmarks.links or _has_its_title(page, before):
             reading.landmarks = landmarks
         return reading
+
+    def _recall(self, url: str) -> tuple[Observation | None, list[Any]]:
+        """Return the page's last observation and its sightings."""
+        with self._database.read() as connection:
+            before = evidence.get_observation(connection, self._topic.name, url)
+            return before, evidence.sightings_on(connection, self._topic.name, url)
 
     def _leads(self, page: Page, url: str, before: Observation | None) -> list[Lead]:
         offered = offered_links(page, url, self._words)

@@ -12,6 +12,7 @@ from storage.queries.changes import COLUMNS, stream_changes
 from storage.sites.listing import with_names
 
 app = new_app()
+_BRIEF = ("at", "kind", "result_id", "title", "url", "seeds", "detail")
 
 
 @app.command()
@@ -30,4 +31,4 @@ def changes(
     rows = with_names(database, stream_changes(database, wanted))
     if style is Format.TABLE:
         rows = (row | {"title": some_names(row["names"]) or row["title"]} for row in rows)
-    print_rows(rows, (*COLUMNS, "names"), style, ("at", "kind", "result_id", "title", "url", "detail"), if_empty)
+    print_rows(rows, (*COLUMNS, "names"), style, _BRIEF, if_empty, spare=("seeds",))

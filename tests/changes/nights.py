@@ -10,7 +10,7 @@ from sqlalchemy import insert, select, update
 from crawler.changes.recording import EvidenceRecorder, PageVisit
 from crawler.changes.settle import settle
 from crawler.links.words import LinkWords
-from crawler.results.reading import PageReader, controls_checksum
+from crawler.results.reading import Fetch, PageReader, controls_checksum
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 from recognition.verdict import Method
@@ -119,7 +119,7 @@ class Nights:
         key = url, answer, threshold, len(self.marks)
         if key not in self._judged:
             self._judged[key] = reader.judge(parsed, url)
-        reading = reader.read(parsed, url, self._judged[key], judged_with, is_recheck=True)
+        reading = reader.read(parsed, Fetch(url, is_observed=True, is_recheck=True), self._judged[key], judged_with)
         if isinstance(reading, str):
             return PageVisit(url, reading)
         before, now = self._read_before.get(url), (judged_with, controls_checksum(parsed))
