@@ -67,8 +67,8 @@ class FormRecorder:
         elif not recorded.is_first and (page.priority >= REVISIT or recorded.lost_leads):
             anchors = {link.url: link.anchor for link in visit.links}
             for lead in recorded.new_leads[:_NEW_LEADS_FOLLOWED]:
-                place = {"depth": page.depth + 1, "strays": page.strays, "parent_id": page.id}
-                visit.links.append(Link(lead.url, REVISIT, anchor=anchors.get(lead.url, ""), **place))
+                link = Link(lead.url, REVISIT, depth=page.depth + 1, strays=page.strays, parent_id=page.id)
+                visit.links.append(link._replace(anchor=anchors.get(lead.url, "")))
 
     def _search_for_lost(self, connection: Connection, visit: Visit, recorded: Recorded) -> None:
         page, topic = visit.queued, self._run.topic

@@ -140,17 +140,19 @@ class PageReader:
         names = {name for element in page.root.iter() for name in (element.get("name"), element.get("id"))}
         for sighting in missed:
             outline: Outline = sighting.outline
-            if field_names(outline):
-                has_its_fields = field_names(outline) <= names
-            else:  # words are weak evidence, and count only where the judgement is in doubt
-                is_in_doubt = is_rejudged or outline.get("unrecognised", False)
-                has_its_fields = is_in_doubt and all(label in page.html for label in outline.get("labels", ()))
             others = [form for form in candidates if form["fingerprint"] not in accepted]
             candidate = next((form for form in others if _is_the_form(outline, form)), None)
-            if candidate and (has_its_fields or not differences(outline, candidate["outline"])):
+            labels = outline.get("labels", [])
+            shown = candidate["outline"]["labels"] if candidate else page.html
+            has_its_labels = 2 * sum(label in shown for label in labels) >= len(labels)
+            if is_rejudged or outline.get("unrecognised", False):
+                is_there = field_names(outline) <= names and (bool(field_names(outline)) or has_its_labels)
+            else:  # it is the page that has changed, so the fields may serve another purpose now
+                is_there = has_its_labels and field_names(outline) <= names and bool(candidate or field_names(outline))
+            if is_there and candidate:
                 reading.forms.append(candidate)
                 accepted.add(candidate["fingerprint"])
-            elif has_its_fields:
+            elif is_there:
                 reading.unrecognised.add(sighting.id)
 
     def _known_landmarks(self, url: str, before: Observation | None) -> list[Landmarks]:

@@ -41,8 +41,8 @@ def _save(
     """A saved page may be old, so it changes no result that a crawl can re-check."""
     address, added = normalise(url), 0
     # A file is a site of its own, which no crawl visits.
-    place = {} if address else dict.fromkeys(("site", "host"), unquote(urlsplit(url).path))
-    stored = [form_of(address or url, page, verdict, form) | place for form in forms]
+    place: Form = {} if address else dict.fromkeys(("site", "host"), unquote(urlsplit(url).path))
+    stored: list[Form] = [form_of(address or url, page, verdict, form) | place for form in forms]
     if not stored:
         return 0
     with database.write() as connection:

@@ -72,7 +72,7 @@ def save_offers(connection: Connection, topic: str, changed: Sequence[Offer]) ->
 def route_urls(connection: Connection, topic: str) -> set[str]:
     """Return the pages on the way to each offer, from its seed on. Of a gone one, only the seed's own page."""
     query = select(*offers.c["seed", "route", "status"]).join(results).where(_has_seed(topic), ~results.c.rejected)
-    urls = set()
+    urls: set[str] = set()
     for seed, route, status in connection.execute(query):
         urls.update(route[:1] if status == GONE else [seed, *route])
     return urls

@@ -177,6 +177,14 @@ def test_our_own_judgement_is_no_change(sqlite):
     assert nights.night(threshold=0.99999) == [("no_form", HOME, HOME)]
 
 
+def test_a_form_whose_fields_now_serve_another_purpose_is_gone(begin):
+    nights = begin({BOOK: page(box())})
+    labels = {"from": "Name", "to": "E-mail", "day": "Message"}
+    fields = "".join(f'<label>{label} <input name="{name}"></label>' for name, label in labels.items())
+    nights.web[BOOK] = page(f'<h2>Write to us</h2><form action="/search">{fields}<button>Send</button></form>')
+    assert nights.night() == [("no_form", BOOK, HOME)]
+
+
 def test_no_text_of_a_page_fails_a_night(database):
     nights = Nights(database, {HOME: page(box())}, [HOME])
     nights.night()
