@@ -29,7 +29,7 @@ def text_notices(entries: Sequence[Entry], titled: set[Entry], outline: Outline)
             if entry in titled:
                 last_titled = entry
             continue
-        parent = outline.parents[entry.line.box]
+        parent = outline.parents[_row_of(entry, outline)]
         if parent == board and not entry.announces:
             is_notice = _is_next_on_the_board(entry, outline)
         else:
@@ -44,10 +44,17 @@ def text_notices(entries: Sequence[Entry], titled: set[Entry], outline: Outline)
     return notices
 
 
+def _row_of(entry: Entry, outline: Outline) -> int:
+    """Return the box of the whole line, which may begin with a smaller one, such as its date."""
+    box = entry.line.box
+    parent = outline.parents[box]
+    return parent if outline.sizes[box] < outline.sizes[parent] <= entry.line.words else box
+
+
 def _is_next_on_the_board(entry: Entry, outline: Outline) -> bool:
     """After a notice comes another, if they are listed; a plain paragraph more often goes on with the first."""
-    is_listed = outline.marks[entry.line.box] & (cues.ENTRY | cues.ROW) or _NUMBERED.match(entry.title)
-    if is_listed and entry.line.regions & (IN_ALERT | IN_NOTICE):
+    is_listed = outline.marks[_row_of(entry, outline)] & (cues.ENTRY | cues.ROW) or _NUMBERED.match(entry.title)
+    if is_listed and (entry.date is not None or entry.line.regions & (IN_ALERT | IN_NOTICE)):
         return True
     return bool(is_listed or entry.is_timely) and _is_notice(entry, outline)
 

@@ -84,6 +84,8 @@ def _notices_in(listed: list[Entry], outline: Outline) -> list[Entry]:
     heading, regions = signals.heading_over(first.path), first.line.regions
     mean_size = sum(entry.size for entry in listed) / len(listed)
     is_dated, is_linked = first.date is not None, first.link is not None
+    if heading is Heading.STANDING and is_dated and signals.is_about_the_company(first.path[-1]):
+        heading = None
     if heading is Heading.STANDING or not (is_dated or heading or mean_size >= _SECTION_NAME):
         return []
     if is_dated and (heading or (is_linked and len(listed) > 1 and not _are_offers(listed))):
@@ -92,6 +94,8 @@ def _notices_in(listed: list[Entry], outline: Outline) -> list[Entry]:
         if regions & IN_FORM:
             return []
         return [entry for entry in listed if entry.size >= _PHRASE and _reads_as_notice(entry)]
+    if heading is Heading.NOTICES and _is_latest_first(listed[:_SAMPLE], outline):
+        return listed
     if heading:
         return [entry for entry in listed if _fits_heading(entry, mean_size)]
     if regions & (IN_ALERT | IN_NOTICE) and any(entry.is_timely for entry in listed):
@@ -130,12 +134,17 @@ def _looks_like_news(listed: list[Entry], mean_size: float, outline: Outline) ->
     is_in_news = sample[0].line.regions & IN_NEWS or all(map(phrases.ARTICLE_ADDRESS.search, addresses[:3]))
     if not (is_in_news or is_chinese) or _are_offers(sample):
         return False
-    # Articles are numbered as they are written and listed latest first. Standing pages are listed as they were made.
-    serials = [_last_number(address) for address in addresses]
-    if len(serials) > 2 and all(newer > older > 0 for newer, older in pairwise(serials)):
+    if _is_latest_first(sample, outline):
         return True
+    serials = [_last_number(address) for address in addresses]
     is_standing = all(0 < earlier == later - 1 for earlier, later in pairwise(serials))
     return bool(is_in_news) and mean_size >= _HEADLINE and not is_standing
+
+
+def _is_latest_first(listed: list[Entry], outline: Outline) -> bool:
+    """Articles are numbered as they are written, and listed in reverse. Standing pages are listed in order."""
+    serials = [_last_number(_address(entry, outline)) for entry in listed]
+    return len(serials) > 2 and all(newer > older > 0 for newer, older in pairwise(serials))
 
 
 def _are_offers(listed: list[Entry]) -> bool:
@@ -166,9 +175,12 @@ def _is_pinned_above(entry: Entry, notice: Entry, outline: Outline) -> bool:
 def _is_furniture(entry: Entry, outline: Outline) -> bool:
     """Return whether it is a link that any list has, or a row of a timetable or of offers."""
     title, line = entry.title, entry.line
-    if title in entry.path or phrases.is_command(title):
+    if title in entry.path:
         return True
-    if len(title) < 60 and (phrases.is_stock(title) or phrases.is_byline(title) or phrases.is_figures(title)):
+    is_dated_news = entry.date is not None and signals.heading_over(entry.path) is not None
+    if not is_dated_news and (phrases.is_command(title) or phrases.is_figures(title)):
+        return True
+    if len(title) < 60 and (phrases.is_stock(title) or phrases.is_byline(title)):
         return True
     if len(title) < 30 and (phrases.COLUMN.fullmatch(title) or phrases.ROUTE.fullmatch(title)):
         return True

@@ -123,7 +123,8 @@ def _unmarked_headings(outline: Outline, is_eligible: NDArray[np.bool_]) -> list
     is_first = parent == np.arange(len(words)) - 1
     is_block = outline.tag_cues[outline.outer] & cues.INLINE == 0
     heads_more = (words <= _LONGEST_UNMARKED) & (words[parent] >= words + _LONGEST_UNMARKED)
-    is_in_sight = (outline.cues | outline.cues[parent]) & (cues.MENU | cues.LIST | cues.FOOTER) == 0
+    is_in_a_list = (outline.cues | outline.cues[parent]) & (cues.LIST | cues.FOOTER) != 0
+    is_in_sight = ~is_in_a_list & (outline.cues & cues.MENU == 0)
     found = []
     for box in np.flatnonzero(is_eligible & is_first & is_block & heads_more & is_in_sight).tolist():
         text = _clean(outline.text_of(box))

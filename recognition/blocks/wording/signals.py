@@ -14,7 +14,7 @@ import ahocorasick
 from recognition.blocks.wording.dates import has_date
 
 CHANGE, OUTRIGHT, OCCASION, RULE, NOTICE, ROUTINE = (1 << bit for bit in range(6))
-_NOTICES_HEADING, _NEWS_HEADING, _STANDING_HEADING = (1 << bit for bit in range(6, 9))
+_NOTICES_HEADING, _NEWS_HEADING, _STANDING_HEADING, _ABOUT_HEADING = (1 << bit for bit in range(6, 10))
 _SIGNAL_OF_LIST = {
     "outright": OUTRIGHT | CHANGE,
     "change": CHANGE,
@@ -25,11 +25,13 @@ _SIGNAL_OF_LIST = {
     "notices_heading": _NOTICES_HEADING | _NEWS_HEADING,
     "news_heading": _NEWS_HEADING,
     "standing_heading": _STANDING_HEADING,
+    "about_heading": _STANDING_HEADING | _ABOUT_HEADING,
 }
 _LONGEST_HEADING = 45  # bytes
 _LONGEST_OUTRIGHT = 240  # bytes; longer text that only has such a word is more often a report or a rule
 # "Important: ..." and "【停运通知】..." at the start, or "...的通知" at the end.
 _LABEL = re.compile(r"[^:：】\]]{2,24}[:：】\]]")
+_CLAUSE = re.compile(r"[^，。；,.;]+.?")
 _ENDING = re.compile(r"(?:通知|公告|通告|公示|启事|啟事|告示|お知らせ)(?:[(（].{1,12}[)）])?$")
 
 
@@ -82,6 +84,8 @@ def heading_over(path: tuple[str, ...]) -> Heading | None:
         if len(topic.encode()) > _LONGEST_HEADING:
             break
         found = signals_in(topic)
+        if found & _STANDING_HEADING and found & _NOTICES_HEADING:
+            return None  # "Notices and help", or "Legal notices"
         if found & _STANDING_HEADING:
             return Heading.STANDING
         if found & _NEWS_HEADING:
@@ -89,10 +93,16 @@ def heading_over(path: tuple[str, ...]) -> Heading | None:
     return None
 
 
+def is_about_the_company(topic: str) -> bool:
+    return bool(signals_in(topic) & _ABOUT_HEADING)
+
+
 def announces(text: str, found: int) -> bool:
     """Return whether text with the signals `found` is a notice wherever it stands, as "No buses today" is."""
     if not found & (CHANGE | NOTICE) or text.endswith(("?", "？")):
         return False
+    if found & RULE and found & OUTRIGHT and _before_any_rule(text) & (OUTRIGHT | OCCASION) == OUTRIGHT | OCCASION:
+        return True  # "No ferries today. If you have a ticket, ..."
     if found & CHANGE and not found & RULE and (found & OCCASION or has_date(text)):
         return True
     if found & OUTRIGHT and not found & (RULE | ROUTINE) and len(text.encode()) <= _LONGEST_OUTRIGHT:
@@ -101,6 +111,17 @@ def announces(text: str, found: int) -> bool:
         return False
     label = _LABEL.match(text)
     return bool(label and label.end() + 5 < len(text) and signals_in(label[0]) & NOTICE)
+
+
+def _before_any_rule(text: str) -> int:
+    """Return the signals of the whole clauses that come before the first with a word of a rule."""
+    found = 0
+    for clause in _CLAUSE.findall(text):
+        own = signals_in(clause)
+        if own & RULE:
+            break
+        found |= own
+    return found
 
 
 def names_a_notice(title: str) -> bool:
