@@ -32,6 +32,7 @@ _LAZY_SOURCE = re.compile(
 _PAGE_IN_MENU = re.compile(r"https?://|\.{0,2}/\w|[\w/-]{1,200}\.(?:s?html?|php|aspx?|jsp)\b")
 _STUB_CHARACTERS = 3000
 _VAGUE_LABEL, _LONGEST_LABEL = 15, 120
+_SEPARATORS = " \t\r\n\xa0|·•,-/()[]»>"
 _LABEL_NODES = 30  # a clickable box may hold the whole page
 
 
@@ -48,13 +49,17 @@ def link_elements(page: Page, thorough: bool = True) -> list[Written]:
             others.append(element)
         elif address[0] not in "#jJ ":
             found.append((address, element))
-        elif unusual := _unusual_address(address.strip(), scripts):
+        elif address != "#" and (unusual := _unusual_address(address.strip(), scripts)):
             found.append((unusual, element))
-        elif not thorough and (opened := moves_to(element.get("onclick", ""))):
+        elif not thorough and (code := element.get("onclick")) and (opened := moves_to(code)):
             found.append((opened, element))
     for element in others:
-        if element.tag == "select":
+        tag = element.tag
+        if tag == "select":
             found += _jump_menu(element)
+        elif tag == "meta":
+            if element.get("http-equiv") and (address := _refresh_address(element)):
+                found.append((address, element))
         elif address := _address_without_href(element):
             found.append((address, element))
     if thorough:
@@ -63,14 +68,12 @@ def link_elements(page: Page, thorough: bool = True) -> list[Written]:
 
 
 def _address_without_href(element: etree._Element) -> str | None:
-    if element.tag == "meta":
-        return _refresh_address(element)
-    return _frame_address(element) if element.tag in FRAMES else element.get("xlink:href") or element.get("data-url")
+    if element.tag in FRAMES:
+        return _frame_address(element)
+    return element.get("xlink:href") or element.get("data-url")
 
 
 def _unusual_address(address: str, scripts: InlineScripts) -> str | None:
-    if len(address) < 2:
-        return address.strip("#")
     if address[:11].lower() == "javascript:":
         return moves_to(address) or scripts.address_in_call(address[11:])
     if address.startswith("#") and not address.startswith(ROUTE_MARKS):
@@ -206,7 +209,10 @@ def surroundings_of(element: etree._Element, label: str) -> str:
     else:
         parent = element.getparent()
         before = None if parent is None else parent.text
-    return f"{(before or '')[-40:]} {(element.tail or '')[:40]}".strip()
+    after = element.tail
+    if not (before or after):
+        return ""
+    return f"{(before or '')[-40:]} {(after or '')[:40]}".strip(_SEPARATORS)
 
 
 def is_embedded(element: etree._Element) -> bool:

@@ -27,7 +27,7 @@ _ONWARD = 4.0  # for where a page sends its reader by itself
 # Scripts and handlers are read on a page that a promising link led to, and on any page of under so many characters.
 _SMALL_PAGE = 25_000
 _ENTRY_LINKS_KEPT = 100
-_SHORT_MENU = 40  # links; on a page with no more, the words of each are read again
+_SHORT_MENU = 20  # links; on a page with no more, the words of each are read again
 _FEW_LINKS = 3  # a page with no more than these may be left only by its script
 _SITEMAP_PRIORITY = 0.06  # after the links that promise anything, before those that do not
 _FIRST_SITEMAPS, _MAX_SITEMAPS = 5, 50  # the rest wait behind the site's links

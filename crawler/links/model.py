@@ -35,7 +35,10 @@ class LinkModel:
         self.weights = _with_stems(weights)
 
     def chance(self, prior: float, words: str) -> float:
-        return OFFERED / (1 + math.exp(-prior - min(max(self._learned(words), _LEAST_LEARNED), _MOST_LEARNED)))
+        learned = self._learned(words)
+        if not _LEAST_LEARNED <= learned <= _MOST_LEARNED:
+            learned = min(max(learned, _LEAST_LEARNED), _MOST_LEARNED)
+        return OFFERED / (1 + math.exp(-prior - learned))
 
     def priority(self, prior: float, words: str) -> float:
         """Return the link's chance, or for a frame or an offer a priority at which it is never skipped."""

@@ -6,7 +6,7 @@ from crawler.links.extract import Written
 from crawler.links.words import LinkWords
 from crawler.urls import origin_of
 
-_REMEMBERED = 80_000
+_REMEMBERED = 60_000
 _CALL, _LONGEST_CALL = 0.28, 40  # the promise and length of an anchor such as "Book tickets"
 
 

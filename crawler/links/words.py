@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterator, Set
-from functools import lru_cache
+from functools import lru_cache, partial
 from urllib.parse import unquote
 
-from recognition.learning.links import IN_ANY_ADDRESS, stem_of
+from recognition.learning.links import IN_ANY_ADDRESS, STEM, stem_of
 from recognition.topics.folder import BUILT_IN, read_phrases
 from recognition.topics.topic import Topic
 from recognition.topics.vocabulary import Vocabulary
@@ -38,7 +38,8 @@ class LinkWords:
         self._vocabulary = Vocabulary(_link_phrases(topic), {})
         self._word_weights = {stem_of(word): weight for word, weight in topic.link_words.items()}
         self._weigh = lru_cache(maxsize=2000)(self._weight_of)
-        self.read = lru_cache(maxsize=20_000)(self._read)
+        self.read = lru_cache(maxsize=8000)(self._read_label)
+        self._read_path = lru_cache(maxsize=4000)(partial(self._read, mark=" /"))
 
     def promise(self, text: str) -> float:
         """Return how strongly the text suggests that it leads to the form, from -1 to 1."""
@@ -61,14 +62,17 @@ class LinkWords:
         if "%" in address:
             address = unquote(address)
         # Without their numbers, most of a site's addresses have been read before.
-        return self.read(_NUMBER.sub("0", address[:_LONGEST_TEXT]), " /")
+        return self._read_path(_NUMBER.sub("0", address[:_LONGEST_TEXT]))
 
-    def _read(self, text: str, mark: str = " ") -> tuple[float, str]:
-        """Return the text's promise, and the words to learn from. Each word has `mark` before it."""
-        if mark == " " and _size(text) > _LONGEST_NAME:
+    def _read_label(self, text: str) -> tuple[float, str]:
+        if _size(text) > _LONGEST_NAME:
             return _IN_HEADLINE * self.promise(text[:_LONGEST_NAME]), ""  # its words will not recur
+        return self._read(text, " ")
+
+    def _read(self, text: str, mark: str) -> tuple[float, str]:
+        """Return the text's promise, and the words to learn from. Each word has `mark` before it."""
         promise = self.promise(text)
-        words = [stem_of(word) for word in words_in(text) if word not in IN_ANY_ADDRESS and not word.isdigit()]
+        words = [word[:STEM] for word in words_in(text) if word not in IN_ANY_ADDRESS and not word.isdigit()]
         if 0 < promise < _TAB and 0 < len(words) <= _TAB_WORDS and self._names_a_mode(text):
             promise = _TAB
         return promise, mark.join(["", *dict.fromkeys(words[:_MAX_WORDS])])

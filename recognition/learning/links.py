@@ -11,7 +11,7 @@ IN_ANY_ADDRESS = frozenset(
     {*ascii_lowercase, "http", "https", "www", "com", "index", "the", "and", "to", "of"}
     | {"htm", "html", "shtml", "php", "asp", "aspx", "jsp"}
 )
-_STEM = 7  # letters
+STEM = 7  # letters
 _KEYWORD = 1.2
 _ACTIONS = ("login", "register", "recover", "contact", "newsletter", "cart", "logout")
 _OTHER_ACTION = -0.15
@@ -50,4 +50,4 @@ def _pages_by_word(texts: Sequence[str]) -> Counter[str]:
 
 def stem_of(word: str) -> str:
     """Return the part of a word that its other forms share: "rezerwacja" and "rezerwacje" are learned as one."""
-    return word[:_STEM]
+    return word[:STEM]
