@@ -1,6 +1,7 @@
 """Fit the built-in topics to the labelled pages, and measure them by cross-validation over sites. `make topics`."""
 
 import argparse
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -18,8 +19,8 @@ from recognition.topics.folder import SETTINGS, load_topic, read_rules, read_tom
 from recognition.topics.matrices import example_trees, write_matrices
 from recognition.topics.topic import BIAS, Topic
 
-# How much a page of each set counts. Written pages are tidier than real ones, and `held_out` is only measured.
-TRUST = {"pages": 2.0, "projects": 2.0, "tuning": 1.0, "short": 0.7, "held_out": 0.0}
+# How much a page of each set counts. Written pages are tidier than real ones, and those held out are only measured.
+TRUST = {"pages": 2.0, "projects": 2.0, "tuning": 1.0, "short": 0.7, "held_out": 0.0, "short_held_out": 0.0}
 # Model-labelled: the pages that have a room search, though their manifest files them under something else.
 WITH_A_ROOM_SEARCH = {
     *("62b61b62280d", "b13118ada7b4", "c478f45719f1", "b56236721a7c"),
@@ -65,13 +66,13 @@ def fitted_changes(topic: Topic, examples: list[Example]) -> dict[str, float]:
 def print_cross_validation(topic: Topic, rows: list[Row], examples: list[Example]) -> None:
     folds = [crc32(row["site"].encode()) % FOLDS for row in rows]
     scores = held_out_log_odds(examples, lambda some: topic.changed_by(fitted_changes(topic, some)), folds)
-    print(f"\n{topic.name:12}{'found':>8}{'missed':>8}{'false':>8}{'refused':>8}{'F1':>8}")
-    for name in TRUST:
-        scored = [
-            (score, one.has_form) for score, one in zip(scores, examples, strict=True) if one.name.startswith(name)
-        ]
+    print(f"\n{topic.name:16}{'found':>8}{'missed':>8}{'false':>8}{'refused':>8}{'F1':>8}")
+    by_set = defaultdict(list)
+    for row, example, score in zip(rows, examples, scores, strict=True):
+        by_set[row["set"]].append((score, example.has_form))
+    for name, scored in by_set.items():
         counts = count(scored, log_odds_of(topic.threshold))
-        print(f"{name:12}" + "".join(f"{number:8}" for number in vars(counts).values()) + f"{counts.f1 or 0:8.3f}")
+        print(f"{name:16}" + "".join(f"{number:8}" for number in vars(counts).values()) + f"{counts.f1 or 0:8.3f}")
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from recognition.errors import InputError
 from recognition.topics.folder import read_topic
 
 
@@ -15,7 +16,10 @@ def replacing(folder: Path) -> Iterator[Path]:
     with TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
         new = Path(scratch, "new")
         yield new
-        read_topic(new)
+        try:
+            read_topic(new)
+        except InputError as error:
+            raise InputError(str(error).replace(str(new), folder.name)) from error
         if folder.exists():
             folder.rename(Path(scratch, "old"))
         new.rename(folder)
