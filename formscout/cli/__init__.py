@@ -34,7 +34,7 @@ COMMANDS = {
     "classify": "Judge files, folders, URLs or WARC files.",
     "compare": "Measure how alike two pages' forms are in structure.",
     "evaluate": "Measure the methods on labelled pages.",
-    "topic": "List, show and learn topics.",
+    "topic": "List, show, learn, export, import and remove topics.",
     "worker": "Take crawl tasks from a cluster's broker.",
     "db": "Copy the database.",
 }
