@@ -188,15 +188,13 @@ def label_of(element: etree._Element) -> str:
 
 
 def _text_of(element: etree._Element) -> str:
-    if len(element) == 1 and not len(inner := element[0]):  # as most are; itertext costs several times as much
-        text = f"{element.text or ''}{inner.text or ''}{inner.tail or ''}".strip()
-        return text or inner.get("alt") or inner.get("title") or ""
-    return "".join(islice(element.itertext(), _LABEL_NODES)).strip() or _picture_words(element)
-
-
-def _picture_words(element: etree._Element) -> str:
-    pictures = islice(element.iter("img"), _LABEL_NODES)
-    return " ".join([picture.get("alt") or picture.get("title") or "" for picture in pictures])
+    """Return the text within the element, or failing that, the words of its pictures."""
+    texts, pictures = [element.text or ""], []
+    for part in islice(element.iterdescendants(), _LABEL_NODES):
+        texts += (part.text or "", part.tail or "")
+        if part.tag == "img":
+            pictures.append(part.get("alt") or part.get("title") or "")
+    return "".join(texts).strip() or " ".join(pictures)
 
 
 def surroundings_of(element: etree._Element, label: str) -> str:

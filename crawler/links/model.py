@@ -16,7 +16,7 @@ OFFER = "+offer"  # marks a frame, or a link that offers the topic: it is follow
 OUTWARD = "+outward"  # starts the trait of every link to another site
 _CLEARLY_LESS = 0.75
 _LEARNING_RATE = 1.5
-_OF_A_ZONE = 0.2  # of each step: many links share a zone, so one that misleads must not condemn the rest
+_OF_A_ZONE = 0.3  # of each step: many links share a zone, so one that misleads must not condemn the rest
 _WORTH_LEARNING = 0.08  # smaller errors would fill the model with every word of the web
 # A trap's thousand misses must not teach the crawl to ignore the topic's own words.
 _LEAST_LEARNED, _MOST_LEARNED = -2.0, 5.0

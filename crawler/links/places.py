@@ -61,7 +61,7 @@ class Places:
         if element in self._beside_promising:
             bonus += _NEIGHBOUR
         markup = 0 if self._words.read(label)[0] else self._markup_promise(element)
-        return Place(min(bonus, _MOST), markup, box.zone)
+        return Place(min(bonus, _MOST), markup, box.zone or "text")
 
     def _markup_promise(self, element: etree._Element) -> float:
         names = [_names(element), element.get("title", "")]

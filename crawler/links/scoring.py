@@ -11,7 +11,7 @@ _BASE = -3.4
 _ANCHOR, _ADDRESS, _MARKUP = 4.8, 3.8, 3.0  # times the promise of each
 _BOTH = 0.5  # an anchor and an address that agree say less than their sum
 _EACH_STEP = -0.15
-_EACH_FOLDER = -0.25  # in the path of a promising link: /contact is the form, /news/2020/contact-lenses is not
+_EACH_FOLDER = -0.25  # in its path: /contact is the form, /news/2020/contact-lenses is not
 _TRAITS = {
     "frame": 1.8,
     "outward_frame": 1.0,  # a booking service's box, but more often an advert or a video
@@ -56,7 +56,8 @@ class LinkScorer:
         prior, words = self._base + bonus, f"{anchor_words}{address_words} "
         if said or spelled or place is not NOWHERE:
             prior += _promised(said, spelled, place, path)
-            if place.zone:
+            # If places turn out to tell nothing, only the links that rest on them alone lose by it.
+            if place is not NOWHERE and max(said, spelled, place.markup) <= 0:
                 words += f"{ZONE}{place.zone} "
         if trait:
             prior += _TRAITS[trait]
@@ -88,6 +89,8 @@ def _promised(said: float, spelled: float, place: Place, path: str) -> float:
     stronger, weaker = _ANCHOR * said if said else _MARKUP * place.markup, _ADDRESS * spelled
     if abs(weaker) > abs(stronger):
         stronger, weaker = weaker, stronger
-    folders = min(path.partition("?")[0].rstrip("/").count("/"), 3)
+    folders: float = min(path.partition("?")[0].rstrip("/").count("/"), 3)
+    if stronger > 0:
+        folders *= min(stronger / _ANCHOR, 1)
     # The clearer a link's words are, the less its place matters.
     return stronger + _BOTH * weaker + _EACH_FOLDER * folders + place.bonus / (1 + abs(stronger) / 2)

@@ -1,7 +1,7 @@
 """Read a page's plain HTML for signs that a script draws the topic's form, or the way to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from lxml import etree
@@ -34,6 +34,7 @@ _SHELL_TEXT, _FEW_LINKS = 200, 5
 _ON_TOPIC, _NAMES_IT = 0.4, 0.48  # promises
 _LONGEST_NOTE = 60
 _MOST_READ = 500  # elements of one kind
+_MOST_IDS = 30  # that are looked for in the scripts
 _NEARBY = 4  # elements between a heading or a script and the box that is drawn into
 _TEXT = ("p", "h1", "h2", "h3", "h4")
 _BOXES = ("div", "section", "span", "main", "p", "td", "ins")
@@ -104,18 +105,19 @@ def has_foreign_widget(page: Page, site: str) -> bool:
 
 def has_box_for_script(page: Page) -> bool:
     """Return whether the page has an application's empty root, or an empty box or frame that a script loads."""
-    loaders = [code for code in _inline_scripts(page) if _LOADS.search(code)][:_FEW_LINKS]
-    for box in islice(page.root.iter("div", "main", "section", "iframe", "app-root"), 10 * _MOST_READ):
-        name = box.get("id", "")
-        if box.tag == "iframe":
-            if name and not box.get("src") and any(name in code for code in _inline_scripts(page)):
-                return True
-        elif name in _APP_ROOTS or box.tag == "app-root":
-            if len(label_of(box)) < _LONGEST_NOTE:
-                return True
-        elif name and loaders and _is_empty_box(box) and any(name in code for code in loaders):
-            return True
-    return False
+    boxes = list(islice(page.root.iter("div", "main", "section", "app-root"), 10 * _MOST_READ))
+    roots = (box for box in boxes if box.tag == "app-root" or box.get("id") in _APP_ROOTS)
+    if any(len(label_of(root)) < _LONGEST_NOTE for root in roots):
+        return True
+    inline = _inline_scripts(page)
+    blank_frames = (frame for frame in page.root.iter("iframe") if not frame.get("src"))
+    loaders = list(filter(_LOADS.search, inline))
+    return _is_any_named(blank_frames, inline) or _is_any_named(filter(_is_empty_box, boxes), loaders)
+
+
+def _is_any_named(elements: Iterable[etree._Element], scripts: list[str]) -> bool:
+    ids = filter(None, (element.get("id") for element in elements))
+    return bool(scripts) and any(name in code for name in islice(ids, _MOST_IDS) for code in scripts)
 
 
 def has_scripted_way_on(page: Page) -> bool:

@@ -8,7 +8,8 @@ from recognition.words import words_in
 
 # Words that tell nothing about where a link leads.
 IN_ANY_ADDRESS = frozenset(
-    {*ascii_lowercase, "http", "https", "www", "com", "index", "the", "and", "to", "of"}
+    {*ascii_lowercase, "http", "https", "www", "com", "index"}
+    | {"the", "and", "to", "of", "with", "for", "on", "at", "by", "us", "our", "your", "de", "la"}
     | {"htm", "html", "shtml", "php", "asp", "aspx", "jsp"}
 )
 STEM = 7  # letters

@@ -83,3 +83,8 @@ def test_long_runs_do_not_stall_the_reading(filler):
     page = parse_page(f"{markup}<a href=/x>Go</a>")
     scripts = InlineScripts(page.root)
     assert "/x" in dict(extract.link_elements(page)) and not scripts.moves() and not scripts.written_frames()
+
+
+def test_nested_clickable_boxes_are_each_read_only_a_little():
+    page = parse_page("<div onclick=\"location='/x'\">" * 1000 + "<br>" * 100_000 + "Far away")
+    assert {extract.label_of(element) for _, element in extract.link_elements(page)} == {""}
