@@ -10,7 +10,7 @@ from crawler.results.obstacles import obstacle_on
 from crawler.sites.wording import Wording, wording_of
 from recognition.page import Page
 from recognition.signs.finding import find_sign, names_a_sign, sign_in_title
-from recognition.signs.glance import Glance
+from recognition.signs.glance import Glance, is_small
 from storage import outcomes
 from storage.crawl.frontier import path_to
 
@@ -37,6 +37,8 @@ class SignsPipeline(PagePipeline):
         is_promised = _is_likely(visit) and self._wording.offers_form(label or "")
         # What a seed's page frames, or moves on to, is as good as that page.
         is_wanted = label is None or names_a_sign(label, page.title, words)
+        # A label such as "Services" may hide one too. That is worth a look only where a look is cheap.
+        is_wanted = is_wanted or (link.depth == 1 and is_small(page) and self._glance.has_sign_word(page))
         if not (visit.is_seed or is_promised or (is_wanted and not link.strays)):
             return
         if self._glance.may_have_sign(page) or (is_promised and self._may_ask_to_log_in(page)):

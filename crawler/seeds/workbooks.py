@@ -7,7 +7,7 @@ from datetime import datetime, time
 from html import unescape
 from io import BytesIO
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile, ZipFile
 from zlib import error as ZlibError
 
@@ -70,7 +70,7 @@ def _worksheets(data: bytes) -> Iterator[tuple[str, list[Line]]]:
         is_xlsx = about.name in formula_links
         has_merges = is_xlsx or data.startswith(_OLD_EXCEL)
         sheet = book.get_sheet_by_name(about.name, load_merged_cells=has_merges, load_hyperlinks=is_xlsx)
-        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         lines = [Line(number, list(map(_text, row))) for number, row in enumerate(rows, 1)]
         if is_xlsx:
             _add_links(lines, sheet, formula_links[about.name])

@@ -53,38 +53,71 @@ def sign_in_title(page: Page, words: Vocabulary) -> Sign | None:
 
 def find_sign(page: Page, words: Vocabulary, anchor: str, is_entry: bool, is_promised: bool) -> Sign | None:
     """`anchor` labels the link that led here, and `is_promised` says that it offered the topic's form."""
-    content = read_content(page)
-    titles = [words.cues(text[:200]) for text in (page.title, anchor, *content.headings)]
-    sentences = [*titles, *map(words.cues, content.sentences)]
-    main = [words.cues(text) for text in content.main]
-    is_bare = sum(map(len, content.main)) < _BARE_PAGE_CHARACTERS
-    if is_entry and _is_parked([*titles, *main] if is_bare else titles):
+    reading = _Reading(page, words, anchor, is_entry, is_promised)
+    if reading.is_parked():
         return Sign.PARKED
+    if reading.is_login_page():
+        return Sign.LOGIN
+    return reading.stated_way_to_buy() or reading.implied_way_to_buy() or reading.timetable()
 
-    is_for_buying = is_promised or (not is_entry and _has(titles, "buy"))
-    is_for_customers = not _has(titles, "staff")
-    stands_alone = is_entry and is_bare and content.links <= _FEW_LINKS and len(content.main) <= _FEW_LINKS
-    is_login_page = _has(titles[:1], "login") or (content.asks_password and _has(titles, "login"))
-    if is_for_customers and is_login_page and (is_for_buying or (stands_alone and content.asks_password)):
-        return Sign.LOGIN
-    if _has(sentences, "buy", "code"):
-        return Sign.QR_CODE
-    if _has([cues for cues in sentences if cues.isdisjoint(("elsewhere", "staff"))], "buy", "login"):
-        return Sign.LOGIN
-    # A page that is for buying need not say so again, unless it sends its reader to the ticket office.
-    if is_for_buying and not _has(main, "elsewhere"):
-        if _has([*main, *map(words.cues, content.pictures)], "code"):
+
+class _Reading:
+    """The cues in each part of a page."""
+
+    def __init__(self, page: Page, words: Vocabulary, anchor: str, is_entry: bool, is_promised: bool) -> None:
+        self._content = content = read_content(page)
+        self._words = words
+        self._is_entry = is_entry
+        self._titles = [words.cues(text[:200]) for text in (page.title, anchor, *content.headings)]
+        self._main = [words.cues(text) for text in content.main]
+        self._is_bare = sum(map(len, content.main)) < _BARE_PAGE_CHARACTERS
+        self._is_for_buying = is_promised or (not is_entry and _has(self._titles, "buy"))
+        self._is_for_customers = not _has(self._titles, "staff")
+
+    def is_parked(self) -> bool:
+        return self._is_entry and (_is_parked(self._titles) or (self._is_bare and _is_parked(self._main)))
+
+    def is_login_page(self) -> bool:
+        """Return whether the page is a login that stands behind the ticket link, or in place of the whole site."""
+        content = self._content
+        is_named_so = _has(self._titles[:1], "login") or (content.asks_password and _has(self._titles, "login"))
+        is_all_there_is = content.links <= _FEW_LINKS and len(content.main) <= _FEW_LINKS and self._is_bare
+        guards_site = self._is_entry and content.asks_password and is_all_there_is
+        return is_named_so and self._is_for_customers and (self._is_for_buying or guards_site)
+
+    def stated_way_to_buy(self) -> Sign | None:
+        """Return what the page says of buying, in one sentence or in one and the next."""
+        sentences = [*self._titles, *map(self._words.cues, self._content.sentences)]
+        if _has(sentences, "buy", "code"):
             return Sign.QR_CODE
-        if is_for_customers and is_bare and (content.asks_password or _has(main, "login")):
+        if _has([cues for cues in sentences if cues.isdisjoint(("elsewhere", "staff"))], "buy", "login"):
             return Sign.LOGIN
+        headings = set(self._content.headings)
+        for before, cues, text in zip(self._main, self._main[1:], self._content.main[1:], strict=False):
+            goes_on = "buy" in before and "elsewhere" not in before and text not in headings
+            if goes_on and "code" in cues and "follow" not in cues:
+                return Sign.QR_CODE
+            if goes_on and "login" in cues and "staff" not in cues and self._content.asks_password:
+                return Sign.LOGIN
+        return None
 
-    labels = [words.cues(text) for text in content.main if len(text) <= _LONGEST_LABEL]
-    if _has([*titles, *labels], "timetable") and _count_times(content.main) >= _TIMES_IN_A_TABLE:
-        return Sign.TIMETABLE
-    is_picture_of_one = not is_entry and is_bare and bool(content.pictures) and _has(titles[:1], "timetable")
-    if is_picture_of_one or _has([words.cues(text) for text in content.documents], "timetable"):
-        return Sign.TIMETABLE
-    return None
+    def implied_way_to_buy(self) -> Sign | None:
+        """A page that is for buying need not say so again, unless it sends its reader to the ticket office."""
+        if not self._is_for_buying or _has(self._main, "elsewhere"):
+            return None
+        if _has([*self._main, *map(self._words.cues, self._content.pictures)], "code"):
+            return Sign.QR_CODE
+        asks_to_log_in = self._content.asks_password or _has(self._main, "login")
+        return Sign.LOGIN if asks_to_log_in and self._is_for_customers and self._is_bare else None
+
+    def timetable(self) -> Sign | None:
+        content, cues = self._content, self._words.cues
+        labels = [cues(text) for text in content.main if len(text) <= _LONGEST_LABEL]
+        lists_times = _has([*self._titles, *labels], "timetable") and _count_times(content.main) >= _TIMES_IN_A_TABLE
+        is_named_so = not self._is_entry and _has(self._titles[:1], "timetable")
+        is_picture = is_named_so and self._is_bare and bool(content.pictures)
+        has_file = _has([cues(text) for text in content.documents], "timetable")
+        return Sign.TIMETABLE if lists_times or is_picture or has_file else None
 
 
 def _has(texts: list[frozenset[str]], *cues: str) -> bool:

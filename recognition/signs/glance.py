@@ -14,6 +14,10 @@ _MOST_HITS = 200
 _AROUND = 12  # characters, enough to tell a word from a part of another
 
 
+def is_small(page: Page) -> bool:
+    return next(islice(page.root.iter(), _SMALL_PAGE, None), None) is None
+
+
 class Glance:
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
@@ -25,8 +29,9 @@ class Glance:
 
     def may_have_sign(self, page: Page) -> bool:
         """Return whether the page is small, or has a word for a QR code or a timetable."""
-        if next(islice(page.root.iter(), _SMALL_PAGE, None), None) is None:
-            return True
+        return is_small(page) or self.has_sign_word(page)
+
+    def has_sign_word(self, page: Page) -> bool:
         labels = [picture.get("alt", "") for picture in page.root.iter("img")]
         text = " ".join([*labels, etree.tostring(page.root, method="text", encoding=str)])
         lowered = text.lower()

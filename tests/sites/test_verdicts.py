@@ -52,7 +52,7 @@ def test_each_row_gets_its_verdict_and_the_page_that_shows_it(database_url, web,
         "accounts.test": {"/box": page(PASSWORD)},
         "old.test": {"/": '<frameset><frame src="/main"></frameset>', "/main": page(TIMES)},
         "club.test": {"/": page(MENU + '<iframe src="/box"></iframe>'), "/box": page(PASSWORD, "Log in")},
-        "times.test": {"/": page(MENU + link("/t", "Timetable")), "/t": page(TIMES)},
+        "times.test": {"/": page(MENU + link("/t", "Passengers")), "/t": page(TIMES)},
         "partner.test": {
             "/": page(MENU + link("http://times.test/t", "Hill Buses") + '<iframe src="http://map.test/">')
         },
