@@ -38,7 +38,9 @@ def judge(page: Page, topic: Topic, method: Method = Method.FULL, threshold: flo
     forms = [_match(page, one, locator, describer) for one in matches]
     best = forms[0] if forms else _form_verdict(page, scored[0], locator)
     labels = [field["label"] or "" for field in best.fields.values()]
-    language = language_of(page, labels) if forms or best.score > DOUBTFUL else declared_language(page)
+    language = declared_language(page)
+    if forms or best.score > DOUBTFUL:
+        language = language_of(page, labels + scored[0].measured.context.texts)
     return Verdict(bool(forms), max(one.score for one in scored), threshold, language, forms, best)
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-from recognition.forms.surroundings import page_text
 from recognition.page import Page
 
 _SCRIPTS = {
@@ -50,9 +49,9 @@ def declared_language(page: Page) -> str | None:
     return code[0] if code else None
 
 
-def language_of(page: Page, labels: list[str]) -> str | None:
+def language_of(page: Page, texts: list[str]) -> str | None:
     """Editors' templates say lang="en" whatever the page is in, so that claim counts for least."""
-    return language_of_text(" ".join(labels + page_text(page))[:3000], declared_language(page))
+    return language_of_text(" ".join(texts)[:3000], declared_language(page))
 
 
 def language_of_text(text: str, declared: str | None = None) -> str | None:

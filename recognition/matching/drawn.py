@@ -73,7 +73,8 @@ def _name_both_anchors(topic: Topic, labels: set[str]) -> bool:
 
 def _fitness(topic: Topic, roles: list[str], text: str, is_a_date: bool = False) -> float:
     """For the best of `roles`; none if it fits another role far better."""
-    if not ((cues := topic.vocabulary.cues(text)) or is_a_date):
+    cues = topic.vocabulary.cues(text)
+    if cues.isdisjoint(topic.role_words) and not is_a_date:
         return 0.0
     fits = text_fitness(topic, cues | {"type_date"} if is_a_date else cues)
     wanted = max(fits[role] for role in roles)

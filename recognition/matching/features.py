@@ -51,8 +51,12 @@ class PageContext:
         return any(not self._topic.vocabulary.cues(text).isdisjoint(self._topic.modes) for text in app_menu(self.page))
 
     @cached_property
+    def texts(self) -> list[str]:
+        return page_text(self.page)
+
+    @cached_property
     def mentions(self) -> Counter[str]:
-        return Counter(cue for text in page_text(self.page) for cue in self._topic.vocabulary.cues(text))
+        return Counter(cue for text in self.texts for cue in self._topic.vocabulary.cues(text))
 
 
 class Measured:

@@ -18,7 +18,7 @@ from recognition.topics.topic import Topic
 from recognition.verdict import Method
 
 DOUBTFUL = 0.1  # the score below which a form is plainly something else
-_CLEAR = 0.94
+_CLEAR = 0.9
 _HOPELESS = -3.0  # log-odds that the rest of the page cannot bring near the threshold
 _CHIEF_ROLES = 3
 
