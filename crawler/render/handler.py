@@ -48,7 +48,8 @@ class RenderHandler(BaseDownloadHandler):
         from crawler.render.tab import Tab
         from crawler.render.traffic import Traffic
 
-        traffic = Traffic(request.url, partial(self._fetch, request), self._is_allowed)
+        rules = self._crawl.robots.get(robots_url(request.url))
+        traffic = Traffic(request.url, partial(self._fetch, request), rules)
         tab = Tab(traffic, self._crawl.links.words, self._has_form, _FOR_DRAWING * self._timeout)
         try:
             async with self._room:
@@ -88,10 +89,6 @@ class RenderHandler(BaseDownloadHandler):
         guard = self._crawl.guard
         request = HttpRequest(url, headers=headers, proxy=proxy, max_size=_MAX_SCRIPT_BYTES, guard=guard)
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._client.fetch(request), self._loop))
-
-    def _is_allowed(self, url: str) -> bool:
-        rules = self._crawl.robots.get(robots_url(url))
-        return not rules or not rules.refusal(url)
 
     def _has_form(self, html: str) -> bool:
         options = self._crawl.options

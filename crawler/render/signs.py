@@ -23,9 +23,7 @@ _LIBRARY = re.compile(
 _LOADS = re.compile(r"fetch\(|\.load\(['\"]|\$\.(?:get|ajax)\(|XMLHttpRequest")
 _APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "q-app"})
 _MENU_SCRIPT = re.compile(r"(?:menu|nav|head|top|daohang)[\w.-]{0,20}\.js", re.IGNORECASE)
-_SHOWN_TEXT = etree.XPath(
-    "//text()[not(parent::script|parent::style|parent::title|ancestor::noscript)]", smart_strings=False
-)
+_UNSHOWN = ("script", "style", "title", "noscript", "template")
 _CONTROLS = etree.XPath(
     "descendant::*[self::a or self::button or @type='button' or @role='tab' or @role='button' or @onclick"
     " or (not(*) and (contains(@class, 'tab') or contains(@class, 'btn') or contains(../@class, 'tabs')))]"
@@ -53,7 +51,18 @@ def has_scripts(page: Page) -> bool:
 
 def is_shell(page: Page) -> bool:
     """Return whether the page has next to no text or links, as an application has before it runs."""
-    return _has_few_links(page) and len(" ".join(" ".join(_SHOWN_TEXT(page.root)).split())) < _SHELL_TEXT
+    if not _has_few_links(page):
+        return False
+    characters = 0
+    walk = etree.iterwalk(page.root, events=("start",))
+    for _, element in walk:
+        is_shown = element.tag not in _UNSHOWN
+        if not is_shown:
+            walk.skip_subtree()
+        characters += len(" ".join(f"{(is_shown and element.text) or ''} {element.tail or ''}".split()))
+        if characters >= _SHELL_TEXT:
+            return False
+    return True
 
 
 def is_on_topic(page: Page, words: LinkWords) -> bool:

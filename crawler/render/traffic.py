@@ -15,6 +15,7 @@ from playwright.async_api import Error, Page
 
 from crawler.download.failures import FetchFailed
 from crawler.download.messages import Headers, HttpReply
+from crawler.politeness.robots import Rules
 from crawler.render.signs import is_tracker
 from crawler.urls import normalise, origin_of
 
@@ -32,14 +33,14 @@ _HEADER_NAME = re.compile(rb"[\w-]+")
 class Traffic:
     """The requests of one tab. Only GET is sent, and only for the page, its scripts, their data and its styles."""
 
-    def __init__(self, url: str, fetch: Fetch, is_allowed: Callable[[str], bool]) -> None:
+    def __init__(self, url: str, fetch: Fetch, rules: Rules | None) -> None:
         self.status = 0  # of the page
         self.sent_to: str | None = None  # a page that the crawl must visit by its own rules
         self.stays = False  # once set, navigations are only noted in `asked_for`
         self.asked_for: list[str] = []
         self._origin = origin_of(url)
         self._fetch = fetch
-        self._is_allowed = is_allowed
+        self._rules = rules  # of the page's own robots.txt, unless that is not obeyed
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._requests = 0
         self._missing: list[str] = []  # scripts and data that failed, or are still on their way
@@ -114,6 +115,9 @@ class Traffic:
         self.status = reply.status if reply and not reply.cut_short else 0
         self._missing = []
         return reply or _BLANK
+
+    def _is_allowed(self, url: str) -> bool:
+        return self._rules is None or origin_of(url) != self._origin or not self._rules.refusal(url)
 
     async def _download(self, url: str, headers: dict[str, str]) -> HttpReply | None:
         self._requests += 1

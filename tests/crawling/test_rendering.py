@@ -53,7 +53,7 @@ def test_only_likely_pages_are_rendered_and_nothing_is_submitted(browser, web, c
     web.sites["shell.test"] = app(DRAW + "new Image().src = '/picture.png'; document.forms[0].submit();")
     web.sites["late.test"] = app(f"setTimeout(() => {{ {DRAW} }}, 1200); fetch('/trips', {{method: 'POST'}})")
     web.sites["article.test"] = app(DRAW, page("<h1>汽车票网上订票</h1>" + article))
-    web.sites["poems.test"] = app(DRAW, page("<h1>Poems</h1>" + article, "Poems"))
+    web.sites["poems.test"] = app(DRAW, page("<h1>Poems</h1>" + article.replace("root", "likes"), "Poems"))
     web.sites["fields.test"] = app(f"root.innerHTML = {json.dumps(search)}")
     crawl("--render", "auto")
     assert set(found()) == {"http://shell.test/", "http://late.test/", "http://article.test/"}
