@@ -35,7 +35,12 @@ def crawl_in_rounds(database: Database, run_id: int, count: int, crawl: Callable
                 return Ending(run.reason or (Reason.MAX_PAGES if spent else Reason.FINISHED), run.error)
             idle_rounds, fetches = (idle_rounds + 1 if run.fetches == fetches else 0), run.fetches
     except KeyboardInterrupt:
-        _stop(database, run_id, Ending(Reason.INTERRUPTED))
+        try:
+            _stop(database, run_id, Ending(Reason.INTERRUPTED))
+        except StorageError:
+            for child in multiprocessing.active_children():
+                child.kill()  # it can neither hear of the end nor commit
+            raise
         for child in multiprocessing.active_children():
             child.join(_STOPPING_SECONDS)
         return Ending(Reason.INTERRUPTED)

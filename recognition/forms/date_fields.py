@@ -141,7 +141,8 @@ def _part_listed(options: list[list[str]]) -> str | None:
 
 def part_format(element: Element, part: str) -> str | None:
     """Return how a part is typed in. In a list it is looked up instead."""
-    if element.tag == "select" and len(options_of(element, 2)) > 1:
+    options = options_of(element, 2) if element.tag == "select" else []
+    if len(options) > 1 or any(label[:1].isdigit() for _, label in options):
         return None
     width = 1 if len(element.get("value", "")) == 1 else 2
     return {YEAR: "YYYY", YEAR_MONTH: "YYYY-MM", MONTH: "M" * width, DAY: "D" * width}[part]

@@ -51,8 +51,10 @@ def add_split_dates(controls: dict[Element, ControlDescription], group: Group, m
         if not own and not free:
             continue
         role = free.pop(0) if free else own[0]
+        label = controls[next(iter(parts)).element]["label"]  # the text before a later part is the earlier one's unit
         for field, part in parts.items():
             control = controls[field.element]
+            control["label"] = label
             control["role"], control["part"], control["format"] = role, part, part_format(field.element, part)
 
 

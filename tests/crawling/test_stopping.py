@@ -107,14 +107,16 @@ def test_a_lost_server_stops_the_run(web, many_sites, crawl_words, start, postgr
     assert process.returncode == 1 and "cannot use the database" in told and "Traceback" not in told
 
 
-def test_a_locked_database_does_not_keep_a_crawl_from_ending(web, many_sites, crawl_words, start, sqlite):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_locked_database_does_not_keep_a_crawl_from_ending(web, many_sites, crawl_words, start, sqlite, workers):
     web.latency = 0.5
-    told_to_stop = start(*crawl_words())
+    processes = [start(*crawl_words("--workers", workers))]
     web.wait_for(1)
     with sqlite.write():
         time.sleep(1.5)  # until its heartbeat waits for the lock
-        told_to_stop.terminate()
-        out_of_time = start(*crawl_words("--max-time", 0.1))
-        for process in (told_to_stop, out_of_time):
+        processes[0].terminate()
+        if workers == 1:
+            processes.append(start(*crawl_words("--max-time", 0.1)))
+        for process in processes:
             told = process.communicate(timeout=35)[1]  # less than its usual patience
             assert process.returncode == 1 and "locked by another program" in told and "Traceback" not in told

@@ -191,6 +191,14 @@ def test_a_date_in_lists_or_parts_is_one_role(fields, expected):
     assert " ".join(list(sent(form, date="2027-02-03").values())[2:]) == expected
 
 
+def test_a_year_that_is_not_listed_is_refused():
+    lists = f'<select name="y"><option>2027</select>年<select name="m">{options(1, 2)}</select>月{DAYS}日'
+    form = journey(date=f"<p>Travel date {lists}")
+    assert {control["label"] for control in form.controls[2:5]} == {"Travel date"}
+    with pytest.raises(InputError, match="no option 2028"):
+        sent(form, date="2028-02-03")
+
+
 def test_a_fixed_origin_in_a_hidden_field_is_the_origin():
     html = """<form action="q"><p>始发站：清江南站<input type="hidden" name="startStation" value="3301">
     <input type="hidden" name="from" value="/index.html"><p>到达站<input name="b"><p>乘车日期<input name="c">
