@@ -1,19 +1,19 @@
 """The sweep as a picture: a panel for each metric, a line for each method."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 from formscout.evaluation.figures import METRICS, figures
 from formscout.evaluation.report import Report
 from recognition.errors import InputError
+from recognition.extras import has_extra, missing_extra
 
 DEFAULT_PLOT = Path("formscout-evaluation.png")
-NO_MATPLOTLIB = "a plot needs Formscout's `plot` extra, which is not installed"
+NO_MATPLOTLIB = missing_extra("plot", "a plot")
 _STYLES = {"full": ("#0072b2", "-"), "adjacency": ("#d55e00", "--"), "treepath": ("#009e73", "-.")}
 
 
 def can_plot() -> bool:
-    return find_spec("matplotlib") is not None
+    return has_extra("plot")
 
 
 def check_plot(path: Path) -> None:
