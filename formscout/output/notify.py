@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from formscout.output.terminal import printable
 from recognition.errors import InputError
+from recognition.extras import require_extra
 
 if TYPE_CHECKING:
     from apprise import Apprise
@@ -35,10 +36,9 @@ def _inert(text: str) -> str:
 
 
 def _sender(urls: Sequence[str]) -> "Apprise":
-    try:
-        from apprise import Apprise
-    except ImportError:
-        raise InputError("--notify needs Formscout's `notify` extra, which is not installed") from None
+    require_extra("notify", "--notify")
+    from apprise import Apprise
+
     # A target's address is its key, and Apprise and its HTTP client log addresses.
     for name in ("apprise", "urllib3"):
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
