@@ -64,6 +64,7 @@ def search_results(database: Database, selection: Selection, window: Window) -> 
     """The page and the counts may each read every row. A search with few matches is spared the second reading."""
     if selection.search:
         tally = count_results(database, selection)
+        conditions: list[ColumnElement[bool]]
         conditions = selection.conditions() if tally.ids is None else [results.c.id.in_(tally.ids)]
         return _page(database, conditions, selection.order(), window), tally
     with ThreadPoolExecutor(1) as beside:
