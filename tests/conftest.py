@@ -1,13 +1,15 @@
 import os
+import shutil
 import subprocess
 import sys
 import uuid
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
 
 from storage.database import Database
-from tests import servers
+from tests import forking, servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -23,13 +25,23 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(scope="session")
+def forker():
+    with forking.forker() as started:
+        yield started
+
+
 @pytest.fixture
-def formscout(tmp_path):
-    """Run the real command, and check its exit status."""
+def formscout(tmp_path, forker):
+    """Run the real command, and check its exit status. With `options` of `subprocess.run`, Python starts afresh."""
 
     def run(*words, status=0, timeout=120, **options):
-        command = [sys.executable, "-m", "formscout", *map(str, words)]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, timeout=timeout, **options)
+        words = list(map(str, words))
+        if options:
+            options |= {"capture_output": True, "encoding": "utf-8", "cwd": tmp_path, "timeout": timeout}
+            done = subprocess.run([sys.executable, "-m", "formscout", *words], **options)
+        else:
+            done = forker.run(words, tmp_path, timeout)
         assert done.returncode == status, done.stderr
         return done
 
@@ -42,34 +54,65 @@ def postgres_server():
         yield url
 
 
+def create_database(server, template="template1"):
+    name = f"test_{uuid.uuid4().hex}"
+    with pytest.importorskip("psycopg").connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+    return f"{server}/{name}"
+
+
 @pytest.fixture
 def postgres_url(postgres_server):
     """The URL of a new, empty PostgreSQL database."""
-    psycopg = pytest.importorskip("psycopg")
-    name = f"test_{uuid.uuid4().hex}"
-    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"{postgres_server}/{name}"
+    return create_database(postgres_server)
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres_server):
+    """The name of a migrated database. A copy of it is much cheaper than the migrations."""
+    url = create_database(postgres_server)
+    Database(url).close()
+    return url.rpartition("/")[2]
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    file = tmp_path_factory.mktemp("template") / "formscout.db"
+    Database(f"sqlite:///{file}").close()
+    return file
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request, home, monkeypatch):
-    """Runs the test on both databases. Commands that it starts use the same one."""
-    url = f"sqlite:///{home}/formscout.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+    """Runs the test on both databases. Commands that it starts use the same one.
+
+    It has no tables yet, unless the test also uses `database`.
+    """
+    if request.param == "sqlite":
+        url = f"sqlite:///{home}/formscout.db"
+    elif "database" in request.fixturenames:
+        url = create_database(request.getfixturevalue("postgres_server"), request.getfixturevalue("postgres_template"))
+    else:
+        url = request.getfixturevalue("postgres_url")
     monkeypatch.setenv("FORMSCOUT_DB", url)
     return url
 
 
 @pytest.fixture
-def database(database_url):
-    opened = Database(database_url)
-    yield opened
-    opened.close()
+def database(request, database_url):
+    if database_url.startswith("sqlite"):
+        yield request.getfixturevalue("sqlite")
+    else:
+        with closing(Database(database_url)) as opened:
+            yield opened
 
 
 @pytest.fixture
-def sqlite(home):
+def sqlite(home, sqlite_template):
     """The default database, for tests whose subject is not the SQL."""
-    opened = Database(f"sqlite:///{home}/formscout.db")
-    yield opened
-    opened.close()
+    file = home / "formscout.db"
+    if not file.exists():
+        home.mkdir(exist_ok=True)
+        shutil.copy(sqlite_template, file)
+    with closing(Database(f"sqlite:///{file}")) as opened:
+        yield opened
