@@ -8,8 +8,10 @@ from crawler.changes.recording import EvidenceRecorder, PageVisit, Recorded
 from crawler.changes.scopes import plain_host
 from crawler.items import Visit
 from crawler.links.model import LinkModel
+from crawler.urls import host_of
 from storage import outcomes, reviews
 from storage.crawl import evidence, frontier, leases, offers, rechecks
+from storage.crawl.evidence import Lead
 from storage.crawl.links import PROMISING, RECHECK, REVISIT, Link
 from storage.database import Connection
 
@@ -64,11 +66,11 @@ class FormRecorder:
         page = visit.queued
         if visit.redirect and recorded.had_evidence:
             visit.links = [link._replace(priority=RECHECK) for link in visit.links]
-        elif not recorded.is_first and (page.priority >= REVISIT or recorded.lost_leads):
-            anchors = {link.url: link.anchor for link in visit.links}
-            for lead in recorded.new_leads[:_NEW_LEADS_FOLLOWED]:
-                link = Link(lead.url, REVISIT, depth=page.depth + 1, strays=page.strays, parent_id=page.id)
-                visit.links.append(link._replace(anchor=anchors.get(lead.url, "")))
+            return
+        anchors = {link.url: link.anchor for link in visit.links} if recorded.new_leads else {}
+        for lead in _urgent_leads(visit, recorded)[:_NEW_LEADS_FOLLOWED]:
+            link = Link(lead.url, REVISIT, depth=page.depth + 1, strays=page.strays, parent_id=page.id)
+            visit.links.append(link._replace(anchor=anchors.get(lead.url, "")))
 
     def _search_for_lost(self, connection: Connection, visit: Visit, recorded: Recorded) -> None:
         page, topic = visit.queued, self._run.topic
@@ -102,3 +104,14 @@ class FormRecorder:
         page = visit.queued
         if visit.outcome == outcomes.OK and not page.fetched_at and not visit.host.found:
             self._model.learn(page.prior, page.words, 0)
+
+
+def _urgent_leads(visit: Visit, recorded: Recorded) -> list[Lead]:
+    page = visit.queued
+    if not recorded.is_first:
+        return recorded.new_leads if page.priority >= REVISIT or recorded.lost_leads else []
+    # A new vendor's first page, itself an urgent lead, may only link to the form. One more step ends the chain.
+    is_from_outside = page.parent_url is not None and host_of(page.parent_url) != visit.host.name
+    if page.priority >= REVISIT and is_from_outside and not (visit.is_seed or visit.sightings):
+        return [lead for lead in recorded.new_leads if host_of(lead.url) == visit.host.name]
+    return []

@@ -18,7 +18,7 @@ _SHORT_TEXT, _FEW_LINKS = 1000, 8
 _SHORT_MESSAGE = 500  # characters that the page did not have before, outside its links
 _TINY_TEXT = 200
 _LINK_TAGS = ("a", "area", "frame", "iframe")
-_LINKS_OF_A_SITE = 2  # a bare page links to the home page at most
+_LINKS_OF_A_SITE = 2  # besides the home page; a known link counts twice, and a tiny page needs one more
 _TITLE_PARTS = re.compile(r"\s[-–—:·»>]\s|[|｜_—–]|(?<=[^\x00-\x7f])-")
 _CHALLENGE = re.compile(
     r"captcha|are you (?:a )?(?:human|robot)|(?:you are|you're) (?:a )?human|not a robot|just a moment"
@@ -162,8 +162,9 @@ def _has_its_texts(now: Landmarks, known: Sequence[Landmarks]) -> bool:
 
 
 def _has_links(now: Landmarks, known: Sequence[Landmarks], is_tiny: bool) -> bool:
-    """A redesign has other links than before, but it has some."""
-    if len(now.links) >= _LINKS_OF_A_SITE:
-        return True
+    """A redesign has other links than before, but it has some. An error page may well have "Help" and "Contact"."""
     usual = {link for landmarks in known for link in landmarks.links}
-    return not usual.isdisjoint(now.links) and (len(usual) <= _LINKS_OF_A_SITE or not is_tiny)
+    shared = len(usual.intersection(now.links))
+    if len(now.links) + shared >= _LINKS_OF_A_SITE + is_tiny:
+        return True
+    return shared > 0 and len(usual) <= _LINKS_OF_A_SITE
