@@ -9,9 +9,9 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 def storable(value: Any) -> Any:
     """Return `value` with such characters replaced in all of its texts, however deeply they are nested."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value)
+        return value if value.isprintable() else _UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, dict):
         return {storable(key): storable(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [storable(part) for part in value]
+    if isinstance(value, (list, tuple)):
+        return [part if type(part) is int else storable(part) for part in value]
     return value

@@ -7,6 +7,7 @@ from typing import Any
 from crawler.changes.outline import Outline, are_interchangeable, differences, same_mode, shape_of, variant_of
 from crawler.changes.scopes import Scope, SeedScopes, plain_host, scopes_around
 from crawler.urls import site_of
+from recognition.urls import lasting_url
 from storage.crawl import evidence
 from storage.crawl.results import Form
 from storage.database import Connection
@@ -24,7 +25,7 @@ def find_twin(connection: Connection, topic: str, scopes: SeedScopes, form: Form
         return [one for one in found if one.id != besides and same_mode(one.outline, outline)]
 
     twins = [one for one in others(variant_of(outline)) if not differences(one.outline, outline)]
-    if all(twin.result_id is None for twin in twins):
+    if all(twin.result_id is None for twin in twins) and not _is_a_stations_page(form):
         twins += [one for one in _same_box(others(None), form, scopes) if not differences(one.outline, outline)]
     return min(twins, key=lambda twin: twin.result_id is None, default=None)
 
@@ -41,6 +42,12 @@ def _same_box(others: list[Any], form: Form, scopes: SeedScopes) -> Iterator[Any
         is_same_branch = looks_site_wide and scopes.owners(other.url) == owners
         if other_page == page or is_same_branch or are_interchangeable(other.outline, outline):
             yield other
+
+
+def _is_a_stations_page(form: Form) -> bool:
+    """A vendor may have thousands of these, each with a fixed address and a number of its own."""
+    url = form["url"]
+    return bool(form["outline"].get("fixed")) and lasting_url(url) == url and _was_entered_from_outside(form)
 
 
 def _was_entered_from_outside(form: Form) -> bool:

@@ -80,6 +80,7 @@ class EvidenceRecorder:
         self._topic = topic
         self._judged_with = judged_with
         self._is_nightly = is_nightly
+        self._has_results: dict[str | None, bool] = {}  # by site; None stands for any
         # A seed without a path owns all pages of its host alike, and so tells none of them apart.
         self._branches = SeedScopes({seed: seed for seed in seeds if Scope.of(seed).path})
         self.observed = set(observed)  # the pages that have an observation
@@ -219,7 +220,10 @@ class EvidenceRecorder:
     def _may_have_moved(self, connection: Connection, form: Form) -> bool:
         """If so, the form waits until the run ends. Any other is listed at once, though its event waits too."""
         # A night re-checks every result, and so can follow one to another site.
-        return results.has_settled_results(connection, self._topic, None if self._is_nightly else form["site"])
+        site = None if self._is_nightly else form["site"]
+        if site not in self._has_results:
+            self._has_results[site] = results.has_settled_results(connection, self._topic, site)
+        return self._has_results[site]
 
 
 def sighting_columns(form: Form) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from storage.crawl.evidence import Origin, Sighting
 from storage.crawl.results import GONE, LIVE, UNREACHABLE, Event, Result
 from storage.events import Code
 
+_MOST_COMPARED = 50
 _ABSENT = "absent"  # the version of a form that is not there
 
 
@@ -124,10 +125,7 @@ class ResultChanges:
     def _successor(self, result: Result, ending: Ending) -> Sighting | None:
         """Return a form that is new to its page, and is this result in a new place or a new shape."""
         seeds = self._settling.seeds_of(result.id)
-        sites = {site_of(result.url), site_of(ending.url)}
-        for seed in seeds:
-            sites |= self._settling.scopes.sites(seed)
-        unclaimed = [one for site in sorted(sites) for one in self._unclaimed.get(site, ()) if one.result_id is None]
+        unclaimed = [one for one in self._nearby(result, ending, seeds) if one.result_id is None]
         if not unclaimed:
             return None
         told = results.get_result(self._connection, result.id).outline
@@ -137,6 +135,15 @@ class ResultChanges:
         successor = max(ranked, key=lambda pair: pair[0])[1]
         self._claim(successor, result)
         return successor
+
+    def _nearby(self, result: Result, ending: Ending, seeds: list[str]) -> list[Sighting]:
+        """Return the forms among which a lost one is looked for: those that its seed leads to, or else its site's."""
+        found = [*self._web.forms.get(result.url, ()), *self._web.forms.get(ending.url, ())]
+        if not seeds:
+            return found + self._unclaimed.get(site_of(result.url), [])[:_MOST_COMPARED]
+        routes = min((self._settling.routes.of_seed.get(seed, []) for seed in seeds), key=len)
+        ends = sorted({route.end for route in routes}, key=lambda url: (len(url), url))
+        return found + [one for url in ends for one in self._web.forms[url] if one.result_id is None][:_MOST_COMPARED]
 
     def _likeness(self, result: Result, told: Outline, ending: Ending, seeds: list[str], other: Sighting) -> int:
         """Return how strong the signs are that `other` is the result, or 0 if it is another form."""
