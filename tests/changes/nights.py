@@ -119,7 +119,9 @@ class Nights:
         key = url, answer, threshold, len(self.marks)
         if key not in self._judged:
             self._judged[key] = reader.judge(parsed, url)
-        reading = reader.read(parsed, Fetch(url, is_observed=True, is_recheck=True), self._judged[key], judged_with)
+        reading = reader.read(
+            parsed, Fetch(url, True, is_recheck=url not in self.seeds), self._judged[key], judged_with
+        )
         if isinstance(reading, str):
             return PageVisit(url, reading)
         before, now = self._read_before.get(url), (judged_with, controls_checksum(parsed))
