@@ -1,12 +1,12 @@
 """Hands out the ready host with the best page, and is brought up to date in each commit."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from time import monotonic
 from typing import Any
 
 from crawler.frontier.budget import Budget
 from crawler.frontier.hosts import Host, State
-from crawler.frontier.leases import LeasedSites
+from crawler.frontier.leases import LeasedSites, LinkedHosts
 from crawler.frontier.peers import Peers
 from crawler.frontier.queue import HostQueue
 from crawler.frontier.reasons import Reason
@@ -22,8 +22,6 @@ _UPKEEP_SECONDS = 2
 _LOOK_AGAIN_SECONDS = 0.05  # at a host that is being asked on another's behalf, as for a redirected robots.txt
 _REST_WORTH_SAVING = 2
 _FAR_BETTER, _WAIT_FOR_BETTER = 2, 1.0  # times the priority; seconds
-
-LinkedHosts = Mapping[str, tuple[int, float]]  # by name: the host's id, and the priority of its best new link
 
 
 class Frontier:
@@ -106,7 +104,7 @@ class Frontier:
         self.leased.save_rests(connection, visited, longer_than=_REST_WORTH_SAVING)
         if others := {name: offer for name, offer in linked.items() if name not in self.leased.hosts}:
             links.offer_sites(connection, others.values())
-            self.leased.adopt(connection, {name: host_id for name, (host_id, _) in others.items()})
+            self.leased.adopt(connection, others)
 
     def renew(self, connection: Connection, run: Any) -> None:
         """Lease more sites and budget as needed, and find out whether the crawl is over. `run` is Budget.report's."""

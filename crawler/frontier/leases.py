@@ -1,6 +1,6 @@
 """The sites that this process has leased, each host with its best page in the queue."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -17,6 +17,8 @@ from storage.schema import now
 MAX_SITES = 1200  # enough to keep the CPU busy when each host is asked once a second
 _SWAPPED_AT_ONCE = 200
 _DEMOTIONS_AT_ONCE = 3
+
+LinkedHosts = Mapping[str, tuple[int, float]]  # by name: the host's id, and the priority of its best new link
 
 
 class LeasedSites:
@@ -74,16 +76,16 @@ class LeasedSites:
         self._load_hosts(connection, claimed)
         self.release(connection, worst[: max(0, len(self.sites) - MAX_SITES)])
 
-    def adopt(self, connection: Connection, host_ids: dict[str, int]) -> None:
-        """Take on hosts that have just been linked to, if their sites are held or can be."""
-        held = {host_id: self.sites.get(site_of_host(name)) for name, host_id in host_ids.items()}
+    def adopt(self, connection: Connection, linked: LinkedHosts) -> None:
+        """Take on hosts that have just been linked to. A site with only dull links is leased at the next upkeep."""
+        held = {host_id: self.sites.get(site_of_host(name)) for name, (host_id, _) in linked.items()}
         adopted = []
         for row in leases.hosts_by_id(connection, [host_id for host_id, site in held.items() if site]):
             site = held[row.id]
             if site and len(site.hosts) < 2 * leases.MAX_HOSTS_AT_ONCE:  # the others are loaded when these are done
                 adopted.append(self._add_host(row, site))
         self.refresh(connection, adopted)
-        if None in held.values():
+        if any(best >= PROMISING and held[host_id] is None for host_id, best in linked.values()):
             self.claim(connection, swap=False)
 
     def _load_hosts(self, connection: Connection, sites: Collection[Site]) -> None:

@@ -8,7 +8,8 @@ from functools import partial
 from time import monotonic
 from typing import Any
 
-from crawler.frontier.frontier import Frontier, LinkedHosts
+from crawler.frontier.frontier import Frontier
+from crawler.frontier.leases import LinkedHosts
 from crawler.items import Visit
 from crawler.politeness.delays import Delays
 from crawler.recording.forms import FormRecorder

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from time import monotonic
 
-from crawler.frontier.frontier import LinkedHosts
+from crawler.frontier.leases import LinkedHosts
 from crawler.items import Visit
 from crawler.links.model import LinkModel
 from crawler.options import Order

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, inspect, text
 from storage.errors import StorageError
 
 _FOLDER = Path(__file__).parent
+NEW_SQLITE_DATABASE = _FOLDER / "new_sqlite_database.sql"
 
 
 def is_current(connection: Connection) -> bool:
@@ -21,6 +22,15 @@ def is_current(connection: Connection) -> bool:
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:
+    """A new SQLite database is made from a script, since Alembic would cost a first crawl 0.3 s and 20 MB."""
+    if revision == "head" and connection.dialect.name == "sqlite" and not inspect(connection).get_table_names():
+        for statement in NEW_SQLITE_DATABASE.read_text(encoding="utf-8").split(";\n\n"):
+            connection.exec_driver_sql(statement)
+    else:
+        run_alembic(connection, revision)
+
+
+def run_alembic(connection: Connection, revision: str) -> None:
     from alembic import command
     from alembic.config import Config
 
