@@ -13,6 +13,7 @@ from storage.crawl.links import OFFERED, PROMISING
 TRAIT = "+"  # marks a word that tells the kind of link, such as an outward one
 ZONE = "+in_"  # starts the trait for a part of the page
 OFFER = "+offer"  # marks a frame, or a link that offers the topic: it is followed whatever has been learned
+OWN_FRAME = " +frame "  # as it stands among the words of a frame within the site
 OUTWARD = "+outward"  # starts the trait of every link to another site
 _CLEARLY_LESS = 0.75
 _LEARNING_RATE = 1.5

@@ -1,6 +1,6 @@
 """Tell the frames and links by which a site offers the topic's form from its links to partners."""
 
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from lxml import etree
@@ -12,6 +12,7 @@ from recognition.page import Page
 from recognition.urls import lasting_url
 
 _LEVELS_TO_HEADING = 4
+_LINKS_IN_A_LIST = 20
 _LONGEST_HEADING = 30
 _PARTS_OF_PAGE = ("body", "html")
 
@@ -64,12 +65,25 @@ def is_offer(element: etree._Element, label: str, words: LinkWords) -> bool:
 
 def _stands_among_partners(element: etree._Element, words: LinkWords) -> bool:
     """Return whether one of the small boxes around the link is named or headed as a list of other sites."""
+    if words.names_partners(_heading_above(element)):
+        return True
     for box in islice(element.iterancestors(), _LEVELS_TO_HEADING):
         if box.tag in _PARTS_OF_PAGE:
             break
         if words.names_partners(f"{box.get('id', '')} {box.get('class', '')}") or words.names_partners(_heading(box)):
             return True
     return False
+
+
+def _heading_above(link: etree._Element) -> str:
+    """Return the nearest heading that stands before the link, or before a list or row that holds only links."""
+    for element in islice(chain([link], link.iterancestors()), _LEVELS_TO_HEADING):
+        if element.tag in _PARTS_OF_PAGE or (element is not link and _heading(element)):
+            break
+        for before in islice(element.itersiblings(etree.Element, preceding=True), _LINKS_IN_A_LIST):
+            if heading := _heading(before):
+                return heading if next(before.iter("a"), None) is None else ""
+    return ""
 
 
 def _heading(box: etree._Element) -> str:

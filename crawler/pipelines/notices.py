@@ -10,6 +10,7 @@ from lxml import etree
 from scrapy.crawler import Crawler
 
 from crawler.items import Visit
+from crawler.links.model import OWN_FRAME
 from crawler.pipelines.base import PagePipeline
 from recognition.blocks import page_notices
 from recognition.page import Page, parse_page
@@ -19,6 +20,7 @@ from storage.reader.news import search_hits
 
 logger = logging.getLogger(__name__)
 _KEPT_BYTES = 4 * 2**20
+_DEEPEST_FRAME = 2
 
 
 class _Home(NamedTuple):
@@ -28,7 +30,7 @@ class _Home(NamedTuple):
 
 
 class NoticesPipeline(PagePipeline):
-    """Reads every seed's page, and the home and result pages of other sites that have a form, unless unchanged."""
+    """Reads every seed's page and frames, and the home and result pages of other sites with a form, if changed."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -36,10 +38,13 @@ class NoticesPipeline(PagePipeline):
         self._homes: LRUCache[str, _Home] = LRUCache(_KEPT_BYTES, getsizeof=lambda home: len(home.body))
 
     def read(self, visit: Visit, page: Page) -> None:
-        if visit.outcome != outcomes.OK or not (visit.sightings or visit.is_entry):
+        if visit.outcome != outcomes.OK:
+            return
+        is_seeds_frame = self._is_seeds_frame(visit)
+        if not (visit.sightings or visit.is_entry or is_seeds_frame):
             return
         site = visit.host.site
-        if not (visit.sightings or site.found or self._is_given_seed(visit)):
+        if not (visit.sightings or site.found or is_seeds_frame or self._is_given_seed(visit)):
             self._keep_home(visit)
             return
         # The checksum of the links misses a new banner. With the text in it, it also shows that the page was read.
@@ -56,6 +61,11 @@ class NoticesPipeline(PagePipeline):
         """A search engine's hit is crawled as a seed is, but its news matters only if it has a form."""
         first_url = (visit.queued.chain or visit.url).split()[0]
         return visit.is_seed and first_url not in self._search_hits
+
+    def _is_seeds_frame(self, visit: Visit) -> bool:
+        link = visit.queued
+        is_near = link.depth <= _DEEPEST_FRAME and not link.strays
+        return is_near and OWN_FRAME in link.words and link.parent_url not in self._search_hits
 
     @cached_property
     def _search_hits(self) -> set[str]:

@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from crawler.download.proxies import Proxies
 from crawler.home import learned_topics
+from crawler.links.model import OWN_FRAME
 from crawler.options import CrawlOptions, Render
 from crawler.render.browser import find_browser
 from crawler.results.marks import refresh_marks
@@ -92,6 +93,7 @@ def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> 
         _queue_seeds(connection, topic.name, REVISIT if options.nightly else _SEED_PRIORITY)
         if options.nightly:
             frontier.revisit_home_pages(connection, topic.name)
+            frontier.revisit_seed_frames(connection, topic.name, OWN_FRAME)
             formless = pages_to_watch(connection, topic.name)
             rechecked = rechecks.urls_to_recheck(connection, topic.name)
             watched = [Link(url, RECHECK, depth=1) for url in rechecked]

@@ -27,6 +27,7 @@ _LEADS_TO_NO_FORM = (*outcomes.REMOVED, outcomes.NOT_HTML, outcomes.EMPTY)
 _CUT_SHORT = (Reason.INTERRUPTED, Reason.FAILED)
 _UNEXAMINED = "unexamined"  # the sign that the upgrade gives to pages which an earlier release read
 _SIGNS = list(Sign)
+_GUESS = 2 + len(_SIGNS)  # the rank of a failure that may hide no form at all: any sign on the site goes first
 
 
 class Finding(NamedTuple):
@@ -117,9 +118,12 @@ class Survey:
         ticket_pages = {self._follow(target) for _, target, relation in leads if relation == "link"}
         for page_url, target, relation in leads:
             # A frame may hold a map or an advert, which is no loss, unless it stands where the form should.
-            is_offer = relation == "link" or page_url in ticket_pages or self._wording.names_form(target)
+            is_named = relation == "link" or self._wording.names_form(target)
+            is_offer = is_named or (page_url in ticket_pages and not self._wording.names_map_or_media(target))
             is_own_link = relation == "link" and site_of(target) == site_of(page_url)  # judged above, by its label
             finding = None if is_own_link else self._behind(target, True, is_offer)
+            if finding and finding.verdict is SiteVerdict.UNREACHABLE and not is_named:
+                finding = finding._replace(rank=_GUESS)
             if finding and (is_offer or finding.verdict is SiteVerdict.UNFINISHED):
                 yield page_url, finding
 
@@ -144,10 +148,10 @@ class Survey:
         return _failed(cause, end) if cause and cause not in _LEADS_TO_NO_FORM else None
 
     def _unrendered(self, page: KnownPage) -> Finding:
-        """Scripts may draw a form here. That is only a guess, so any sign on the site's plain pages goes first."""
+        """Return the finding for a page where scripts may draw a form."""
         if page.outcome == outcomes.NEEDS_BROWSER and self._lacked_renders:
             return _unread(page.url)
-        return Finding(2 + len(_SIGNS), SiteVerdict.UNREACHABLE, page.outcome, page.url)
+        return Finding(_GUESS, SiteVerdict.UNREACHABLE, page.outcome, page.url)
 
     def _follow(self, url: str) -> str:
         passed = set()

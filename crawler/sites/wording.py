@@ -1,5 +1,6 @@
 """What a link's words say about the page behind it, as far as a site's verdict depends on them."""
 
+import re
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -8,6 +9,10 @@ from recognition.signs.finding import sign_words
 from recognition.topics.topic import Topic
 
 _PLAIN_PROMISE = 0.6  # "Book now" promises this much; "Student fares" does not
+_MAP_OR_MEDIA = re.compile(
+    r"(?<![a-z])(?:[ai]?maps?|mapy|openstreetmap|mapbox|2gis|ditu|youtube|youku|vimeo|bilibili|player|videos?"
+    r"|facebook|instagram|twitter|weibo|weather|tianqi|recaptcha|doubleclick)(?![a-z])"
+)
 
 
 class Wording:
@@ -24,6 +29,9 @@ class Wording:
 
     def names_form(self, url: str) -> bool:
         return self._links.offers(unquote(url[:200]))
+
+    def names_map_or_media(self, url: str) -> bool:
+        return bool(_MAP_OR_MEDIA.search(url.partition("?")[0][:200].lower()))
 
     def names_login(self, url: str) -> bool:
         return "login" in self.signs.cues(unquote(url.partition("?")[0][:200]))

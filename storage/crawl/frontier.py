@@ -119,6 +119,19 @@ def revisit_home_pages(connection: Connection, topic: str) -> None:
     connection.execute(again.values(priority=REVISIT, due_at=None, chain=None))
 
 
+def revisit_seed_frames(connection: Connection, topic: str, frame_word: str) -> None:
+    """Old sites post their notices in a frame of the seed's page, or in a frame of that frame."""
+    parent = pages.alias()
+    in_frame = select(parent.c.id).where(parent.c.id == pages.c.parent_id, parent.c.words.contains(frame_word))
+    is_frame = pages.c.words.contains(frame_word) & ((pages.c.depth == 1) | ((pages.c.depth == 2) & in_frame.exists()))
+    of_topic = pages.c.host_id.in_(select(hosts.c.id).join(sites).where(sites.c.topic == topic))
+    is_there = pages.c.outcome.not_in([*outcomes.REMOVED, outcomes.NOT_HTML, outcomes.ROBOTS])
+    again = update(pages).where(of_topic, is_frame, pages.c.strays == 0, is_there)
+    connection.execute(
+        again.values(priority=case((pages.c.priority > REVISIT, pages.c.priority), else_=REVISIT), due_at=None)
+    )
+
+
 def requeue_due(connection: Connection, topic: str, by: datetime) -> int:
     return _requeue(connection, topic, pages.c.due_at <= by)
 

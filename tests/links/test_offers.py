@@ -23,6 +23,10 @@ WORDS = LinkWords(load_topic("ticketing"))
         ('<a href="{}">Book a hotel</a>', None),
         ('<div>友情链接：<a href="{}">火车票预订</a></div>', None),
         ('<div><h4>Useful links</h4><ul><li><a href="{}">Train tickets</a></ul></div>', None),
+        ('<td><p>欢迎</p><h4>友情链接</h4><a href="/a">交通厅</a><a href="{}">汽车票网上订票</a>', None),
+        ('<table><tr><td>Hallo<tr><td><b>Unsere Partner</b><tr><td><a href="{}">Tickets buchen</a></table>', None),
+        ('<h4>Partners</h4><a href="/a">Hill Buses</a><h4>Travel</h4><a href="{}">Buy tickets</a>', "link"),
+        ('<h4>Partners</h4><a href="/a">Hill Buses</a><p>Going far? <a href="{}">Buy tickets</a>', "link"),
         ('<ul class="friend-links"><li><a href="{}">Train tickets</a></ul>', None),
     ],
 )

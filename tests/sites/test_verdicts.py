@@ -57,6 +57,10 @@ def test_each_row_gets_its_verdict_and_the_page_that_shows_it(database_url, web,
             "/": page(MENU + link("http://times.test/t", "Hill Buses") + '<iframe src="http://map.test/">')
         },
         "map.test": {"/robots.txt": "User-agent: *\nDisallow: /"},
+        "mapped.test": station('<iframe src="http://map.test/embed?place=3"></iframe>'),
+        "shut.test": {"/robots.txt": "User-agent: *\nDisallow: /"},
+        "hidden.test": station('<iframe src="http://shut.test/w/1"></iframe>'),
+        "poster.test": station('<p>Scan the QR code.</p><img src="/q.png"><iframe src="http://shut.test/w/2">'),
         "dead-link.test": station(None),
         "broken.test": station(Reply("", 403)),
         "sold.test": {"/": redirect("http://market.test/sold")},
@@ -77,6 +81,9 @@ def test_each_row_gets_its_verdict_and_the_page_that_shows_it(database_url, web,
         "club.test": ("none", "nothing", "http://club.test/"),
         "times.test": ("none", "timetable", "http://times.test/t"),
         "partner.test": ("none", "nothing", "http://partner.test/"),
+        "mapped.test": ("none", "nothing", "http://mapped.test/"),
+        "hidden.test": ("unreachable", "robots", "http://shut.test/w/1"),
+        "poster.test": ("none", "qr_code", "http://poster.test/book"),
         "dead-link.test": ("none", "nothing", "http://dead-link.test/"),
         "sold.test": ("none", "parked", "http://market.test/sold"),
         "group.test/a/": ("found", None, "http://group.test/a/"),
@@ -147,3 +154,21 @@ def test_the_first_releases_seeds_are_listed_and_none_is_denied_its_form(rows):
         "unfinished",
         "unfinished",
     ]
+
+
+def test_the_notices_in_a_seeds_frames_are_read_every_night(database_url, web, crawl, give, rows):
+    def post(title):
+        news = page(f"<h3>通知公告</h3><ul><li>{link(f'/n/{len(title)}', title)} 2027-01-02</ul>")
+        frameset = '<frameset><frame src="/{}"></frameset>'.format
+        web.sites = {
+            "flat.test": {"/": frameset("main"), "/main": news},
+            "nested.test": {"/": frameset("lower"), "/lower": frameset("main"), "/main": news},
+        }
+
+    give("s.csv", "Flat,http://flat.test", "Nested,http://nested.test")
+    titles = ["春运加班车安排通知", "因大雾今日班车全部停运"]
+    for title in titles:
+        post(title)
+        crawl(command="nightly")
+    for site in web.sites:
+        assert {row["title"] for row in rows("--site", site, command="digest")} == set(titles)
