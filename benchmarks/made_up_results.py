@@ -7,10 +7,10 @@ from sqlalchemy import func, insert, select, update
 
 from formscout import recognise
 from storage.database import Database
-from storage.queries.search import search_text
 from storage.reviews import MAX_UNMARKED, Doubt, keep_doubt
 from storage.schema import events, now, offers, results, run_outcomes, runs, seeds
 from storage.site_tables import row_seeds, sheets, site_rows
+from storage.text.folding import search_text
 from tests.webs import form, link, page
 
 NIGHTS = 30

@@ -11,8 +11,8 @@ import lxml.html
 import formscout
 from benchmarks.labelled import REAL, Row, read_set
 from recognition.judge import judge
+from recognition.learning.metrics import count
 from recognition.matching.evidence import part_of
-from recognition.metrics import count
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import BIAS, Topic

@@ -12,9 +12,9 @@ from benchmarks.labelled import Row, read_set
 from recognition.learning.examples import EXAMPLES, Example, write_examples
 from recognition.learning.fitting import FOLDS, Label, fit, held_out_log_odds
 from recognition.learning.measuring import sketch_page
+from recognition.learning.metrics import count
 from recognition.learning.saving import write_weights
 from recognition.matching.scoring import log_odds_of
-from recognition.metrics import count
 from recognition.topics.folder import SETTINGS, load_topic, read_rules, read_toml
 from recognition.topics.matrices import example_trees, write_matrices
 from recognition.topics.topic import BIAS, Topic

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.labelled import Row, read_set
 from recognition.judge import judge
 from recognition.learning.learn import Learner
+from recognition.learning.metrics import count
 from recognition.learning.saving import save_lesson
-from recognition.metrics import count
 from recognition.topics.folder import read_topic
 from recognition.topics.topic import Topic
 

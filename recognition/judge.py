@@ -9,7 +9,6 @@ from recognition.errors import InputError
 from recognition.forms.controls import Controls
 from recognition.forms.description import Describer, Meaning
 from recognition.forms.identity import Locator, action_path, fingerprint, method_of, sending_traits, traits_of
-from recognition.language import declared_language, language_of
 from recognition.matching.candidates import MAX_CANDIDATES, any_groups
 from recognition.matching.evidence import in_words
 from recognition.matching.features import Measured, PageContext
@@ -17,6 +16,7 @@ from recognition.matching.ranking import DOUBTFUL, Scored, score_forms
 from recognition.matching.reading import Reading, text_fitness
 from recognition.page import Page
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
+from recognition.text.language import declared_language, language_of
 from recognition.topics.topic import Topic
 from recognition.verdict import Field, FormVerdict, Method, Verdict
 

@@ -66,7 +66,7 @@ class FormVerdict:
     tree: list[tuple[str, int]]  # breadth-first: each node's tag and its parent's place, -1 for the root
     template: str | None  # the name of the nearest template
     # The parts whose change is worth telling, as text: each role's field, "other fields", "action" and "method",
-    # and for a match those of identity.SENDING_TRAITS.
+    # and for a match those of identity.sending_traits.
     traits: dict[str, str] = field(default_factory=dict)
     ends: tuple[str, ...] = ()  # the XPaths of its first and last field, with a role or not
     description: Description | None = None  # only of a form that matches

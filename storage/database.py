@@ -12,8 +12,8 @@ from sqlalchemy import Connection, Table
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
-from storage.addresses import parse_address
-from storage.engines import STATEMENT_LOCK_SECONDS, new_engine
+from storage.connections.addresses import parse_address
+from storage.connections.engines import STATEMENT_LOCK_SECONDS, new_engine
 from storage.errors import BadDatabaseUrl, StorageError
 from storage.migrations import is_current, migrate
 from storage.schema import metadata

@@ -30,7 +30,7 @@ NEEDS_BROWSER = "needs_browser"
 RENDER_FAILED = "render_failed"
 INTERNAL_ERROR = "internal_error"
 # The parser adds too_deep.
-PARSED = frozenset({OK, NEEDS_BROWSER, RENDER_FAILED})
+
 READ = frozenset({OK, NOT_MODIFIED, NEEDS_BROWSER})
 
 

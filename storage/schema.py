@@ -227,7 +227,7 @@ results = Table(
     Column("template", Text),
     Column("tree", Json, nullable=False),  # [tag, parent's place], breadth-first
     Column("path", Json, nullable=False),  # {url, anchor} for each step from the seed
-    Column("search_text", Text, nullable=False, server_default=""),  # see storage.queries.search
+    Column("search_text", Text, nullable=False, server_default=""),  # see storage.text.folding
     Column("description", Json),  # how to fill it in and send it; null until a crawl has described it
     Column("outline", Json),  # see crawler.changes.outline
     Column("settled", Boolean, nullable=False, server_default=true()),  # false until its first event is written

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crawler.seeds.seed import Seed, parse_seed
-from recognition.words import UNSPACED
+from recognition.text.words import UNSPACED
 
 COMMENT = re.compile(r"(?:^|\s)(?:#|//\s).*")
 _LONGEST_TEXT = 20_000

@@ -11,8 +11,8 @@ from crawler.runs.end import Report
 from crawler.runs.run import Run
 from crawler.runs.shares import crawl_in_children, crawl_in_rounds
 from crawler.runs.work import Ending, crawl_share
+from formscout.notifying.notify import check_targets, notify
 from formscout.output.exporting import check_export, export_results
-from formscout.output.notify import check_targets, notify
 from formscout.output.progress import showing_progress
 from formscout.output.terminal import tell
 from recognition.errors import InputError
@@ -79,7 +79,7 @@ def _crawl(job: Job, run: Run) -> Ending:
 
 
 def _send_report(job: Job, database: Database, report: Report) -> None:
-    from formscout.output.message import message_after  # it loads the digest, which most runs do not need
+    from formscout.notifying.message import message_after  # it loads the digest, which most runs do not need
 
     if message := message_after(database, report):
         _send(job, *message)

@@ -16,8 +16,8 @@ from formscout.output.trees import Twig, draw_tree
 from recognition.errors import InputError
 from recognition.interests.ranking import MAX_PATH_TOPICS
 from recognition.interests.tree import Node
+from recognition.text.words import fold
 from recognition.urls import lasting_url
-from recognition.words import fold
 from storage.database import Connection, Database
 from storage.reader.items import Row, get_item, items_at
 from storage.reader.visits import Visit, add_visits

@@ -11,8 +11,8 @@ from crawler.options import CrawlOptions
 from crawler.seeds.files import read_seeds
 from crawler.seeds.search import SETUP, provider_from_environment
 from formscout.cli import load_command, new_app
+from formscout.notifying.notify import check_targets
 from formscout.output.exporting import check_export
-from formscout.output.notify import check_targets
 from formscout.schedule.clock import Nights, local_zone, parse_time
 from formscout.schedule.cron import cron_entry
 from formscout.schedule.job import Job, nightly_command

@@ -15,13 +15,13 @@ from recognition.errors import InputError, UnreadablePage
 from recognition.forms.controls import Controls
 from recognition.learning.learn import MAX_PAGES, Learner, Lesson
 from recognition.learning.measuring import SketchedPage
+from recognition.learning.metrics import Counts
 from recognition.learning.quality import is_no_better_than_chance, recall_range
 from recognition.learning.saving import save_lesson
-from recognition.metrics import Counts
 from recognition.page import Page
+from recognition.text.words import fold, plain
 from recognition.topics.folder import checked_name, load_topic
 from recognition.topics.topic import Topic
-from recognition.words import fold, plain
 from storage.database import Database
 
 _ENOUGH_EXAMPLES = 8

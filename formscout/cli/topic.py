@@ -10,8 +10,8 @@ from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.table import table_lines
 from formscout.output.terminal import printable, tell
 from recognition.errors import InputError
+from recognition.learning.metrics import Counts
 from recognition.matching.evidence import feature_in_words
-from recognition.metrics import Counts
 from recognition.topics.archive import export_topic, import_topic
 from recognition.topics.folder import SETTINGS, checked_name, load_topic, topic_names
 from recognition.topics.topic import BIAS, Topic, Weights

@@ -15,7 +15,7 @@ from crawler.runs.shares import start_child
 from formscout.cluster.outages import patiently
 from recognition.errors import InputError
 from recognition.extras import require_extra
-from storage.addresses import with_escaped_password
+from storage.connections.addresses import with_escaped_password
 from storage.crawl import runs
 from storage.crawl.liveness import Liveness
 from storage.database import Database

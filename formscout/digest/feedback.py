@@ -6,7 +6,7 @@ from datetime import timedelta
 from formscout.digest.reader import Reader, profile_name
 from recognition.errors import InputError
 from recognition.interests.tree import as_path
-from recognition.words import fold
+from recognition.text.words import fold
 from storage.database import Connection, Database
 from storage.reader.items import Row, get_item, read_path
 from storage.reader.mutes import add_mutes, mutes_of, remove_mutes

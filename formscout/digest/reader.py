@@ -9,7 +9,7 @@ from typing import Self
 from recognition.errors import InputError
 from recognition.interests import Interests
 from recognition.interests.dislikes import Dislikes
-from recognition.words import fold
+from recognition.text.words import fold
 from storage.database import Connection
 from storage.reader.items import Row
 from storage.reader.mutes import mutes_of

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from formscout.evaluation.manifest import Example, column_key
 from formscout.evaluation.trials import Trial
 from recognition.errors import InputError
-from recognition.metrics import count, matches, mean, share
+from recognition.learning.metrics import count, matches, mean, share
 from recognition.verdict import Method
 from storage.export import Row
 

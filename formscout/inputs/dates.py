@@ -9,7 +9,7 @@ from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 from recognition.errors import InputError
-from storage.queries.search import simplified
+from storage.text.folding import simplified
 
 _UNITS = {
     "minutes": "min mins minute minutes 分钟",

@@ -8,11 +8,11 @@ from formscout.inputs.dates import parse_moment
 from formscout.output.terminal import printable
 from recognition.errors import InputError
 from storage.queries.changes import KINDS, ChangeFilter
-from storage.queries.search import search_words
 from storage.queries.selection import CURRENT, STATUSES, Selection, Sort
 from storage.seeds import Origin
 from storage.site_tables import SiteVerdict
 from storage.sites.listing import SiteFilter
+from storage.text.folding import search_words
 
 MAX_SEARCH_LENGTH = 2000
 MAX_SEARCH_WORDS = 20

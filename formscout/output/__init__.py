@@ -1,1 +1,1 @@
-"""What users are shown or sent: tables, exports, progress and notifications."""
+"""What users are shown: tables, exports and progress."""

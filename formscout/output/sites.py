@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from crawler.seeds.files import REPORT_COLUMNS
-from recognition.products import Product, group_products
+from recognition.matching.products import Product, group_products
 from storage.database import Database
 from storage.export import Row, TypedCell
 from storage.sites.listing import SiteFilter, chosen_sheets, stream_offered_forms, stream_sites

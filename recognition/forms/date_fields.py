@@ -10,7 +10,7 @@ from recognition.forms.date_formats import DateFormat, from_examples, from_hint,
 from recognition.forms.groups import distance
 from recognition.forms.scripts import Scripts
 from recognition.forms.values import kind_of, options_of
-from recognition.words import plain
+from recognition.text.words import plain
 
 YEAR, MONTH, DAY, YEAR_MONTH = "year", "month", "day", "year_month"
 DATE_PARTS = (YEAR, MONTH, DAY, YEAR_MONTH)

@@ -11,8 +11,8 @@ from recognition.forms.date_fields import DATE_PARTS, DAY, MONTH, YEAR
 from recognition.forms.date_formats import MONTHS, write_date
 from recognition.forms.meaning import CODE
 from recognition.forms.values import BUTTONS, parameters_of
+from recognition.text.words import fold
 from recognition.verdict import ControlDescription, Description
-from recognition.words import fold
 
 _NEAR_OPTIONS = 8
 _ISO_DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T ](\d\d?):(\d\d))?")

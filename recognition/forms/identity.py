@@ -16,11 +16,9 @@ from recognition.forms.submission import action_url, posts_back
 from recognition.forms.tokens import GENERATED, SpamTraps, is_fresh, is_trap_name
 from recognition.forms.values import kind_of
 from recognition.page import Page
+from recognition.text.words import plain
 from recognition.urls import lasting_url, without_noise, without_session
-from recognition.words import plain
 
-# The traits that only a described form has. They hold whatever the topic, and are no part of the fingerprint.
-SENDING_TRAITS = ("fields", "action host", "action query", "hidden parameters", "date format")
 _BEFORE_PATH = re.compile(r"^(?:(?:https?:)?//[^/]*)?[./]*")
 _HOST = re.compile(r"(?:https?:)?//(?:[^/@]*@)?([^/]*)")
 _ANY_SESSION = "0a" * 16
@@ -62,7 +60,10 @@ def traits_of(
 
 
 def sending_traits(page: Page, group: Group, described: DescribedForm, traps: SpamTraps) -> dict[str, str]:
-    """Return what else would break a program that calls the form, if it changed."""
+    """Return what else would break a program that calls the form, if it changed.
+
+    These traits hold whatever the topic, and are no part of the fingerprint.
+    """
     description, form = described.description, group.form
     is_whole_page = form is not None and wraps_the_page(form)
     # A field without a name is known by its label, but only a role's label is sure not to be some passing text.

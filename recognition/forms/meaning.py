@@ -11,8 +11,8 @@ from recognition.forms.date_fields import part_format, split_dates
 from recognition.forms.date_formats import from_examples
 from recognition.forms.groups import Group
 from recognition.forms.texts import text_of, tidy
+from recognition.text.words import plain
 from recognition.verdict import ControlDescription
-from recognition.words import plain
 
 CODE = "code"  # the part of a role that a script copies into a hidden field, such as a station's number
 _LEAST_FITNESS = 0.25  # of a hidden field's name, for a role that no other field has

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from recognition.interests.ranking import Match
 from recognition.interests.tree import Node, TopicPath
-from recognition.words import words_in
+from recognition.text.words import words_in
 
 DEFAULT_TOP = 5
 DEFAULT_THETA = 0.5

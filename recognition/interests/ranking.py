@@ -13,7 +13,7 @@ from typing import NamedTuple
 from recognition.errors import InputError
 from recognition.interests.terms import terms_in, topic_terms
 from recognition.interests.tree import Node, TopicPath, as_path
-from recognition.words import fold
+from recognition.text.words import fold
 
 HALF_LIFE_DAYS = 60
 HALF_LIFE_VISITS = 200

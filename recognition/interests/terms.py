@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from recognition.words import words_in
+from recognition.text.words import words_in
 
 _EMPTY = """
     a about after all an and are as at be been but by can for from has have he her his how i in into is it its more new

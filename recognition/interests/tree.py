@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from recognition.words import fold
+from recognition.text.words import fold
 
 TopicPath = tuple[str, ...]
 

@@ -16,9 +16,9 @@ from recognition.learning.drafts import Draft, blank_draft, borrowing_drafts
 from recognition.learning.examples import Example, likeness
 from recognition.learning.fitting import Label, fit, held_out_log_odds
 from recognition.learning.measuring import Sketch, SketchedPage, ordinary_forms, sketch_page
+from recognition.learning.metrics import Counts, count
 from recognition.learning.quality import calibrated_cut
 from recognition.matching.scoring import log_odds, with_rules
-from recognition.metrics import Counts, count
 from recognition.page import Page
 from recognition.structure import Tree, edge_similarity
 from recognition.topics.topic import BIAS, Topic

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from string import ascii_lowercase
 
-from recognition.words import words_in
+from recognition.text.words import words_in
 
 # Words that tell nothing about where a link leads.
 IN_ANY_ADDRESS = frozenset(

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from recognition.learning.metrics import Counts, f1, share
 from recognition.matching.scoring import chance
-from recognition.metrics import Counts, f1, share
 
 Scores = Sequence[tuple[float, bool]]  # each page's log-odds, and whether it has the form
 # Where the best cut usually lies. Counter-examples pull all scores down, and the more there are, the more they do.

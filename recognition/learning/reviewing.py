@@ -9,8 +9,8 @@ from functools import partial
 from recognition.learning.examples import EXAMPLES, Example, read_examples
 from recognition.learning.fitting import Label, fit, held_out_log_odds
 from recognition.learning.measuring import ordinary_forms, sketch_page
+from recognition.learning.metrics import Counts, count
 from recognition.matching.scoring import chance, log_odds, log_odds_of
-from recognition.metrics import Counts, count
 from recognition.page import parse_page
 from recognition.topics.matrices import FORMS
 from recognition.topics.topic import Topic

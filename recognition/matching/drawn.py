@@ -11,8 +11,8 @@ from recognition.forms.controls import Control
 from recognition.forms.texts import leads_away, texts_before
 from recognition.forms.widgets import find_widgets, holders_of, regions_around, short_texts
 from recognition.matching.reading import FIT, PLAIN, Reading, text_fitness
+from recognition.text.words import words_in
 from recognition.topics.topic import Topic
-from recognition.words import words_in
 
 _MOST_DATES = 3  # a form whose places show only their values is found by its date
 _BUTTONS_READ = 30

@@ -8,7 +8,7 @@ from recognition.forms.captions import NAME, SHOWN
 from recognition.forms.groups import MAX_FIELDS
 from recognition.forms.identity import method_of
 from recognition.matching.features import Measured
-from recognition.words import words_in
+from recognition.text.words import words_in
 
 
 def _zone_texts(measured: Measured) -> dict[str, list[str]]:

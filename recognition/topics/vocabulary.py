@@ -13,7 +13,7 @@ from operator import itemgetter
 
 from ahocorasick import Automaton
 
-from recognition.words import UNSPACED, plain
+from recognition.text.words import UNSPACED, plain
 
 _is_unspaced = re.compile(f"[{UNSPACED}]").match
 

@@ -10,7 +10,7 @@ from sqlalchemy import Text, bindparam, cast, delete, insert, select, update
 
 from storage.database import Connection
 from storage.schema import observations, sightings
-from storage.text import storable
+from storage.text.storable import storable
 
 _PAGES_AS_LANDMARKS = 8
 

@@ -10,9 +10,9 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from storage.database import Connection
 from storage.events import KIND_OF, Code, in_words
-from storage.queries.search import search_text
 from storage.schema import events, results, reviews, seeds
-from storage.text import storable
+from storage.text.folding import search_text
+from storage.text.storable import storable
 
 LIVE, UNREACHABLE, GONE = "live", "unreachable", "gone"
 

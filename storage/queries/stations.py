@@ -5,9 +5,10 @@ from collections import defaultdict
 from sqlalchemy import or_, select
 
 from storage.database import Database
-from storage.queries.search import holds_word, search_words
+from storage.queries.search import holds_word
 from storage.schema import offers
 from storage.site_tables import ROW_OFFERS, row_seeds, site_rows
+from storage.text.folding import search_words
 
 
 def matching_names(database: Database, result_ids: list[int], search: str) -> dict[int, list[str]]:

@@ -1,7 +1,7 @@
 import pytest
 
 from formscout.evaluation.figures import thresholds_around
-from recognition.metrics import Counts, count, mean
+from recognition.learning.metrics import Counts, count, mean
 
 # Song, Yang, Li and Wang (2016), first query: at each adjacency score, the pages with and without a ticket form.
 PAGES_AT = {

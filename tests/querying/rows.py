@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import insert
 
 from crawler.urls import host_of, site_of
-from storage.queries.search import search_text
 from storage.schema import events, results, run_outcomes, runs
+from storage.text.folding import search_text
 
 DAY_ONE = datetime(2026, 3, 1, 12, tzinfo=UTC)
 TREE = [["form", -1], ["div", 0], ["div", 0], ["input", 1], ["input", 2]]

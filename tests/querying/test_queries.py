@@ -10,9 +10,9 @@ from storage.queries.changes import ChangeFilter, changes_of_run, stream_changes
 from storage.queries.paging import Window
 from storage.queries.results import list_sites, search_results, stream_results
 from storage.queries.runs import get_run, page_of_runs
-from storage.queries.search import search_text, search_words
 from storage.queries.selection import Selection, Sort
 from storage.schema import now
+from storage.text.folding import search_text, search_words
 from tests.querying.rows import add_event, add_result, add_run, add_sample, day, fields
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import formscout
-from recognition.metrics import count
+from recognition.learning.metrics import count
 from recognition.topics.folder import BUILT_IN
 from tests.recognition.pages import misnamed, written
 

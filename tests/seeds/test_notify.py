@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from formscout.output.notify import check_targets, notify
+from formscout.notifying.notify import check_targets, notify
 from recognition.errors import InputError
 
 

@@ -10,7 +10,7 @@ from starlette.testclient import TestClient
 
 from formscout.web.access import Access
 from formscout.web.app import create_app
-from recognition.products import group_products
+from recognition.matching.products import group_products
 from storage.schema import offers, results
 from storage.site_tables import site_rows
 from tests.querying.rows import DAY_ONE, add_result

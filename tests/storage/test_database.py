@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sqlalchemy import event, func, insert, select, text
 
 import storage
-from storage.addresses import parse_address
+from storage.connections.addresses import parse_address
 from storage.database import Database, upsert
 from storage.errors import BadDatabaseUrl, StorageError
 from storage.schema import blocked_sites, metadata, now

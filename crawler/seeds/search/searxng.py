@@ -9,7 +9,7 @@ from yarl import URL
 
 from crawler.seeds.search.pacing import Pacer
 from crawler.seeds.search.service import SearchError, ask, quoted, refusal, urls_in
-from recognition.language import language_of_text
+from recognition.text.language import language_of_text
 
 MAX_PAGES = 10
 _LOCALES = {"zh-Hans": "zh-CN", "zh-Hant": "zh-TW", "no": "nb"}

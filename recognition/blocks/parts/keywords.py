@@ -7,7 +7,7 @@ from itertools import chain
 
 from recognition.blocks.sections.headings import is_short
 from recognition.interests.terms import EMPTY_WORDS
-from recognition.words import UNSPACED
+from recognition.text.words import UNSPACED
 
 SAMPLE = 200  # characters of a block that are read
 _MOST_WORDS = 3

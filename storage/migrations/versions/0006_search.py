@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from storage.queries.search import search_text
+from storage.text.folding import search_text
 
 revision = "0006"
 down_revision = "0005"

@@ -1,0 +1,1 @@
+"""The notification after a run: what it says, and sending it."""

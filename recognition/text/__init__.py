@@ -1,0 +1,1 @@
+"""Plain text: its words, its language, and the tables that people keep in it."""

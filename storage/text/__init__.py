@@ -1,0 +1,1 @@
+"""Text made ready for the database: safe to store, and folded for searches."""
