@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain, islice
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ Row = Mapping[str, Any]
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _SHEET_ROWS = 2**20 - 1  # Excel's limit, less the header
 _TIME_FORMAT = 'yyyy-mm-dd hh:mm:ss "UTC"'  # Excel knows no zones, so each cell shows its own
+_MOST_HYPERLINKS = 65_530  # of one worksheet, in Excel
 _ROWS_FOR_LAYOUT = 200
 _WIDEST_COLUMN = 50
 # Only what a spreadsheet would show unchanged: not 0571, 1.50 or a long telephone number.
@@ -22,6 +24,17 @@ _NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}|-?(0|[1-9][0-9]{0,4})\.[0-9]{0,5}[1-9
 
 class TypedCell(str):
     """A cell of the user's own sheet. If it spells a number, it is exported as one."""
+
+
+@dataclass(frozen=True)
+class LinkedCell:
+    """A cell of the user's own sheet with a hyperlink. Where a file cannot hold one, the address follows the text."""
+
+    text: str
+    url: str
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.url}".strip()
 
 
 def _timestamp(value: datetime) -> str:
@@ -84,8 +97,10 @@ def _add_sheet(book: Any, columns: Sequence[str], widths: Sequence[int]) -> Any:
 def _write_cell(sheet: Any, line: int, place: int, value: object) -> None:
     if isinstance(value, TypedCell) and _NUMBER.fullmatch(value):
         sheet.write_number(line, place, float(value))
-    elif isinstance(value, str):
-        sheet.write_string(line, place, value)
+    elif isinstance(value, LinkedCell) and sheet.hlink_count < _MOST_HYPERLINKS:
+        sheet.write_url(line, place, value.url, string=value.text or None)
+    elif isinstance(value, str | LinkedCell):
+        sheet.write_string(line, place, str(value))
     elif isinstance(value, dict | list | tuple):
         sheet.write_string(line, place, to_json(value))
     elif isinstance(value, datetime):
@@ -95,6 +110,8 @@ def _write_cell(sheet: Any, line: int, place: int, value: object) -> None:
 
 
 def csv_cell(value: object) -> object:
+    if isinstance(value, LinkedCell):
+        value = str(value)
     if isinstance(value, TypedCell) and _NUMBER.fullmatch(value):
         return value
     if isinstance(value, str):

@@ -51,6 +51,7 @@ site_rows = Table(
     Column("name", Text),  # the cell that names the site
     Column("seeds", Json, nullable=False),
     Column("cells", Json, nullable=False),  # by heading
+    Column("links", Json),  # by heading, the hyperlinks of the cells that show no address themselves
     Index("site_rows_in_order", "place", "id"),
     Index("site_rows_counted", "verdict", "reason", "place", "origin", "topic"),
     Index("site_rows_stale", "topic", sqlite_where=text("stale"), postgresql_where=text("stale")),

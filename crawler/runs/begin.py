@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from importlib.metadata import version
+from time import monotonic
 
 from crawler.download.proxies import Proxies
 from crawler.home import learned_topics
@@ -42,6 +43,7 @@ class Start:
     sources: list[SeedList] = field(default_factory=list)  # emptied once stored, since a sheet may be large
     searches: Sequence[str] = ()
     searched: list[Seed] = field(default_factory=list)
+    searched_at: datetime | None = None  # when the searches began, and with them the run
     search_error: str | None = None
     browser: str | None = None
 
@@ -69,9 +71,15 @@ def _search(start: Start, tell: Callable[[str], None]) -> None:
         if start.searches:
             raise InputError(f"a search needs a provider: {SETUP}")
         return
+    start.searched_at = now()
+    deadline = monotonic() + start.options.max_time / 2  # the rest is for the crawl
     for query in dict.fromkeys([*start.searches, *(start.topic.queries if start.options.nightly else ())]):
+        if monotonic() >= deadline:
+            start.search_error = f"the searches from {query} on were left out, since half of --max-time had passed"
+            tell(start.search_error)
+            break
         try:
-            start.searched += search_seeds(provider, query)
+            start.searched += search_seeds(provider, query, deadline - monotonic())
         except SearchError as error:
             start.search_error = f"the search for {query} failed: {error}"
             tell(start.search_error)
@@ -101,7 +109,12 @@ def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> 
             links.add_again(connection, _with_hosts(connection, topic.name, watched))
         links.offer_waiting_sites(connection, topic.name)
         return runs.create_run(
-            connection, topic.name, "nightly" if options.nightly else "crawl", asdict(options), judged_with
+            connection,
+            topic.name,
+            "nightly" if options.nightly else "crawl",
+            asdict(options),
+            judged_with,
+            start.searched_at,
         )
 
 

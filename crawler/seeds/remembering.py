@@ -12,6 +12,7 @@ from crawler.seeds.sheets import name_columns
 from crawler.urls import site_of
 from storage import seeds
 from storage.database import Connection
+from storage.export import LinkedCell
 from storage.sites import rows as stored
 from storage.sites.rows import Sheet, UserRow
 
@@ -49,7 +50,7 @@ def _as_sheet(source: SeedList) -> Sheet:
     for row in source.rows:
         urls = list(dict.fromkeys(seed.url for seed in row.seeds))
         name = row.cells.get(names[row.worksheet]) or None
-        rows.append(UserRow(urls, row.cells, name, row.worksheet or None, row.line))
+        rows.append(UserRow(urls, row.cells, name, row.worksheet or None, row.line, links=row.links or None))
     path = _stored_path(source.path)
     return Sheet(Path(path).name, path, rows)
 
@@ -98,8 +99,13 @@ def _identities(rows: list[UserRow]) -> set[str]:
 
 def _contents(rows: list[UserRow], headings: list[str]) -> Counter[tuple[str, ...]]:
     """Numbers are left out, since rows are numbered anew when one is put in."""
-    cells = ([row.cells.get(heading, "") for heading in headings] for row in rows)
+    cells = ([_as_in_csv(row, heading) for heading in headings] for row in rows)
     return Counter(tuple(cell for cell in row if not cell.isdigit()) for row in cells)
+
+
+def _as_in_csv(row: UserRow, heading: str) -> str:
+    text = row.cells.get(heading, "")
+    return str(LinkedCell(text, row.links[heading])) if row.links and heading in row.links else text
 
 
 def _addresses(rows: Iterable[UserRow]) -> set[str]:

@@ -35,6 +35,7 @@ class SheetRow:
     cells: dict[str, str]  # by heading
     seeds: list[Seed]
     typed: str  # what stands where the address should
+    links: dict[str, str]  # by heading, the addresses that only a hyperlink gives
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,9 @@ def read_rows(worksheet: str, lines: list[Line], layout: Layout) -> list[SheetRo
         if seeds or not (line.is_banner or is_ruler):
             cells = {name: _cell(line.cells, column) for column, name in names.items()}
             typed = " ".join(filter(None, (line.cells[column] for column in columns)))
-            rows.append(SheetRow(worksheet, line.number, cells, seeds, typed))
+            hidden = [column for column in columns if column in line.links and not seeds_in(line.cells[column])]
+            links = {names[column]: seed.url for column in hidden for seed in seeds_in(line.links[column])}
+            rows.append(SheetRow(worksheet, line.number, cells, seeds, typed, links))
     return rows
 
 
@@ -171,7 +174,7 @@ def _repeats(line: Line, headings: list[str]) -> bool:
 
 def _column_names(headings: list[str], body: list[Line]) -> dict[int, str]:
     """A different name for each column that has a heading or a cell. One without a heading goes by its letter."""
-    used = {column for line in body for column, cell in enumerate(line.cells) if cell}
+    used = {column for line in body for column, cell in enumerate(line.cells) if cell or column in line.links}
     used.update(column for column, heading in enumerate(headings) if heading)
     names: dict[str, int] = {}
     for column in sorted(used):

@@ -20,12 +20,12 @@ _LETTER = rf"[^\W{UNSPACED}]"
 _PART = rf"(?:(?:{_LETTER}|-)++|[{UNSPACED}]++)"
 _ADDRESS = re.compile(
     rf"""
-    (?: (?P<scheme>https?)(?::[/\\]{{0,3}}|;?//)(?:https?://)?(?:[^\s/@]{{1,200}}@)?
+    (?: (?P<scheme>(?i:https?))(?::[/\\]{{0,3}}|;?//)(?i:https?://)?(?:[^\s/@]{{1,200}}@)?
       | (?<!{_LETTER})(?<![@\\])(?={_LETTER}) | (?<![{UNSPACED}])(?=[{UNSPACED}]) )
-    (?P<host> {_PART}(?:[.。]{_PART})*+ | (?(scheme)\[[0-9a-f:]++\]|(?!)) )
+    (?P<host> {_PART}(?:[.。]{_PART})*+ | (?(scheme)\[[0-9a-fA-F:]++\]|(?!)) )
     (?P<port> :\d++ )?
     """,
-    re.IGNORECASE | re.VERBOSE,
+    re.VERBOSE,
 )
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 _MAIL_DOMAIN = re.compile(r"@[\w.-]*", re.ASCII)
@@ -33,10 +33,10 @@ _DOT = re.compile("[.。]")
 _PATH_END = re.compile(
     rf"""
       。 | \](?=\() | (?<!_)\([^()]*+\)[.,;]?$  # a sentence's end, a Markdown link, or a remark in brackets
-    | [,;{UNSPACED}][{UNSPACED}:]{{0,20}}+(?=https?://|www\.) | ^/(?=https?://|www\.)  # the next address
-    | (?: (?<=\.htm) | (?<=\.html) | (?<=\.shtml) | (?<=\.[aj]sp) | (?<=\.aspx) | (?<=\.php) | (?<=\.do) )[{UNSPACED}]
+    | [,;{UNSPACED}][{UNSPACED}:]{{0,20}}+(?=(?i:https?://|www\.)) | ^/(?=(?i:https?://|www\.))  # the next address
+    | (?i: (?<=\.htm) | (?<=\.html) | (?<=\.shtml) | (?<=\.[aj]sp) | (?<=\.aspx) | (?<=\.php) | (?<=\.do) )[{UNSPACED}]
     """,
-    re.IGNORECASE | re.VERBOSE,
+    re.VERBOSE,
 )
 
 

@@ -1,7 +1,7 @@
 """The cells of a workbook (.xlsx, .xls or .ods) as text, with their hyperlinks and merges."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from html import unescape
@@ -13,6 +13,7 @@ from zlib import error as ZlibError
 
 from lxml import etree
 
+from crawler.seeds.opendocument import Place, ods_extras
 from recognition.errors import InputError
 from recognition.tables import PADDING
 
@@ -26,8 +27,6 @@ _FILLED_CELL = re.compile(rb'[<:]c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*>')
 _LINK_FORMULA = re.compile(
     _FILLED_CELL.pattern + rb'<(?:\w+:)?f[^<>]*>=?HYPERLINK\((?:"|&quot;)([^<"]{1,2000}?)(?:"|&quot;)\s*[,)]'
 )
-
-Place = tuple[int, int]  # row and column, from 0
 
 
 @dataclass(slots=True)
@@ -63,6 +62,7 @@ def _worksheets(data: bytes) -> Iterator[tuple[str, list[Line]]]:
     for name, xml in _xlsx_parts(data):
         _check_area(name, xml)
         formula_links[name] = {_place(*cell): unescape(url.decode()) for *cell, url in _LINK_FORMULA.findall(xml)}
+    ods = ods_extras(data) if data.startswith(_ZIP) and not formula_links else {}
     book = CalamineWorkbook.from_filelike(BytesIO(data))
     for about in book.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
@@ -75,7 +75,10 @@ def _worksheets(data: bytes) -> Iterator[tuple[str, list[Line]]]:
         if is_xlsx:
             _add_links(lines, sheet, formula_links[about.name])
         if has_merges:
-            _fill_merged(lines, sheet)
+            _fill_merged(lines, sheet.merged_cell_ranges)
+        if extras := ods.get(about.name):
+            _set_links(lines, extras.links, extras.links)
+            _fill_merged(lines, extras.merged)
         yield about.name, [line for line in lines if any(line.cells) or line.links]
 
 
@@ -135,16 +138,21 @@ def _add_links(lines: list[Line], sheet: "CalamineSheet", of_formulas: dict[Plac
             url = link.target + (f"#{link.location}" if link.location else "")
             places = product(range(top, min(bottom + 1, height)), range(left, min(right + 1, width)))
             targets.update(dict.fromkeys(places, url))
+    _set_links(lines, targets, of_formulas)
+
+
+def _set_links(lines: list[Line], targets: dict[Place, str], even_if_empty: Container[Place]) -> None:
     for (row, column), url in targets.items():
         # A cell that was emptied with the Delete key may keep its link, unseen.
-        if row < height and column < width and (lines[row].cells[column] or (row, column) in of_formulas):
+        is_inside = row < len(lines) and column < len(lines[row].cells)
+        if is_inside and (lines[row].cells[column] or (row, column) in even_if_empty):
             lines[row].links[column] = url
 
 
-def _fill_merged(lines: list[Line], sheet: "CalamineSheet") -> None:
+def _fill_merged(lines: list[Line], merged: Iterable[tuple[Place, Place]]) -> None:
     """A cell that is merged downwards belongs to each of its rows that has anything of its own."""
     filled = [len(line.cells) - line.cells.count("") for line in lines]
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+    for (top, left), (bottom, right) in merged:
         if top >= len(lines) or left >= len(lines[top].cells) or not lines[top].cells[left]:
             continue
         first = lines[top]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from crawler.seeds.files import REPORT_COLUMNS
 from recognition.matching.products import Product, group_products
 from storage.database import Database
-from storage.export import Row, TypedCell
+from storage.export import LinkedCell, Row, TypedCell
 from storage.sites.listing import SiteFilter, chosen_sheets, stream_offered_forms, stream_sites
 
 VENDOR_COLUMNS = ("vendor", "product", "sites", "names", "seeds", "forms", "same_as")
@@ -23,7 +23,12 @@ def as_sheet(database: Database, wanted: SiteFilter, rows: Iterable[Row]) -> tup
 
 
 def _flat(row: Row, renamed: dict[str, str]) -> Row:
-    flat = {renamed.get(heading, heading): TypedCell(cell) for heading, cell in row["columns"].items() if cell}
+    flat: dict[str, object] = {}
+    for heading, cell in row["columns"].items():
+        if row["links"] and heading in row["links"]:
+            flat[renamed.get(heading, heading)] = LinkedCell(cell, row["links"][heading])
+        elif cell:
+            flat[renamed.get(heading, heading)] = TypedCell(cell)
     for column, part in _FORM_PARTS.items() if row["forms"] else ():
         if values := dict.fromkeys(str(form[part]) for form in row["forms"] if form[part]):
             flat[column] = TypedCell(" ".join(values))

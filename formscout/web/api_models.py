@@ -109,6 +109,7 @@ class Site(BaseModel):
     line: int | None
     topic: str
     origin: str
+    links: dict[str, str] | None
 
 
 class SiteListing(Listing[Site]):

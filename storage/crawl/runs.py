@@ -19,9 +19,16 @@ _ADD_COUNTS = (
 )
 
 
-def create_run(connection: Connection, topic: str, kind: str, options: Mapping[str, Any], judged_with: str) -> int:
+def create_run(
+    connection: Connection,
+    topic: str,
+    kind: str,
+    options: Mapping[str, Any],
+    judged_with: str,
+    started_at: datetime | None = None,
+) -> int:
     row = {"topic": topic, "kind": kind, "options": options, "judged_with": judged_with}
-    statement = insert(runs).values(**row, started_at=now(), alive_at=now()).returning(runs.c.id)
+    statement = insert(runs).values(**row, started_at=started_at or now(), alive_at=now()).returning(runs.c.id)
     return int(connection.execute(statement).scalar_one())
 
 

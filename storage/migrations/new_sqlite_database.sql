@@ -99,7 +99,7 @@ CREATE TABLE muted_sites ( profile TEXT NOT NULL, site TEXT NOT NULL, at DATETIM
 
 CREATE TABLE sheets ( id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, topic TEXT NOT NULL, name TEXT NOT NULL, path TEXT NOT NULL, checksum TEXT NOT NULL, headings JSON NOT NULL );
 
-CREATE TABLE site_rows ( id INTEGER NOT NULL, place INTEGER NOT NULL, stale BOOLEAN NOT NULL, topic TEXT NOT NULL, origin TEXT NOT NULL, verdict TEXT NOT NULL, search_text TEXT NOT NULL, reason TEXT, seed TEXT, evidence TEXT, worksheet TEXT, name TEXT, checked_at DATETIME, line INTEGER, seeds JSON NOT NULL, cells JSON NOT NULL, PRIMARY KEY (id) );
+CREATE TABLE site_rows ( id INTEGER NOT NULL, place INTEGER NOT NULL, stale BOOLEAN NOT NULL, topic TEXT NOT NULL, origin TEXT NOT NULL, verdict TEXT NOT NULL, search_text TEXT NOT NULL, reason TEXT, seed TEXT, evidence TEXT, worksheet TEXT, name TEXT, checked_at DATETIME, line INTEGER, seeds JSON NOT NULL, cells JSON NOT NULL, links JSON, PRIMARY KEY (id) );
 
 CREATE INDEX site_rows_in_order ON site_rows (place, id);
 

@@ -19,7 +19,7 @@ from storage.sites.rows import list_sheets
 
 COLUMNS = (
     *("seed", "columns", "verdict", "reason", "evidence", "forms"),
-    *("name", "seeds", "checked_at", "sheet", "worksheet", "line", "topic", "origin"),
+    *("name", "seeds", "checked_at", "sheet", "worksheet", "line", "topic", "origin", "links"),
 )
 _FORM_COLUMNS = ("id", "url", "page", "relation", "vendor", "status")
 _ROWS_AT_ONCE = 500
@@ -27,7 +27,7 @@ _ORDER = Order(site_rows.c.place, site_rows.c.id, lambda text: int(text) % 2**31
 _LISTED = select(
     site_rows.c.cells.label("columns"),
     *site_rows.c["id", "place", "seed", "verdict", "reason", "evidence", "name", "seeds", "checked_at"],
-    *site_rows.c["worksheet", "line", "topic", "origin"],
+    *site_rows.c["worksheet", "line", "topic", "origin", "links"],
 )
 IS_CURRENT_OFFER = and_(
     offers.c.status != "gone", offers.c.result_id.not_in(select(results.c.id).where(results.c.rejected))

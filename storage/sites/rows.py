@@ -23,6 +23,7 @@ class UserRow(NamedTuple):
     worksheet: str | None = None
     line: int | None = None
     origin: str = "user"
+    links: dict[str, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,22 @@ import json
 import threading
 import time
 import traceback
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
+from crawler.home import database_url
+from crawler.options import CrawlOptions
+from crawler.runs.begin import begin_run, prepare
 from crawler.seeds import search
 from crawler.seeds.search import SearchError, provider_from_environment, search_seeds
 from crawler.seeds.seed import Seed
 from formscout.demo.proxy import serving
 from formscout.demo.sample_web import documents
 from recognition.errors import InputError
+from storage.crawl.runs import get_run
+from storage.database import Database
 
 KEY = "bce-v3/ALTAK-madeup/0123456789abcdef"
 QUERY = "公路客运 & 售票"
@@ -91,6 +97,18 @@ def test_a_silent_service_is_given_up(service, searxng, monkeypatch):
     with pytest.raises(SearchError, match="no full answer"):
         search_seeds(searxng, QUERY)
     over.set()
+
+
+def test_searches_count_towards_the_runs_deadline(service, searxng):
+    released = threading.Event()
+    service.answer = lambda request: released.wait(30) and (200, {"results": []})
+    start = prepare(CrawlOptions(max_time=0.2), [], ["first", "second"], lambda line: None)
+    released.set()
+    assert "from second on were left out" in start.search_error
+    with closing(Database(database_url())) as database:
+        run_id = begin_run(database, start, lambda line: None)
+        with database.read() as connection:
+            assert get_run(connection, run_id).started_at == start.searched_at
 
 
 def test_the_proxy_is_used_and_its_password_kept(service, monkeypatch):

@@ -1,4 +1,5 @@
 from datetime import date
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -135,3 +136,34 @@ def test_a_workbook_that_cannot_be_read_says_why(read_book, tmp_path, monkeypatc
     monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to more than"):
         read_book(One=[["a.test"]])
+
+
+def test_an_opendocument_workbook_has_its_merges_and_hyperlinks(tmp_path):
+    def cell(text, more=""):
+        return f'<table:table-cell office:value-type="string" {more}><text:p>{text}</text:p></table:table-cell>'
+
+    covered = "<table:covered-table-cell/>"
+    rows = [
+        cell("Region") + cell("Station") + cell("Website"),
+        cell("Coast", 'table:number-columns-spanned="3"') + covered * 2,
+        cell("North", 'table:number-rows-spanned="2"') + cell("Aby") + cell(f'<text:a xlink:href="{A}">open</text:a>'),
+        covered + cell("Bro") + cell("here", f'table:formula="of:=HYPERLINK(&quot;{B}&quot;;&quot;here&quot;)"'),
+    ]
+    spaces = [
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    ]
+    with ZipFile(tmp_path / "s.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {" ".join(spaces)} xmlns:xlink="http://www.w3.org/1999/xlink">'
+            '<office:body><office:spreadsheet><table:table table:name="One">'
+            '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+            + "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+            + "</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    assert summary(read_seeds(str(tmp_path / "s.ods"))) == [
+        ("North", "Aby", "open", [A]),
+        ("North", "Bro", "here", [B]),
+    ]

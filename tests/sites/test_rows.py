@@ -84,6 +84,19 @@ def test_an_export_has_the_users_columns_first_and_can_be_given_again(run, give,
     assert [list(row["columns"].values()) for row in rows()] == [["1", "=甲", "a.test", "旧站"], ["2", "菊城", "", ""]]
 
 
+@pytest.mark.parametrize("export", ["out.xlsx", "out.csv"])
+def test_an_export_keeps_the_addresses_behind_hyperlinks(run, rows, tmp_path, export):
+    book = openpyxl.Workbook()
+    for row in (["Gare", "Site web"], ["Brest", "voir"], ["Metz", '=HYPERLINK("http://b.test/gare")']):
+        book.active.append(row)
+    book.active["B2"].hyperlink = "http://a.test/?id=1&l=fr"
+    book.save(tmp_path / "in.xlsx")
+    run("seeds", "add", "in.xlsx")
+    run("sites", "--export", export)
+    assert "takes the place of" in run("seeds", "add", export).err
+    assert [row["seed"] for row in rows()] == ["http://a.test/?id=1&l=fr", "http://b.test/gare"]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [(["-o", "s.csv"], "it is your sheet"), (["--verdict", "no"], "not a verdict"), (["--sheet", "x"], "are: s.csv")],

@@ -53,27 +53,27 @@ def _address(variable: str, value: str) -> str:
     return value
 
 
-def search_seeds(provider: Provider, query: str) -> list[Seed]:
+def search_seeds(provider: Provider, query: str, seconds_left: float = MAX_SECONDS) -> list[Seed]:
     """The first 50 hits. Not for a thread with a running event loop."""
     query = " ".join(query.split())
     if not query:
         raise InputError("a search needs words to search for")
     urls: dict[str, None] = {}
     try:
-        run_blocking(_collect(provider, query, urls))
+        run_blocking(_collect(provider, query, urls, min(seconds_left, MAX_SECONDS)))
     except SearchError as error:
         if not urls:  # hits from the pages before a failure are as good as any
             raise SearchError(f"{provider.name} could not search for {query!r}: {error}") from None
     return [Seed(url, query=query) for url in urls][:HITS]
 
 
-async def _collect(provider: Provider, query: str, urls: dict[str, None]) -> None:
+async def _collect(provider: Provider, query: str, urls: dict[str, None], timeout: float) -> None:
     try:
-        async with asyncio.timeout(MAX_SECONDS), aclosing(provider.pages(query)) as pages:
+        async with asyncio.timeout(timeout), aclosing(provider.pages(query)) as pages:
             async for hits in pages:
                 before = len(urls)
                 urls.update(dict.fromkeys(filter(None, map(normalise, hits))))
                 if len(urls) == before or len(urls) >= HITS:
                     return
     except TimeoutError:
-        raise SearchError(f"no full answer came within {MAX_SECONDS} seconds") from None
+        raise SearchError(f"no full answer came within {timeout:.2g} seconds") from None

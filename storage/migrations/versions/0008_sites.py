@@ -46,6 +46,7 @@ def _add_tables() -> None:
         sa.Column("checked_at", sa.DateTime()),
         sa.Column("line", sa.Integer()),
         *(sa.Column(name, sa.JSON(), nullable=False) for name in ("seeds", "cells")),
+        sa.Column("links", sa.JSON()),
     )
     op.create_index("site_rows_in_order", "site_rows", ["place", "id"])
     op.create_index("site_rows_counted", "site_rows", ["verdict", "reason", "place", "origin", "topic"])
