@@ -48,11 +48,25 @@ _MAINTENANCE = re.compile(
 )
 # Among a site's menus the mere word will not do: a fleet has its maintenance too.
 _OUT_OF_SERVICE = re.compile(
-    r"temporarily (?:unavailable|down|offline)|try again (?:later|in|shortly)|is (?:too )?busy"
-    r"|(?:under|undergoing|down for|scheduled) maintenance"
-    r"|(?:正在|系[统統])(?:[维維][护護]|升[级級])|(?:[维維][护護]|升[级級])中|稍[后後候][再重][试試]|繁忙"
-    r"|メンテナンス中|점검 ?중|временно недоступ|wartungsarbeiten"
-    r"|en maintenance|en mantenimiento|em manutenção|in manutenzione",
+    # Not available for the moment.
+    r"(?:temporarily|currently) (?:unavailable|not available|down|offline|out of)|is (?:too )?busy"
+    r"|technical (?:difficult|problem|issue|fault)|繁忙|[暂暫][时時]?(?:不可用|[无無]法(?:[访訪]|使用|提供|[连連]))|一時的に|일시적"
+    r"|(?:vorübergehend|derzeit|zurzeit|momentan) (?:leider )?nicht (?:verfügbar|erreichbar)|technische\w? (?:Störung|Probl)"
+    r"|(?:temporairement|momentanément|actuellement) indisponible|no (?:está )?disponible temporalmente"
+    r"|temporalmente (?:no disponible|fuera)|temporariamente (?:indisponível|fora)|tijdelijk niet (?:besch|bereik)"
+    r"|(?:tempor|moment)aneamente non disponibile|chwilowo niedostępn|dočasně nedostupn|tillfälligt otillgänglig"
+    r"|временно недоступ|тимчасово недоступ|geçici olarak (?:kullanılam|hizmet)|tạm thời không|sementara tidak"
+    # Come back later.
+    r"|try (?:again )?(?:later|in a|shortly|tomorrow)|(?:come|check) back (?:later|soon|in a)|稍[后後候][再重][试試]"
+    r"|(?:しばらく|時間をおいて).{0,20}(?:再度|もう一度|お試し)|잠시 후|später (?:noch ?(?:ein)?mal|erneut|wieder)"
+    r"|réessaye[rz]|(?:inténtelo|inténtalo|intente|intenta|intentarlo).{0,20}más tarde|tente.{0,20}mais tarde"
+    r"|riprova(?:re)? più tardi|later (?:opnieuw|nog)|ponownie później|zkuste.{0,20}později|igen senare"
+    r"|(?:попробуйте|повторите|спробуйте).{0,25}(?:поз[жд]|пізніше)|daha sonra tekrar|thử lại sau|coba lagi|ลองใหม่"
+    r"|المحاولة (?:مرة أخرى )?لاحق"
+    # Maintenance is under way.
+    r"|(?:under|undergoing|down for|scheduled) maintenance|(?:正在|系[统統])(?:[维維][护護]|升[级級])|(?:[维維][护護]|升[级級])中"
+    r"|メンテナンス中|점검 ?중|wartungsarbeiten|en maintenance|en mantenimiento|em manutenção|in manutenzione"
+    r"|технические работы|przerwa techniczna|đang bảo trì|dalam pemeliharaan|bakım çalışma",
     re.IGNORECASE,
 )
 _OUT_OF_HOURS = re.compile(

@@ -32,6 +32,10 @@ KNOWN = [landmarks_of(parse_page(framed(box())), URL)]
         (framed("<h1>We'll be back soon</h1>"), "maintenance"),
         (framed("<main><p>Online booking is temporarily unavailable.</p></main>"), "maintenance"),
         (framed("<div>网上售票系统正在维护，请稍后再试。</div>"), "maintenance"),
+        (framed("<p>Das Buchungssystem ist vorübergehend nicht verfügbar.</p>"), "maintenance"),
+        (framed("<p>Inténtelo de nuevo más tarde.</p>"), "maintenance"),
+        (framed("<p>Повторите попытку позже.</p>"), "maintenance"),
+        (framed("<p>Der Online-Verkauf wurde eingestellt.</p>"), None),
         (bare("<script>start()</script>"), "empty"),
         # No words are needed for a page with neither the site's title nor its links.
         (bare('<p>Huduma imefungwa usiku.</p><a href="/">Nyumbani</a>', "Samahani"), "stand_in"),
