@@ -28,7 +28,7 @@ from storage.database import Connection
 
 @dataclass(slots=True)
 class Judged:
-    """A page's verdict, and the forms that count: those that match, or that a person has marked as right."""
+    """A page's verdict, and the forms that count: those that match, are marked as right, or are results already."""
 
     verdict: Verdict
     forms: list[Form]
@@ -42,7 +42,7 @@ class Reading:
     landmarks: Landmarks
     leads: list[Lead] = field(default_factory=list)
     forms: list[Form] = field(default_factory=list)
-    by_mark: bool = False  # only a person's mark makes the forms count
+    by_mark: bool = False  # the forms count although they do not match
     unrecognised: set[int] = field(default_factory=set)  # earlier sightings whose fields are still there
     rendered: bool = False
 

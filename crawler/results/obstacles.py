@@ -50,8 +50,10 @@ _MAINTENANCE = re.compile(
 _OUT_OF_SERVICE = re.compile(
     # Not available for the moment.
     r"(?:temporarily|currently) (?:unavailable|not available|down|offline|out of)|is (?:too )?busy"
-    r"|technical (?:difficult|problem|issue|fault)|繁忙|[暂暫][时時]?(?:不可用|[无無]法(?:[访訪]|使用|提供|[连連]))|一時的に|일시적"
-    r"|(?:vorübergehend|derzeit|zurzeit|momentan) (?:leider )?nicht (?:verfügbar|erreichbar)|technische\w? (?:Störung|Probl)"
+    r"|technical (?:difficult|problem|issue|fault)"
+    r"|繁忙|[暂暫][时時]?(?:不可用|[无無]法(?:[访訪]|使用|提供|[连連]))|一時的に|일시적"
+    r"|(?:vorübergehend|derzeit|zurzeit|momentan) (?:leider )?nicht (?:verfügbar|erreichbar)"
+    r"|technische\w? (?:Störung|Probl)"
     r"|(?:temporairement|momentanément|actuellement) indisponible|no (?:está )?disponible temporalmente"
     r"|temporalmente (?:no disponible|fuera)|temporariamente (?:indisponível|fora)|tijdelijk niet (?:besch|bereik)"
     r"|(?:tempor|moment)aneamente non disponibile|chwilowo niedostępn|dočasně nedostupn|tillfälligt otillgänglig"
@@ -64,7 +66,8 @@ _OUT_OF_SERVICE = re.compile(
     r"|(?:попробуйте|повторите|спробуйте).{0,25}(?:поз[жд]|пізніше)|daha sonra tekrar|thử lại sau|coba lagi|ลองใหม่"
     r"|المحاولة (?:مرة أخرى )?لاحق"
     # Maintenance is under way.
-    r"|(?:under|undergoing|down for|scheduled) maintenance|(?:正在|系[统統])(?:[维維][护護]|升[级級])|(?:[维維][护護]|升[级級])中"
+    r"|(?:under|undergoing|down for|scheduled) maintenance"
+    r"|(?:正在|系[统統])(?:[维維][护護]|升[级級])|(?:[维維][护護]|升[级級])中"
     r"|メンテナンス中|점검 ?중|wartungsarbeiten|en maintenance|en mantenimiento|em manutenção|in manutenzione"
     r"|технические работы|przerwa techniczna|đang bảo trì|dalam pemeliharaan|bakım çalışma",
     re.IGNORECASE,

@@ -19,7 +19,7 @@ from recognition.topics.topic import Topic
 from recognition.urls import lasting_url
 from recognition.verdict import FormVerdict, Method, Verdict
 from storage import outcomes
-from storage.crawl import evidence
+from storage.crawl import evidence, rechecks
 from storage.crawl.evidence import Lead, Observation
 from storage.crawl.results import Form
 from storage.database import Database
@@ -80,13 +80,20 @@ class PageReader:
         self._threshold = threshold
         self._words = words
         self._marks = marks
+        with database.read() as connection:
+            forms = rechecks.forms_to_keep(connection, topic.name)
+            self._results = {(host.removeprefix("www."), fingerprint) for host, fingerprint in forms}
 
     def judge(self, page: Page, url: str, rendered: bool = False) -> Judged:
         verdict = judge(page, self._topic, self._method, self._threshold)
-        if verdict.match or verdict.best is None or not self._marks.get((host_of(url), verdict.best.fingerprint)):
+        if verdict.match or verdict.best is None or not self._counts_anyway(url, verdict.best.fingerprint):
             return Judged(verdict, [form_of(url, page, verdict, form, rendered) for form in verdict.forms])
         marked = judge(page, self._topic, self._method, verdict.best.score)
         return Judged(verdict, [form_of(url, page, marked, form, rendered) for form in marked.forms[:1]], by_mark=True)
+
+    def _counts_anyway(self, url: str, fingerprint: str) -> bool:
+        """A form below the threshold counts if it is marked as right, or is a result that may have moved here."""
+        return bool(self._marks.get((host_of(url), fingerprint))) or (plain_host(url), fingerprint) in self._results
 
     def read(self, page: Page, fetch: Fetch, judged: Judged, judged_with: str) -> Reading | str:
         """Return what the page holds. If it lacks what it had and is no working page, return its outcome instead."""
@@ -102,12 +109,13 @@ class PageReader:
         is_in_doubt = has_lost_a_lead or is_strange
         if fetch.cut_short and (is_in_doubt or not all(_is_among(one.outline, judged.forms) for one in known)):
             return outcomes.CUT_SHORT
-        if not has_a_form and (known or is_in_doubt):
+        has_lost_before = before is not None and before.lost_at is not None  # the loss may not be told yet
+        if not has_a_form and (known or is_in_doubt or has_lost_before):
             obstacle = obstacle_on(page, url, self._known_landmarks(url, before))
             if obstacle:
                 return obstacle
         has_offers = has_a_form or any(plain_host(lead.url) != plain_host(url) for lead in reading.leads)
-        landmarks = landmarks_of(page, url, with_texts=has_offers)
+        landmarks = landmarks_of(page, url, with_texts=has_offers or has_lost_before or bool(known) or has_lost_a_lead)
         # The title of a bare page must not pass for the site's, or two stand-ins would vouch for each other.
         if has_a_form or reading.leads or landmarks.links or _has_its_title(page, before):
             reading.landmarks = landmarks

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import case, select, update
 
-from storage import outcomes
+from storage import outcomes, schema
 from storage.crawl import evidence, offers, results
 from storage.crawl.links import RECHECK, REVISIT
 from storage.database import Connection
@@ -24,6 +25,13 @@ def urls_to_render(connection: Connection, topic: str) -> set[str]:
     if rendered:
         rendered &= offers.route_urls(connection, topic)
     return rendered | results.rendered_result_urls(connection, topic)
+
+
+def forms_to_keep(connection: Connection, topic: str) -> list[Any]:
+    """Return the `host` and `fingerprint` of each result that is not marked as wrong."""
+    table = schema.results
+    query = select(table.c.host, table.c.fingerprint).where(table.c.topic == topic, ~table.c.rejected)
+    return list(connection.execute(query.distinct()))
 
 
 def forget_validators(connection: Connection, host: str, url: str) -> None:

@@ -173,8 +173,10 @@ def test_our_own_judgement_is_no_change(sqlite):
         assert nights.night(threshold=0.99999) == [] and nights.statuses() == {HOME: "live", marked: "live"}
     nights.web[HOME] = page(box(method="post"))
     assert nights.night(threshold=0.99999) == [("form_changed", HOME, HOME)]
-    nights.web[HOME] = page()
-    assert nights.night(threshold=0.99999) == [("no_form", HOME, HOME)]
+    nights.web |= {HOME: Moved(BOOK), BOOK: page(box(method="post"))}
+    assert nights.night(threshold=0.99999) == []
+    nights.web[BOOK] = page()
+    assert nights.night(threshold=0.99999) == [("no_form", BOOK, HOME)]
 
 
 def test_a_form_whose_fields_now_serve_another_purpose_is_gone(begin):
