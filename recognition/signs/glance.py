@@ -2,10 +2,10 @@
 
 from itertools import islice
 
-from ahocorasick import Automaton
 from lxml import etree
 
 from recognition.page import Page
+from recognition.text.automaton import automaton_of
 from recognition.topics.vocabulary import Vocabulary
 
 _SMALL_PAGE = 150  # elements
@@ -21,11 +21,8 @@ def is_small(page: Page) -> bool:
 class Glance:
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
-        self._spellings = Automaton()
-        for cue in _CUES:
-            for phrase in words.phrases.get(cue, ()):
-                self._spellings.add_word(phrase.strip("*=^$").lower(), len(phrase))
-        self._spellings.make_automaton()
+        phrases = [phrase for cue in _CUES for phrase in words.phrases.get(cue, ())]
+        self._spellings = automaton_of({phrase.strip("*=^$").lower(): len(phrase) for phrase in phrases})
 
     def may_have_sign(self, page: Page) -> bool:
         """Return whether the page is small, or has a word for a QR code or a timetable."""

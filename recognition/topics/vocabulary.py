@@ -11,8 +11,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from operator import itemgetter
 
-from ahocorasick import Automaton
-
+from recognition.text.automaton import automaton_of
 from recognition.text.words import UNSPACED, plain
 
 _is_unspaced = re.compile(f"[{UNSPACED}]").match
@@ -33,16 +32,17 @@ class Vocabulary:
             for phrase in spellings:
                 if key := _key(phrase):
                     cues_by_key[key].update([cue], implied.get(cue, ()))
-        self._automaton = Automaton()
-        for key, cues in (cues_by_key or {"\0": set()}).items():
+        entries = {}
+        shared: dict[frozenset[str], frozenset[str]] = {}  # thousands of phrases stand for a few dozen sets of cues
+        for key, cues in cues_by_key.items():
             # Only the letters count when matches are compared.
             lead, trail = len(key) - len(key.lstrip("^ ")), len(key) - len(key.rstrip("$ "))
             letters = key.strip("^ $")
             covers = _SILENCE in cues or " " in letters or bool(_is_unspaced(letters))
             inner = _NONE.union(*[kept.get(cue, ()) for cue in cues]) if kept else _NONE
-            self._automaton.add_word(key, (len(key) - lead, trail, frozenset(cues), covers, inner))
-        self._automaton.make_automaton()
-        self.cues = lru_cache(maxsize=30_000)(self._cues)
+            entries[key] = len(key) - lead, trail, shared.setdefault(frozenset(cues), frozenset(cues)), covers, inner
+        self._automaton = automaton_of(entries)
+        self.cues = lru_cache(maxsize=15_000)(self._cues)
 
     def _cues(self, text: str) -> frozenset[str]:
         matches = [

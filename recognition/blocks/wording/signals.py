@@ -9,9 +9,8 @@ from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 
-import ahocorasick
-
 from recognition.blocks.wording.dates import has_date
+from recognition.text.automaton import automaton_of
 
 CHANGE, OUTRIGHT, OCCASION, RULE, NOTICE, ROUTINE = (1 << bit for bit in range(6))
 _NOTICES_HEADING, _NEWS_HEADING, _STANDING_HEADING, _ABOUT_HEADING = (1 << bit for bit in range(6, 10))
@@ -43,17 +42,16 @@ class Heading(Enum):
     STANDING = auto()  # they are always there, or are not the site's own: help, products, comments
 
 
-def _automaton() -> ahocorasick.Automaton:
+def _signals_by_word() -> dict[str, int]:
     lists = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    automaton = ahocorasick.Automaton()
+    signals: dict[str, int] = {}
     for name, signal in _SIGNAL_OF_LIST.items():
         for words in ",".join(lists[name]).split(","):
-            automaton.add_word(words, automaton.get(words, 0) | signal)
-    automaton.make_automaton()
-    return automaton
+            signals[words] = signals.get(words, 0) | signal
+    return signals
 
 
-_find = _automaton().iter
+_find = automaton_of(_signals_by_word()).iter
 
 
 def signals_in(text: str) -> int:
