@@ -5,13 +5,13 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
 from crawler.frontier.reasons import Reason
 from crawler.home import learned_topics
+from crawler.runs.interrupts import hold_signals, signals_held
 from crawler.runs.work import Ending, crawl_share
 from storage.crawl import leases, runs
 from storage.database import Connection, Database
@@ -58,7 +58,9 @@ def unfinished_shares(connection: Connection, run: Any) -> set[int]:
 
 def crawl_in_children(database: Database, url: str, run_id: int, shares: Collection[int]) -> None:
     database.close()  # a connection must not cross a fork; the next use opens another
-    for child in [start_child(url, run_id, share, learned_topics()) for share in shares]:
+    with signals_held():
+        children = [start_child(url, run_id, share, learned_topics()) for share in shares]
+    for child in children:
         child.join()
 
 
@@ -73,13 +75,13 @@ def start_child(url: str, run_id: int, share: int, topics: Path) -> BaseProcess:
 
 def _crawl_as_child(url: str, run_id: int, share: int, topics: Path) -> None:
     """What ends the whole run, such as its deadline or a failure, is passed on to the others."""
+    hold_signals()
     threading.Thread(target=_die_with_parent, daemon=True).start()
     try:
-        with suppress(KeyboardInterrupt):
-            database = Database(url)
-            ending = crawl_share(database, run_id, share, topics)
-            if ending.reason in (Reason.FAILED, Reason.MAX_TIME):
-                _stop(database, run_id, ending)
+        database = Database(url)
+        ending = crawl_share(database, run_id, share, topics)
+        if ending.reason in (Reason.FAILED, Reason.MAX_TIME):
+            _stop(database, run_id, ending)
     except StorageError as error:
         sys.exit(f"formscout: {error}")
 

@@ -2,9 +2,7 @@
 
 import asyncio
 import gc
-import signal
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +14,7 @@ from twisted.python.failure import Failure
 
 from crawler.context import Crawl
 from crawler.frontier.reasons import Reason
+from crawler.runs.interrupts import hold_signals, hurry_on_signals, pass_on_held_signal
 from crawler.spider import FormSpider
 from storage.database import Database
 
@@ -26,6 +25,8 @@ class Ending(NamedTuple):
 
 
 def crawl_share(database: Database, run_id: int, share: int, topics: Path) -> Ending:
+    hold_signals()
+    hurry_on_signals(database)
     crawl = Crawl(database, run_id, share, topics)
     settings = Settings()
     settings.setmodule("crawler.settings", "project")
@@ -59,6 +60,7 @@ def crawl_with(process: CrawlerProcessBase, crawler: Crawler, crawl: Crawl, fini
     def heed_signals() -> None:
         # Scrapy sets its own handlers once the reactor has started, which is before it runs this callback.
         asyncio.get_event_loop().call_soon(hurry_on_signals, crawl.database)
+        asyncio.get_event_loop().call_soon(pass_on_held_signal)
 
     crawl.database.hurry(crawl.seconds_left())
     crawler.signals.connect(heed_signals, signals.engine_started)
@@ -72,18 +74,6 @@ def crawl_with(process: CrawlerProcessBase, crawler: Crawler, crawl: Crawl, fini
         if process.bootstrap_failed:
             crawl.error = "Scrapy could not start"
         close("shutdown")
-
-
-def hurry_on_signals(database: Database) -> None:
-    """Make Ctrl-C and SIGTERM cut a wait for a lock short, besides what they do already."""
-
-    def handle(usual: Callable[..., object], *arguments: object) -> None:
-        database.hurry()
-        usual(*arguments)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        if callable(usual := signal.getsignal(number)):
-            signal.signal(number, partial(handle, usual))
 
 
 def _shed_overhead(sender: Crawler) -> None:

@@ -1,6 +1,8 @@
 import os
 import resource
 import signal
+import subprocess
+import sys
 import time
 from collections import Counter
 
@@ -45,6 +47,39 @@ def test_ctrl_c_does_not_wait_for_slow_replies(web, many_sites, crawl_words, sta
     os.killpg(process.pid, signal.SIGINT)
     told = process.communicate(timeout=15)[1]
     assert process.returncode == 130 and "Interrupted" in told and "Traceback" not in told
+    assert sql("SELECT reason FROM runs") == [("interrupted",)] and sql("SELECT * FROM workers") == []
+
+
+WHILE_FORKING = "os.register_at_fork(after_in_parent=ctrl_c)"
+WHILE_SCRAPY_STARTS = """
+from scrapy.crawler import AsyncCrawlerProcess as Process
+start = Process.start
+Process.start = lambda process: (ctrl_c(), start(process))
+"""
+
+
+@pytest.mark.parametrize(
+    ("moment", "workers"),
+    [(WHILE_FORKING, 2), (WHILE_SCRAPY_STARTS, 1), (WHILE_SCRAPY_STARTS, 2)],
+    ids=["forking", "starting alone", "starting as a worker"],
+)
+def test_ctrl_c_during_the_start_ends_the_run_too(web, many_sites, crawl_words, sql, moment, workers):
+    program = f"""
+import contextlib, os, signal
+from formscout.cli import main
+
+def ctrl_c():
+    with contextlib.suppress(FileExistsError):  # once, whichever process comes first
+        os.mkdir(os.environ["FORMSCOUT_HOME"] + "/pressed")
+        os.killpg(0, signal.SIGINT)
+
+{moment}
+main()
+"""
+    web.latency = 60
+    command = [sys.executable, "-c", program, *map(str, crawl_words("--workers", workers))]
+    done = subprocess.run(command, capture_output=True, text=True, start_new_session=True, timeout=45)
+    assert done.returncode == 130 and "Interrupted" in done.stderr and "Traceback" not in done.stderr
     assert sql("SELECT reason FROM runs") == [("interrupted",)] and sql("SELECT * FROM workers") == []
 
 
