@@ -12,6 +12,7 @@ from typing import Any, NotRequired, TypedDict
 
 from crawler.changes.scopes import plain_host
 from recognition.forms.tokens import GENERATED
+from recognition.page import Page
 from recognition.urls import lasting_url
 from recognition.verdict import ControlDescription, FormVerdict
 
@@ -36,10 +37,11 @@ class Outline(TypedDict):
     posts_back: NotRequired[bool]
     fixed: NotRequired[dict[str, str]]  # hidden values, such as a station's number
     labels: NotRequired[list[str]]
+    nested: NotRequired[bool]  # its page has a <form> tag inside another
     unrecognised: NotRequired[bool]  # its fields are on the page, but the topic no longer takes them for a form
 
 
-def outline_of(form: FormVerdict) -> Outline:
+def outline_of(form: FormVerdict, page: Page) -> Outline:
     return Outline(
         traits=form.traits,
         action=form.action,
@@ -48,6 +50,7 @@ def outline_of(form: FormVerdict) -> Outline:
         posts_back=bool(form.description and form.description["posts_back"]),
         fixed={str(control["name"]): str(control["default"]) for control in form.controls if _is_fixed(control)},
         labels=[field["label"] for field in form.fields.values() if field["label"]],
+        nested=any(next(tag.iterancestors("form"), None) is not None for tag in page.root.iter("form")),
     )
 
 
@@ -187,6 +190,8 @@ def _differences_from_first_release(old: Outline, new: Outline) -> Iterator[Diff
         was, now = _unless_among(before.get(role), after), _unless_among(after.get(role), before)
         if was or (now and role not in old["roles"]):
             yield _difference("field", was, now, role=role)
+    if new.get("nested"):  # it took the inner tag's method and action, which a browser ignores
+        return
     if before["method"] != after["method"]:
         yield _difference("method", before["method"], after["method"])
     if not (old["action"] and new["action"]) or new.get("posts_back") or _target(old) == _target(new):

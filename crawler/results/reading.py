@@ -53,7 +53,7 @@ def form_of(url: str, page: Page, verdict: Verdict, form: FormVerdict, rendered:
         "rendered": rendered,
         **{name: getattr(form, name) for name in judged},
         "description": form.description,
-        "outline": outline_of(form),
+        "outline": outline_of(form, page),
     }
 
 

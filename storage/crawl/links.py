@@ -105,6 +105,8 @@ def add_again(connection: Connection, links: HostLinks) -> None:
     """Make each wait, even if it has been fetched."""
     insert = upsert(connection, pages)
     changes = {"priority": _higher(insert.excluded.priority), "chain": insert.excluded.chain, "due_at": None}
+    # A page that a seed has come to redirect to is now that seed's page.
+    changes["depth"] = case((insert.excluded.depth == 0, 0), else_=pages.c.depth)
     _upsert(connection, insert.on_conflict_do_update(index_elements=["host_id", "url"], set_=changes), links)
 
 

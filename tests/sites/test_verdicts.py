@@ -156,16 +156,17 @@ def test_the_first_releases_seeds_are_listed_and_none_is_denied_its_form(rows):
     ]
 
 
-def test_the_notices_in_a_seeds_frames_are_read_every_night(database_url, web, crawl, give, rows):
+def test_the_notices_in_a_seeds_frames_or_behind_its_redirect_are_read_nightly(database_url, web, crawl, give, rows):
     def post(title):
         news = page(f"<h3>通知公告</h3><ul><li>{link(f'/n/{len(title)}', title)} 2027-01-02</ul>")
         frameset = '<frameset><frame src="/{}"></frameset>'.format
         web.sites = {
             "flat.test": {"/": frameset("main"), "/main": news},
             "nested.test": {"/": frameset("lower"), "/lower": frameset("main"), "/main": news},
+            "moved.test": {"/": redirect("/cn") if web.hits else news + link("/cn"), "/cn": news},
         }
 
-    give("s.csv", "Flat,http://flat.test", "Nested,http://nested.test")
+    give("s.csv", "Flat,http://flat.test", "Nested,http://nested.test", "Moved,http://moved.test")
     titles = ["春运加班车安排通知", "因大雾今日班车全部停运"]
     for title in titles:
         post(title)
