@@ -156,7 +156,7 @@ def _show_correction(proposal: Proposal) -> None:
     correction = proposal.correction
     print(f"Before: {_on_marks(correction.marks_before)}, without any marks")
     print(f"After:  {_on_marks(correction.marks_after)}")
-    print(f"Left out in turn, {correction.marks_held_out.right} are: that is how it should do on pages like them.")
+    print(f"Left out in turn, {_on_marks(correction.marks_held_out)}. Expect that on pages like them.")
     before, after = correction.examples_before, correction.examples_after
     print(f"The topic's own examples: {before.right} of {before.pages} judged rightly before, {after.right} after.")
 

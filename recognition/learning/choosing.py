@@ -24,13 +24,16 @@ def without_forms_of(pages: Sequence[SketchedPage], counter_examples: Sequence[S
 
 def choose_forms(pages: Sequence[Example], counter_examples: Sequence[Example], train: Train) -> list[Example]:
     """First the form with the keywords that other examples have and counter-examples lack; then the best scorer."""
+    # Search boxes are more alike from site to site than the wanted forms are, and keywords miss some languages.
+    named = sum(any(is_named(form) and not is_furniture(form) for form in page.forms) for page in pages)
+    against_furniture = 12 if named >= max(2, len(pages) / 5) else 2
     examples = []
     for page in pages:
         others = [other for other in pages if other is not page]
         worth = [
             _keyword_worth(form)
             + 8 * (_presence(form, others) - _presence(form, counter_examples))
-            - 2 * is_furniture(form)
+            - against_furniture * is_furniture(form)
             for form in page.forms
         ]
         examples.append(replace(page, wanted=worth.index(max(worth))))

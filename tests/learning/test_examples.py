@@ -78,6 +78,16 @@ def test_a_shared_header_and_footer_are_not_the_topic_and_the_field_gets_a_name(
     assert not recognise(framed("", "Elsewhere"), "meter").match
 
 
+def test_keywords_that_name_the_form_in_a_few_languages_outweigh_a_search_box_that_all_have(topic, tmp_path):
+    words = [("Waybill", "Track"), ("Consignment", "Track it"), ("Sendungsnummer", "Verfolgen"), ("Colis", "Suivre")]
+    words += [("Envío", "Rastrear"), ("お問い合わせ番号", "追跡"), ("快递单号", "查件"), ("Трек-номер", "Отследить")]
+    search = '<meta charset="utf-8"><form action="/s"><input name="q"><button>Search</button></form>'
+    own = '<form action="/t{0}"><label>{1}<input name="n{0}"></label><button>{2}</button></form>'
+    save(tmp_path / "yes", [search + own.format(number, *pair) for number, pair in enumerate(words)])
+    printed = topic("learn", "parcel", "--examples", "yes", "--keywords", "track", "--dry-run")
+    assert all(f"[{button}]" in printed for _, button in words)
+
+
 @pytest.mark.parametrize(
     ("more", "message"), [(["--counter-examples", "no"], "no form that the counter"), ([], "only a search box")]
 )
