@@ -138,7 +138,7 @@ def _refresh_address(meta: etree._Element) -> str | None:
 
 
 def base_url(page: Page, url: str) -> str:
-    has_base = "<base" in page.html or "<BASE" in page.html or "<Base" in page.html  # far quicker than a walk
+    has_base = next(page.root.iter("base"), None) is not None  # far quicker than looking for its address
     return (has_base and urls.base_url(page, url)) or url
 
 
