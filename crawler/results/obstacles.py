@@ -76,7 +76,10 @@ _OUT_OF_HOURS = re.compile(
     r"(?:outside|out of) (?:of )?(?:our |the )?(?:\w{1,12} )?hours|closed (?:for the night|overnight|between|until \d)"
     r"|(?:online|sales?|booking)\b.{0,40}\b(?:available|open|closed)\b.{0,20}\b(?:from|between|at) \d"
     r"|[非不].{0,4}(?:售票|[购購]票|服[务務]|[营營][业業]|[开開]放)[时時][间間段]|[网網].{0,3}[售购購]票[时時][间間].{0,6}\d"
-    r"|時間外|(?:운영|이용|서비스) ?시간이 아|außerhalb der|fuera de(?:l)? horario|fora do horário|en dehors des h",
+    r"|時間外|(?:운영|이용|서비스) ?시간이 아|außerhalb der|fuera de(?:l)? horario|fora do horário|en dehors des h"
+    # In any language: a span from late evening to early morning, which are no counter's opening hours.
+    r"|(?<![\d:.])2[0-4](?:[:：]\d\d|h\d{0,2}|[点點時时])[^\d,，;；.。]{1,12}0?[0-8](?:[:：]\d\d|h|[点點時时])"
+    r"|(?:online|en ligne|en línea|онлайн)[^.!;,]{0,40}\d(?::\d\d| ?h\b| uhr)",
     re.IGNORECASE,
 )
 _ERROR = re.compile(
@@ -84,7 +87,11 @@ _ERROR = re.compile(
     r"|error establishing|(?:could not|unable to|failed to|cannot|can't) (?:connect|load)"
     r"|出[错錯]|(?:系[统統]|服[务務]器?|程序|[数數][据據][库庫]).{0,4}(?:[错錯][误誤]|[异異]常|故障|失[败敗])|加[载載]失[败敗]"
     r"|エラーが発生|오류가 발생|произошла ошибка|fehler (?:ist )?aufgetreten|erreur (?:est survenue|s'est produite)"
-    r"|(?:ha ocurrido|se ha producido|ocurrió) un error|ocorreu um erro|verificato un errore",
+    r"|(?:ha ocurrido|se ha producido|ocurrió) un error|ocorreu um erro|verificato un errore"
+    # A message that begins with the word.
+    r"|^\W{0,3}(?:err(?:ore?|eur|o)|fehler|fout|błąd|chyba|hiba|hata|eroare|ошибка|помилка|lỗi|エラー|오류)\b"
+    r"|service unavailable|bad gateway|gateway time-?out|too many connections|connection (?:refused|timed out)"
+    r"|could(?:n't| not) (?:reach|be (?:reached|loaded))",
     re.IGNORECASE,
 )
 # Programs report their faults in English, whatever the site's language.
