@@ -58,9 +58,17 @@ def is_offer(element: etree._Element, label: str, words: LinkWords) -> bool:
     """Return whether the link's words offer the topic. Those of a picture or a bare "here" stand beside it."""
     promise = words.promise(label)
     call = label if promise else extract.surroundings_of(element, label)
+    if not (label or words.promise(call)):
+        call = _picture_name(element)
     if promise < 0 or not call or not words.offers(call):
         return False
     return not _stands_among_partners(element, words)
+
+
+def _picture_name(link: etree._Element) -> str:
+    """Old sites draw their buttons, with no words but for a file's name such as goupiao.gif."""
+    picture = link.find("img")
+    return "" if picture is None else picture.get("src", "").rpartition("/")[2]
 
 
 def _stands_among_partners(element: etree._Element, words: LinkWords) -> bool:

@@ -3,10 +3,11 @@
 from functools import cached_property
 from itertools import islice
 
-from crawler.changes.landmarks import Landmarks
+from crawler.changes.landmarks import landmarks_of
 from crawler.items import Visit
+from crawler.links.scripts import InlineScripts
 from crawler.pipelines.base import PagePipeline
-from crawler.results.obstacles import obstacle_on
+from crawler.results.obstacles import named_obstacle
 from crawler.sites.wording import Wording, wording_of
 from recognition.page import Page
 from recognition.signs.finding import find_sign, names_a_sign, sign_in_title
@@ -16,6 +17,7 @@ from storage.crawl.frontier import path_to
 
 _LEAST_PRIOR = -2.5  # in log-odds. A link that says no more than "Tickets" has more
 _DEEPEST = 3
+_FEW_LINKS = 8
 
 
 class SignsPipeline(PagePipeline):
@@ -80,10 +82,13 @@ def _is_likely(visit: Visit) -> bool:
 
 
 def _obstacle(visit: Visit, page: Page) -> str | None:
-    """A captcha or an error page that leads nowhere has not shown that the site lacks a form."""
-    has_links = any(True for _ in islice(page.root.iter("a", "area", "frame", "iframe"), 1, 2))
-    if has_links or visit.outcome != outcomes.OK:
+    """A captcha, an error or a server's default page that leads nowhere has not shown that the site lacks a form."""
+    links = list(islice(page.root.iter("a", "area", "frame", "iframe"), _FEW_LINKS + 1))
+    if len(links) > _FEW_LINKS or visit.outcome != outcomes.OK:
         return None
-    # Taken for a page of the site, since no other is known, so that only its words can speak against it.
-    obstacle = obstacle_on(page, visit.url, [Landmarks(page.title[:1], [], [])])
-    return None if obstacle == outcomes.EMPTY or (obstacle == outcomes.STAND_IN and not page.title) else obstacle
+    if len(links) > 1 and landmarks_of(page, visit.url, with_texts=False).links:
+        return None
+    obstacle = named_obstacle(page)  # no other page of the site is known, so only its words can speak against it
+    if obstacle == outcomes.STAND_IN and InlineScripts(page.root).moves():
+        return None  # a message box, on the way to a login or the like
+    return obstacle
