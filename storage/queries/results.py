@@ -62,7 +62,7 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
 
 def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, Tally]:
     """The page and the counts may each read every row. A search with few matches is spared the second reading."""
-    if selection.search:
+    if _is_ranked_search(selection):
         tally = count_results(database, selection)
         conditions: list[ColumnElement[bool]]
         conditions = selection.conditions() if tally.ids is None else [results.c.id.in_(tally.ids)]
@@ -104,6 +104,11 @@ def _scanning(database: Database) -> Iterator[Connection]:
         yield connection
 
 
+def _is_ranked_search(selection: Selection) -> bool:
+    """In this order an index gives the page of a common word at once, so it can wait for the counts."""
+    return bool(selection.search) and selection.sort is Sort.SCORE
+
+
 def _page(database: Database, conditions: list[ColumnElement[bool]], order: Order, window: Window) -> Page:
     with _scanning(database) as connection:
         page = read_page(connection, select(results.c.id).where(*conditions), order, window)
@@ -115,7 +120,7 @@ def _page(database: Database, conditions: list[ColumnElement[bool]], order: Orde
 def count_results(database: Database, selection: Selection) -> Tally:
     columns = [results.c[facet] for facet in FACETS]
     listed = case((func.count() <= _FEW, func.aggregate_strings(cast(results.c.id, Text), " ")))
-    query = select(func.count(), listed if selection.search else null(), *columns)
+    query = select(func.count(), listed if _is_ranked_search(selection) else null(), *columns)
     query = query.where(*selection.conditions_beside_facets()).group_by(*columns)
     with _scanning(database) as connection:
         groups = connection.execute(query).all()
