@@ -75,12 +75,13 @@ def _search(start: Start, tell: Callable[[str], None]) -> None:
     deadline = monotonic() + start.options.max_time / 2  # the rest is for the crawl
     for query in dict.fromkeys([*start.searches, *(start.topic.queries if start.options.nightly else ())]):
         if monotonic() >= deadline:
-            start.search_error = f"the searches from {query} on were left out, since half of --max-time had passed"
-            tell(start.search_error)
+            tell(f"The searches from {query} on are left out, since half of --max-time has passed.")
             break
         try:
             start.searched += search_seeds(provider, query, deadline - monotonic())
         except SearchError as error:
+            if start.searched and monotonic() >= deadline:  # a spent budget is no failure
+                continue
             start.search_error = f"the search for {query} failed: {error}"
             tell(start.search_error)
 

@@ -102,9 +102,11 @@ def test_a_silent_service_is_given_up(service, searxng, monkeypatch):
 def test_searches_count_towards_the_runs_deadline(service, searxng):
     released = threading.Event()
     service.answer = lambda request: released.wait(30) and (200, {"results": []})
-    start = prepare(CrawlOptions(max_time=0.2), [], ["first", "second"], lambda line: None)
+    told = []
+    start = prepare(CrawlOptions(max_time=0.2), [], ["first", "second"], told.append)
     released.set()
-    assert "from second on were left out" in start.search_error
+    assert "first failed" in start.search_error
+    assert "from second on are left out" in told[-1]
     with closing(Database(database_url())) as database:
         run_id = begin_run(database, start, lambda line: None)
         with database.read() as connection:
