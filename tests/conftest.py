@@ -11,6 +11,9 @@ from hypothesis import settings
 from storage.database import Database
 from tests import forking, servers
 
+# Its threads spin on cores that other tests need, and a fork is safe only without them.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
-from importlib import import_module
+from importlib import import_module, reload
 from pathlib import Path
 from select import select
 
@@ -48,10 +48,8 @@ class Forker:
 @contextmanager
 def forker():
     command = [sys.executable, "-P", __file__]
-    # A fork is safe only while there is one thread.
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-    with subprocess.Popen(command, env=environment, **pipes) as server:
+    with subprocess.Popen(command, **pipes) as server:
         yield Forker(server)
 
 
@@ -93,6 +91,7 @@ def _become_command(words, cwd, env, outputs):
     os.environ.clear()
     os.environ.update(env)
     time.tzset()
+    reload(sys.modules["crawler.settings"])  # it reads the environment
     sys.argv = ["formscout", *words]
     import_module("formscout.cli").main()
 

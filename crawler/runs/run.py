@@ -27,7 +27,9 @@ class Run:
     def __init__(
         self, options: CrawlOptions, seeds: Sequence[str], searches: Sequence[str], tell: Callable[[str], None]
     ) -> None:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # like Ctrl-C, until Scrapy takes both over
+        # A shell's background job starts with SIGINT ignored. Scrapy heeds it anyway, so the workers' parent must.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
         if options.warc is not None:
             options = replace(options, warc=checked_archive(options.warc))
         self.start = prepare(options, seeds, searches, tell)

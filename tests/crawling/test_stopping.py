@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -41,7 +42,8 @@ def test_a_killed_crawl_goes_on_at_once(web, many_sites, crawl_words, crawl, sta
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_does_not_wait_for_slow_replies(web, many_sites, crawl_words, start, sql, workers):
-    process = start(*crawl_words("--workers", workers))
+    as_a_background_job = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    process = start(*crawl_words("--workers", workers), preexec_fn=as_a_background_job)
     web.wait_for(30)
     web.latency = 18
     os.killpg(process.pid, signal.SIGINT)

@@ -1,4 +1,3 @@
-import os
 import subprocess
 from dataclasses import replace
 
@@ -93,7 +92,7 @@ def test_mistakes_mark_nothing(empty_site, database):
 
 @pytest.mark.parametrize(("word", "statuses"), [("right", ["live"]), ("wrong", [])])
 def test_a_mark_overrules_the_score_in_later_crawls_and_teaches_the_topic_until_it_is_undone(
-    empty_site, formscout, word, statuses
+    empty_site, formscout, monkeypatch, word, statuses
 ):
     score = recognise(page(form())).score
     threshold = score + (1 - score) / 2 * (1 if word == "right" else -1)  # which judges it the other way
@@ -101,11 +100,12 @@ def test_a_mark_overrules_the_score_in_later_crawls_and_teaches_the_topic_until_
         fresh = Reply(page(form()), headers={"ETag": '"1"'})
         web.sites["a.test"] = {"/": lambda hit: Reply("", 304) if hit.headers["If-None-Match"] else fresh}
         options = ("--seeds", "http://a.test/", "--delay", 0, "--render", "never", "--threshold", threshold)
-        proxied = os.environ | dict.fromkeys(("http_proxy", "https_proxy"), f"http://{web.address}")
-        formscout("crawl", *options, env=proxied)
+        for name in ("http_proxy", "https_proxy"):
+            monkeypatch.setenv(name, f"http://{web.address}")
+        formscout("crawl", *options)
         assert len(found(empty_site)) == 1 - len(statuses)
         answer(empty_site, 1, word)
-        formscout("nightly", *options, env=proxied)
+        formscout("nightly", *options)
         assert [row["status"] for row in empty_site.get("/api/results?status=all").json()["items"]] == statuses
         assert "0 waiting" in main_text(empty_site.get("/review"))
         (shown,) = texts(empty_site.get("/review"), "//code")
@@ -115,7 +115,7 @@ def test_a_mark_overrules_the_score_in_later_crawls_and_teaches_the_topic_until_
 
         answer(empty_site, 1, "undo")
         assert recognise(page(form())).score == score
-        formscout("nightly", *options, env=proxied)
+        formscout("nightly", *options)
     assert len(found(empty_site)) == 1 - len(statuses)
     assert titles(empty_site.get("/changes?kind=gone")) == []
 
