@@ -72,10 +72,10 @@ def _search(start: Start, tell: Callable[[str], None]) -> None:
             raise InputError(f"a search needs a provider: {SETUP}")
         return
     start.searched_at = now()
-    deadline = monotonic() + start.options.max_time / 2  # the rest is for the crawl
+    deadline = monotonic() + start.options.max_time * 2 / 3  # the rest is for the crawl
     for query in dict.fromkeys([*start.searches, *(start.topic.queries if start.options.nightly else ())]):
         if monotonic() >= deadline:
-            tell(f"The searches from {query} on are left out, since half of --max-time has passed.")
+            tell(f"The searches from {query} on are left out, since two thirds of --max-time have passed.")
             break
         try:
             start.searched += search_seeds(provider, query, deadline - monotonic())
