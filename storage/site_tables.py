@@ -42,7 +42,7 @@ site_rows = Table(
     Column("verdict", Text, nullable=False),
     Column("reason", Text),
     Column("stale", Boolean, nullable=False),  # its verdict has yet to be worked out
-    Column("search_text", Text, nullable=False),  # see storage.queries.search
+    Column("search_text", Text, nullable=False),  # see storage.text.folding
     Column("seed", Text),  # the one of its `seeds` that the verdict is about
     Column("evidence", Text),
     Column("checked_at", Moment),

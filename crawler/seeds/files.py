@@ -10,7 +10,7 @@ from crawler.seeds.sheets import Layout, SheetRow, find_layout, read_rows, same_
 from crawler.seeds.workbooks import Line, is_workbook, read_workbook
 from crawler.urls import MAX_URL_LENGTH
 from recognition.errors import InputError
-from recognition.tables import read_table
+from recognition.text.tables import read_table
 
 MAX_FILE_BYTES = 50 * 2**20
 # What `formscout sites` adds to the user's columns in an export.

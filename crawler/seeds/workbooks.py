@@ -15,7 +15,7 @@ from lxml import etree
 
 from crawler.seeds.opendocument import Place, ods_extras
 from recognition.errors import InputError
-from recognition.tables import PADDING
+from recognition.text.tables import PADDING
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

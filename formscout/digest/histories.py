@@ -16,7 +16,7 @@ from formscout.digest.reader import profile_name
 from recognition.errors import InputError
 from recognition.interests.ranking import MAX_PATH_TOPICS
 from recognition.interests.tree import Node, as_path
-from recognition.tables import read_table
+from recognition.text.tables import read_table
 from recognition.urls import lasting_url
 from storage.database import Database
 from storage.reader.browsers import SQLITE_START, read_browser_history

@@ -12,7 +12,7 @@ from lxml import etree
 
 from formscout.evaluation.labels import is_label, read_label
 from recognition.errors import InputError
-from recognition.tables import read_table
+from recognition.text.tables import read_table
 
 Record = dict[str, Any]
 MAX_MANIFEST_BYTES = 64 * 2**20

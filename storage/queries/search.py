@@ -14,9 +14,7 @@ from sqlalchemy.sql.functions import GenericFunction
 
 from storage.schema import offers, results
 from storage.site_tables import LAST_PLACE, ROW_OFFERS, row_seeds, site_rows
-from storage.text.folding import fold, search_words
-
-__all__ = ["fold", "holds_word", "search_conditions", "search_words"]
+from storage.text.folding import search_words
 
 _OFFERED = results.alias("offered")
 

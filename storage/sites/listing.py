@@ -12,10 +12,11 @@ from sqlalchemy import ColumnElement, Select, and_, bindparam, func, select
 from storage.database import Connection, Database
 from storage.queries.paging import Order, Page, Row, Window, read_page
 from storage.queries.results import stream_rows
-from storage.queries.search import holds_word, search_words
+from storage.queries.search import holds_word
 from storage.schema import offers, results
 from storage.site_tables import ROW_OFFERS, row_seeds, site_rows
 from storage.sites.rows import list_sheets
+from storage.text.folding import search_words
 
 COLUMNS = (
     *("seed", "columns", "verdict", "reason", "evidence", "forms"),

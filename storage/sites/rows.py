@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import delete, exists, insert, select, update
 
 from storage.database import Connection
-from storage.queries.search import fold, search_words
 from storage.schema import seeds
 from storage.site_tables import LAST_PLACE, SiteVerdict, row_seeds, sheets, site_rows
+from storage.text.folding import fold, search_words
 
 _ROWS_AT_ONCE = 2000
 
