@@ -81,6 +81,7 @@ class _Handler(BaseHTTPRequestHandler):
         web, url = self.server.web, urlsplit(self.path)
         path = self.path.removeprefix(f"http://{url.netloc}")
         hit = Hit(time.monotonic(), self.command, url.netloc or self.headers["Host"], path, self.headers)
+        self.rfile.read(int(self.headers["Content-Length"] or 0))  # or it would begin the next request
         web.hits.append(hit)
         time.sleep(web.latency)
         reply = web.answer(hit)
