@@ -24,12 +24,19 @@ SIMILARITIES = {Method.ADJACENCY: adjacency_similarity, Method.TREEPATH: treepat
 _MAX_FORMS = 12
 
 
-def judge(page: Page, topic: Topic, method: Method = Method.FULL, threshold: float | None = None) -> Verdict:
+def judge(
+    page: Page,
+    topic: Topic,
+    method: Method = Method.FULL,
+    threshold: float | None = None,
+    controls: Controls | None = None,
+) -> Verdict:
+    """Pass the page's `controls` if they are at hand, to spare a walk through its tree."""
     if threshold is None:
         threshold = topic.threshold_for(method)
     if not 0 <= threshold <= 1:
         raise InputError(f"a threshold is between 0 and 1, not {threshold}")
-    scored = score_forms(page, topic) if method == Method.FULL else _score_structure(page, topic, method)
+    scored = score_forms(page, topic, controls) if method == Method.FULL else _score_structure(page, topic, method)
     if not scored:
         return Verdict(False, 0.0, threshold, declared_language(page), [], None)
     locator = Locator(page.root)

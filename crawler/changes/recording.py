@@ -32,6 +32,7 @@ class Judged:
 
     verdict: Verdict
     forms: list[Form]
+    controls_checksum: int  # changes when the page gains or loses a field, whatever the topic makes of them
     by_mark: bool = False
 
 

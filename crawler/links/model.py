@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 
-from crawler.links.words import LinkWords
+from crawler.links.words import link_words_of
 from recognition.learning.links import stem_of
 from recognition.topics.topic import Topic
 from storage.crawl.frontier import QueuedPage
@@ -29,7 +29,7 @@ class LinkModel:
         self.weights = _with_stems(weights)
         self.changes: defaultdict[str, float] = defaultdict(float)  # since they were last saved
         self.discoveries: set[str] = set()  # words that turned out to pay
-        self.words = LinkWords(topic)
+        self.words = link_words_of(topic)
 
     def take_over(self, weights: Mapping[str, float]) -> None:
         """Use the stored weights, which other workers have added to."""

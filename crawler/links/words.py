@@ -89,6 +89,12 @@ class LinkWords:
         return set(cues).union(*[self._topic.vocabulary.implied.get(cue, ()) for cue in cues])
 
 
+@lru_cache(maxsize=2)
+def link_words_of(topic: Topic) -> LinkWords:
+    """Several parts of a run need them, and their vocabulary takes a while to build."""
+    return LinkWords(topic)
+
+
 def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
 

@@ -3,7 +3,7 @@
 from crawler.changes.recording import Reading
 from crawler.items import Visit
 from crawler.pipelines.base import PagePipeline
-from crawler.results.reading import Fetch, controls_checksum
+from crawler.results.reading import Fetch
 from crawler.urls import host_of
 from recognition.page import Page
 from storage import outcomes
@@ -22,7 +22,7 @@ class EvidencePipeline(PagePipeline):
                 visit.outcome, visit.notices, visit.sightings = reading, None, []
                 return
             visit.reading = reading
-        visit.controls_checksum = controls_checksum(page)
+        visit.controls_checksum = visit.judged.controls_checksum
 
     def _read_in_part(self, visit: Visit, page: Page) -> None:
         """Some script has failed. That is no matter if the others have drawn all the frames and links of last time."""

@@ -1,6 +1,7 @@
 """Read a page for what results and offers rest on: its forms, its leads and its landmarks."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -12,6 +13,7 @@ from crawler.links.offers import is_still_linked, offered_links
 from crawler.links.words import LinkWords
 from crawler.results.obstacles import obstacle_on
 from crawler.urls import host_of, site_of
+from recognition.forms.controls import Controls
 from recognition.forms.tokens import GENERATED
 from recognition.judge import judge
 from recognition.page import Page
@@ -57,11 +59,14 @@ def form_of(url: str, page: Page, verdict: Verdict, form: FormVerdict, rendered:
     }
 
 
-def controls_checksum(page: Page) -> int:
-    """Return a number that changes when the page gains or loses a field, whatever the topic makes of them."""
-    controls = list(page.root.iter("input", "select", "textarea"))[:_MAX_CONTROLS]
-    names = " ".join([control.get("name", "?")[:60] for control in controls if control.get("type") != "hidden"])
-    return crc32(GENERATED.sub("*", names.lower()).encode(errors="replace"))
+def _checksum(controls: Controls) -> int:
+    names = [_lasting_name(field.element.get("name", "?")[:60]) for field in controls.fields[:_MAX_CONTROLS]]
+    return crc32(" ".join(names).encode(errors="replace"))
+
+
+@lru_cache(maxsize=4000)
+def _lasting_name(name: str) -> str:
+    return GENERATED.sub("*", name.lower())
 
 
 class PageReader:
@@ -85,11 +90,13 @@ class PageReader:
             self._results = {(host.removeprefix("www."), fingerprint) for host, fingerprint in forms}
 
     def judge(self, page: Page, url: str, rendered: bool = False) -> Judged:
-        verdict = judge(page, self._topic, self._method, self._threshold)
+        controls = Controls(page.root)
+        verdict, checksum = judge(page, self._topic, self._method, self._threshold, controls), _checksum(controls)
         if verdict.match or verdict.best is None or not self._counts_anyway(url, verdict.best.fingerprint):
-            return Judged(verdict, [form_of(url, page, verdict, form, rendered) for form in verdict.forms])
-        marked = judge(page, self._topic, self._method, verdict.best.score)
-        return Judged(verdict, [form_of(url, page, marked, form, rendered) for form in marked.forms[:1]], by_mark=True)
+            return Judged(verdict, [form_of(url, page, verdict, form, rendered) for form in verdict.forms], checksum)
+        marked = judge(page, self._topic, self._method, verdict.best.score, controls)
+        forms = [form_of(url, page, marked, form, rendered) for form in marked.forms[:1]]
+        return Judged(verdict, forms, checksum, by_mark=True)
 
     def _counts_anyway(self, url: str, fingerprint: str) -> bool:
         """A form below the threshold counts if it is marked as right, or is a result that may have moved here."""

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from crawler.links.words import LinkWords
+from crawler.links.words import link_words_of
 from recognition.signs.finding import sign_words
 from recognition.topics.topic import Topic
 
@@ -18,7 +18,7 @@ _MAP_OR_MEDIA = re.compile(
 class Wording:
     def __init__(self, topic: Topic) -> None:
         self.signs = sign_words(topic)
-        self._links = LinkWords(topic)
+        self._links = link_words_of(topic)
 
     def offers_form(self, label: str) -> bool:
         """Return whether a visitor would expect the topic's form behind a link with this label."""

@@ -32,9 +32,9 @@ class Scored:
     method: Method = Method.FULL
 
 
-def score_forms(page: Page, topic: Topic) -> list[Scored]:
+def score_forms(page: Page, topic: Topic, controls: Controls | None = None) -> list[Scored]:
     """Best first. The search for widgets reads every element, so it waits until real fields have fallen short."""
-    reading = Reading(Controls(page.root), topic)
+    reading = Reading(controls or Controls(page.root), topic)
     context = PageContext(page, reading)
     scored = _score_fully(reading, context)
     if topic.anchors and (widgets := _missing_widgets(scored, reading, context)):

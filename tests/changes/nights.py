@@ -10,7 +10,7 @@ from sqlalchemy import insert, select, update
 from crawler.changes.recording import EvidenceRecorder, PageVisit
 from crawler.changes.settle import settle
 from crawler.links.words import LinkWords
-from crawler.results.reading import Fetch, PageReader, controls_checksum
+from crawler.results.reading import Fetch, PageReader
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 from recognition.verdict import Method
@@ -124,7 +124,7 @@ class Nights:
         )
         if isinstance(reading, str):
             return PageVisit(url, reading)
-        before, now = self._read_before.get(url), (judged_with, controls_checksum(parsed))
+        before, now = self._read_before.get(url), (judged_with, self._judged[key].controls_checksum)
         self._read_before[url] = now
         if before is None:
             return PageVisit(url, "ok", reading=reading)
