@@ -26,12 +26,12 @@ class Visit:
     was_requested: bool = True  # not if robots.txt refused it, or its host was given up
     redirect: str | None = None
     response: Response | None = None
-    page: Page | None = None
     etag: str | None = None
     last_modified: str | None = None
     cut_short: bool = False  # what the page lacks is then no evidence
     rendered: bool = False
     # From the pipelines.
+    page: Page | None = None
     judged: Judged | None = None
     sightings: list[Form] = field(default_factory=list)  # its forms, but for those marked as wrong
     doubts: list[Doubt] = field(default_factory=list)

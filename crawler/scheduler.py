@@ -105,6 +105,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         host = best[1]
         assert host.best_page
         self._frontier.start_visit(host)
+        self._concurrency.count_page()
         visit = self.crawl.open_visits[host.name] = Visit(host, host.best_page)
         self.crawler.stats.inc_value("scheduler/dequeued")
         return self._spider.request_for(visit)

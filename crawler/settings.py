@@ -76,6 +76,7 @@ CRAWL_COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.extensions.remote_control.RemoteControl": None,
     },
     "ITEM_PIPELINES": {
+        "crawler.pipelines.parsing.ParsingPipeline": 0,
         "crawler.pipelines.warc.WarcPipeline": 50,
         "crawler.pipelines.forms.FormsPipeline": 100,
         "crawler.pipelines.links.LinksPipeline": 120,

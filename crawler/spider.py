@@ -1,4 +1,4 @@
-"""The spider. It makes the request for a page, parses the response once, and yields one item."""
+"""The spider. It makes the request for a page, and yields one item with what became of it."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -17,8 +17,6 @@ from crawler.links.extract import resolve_location, resolve_refresh
 from crawler.links.sitemaps import MAX_SITEMAP_BYTES
 from crawler.settings import CRAWL_COMPONENTS, CRAWL_SETTINGS
 from crawler.urls import over_http, site_of
-from recognition.errors import UnreadablePage
-from recognition.page import parse_page
 from recognition.urls import without_session
 from storage import outcomes
 from storage.crawl.links import RECHECK
@@ -120,15 +118,6 @@ def _read(visit: Visit, response: Response) -> None:
     headers = response.headers
     visit.response, visit.cut_short = response, "dataloss" in response.flags
     visit.etag, visit.last_modified = _validator(headers.get(b"ETag")), _validator(headers.get(b"Last-Modified"))
-    if visit.is_sitemap:
-        return
-    try:
-        visit.page = parse_page(response.body, (headers.get(b"Content-Type") or b"").decode("latin-1"), visit.url)
-    except UnreadablePage as error:
-        visit.outcome = error.cause
-    except Exception:  # one odd page must not end a night's crawl
-        logger.exception("Could not parse %s", visit.url)
-        visit.outcome = outcomes.INTERNAL_ERROR
 
 
 def _validator(header: bytes | None) -> str | None:

@@ -1,1 +1,1 @@
-"""The way of a page after the spider: forms, links, notices, rendering, storage."""
+"""The way of a page after the spider: its parse, forms, links, notices, rendering, storage."""
