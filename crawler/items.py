@@ -10,7 +10,7 @@ from crawler.frontier.hosts import Host
 from crawler.urls import origin_of
 from recognition.page import Page
 from storage.crawl.frontier import QueuedPage
-from storage.crawl.links import RECHECK, Kind, Link
+from storage.crawl.links import PROMISING, RECHECK, Kind, Link
 from storage.crawl.results import Form
 from storage.reviews import Doubt
 
@@ -54,6 +54,16 @@ class Visit:
     @property
     def is_entry(self) -> bool:
         return self.is_seed or self.url == f"{origin_of(self.url)}/"
+
+    @property
+    def is_expected(self) -> bool:
+        """Whether this is an entry, a view of an application, or a page that a promising link led to."""
+        return self.is_entry or self.queued.priority >= PROMISING or "#" in self.url
+
+    @property
+    def has_error_status(self) -> bool:
+        """Whether its page was read in spite of its status. Only what it has counts then, not what it lacks."""
+        return self.response is not None and self.response.status >= 300
 
     @property
     def is_recheck(self) -> bool:

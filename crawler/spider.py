@@ -23,6 +23,7 @@ from storage.crawl.links import RECHECK
 
 logger = logging.getLogger(__name__)
 _MAX_VALIDATOR = 200
+_NEVER_A_PAGE = frozenset({304, 401, 404, 410, 429})
 
 
 class FormSpider(Spider):
@@ -84,7 +85,7 @@ class FormSpider(Spider):
                 again.meta["has_session"] = True
                 return [again]
             visit.redirect = lasting
-        if visit.outcome == outcomes.OK:
+        if visit.outcome == outcomes.OK or _is_worth_reading_anyway(visit, response):
             _read(visit, response)
         return [_settled(visit)]
 
@@ -112,6 +113,13 @@ class FormSpider(Spider):
         location = response.headers.get(b"Location")
         target = resolve_location(visit.url, location) if location else None
         return outcomes.REDIRECT if target else outcomes.BAD_REDIRECT, target
+
+
+def _is_worth_reading_anyway(visit: Visit, response: Response) -> bool:
+    """A browser shows a page whatever its status. Old sites send working pages with 500, and cookie tests with 403."""
+    if visit.redirect or visit.rendered or visit.is_sitemap or visit.may_fall_back_to_http:
+        return False
+    return visit.is_expected and bool(response.body) and response.status not in _NEVER_A_PAGE
 
 
 def _read(visit: Visit, response: Response) -> None:

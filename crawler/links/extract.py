@@ -7,7 +7,7 @@ from urllib.parse import quote
 from lxml import etree
 
 from crawler.links.refresh import parse_refresh
-from crawler.links.scripts import InlineScripts, moves_to
+from crawler.links.scripts import InlineScripts, all_moves, moves_to
 from crawler.urls import ROUTE_MARKS, crawlable, origin_of
 from recognition import urls
 from recognition.page import Page
@@ -23,8 +23,10 @@ _FILE_ENDINGS = frozenset(
     woff woff2 xls xlsx zip""".split()  # noqa: SIM905
 )
 _PLAIN_PATH = re.compile(r"(?:/[\w-]{1,99}){1,9}(?:/|\.(?:s?html?|php|aspx?|jsp))?", re.ASCII)
-_CLICKS = etree.XPath("descendant::*/@onclick")
-_ROWS = etree.XPath("descendant::*/@data-href[. != '']/..")
+# One path for each: libxml2 takes quadratic time over a union.
+_CLICKS, *_PRESSES = (etree.XPath(f"descendant::*/@{name}") for name in ("onclick", "onmousedown", "onmouseup"))
+_ATTRIBUTES = {name: etree.XPath(f"descendant::*/@{name}") for name in ("data-href", "data-url", "data-link", "hx-get")}
+_SHARES = re.compile(r"fb-|share|social|like|tweet|twitter|addthis")
 # Scripts that load frames lazily, or after the visitor's consent, keep the address in such an attribute.
 _LAZY_SOURCE = re.compile(
     r"(?:data-|_|lazy|consent-)[\w-]{0,30}(?:src|url)[\w-]{0,20}|_src|data-(?:src|url|original|lazy)"
@@ -83,19 +85,33 @@ def _unusual_address(address: str, scripts: InlineScripts) -> str | None:
 
 def _clickable(page: Page, scripts: InlineScripts) -> list[Written]:
     found = []
-    for attribute in _CLICKS(page.root)[:MAX_LINKS_READ]:
+    handlers = _CLICKS(page.root)
+    if "ouse" in page.html or "OUSE" in page.html:  # far quicker than two more walks
+        handlers += [handler for presses in _PRESSES for handler in presses(page.root)]
+    for attribute in handlers[:MAX_LINKS_READ]:
         element, code = attribute.getparent(), str(attribute)
         address = moves_to(code)
         # The handler of a working link mostly counts the click.
-        if not address and (element.get("href") or "#").startswith(("#", "javascript:")):
+        if not address and _is_dummy(element.get("href")):
             address = scripts.address_in_call(code)
         if address:
             found.append((address, element))
-    if "data-href=" in page.html:
-        # Facebook's buttons name the page that they like so.
-        rows = [row for row in _ROWS(page.root)[:MAX_LINKS_READ] if "fb-" not in row.get("class", "")]
-        found += [(row.get("data-href"), row) for row in rows]
+    for name, values in _ATTRIBUTES.items():
+        if f"{name}=" in page.html:
+            named = [(str(value), value.getparent()) for value in values(page.root)[:MAX_LINKS_READ]]
+            found += [pair for pair in named if _opens(*pair)]
     return found
+
+
+def _opens(address: str, element: etree._Element) -> bool:
+    """Return whether a script is likely to open the address. Share buttons name their own page in the same way."""
+    if element.tag in FRAMES or not _is_dummy(element.get("href")) or _SHARES.search(element.get("class", "")[:200]):
+        return False
+    return "/" in address or "." in address or address.startswith("?")
+
+
+def _is_dummy(href: str | None) -> bool:
+    return not href or href.startswith(("#", "javascript:"))
 
 
 def _frame_address(frame: etree._Element) -> str | None:
@@ -127,13 +143,25 @@ def onward_address(page: Page) -> str | None:
         return refresh
     on_load = [body.get("onload", "") for body in page.root.iter("body")]
     scripts = [script.text or "" for script in page.root.iter("script")]
-    return moves_to("\n".join(on_load + scripts).replace("\\'", "'"))
+    targets = set(all_moves("\n".join(on_load + scripts).replace("\\'", "'")))
+    # Of several, as for phones and for desktops, none is sure. They are followed as links.
+    return targets.pop() if len(targets) == 1 else None
+
+
+def reloads_itself(page: Page, url: str) -> bool:
+    """Return whether a mere stub of a page has a refresh that leads nowhere else."""
+    if len(page.html) >= _STUB_CHARACTERS or page.root.find(".//a") is not None:
+        return False
+    refreshes = filter(_is_refresh, page.root.iter("meta"))
+    return any(resolve(url, _refresh_address(meta) or url, page.encoding) == url for meta in refreshes)
+
+
+def _is_refresh(meta: etree._Element) -> bool:
+    return meta.get("http-equiv", "").strip().lower() == "refresh" and not _is_for_no_script(meta)
 
 
 def _refresh_address(meta: etree._Element) -> str | None:
-    if meta.get("http-equiv", "").strip().lower() != "refresh" or _is_for_no_script(meta):
-        return None
-    refresh = parse_refresh(meta.get("content", ""))
+    refresh = parse_refresh(meta.get("content", "")) if _is_refresh(meta) else None
     return refresh.address if refresh else None
 
 

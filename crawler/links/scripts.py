@@ -52,7 +52,7 @@ class InlineScripts:
 
     def moves(self) -> list[str]:
         """Return every address that the scripts might send the visitor to."""
-        return [_unescaped(move["address"]) for move in _MOVE.finditer(_JOINED_STRINGS.sub("", self._source))]
+        return all_moves(self._source)
 
     def written_frames(self) -> list[str]:
         """Return the addresses of the frames that the scripts write into the page."""
@@ -70,6 +70,11 @@ class InlineScripts:
             code = self._source[start + 1 : start + _LONGEST_FUNCTION] if start >= 0 else ""
             self._functions[name] = moves_to(_NEXT_FUNCTION.split(code, 1)[0])
         return self._functions.get(name)
+
+
+def all_moves(code: str) -> list[str]:
+    """Return each address that `code` may open."""
+    return [_unescaped(move["address"]) for move in _MOVE.finditer(_JOINED_STRINGS.sub("", code))]
 
 
 def moves_to(code: str) -> str | None:

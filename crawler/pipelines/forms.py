@@ -16,7 +16,12 @@ class FormsPipeline(PagePipeline):
         visit.judged = judged = self.crawl.reader.judge(page, visit.url, visit.rendered)
         visit.sightings = [form for form in judged.forms if marks.get((host, form["fingerprint"])) is not False]
         visit.doubts = self._doubts(visit, page, judged.verdict)
-        if not judged.forms and (visit.is_recheck or visit.is_seed):
+        if judged.forms:
+            if visit.has_error_status:
+                visit.outcome, visit.cut_short = outcomes.OK, True
+        elif _is_cookie_test(visit, page):
+            visit.outcome, visit.redirect = outcomes.REDIRECT, visit.url
+        elif (visit.is_recheck or visit.is_seed) and not visit.has_error_status:
             self._take_stub_for_redirect(visit, page)
 
     def _doubts(self, visit: Visit, page: Page, verdict: Verdict) -> list[Doubt]:
@@ -43,3 +48,11 @@ class FormsPipeline(PagePipeline):
         may_draw_a_form = not visit.is_recheck and page.root.find(".//script[@src]") is not None
         if not (has_other_ways or may_draw_a_form or named_obstacle(page)):
             visit.outcome, visit.redirect = outcomes.REDIRECT, target
+
+
+def _is_cookie_test(visit: Visit, page: Page) -> bool:
+    """Whether the page sets a cookie and loads itself again. That is worth one more request."""
+    assert visit.response
+    if b"Set-Cookie" not in visit.response.headers or visit.url in (visit.queued.chain or "").split():
+        return False
+    return extract.reloads_itself(page, visit.url)

@@ -7,7 +7,7 @@ from crawler.urls import origin_of, site_of
 from recognition.page import Page
 from recognition.urls import without_session
 from storage import outcomes
-from storage.crawl.links import Kind, Link
+from storage.crawl.links import PROMISING, Kind, Link
 
 
 class LinksPipeline(PagePipeline):
@@ -30,7 +30,9 @@ class LinksPipeline(PagePipeline):
         visit.host.site.found |= bool(visit.sightings)
         finder.read_page(visit, page)
         visit.links += before_rendering
-        if visit.is_entry and not visit.sightings and not visit.queued.fetched_at:
+        if visit.has_error_status and not visit.sightings:
+            visit.checksum, visit.links = None, [link for link in visit.links if link.priority >= PROMISING]
+        elif visit.is_entry and not visit.sightings and not visit.queued.fetched_at:
             rules = self.crawl.robots.get(robots_url(visit.url))
             finder.add_sitemaps(visit, (rules and rules.sitemaps) or [f"{origin_of(visit.url)}/sitemap.xml"])
 

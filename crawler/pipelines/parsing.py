@@ -20,7 +20,8 @@ class ParsingPipeline:
         try:
             visit.page = parse_page(visit.response.body, content_type, visit.url)
         except UnreadablePage as error:
-            visit.outcome = error.cause
+            if not visit.has_error_status:
+                visit.outcome = error.cause
         except Exception:  # one odd page must not end a night's crawl
             logger.exception("Could not parse %s", visit.url)
             visit.outcome = outcomes.INTERNAL_ERROR

@@ -25,18 +25,26 @@ class RenderPipeline(PagePipeline):
         crawl = self.crawl
         if visit.rendered:
             self._judge_render(visit, page)
+        elif visit.has_error_status and not visit.sightings:
+            if signs.tests_for_cookies(page) and self._can_afford(visit):
+                self._render(visit, possible=True)
         elif visit.sightings or visit.outcome not in (outcomes.OK, outcomes.EMPTY):
             return
         elif visit.url in crawl.rendered_results:
             self._render(visit, possible=bool(crawl.browser))
         elif crawl.options.render is Render.AUTO and (_has_credit(visit.host.site) or visit.is_recheck):
-            possible = bool(crawl.browser) and crawl.frontier.budget.renders_left > 0
+            possible = self._can_afford(visit)
             if self._shows_clear_signs(visit, page):
                 # A real page that has lost its plain form is not excused by a browser that might have found one.
                 if possible or not visit.queued.matched or signs.is_shell(page):
                     self._render(visit, possible)
             elif possible and self._shows_faint_signs(visit, page):
                 self._render(visit, possible, on_faint_signs=True)
+
+    def _can_afford(self, visit: Visit) -> bool:
+        is_known = visit.url in self.crawl.rendered_results
+        has_budget = self.crawl.frontier.budget.renders_left > 0 and (_has_credit(visit.host.site) or visit.is_recheck)
+        return bool(self.crawl.browser) and (is_known or has_budget)
 
     def _render(self, visit: Visit, possible: bool, on_faint_signs: bool = False) -> None:
         if not possible:
@@ -70,7 +78,7 @@ class RenderPipeline(PagePipeline):
 
     def _shows_clear_signs(self, visit: Visit, page: Page) -> bool:
         words = self.crawl.links.words
-        if not _is_expected(visit):
+        if not visit.is_expected:
             return _lacks_form(visit) and signs.has_gap_for_form(page, words) and signs.has_scripts(page)
         if not signs.has_scripts(page):
             return False
@@ -79,7 +87,7 @@ class RenderPipeline(PagePipeline):
 
     def _shows_faint_signs(self, visit: Visit, page: Page) -> bool:
         """Adverts and slide shows look the same, so these count only on an operator's page that offers no other way."""
-        if visit.queued.strays or not (_is_expected(visit) and _lacks_form(visit) and signs.has_scripts(page)):
+        if visit.queued.strays or not (visit.is_expected and _lacks_form(visit) and signs.has_scripts(page)):
             return False
         if not visit.is_recheck and 2 * self.crawl.frontier.budget.renders_left <= self.crawl.options.max_renders:
             return False  # the other half is kept for clear signs
@@ -89,11 +97,6 @@ class RenderPipeline(PagePipeline):
             return False
         offered = offered_links(page, visit.url, self.crawl.links.words) if visit.is_entry else []
         return not any(link.relation == "link" for link in offered)
-
-
-def _is_expected(visit: Visit) -> bool:
-    """Return whether the page is an entry, a view of an application, or one that a promising link led to."""
-    return visit.is_entry or visit.queued.priority >= PROMISING or "#" in visit.url
 
 
 def _lacks_form(visit: Visit) -> bool:

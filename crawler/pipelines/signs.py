@@ -32,7 +32,7 @@ class SignsPipeline(PagePipeline):
         return Glance(self._wording.signs)
 
     def read(self, visit: Visit, page: Page) -> None:
-        if visit.sightings or not self._may_matter(visit):
+        if visit.sightings or visit.has_error_status or not self._may_matter(visit):
             return
         words, link = self._wording.signs, visit.queued
         label = self._label(visit)

@@ -34,7 +34,7 @@ class WarcPipeline(CrawlComponent):
         self._file.close()
 
     def process_item(self, visit: Visit) -> Visit:
-        if isinstance(visit, Visit) and visit.page is not None and visit.response is not None:
+        if isinstance(visit, Visit) and visit.page and visit.response and not visit.has_error_status:
             record = _record(visit.url, visit.response, visit.cut_short)
             self._append(gzip.compress(record, _QUICK_PACKING) if self._path.suffix.lower() == ".gz" else record)
             self.crawler.stats.inc_value("warc/records")

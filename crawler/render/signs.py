@@ -65,6 +65,11 @@ def is_shell(page: Page) -> bool:
     return True
 
 
+def tests_for_cookies(page: Page) -> bool:
+    """Return whether the page is no more than a script that sets a cookie and moves on."""
+    return any("cookie" in code and "location" in code for code in _inline_scripts(page)) and is_shell(page)
+
+
 def is_on_topic(page: Page, words: LinkWords) -> bool:
     headlines = map(label_of, islice(page.root.iter("h1"), 3))
     return any(words.promise(text) >= _ON_TOPIC for text in [page.title, *headlines])

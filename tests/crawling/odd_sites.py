@@ -24,7 +24,20 @@ def needs_cookie(reply):
     return lambda hit: reply if "seen=1" in hit.headers.get("Cookie", "") else page("Start at our home page.")
 
 
+def behind_cookie(test, reply=BOX):
+    return lambda hit: reply if "seen=1" in hit.headers.get("Cookie", "") else test
+
+
+RELOAD = '<meta http-equiv="refresh" content="0">'
+SET_COOKIE = "<script>document.cookie='seen=1';location.reload()</script>"
 PLAIN = {
+    "mouse-down": leading_on(page(LONG + """<div onMouseDown="location='/x'">Tickets</div>""")),
+    "data-url": leading_on(page(LONG + '<li data-url="/x">Tickets</li>')),
+    "by-device": leading_on(page("<script>if (window.orientation) location = '/m'; else location = '/x'</script>")),
+    "reload": {"/": behind_cookie(Reply(RELOAD, headers={"Set-Cookie": "seen=1"}))},
+    "reload-403": {"/": behind_cookie(Reply(RELOAD, 403, {"Set-Cookie": "seen=1"}))},
+    "form-with-400": {"/": Reply(BOX, 400)},
+    "home-with-302": leading_on(Reply(page(link("/x", "Buy bus tickets")), 302)),
     "function": leading_on(
         page(LONG + "<img alt=Tickets onclick=buy()><script>function buy(){location='/x'}</script>")
     ),
@@ -105,12 +118,10 @@ DRAWN = {
             f"<script>new IntersectionObserver(([e]) => {{ if (e.isIntersecting) {DRAW} }}).observe(root)</script>"
         )
     },
-    "cookie-test": {
-        "/": lambda hit: (
-            BOX
-            if "seen=1" in hit.headers.get("Cookie", "")
-            else "<script>document.cookie='seen=1';location.reload()</script>"
-        )
+    "cookie-test": {"/": behind_cookie(SET_COOKIE)},
+    "cookie-test-412": {
+        "/": behind_cookie(Reply(SET_COOKIE, 412), page(PROSE + link("/x", "Buy bus tickets"))),
+        "/x": behind_cookie(Reply(SET_COOKIE, 412)),
     },
     "session-app": {
         "/": Reply(page(PROSE + link("/x", "Tickets")), headers={"Set-Cookie": "seen=1"}),
