@@ -47,6 +47,11 @@ class Visit:
         return self.queued.url
 
     @property
+    def first_url(self) -> str:
+        """The URL that was asked for before any redirect."""
+        return (self.queued.chain or self.url).split()[0]
+
+    @property
     def is_seed(self) -> bool:
         """Whether this is a seed's page, or the one that a seed redirects to."""
         return self.queued.depth == 0

@@ -267,6 +267,7 @@ observations = Table(
     # The rest is from the last visit that showed a working page, and outlasts outages.
     Column("judged_with", Text, nullable=False),
     _flag("rendered"),
+    _flag("has_end"),  # its markup ran on to </html>
     Column("title", Text, nullable=False),
     Column("links", Json, nullable=False),  # checksums of some of its links within the site
     Column("texts", Json, nullable=False),  # and of some of its texts

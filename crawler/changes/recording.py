@@ -46,6 +46,7 @@ class Reading:
     by_mark: bool = False  # the forms count although they do not match
     unrecognised: set[int] = field(default_factory=set)  # earlier sightings whose fields are still there
     rendered: bool = False
+    has_end: bool = False
 
 
 @dataclass(slots=True)
@@ -111,7 +112,7 @@ class EvidenceRecorder:
             now.leads = self._compare_leads(connection, visit, reading, before, at, recorded)
             now.redirect = None
             now.title, now.links, now.texts = reading.landmarks
-            now.judged_with, now.rendered = self._judged_with, reading.rendered
+            now.judged_with, now.rendered, now.has_end = self._judged_with, reading.rendered, reading.has_end
             self._record_forms(connection, visit, reading, known, (at, fetches), recorded)
         if recorded.lost_a_form or recorded.lost_leads:
             now.lost_at = at

@@ -33,7 +33,8 @@ class EvidencePipeline(PagePipeline):
     def _read(self, visit: Visit, page: Page, cut_short: bool) -> Reading | str:
         assert visit.judged
         crawl = self.crawl
-        fetch = Fetch(visit.url, visit.url in crawl.evidence.observed, visit.is_recheck, visit.rendered, cut_short)
+        is_observed = visit.url in crawl.evidence.observed
+        fetch = Fetch(visit.url, is_observed, visit.is_recheck, visit.rendered, cut_short, visit.first_url)
         return crawl.reader.read(page, fetch, visit.judged, crawl.run.judged_with)
 
     def _may_offer(self, visit: Visit) -> bool:

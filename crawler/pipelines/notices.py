@@ -59,8 +59,7 @@ class NoticesPipeline(PagePipeline):
 
     def _is_given_seed(self, visit: Visit) -> bool:
         """A search engine's hit is crawled as a seed is, but its news matters only if it has a form."""
-        first_url = (visit.queued.chain or visit.url).split()[0]
-        return visit.is_seed and first_url not in self._search_hits
+        return visit.is_seed and visit.first_url not in self._search_hits
 
     def _is_seeds_frame(self, visit: Visit) -> bool:
         link = visit.queued

@@ -17,6 +17,9 @@ from storage import outcomes
 _SHORT_TEXT, _FEW_LINKS = 1000, 8
 _SHORT_MESSAGE = 500  # characters that the page did not have before, outside its links
 _TINY_TEXT = 200
+_AFTER_THE_END = 5000  # characters, such as a visitor counter's
+_END = re.compile(r"</(?:html|body)", re.IGNORECASE)
+_FORM_TAG = re.compile(r"<(/?)form\b", re.IGNORECASE)
 _LINK_TAGS = ("a", "area", "frame", "iframe")
 _LINKS_OF_A_SITE = 2  # besides the home page; a known link counts twice, and a tiny page needs one more
 _TITLE_PARTS = re.compile(r"\s[-–—:·»>]\s|[|｜_—–]|(?<=[^\x00-\x7f])-")
@@ -155,6 +158,15 @@ def named_obstacle(page: Page, known: Sequence[Landmarks] = ()) -> str | None:
         return outcomes.STAND_IN
     # Old sites refuse a visitor with a message box, and then send them back.
     return outcomes.STAND_IN if not text and not links and "alert(" in page.html else None
+
+
+def has_end(page: Page) -> bool:
+    """A program that dies halfway still sends what it has written, with status 200. That lacks its end."""
+    return bool(_END.search(page.html[-_AFTER_THE_END:]))
+
+
+def ends_in_a_form(page: Page) -> bool:
+    return _FORM_TAG.findall(page.html)[-1:] == [""]
 
 
 def _new_headlines(page: Page, known: Sequence[Landmarks], usual: set[int]) -> list[str]:

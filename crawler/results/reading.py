@@ -1,6 +1,7 @@
 """Read a page for what results and offers rest on: its forms, its leads and its landmarks."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -9,9 +10,10 @@ from crawler.changes.landmarks import Landmarks, landmarks_of
 from crawler.changes.outline import Outline, differences, field_names, outline_of
 from crawler.changes.recording import Judged, Reading
 from crawler.changes.scopes import plain_host
+from crawler.changes.versions import NIGHTS_TO_HOLD
 from crawler.links.offers import is_still_linked, offered_links
 from crawler.links.words import LinkWords
-from crawler.results.obstacles import obstacle_on
+from crawler.results.obstacles import ends_in_a_form, has_end, obstacle_on
 from crawler.urls import host_of, site_of
 from recognition.forms.controls import Controls
 from recognition.forms.tokens import GENERATED
@@ -29,6 +31,7 @@ from storage.database import Database
 _MAX_TITLE = 300
 _MAX_LEADS = 60
 _MAX_CONTROLS = 500
+_UNTIL_A_MOVE_HOLDS = timedelta(days=NIGHTS_TO_HOLD - 0.5)
 _NO_LANDMARKS = Landmarks("", [], [])
 
 
@@ -40,6 +43,7 @@ class Fetch(NamedTuple):
     is_recheck: bool
     rendered: bool = False
     cut_short: bool = False
+    first_url: str | None = None  # before any redirect
 
 
 def form_of(url: str, page: Page, verdict: Verdict, form: FormVerdict, rendered: bool = False) -> Form:
@@ -107,26 +111,41 @@ class PageReader:
         url = fetch.url
         before, known = self._recall(url) if fetch.is_observed else (None, [])
         reading = Reading(_NO_LANDMARKS, self._leads(page, url, before), list(judged.forms), judged.by_mark)
-        reading.rendered = fetch.rendered
+        reading.rendered, reading.has_end = fetch.rendered, has_end(page) and not fetch.rendered
         if before and known:
             self._keep_known_forms(page, url, known, before.judged_with != judged_with, reading)
         has_a_form, has_lost_a_lead = bool(reading.forms or reading.unrecognised), _has_lost_a_lead(before, reading)
         # A re-check's redirect may lead to a page that was never seen to work.
         is_strange = fetch.is_recheck and not (has_a_form or reading.leads or _has_its_title(page, before))
         is_in_doubt = has_lost_a_lead or is_strange
-        if fetch.cut_short and (is_in_doubt or not all(_is_among(one.outline, judged.forms) for one in known)):
+        lacks_something = is_in_doubt or not all(_is_among(one.outline, judged.forms) for one in known)
+        if lacks_something and fetch.cut_short:
             return outcomes.CUT_SHORT
         has_lost_before = before is not None and before.lost_at is not None  # the loss may not be told yet
         if not has_a_form and (known or is_in_doubt or has_lost_before):
             obstacle = obstacle_on(page, url, self._known_landmarks(url, before))
             if obstacle:
                 return obstacle
+        has_lost_its_end = before is not None and before.has_end and not has_end(page)
+        if lacks_something and has_lost_its_end and (not has_a_form or ends_in_a_form(page)):
+            return outcomes.CUT_SHORT
+        if is_strange and self._is_diverted(page, fetch):
+            return outcomes.STAND_IN
         has_offers = has_a_form or any(plain_host(lead.url) != plain_host(url) for lead in reading.leads)
         landmarks = landmarks_of(page, url, with_texts=has_offers or has_lost_before or bool(known) or has_lost_a_lead)
         # The title of a bare page must not pass for the site's, or two stand-ins would vouch for each other.
         if has_a_form or reading.leads or landmarks.links or _has_its_title(page, before):
             reading.landmarks = landmarks
         return reading
+
+    def _is_diverted(self, page: Page, fetch: Fetch) -> bool:
+        """Whether a form's page has lately begun to redirect to a stranger's, such as its provider's notice."""
+        if fetch.first_url is None or site_of(fetch.first_url) == site_of(fetch.url):
+            return False
+        source, _ = self._recall(fetch.first_url)
+        if source is None or source.lost_at is None or _has_its_title(page, source):
+            return False
+        return source.checked_at - source.lost_at < _UNTIL_A_MOVE_HOLDS
 
     def _recall(self, url: str) -> tuple[Observation | None, list[Any]]:
         """Return the page's last observation and its sightings."""

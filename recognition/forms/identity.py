@@ -13,7 +13,7 @@ from recognition.forms.controls import Control
 from recognition.forms.description import DescribedForm
 from recognition.forms.groups import Group, wraps_the_page
 from recognition.forms.submission import action_url, posts_back
-from recognition.forms.tokens import GENERATED, SpamTraps, is_fresh, is_trap_name
+from recognition.forms.tokens import GENERATED, SpamTraps, is_fresh, is_random_name, is_trap_name
 from recognition.forms.values import kind_of
 from recognition.page import Page
 from recognition.text.words import plain
@@ -23,6 +23,9 @@ _BEFORE_PATH = re.compile(r"^(?:(?:https?:)?//[^/]*)?[./]*")
 _HOST = re.compile(r"(?:https?:)?//(?:[^/@]*@)?([^/]*)")
 _ANY_SESSION = "0a" * 16
 _is_day = re.compile(r"20\d\d-?[01]\d-?[0-3]\d").match
+_is_counted = re.compile(r"0\.\d+|(?:[a-z]\d+){2}").fullmatch  # a random fraction; a flow's step, such as e2s1
+_COUNTER = re.compile(r"\d+")
+_LONGEST_ID_WITHOUT_NAME = 6  # digits, under a name such as "_" or "r"
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
 _PLAIN_VALUE = re.compile(r'[^"\x00-\x1f\ufffe\uffff]+')
 
@@ -123,7 +126,16 @@ def _is_own_parameter(name: str) -> bool:
 
 def _lasting_parameter(parameter: str) -> str:
     name, equals, value = parameter[:500].partition("=")
-    return name + equals + ("*" if is_fresh(name, unquote(value)) or _is_day(value) else value)
+    if not equals:
+        return _COUNTER.sub("*", name)
+    return f"{name}={'*' if is_fresh(name, unquote(value)) or _is_made_up(name, unquote(value)) else value}"
+
+
+def _is_made_up(name: str, value: str) -> bool:
+    """Whether a value in an action's query is neither words nor the number of something, such as a station."""
+    if value.isdigit():
+        return bool(_is_day(value)) or (len(value) > _LONGEST_ID_WITHOUT_NAME and len(name) <= 2 and name != "id")
+    return bool(_is_day(value) or _is_counted(value)) or is_random_name(value)
 
 
 def _host(url: str) -> str:

@@ -44,6 +44,7 @@ class Observation:
     leads: list[Lead] = field(default_factory=list)
     judged_with: str = ""  # empty until a visit has shown a working page
     rendered: bool = False
+    has_end: bool = False
     title: str = ""
     links: list[int] = field(default_factory=list)
     texts: list[int] = field(default_factory=list)

@@ -69,7 +69,7 @@ CREATE INDEX visits_by_profile ON visits (profile, at);
 
 CREATE TABLE failures ( id INTEGER NOT NULL, run_id INTEGER NOT NULL, url TEXT NOT NULL, site TEXT NOT NULL, cause TEXT NOT NULL, PRIMARY KEY (id), CONSTRAINT failures_by_url UNIQUE (run_id, url), FOREIGN KEY(run_id) REFERENCES runs (id) );
 
-CREATE TABLE observations ( topic TEXT NOT NULL, url TEXT NOT NULL, host TEXT NOT NULL, outcome TEXT NOT NULL, redirect TEXT, checked_at DATETIME NOT NULL, lost_at DATETIME, judged_with TEXT NOT NULL, title TEXT NOT NULL, rendered BOOLEAN DEFAULT 0 NOT NULL, links JSON NOT NULL, texts JSON NOT NULL, leads JSON NOT NULL, PRIMARY KEY (topic, url) );
+CREATE TABLE observations ( topic TEXT NOT NULL, url TEXT NOT NULL, host TEXT NOT NULL, outcome TEXT NOT NULL, redirect TEXT, checked_at DATETIME NOT NULL, lost_at DATETIME, judged_with TEXT NOT NULL, title TEXT NOT NULL, rendered BOOLEAN DEFAULT 0 NOT NULL, has_end BOOLEAN DEFAULT 0 NOT NULL, links JSON NOT NULL, texts JSON NOT NULL, leads JSON NOT NULL, PRIMARY KEY (topic, url) );
 
 CREATE INDEX observations_by_host ON observations (topic, host);
 

@@ -87,7 +87,7 @@ class Nights:
             urls = sorted({*self.seeds, *results.result_urls(connection, TOPIC), *offers.route_urls(connection, TOPIC)})
         if shuffle:
             shuffle(urls)
-        queue, visited = deque((url, []) for url in urls), set()
+        queue, visited, redirected_from = deque((url, []) for url in urls), set(), {}
         while queue:
             url, path = queue.popleft()
             if url in visited:
@@ -96,7 +96,9 @@ class Nights:
                 return self._told(run_id)
             visited.add(url)
             path = [*path, {"url": url, "anchor": ""}]
-            visit = self._visit(url, reader, judged_with, threshold)
+            visit = self._visit(url, reader, judged_with, threshold, redirected_from.get(url))
+            if visit.redirect:
+                redirected_from[visit.redirect] = redirected_from.get(url, url)
             visit.path = path.copy
             with self.database.write() as connection:
                 recorder.record(connection, visit, self._tick())
@@ -109,7 +111,7 @@ class Nights:
                 connection.execute(update(runs_table).where(runs_table.c.id == run_id).values(ending))
         return self._told(run_id)
 
-    def _visit(self, url, reader, judged_with, threshold):
+    def _visit(self, url, reader, judged_with, threshold, first_url):
         answer = self.web.get(url, 404)
         if isinstance(answer, Moved):
             return PageVisit(url, "redirect", answer.to)
@@ -120,7 +122,7 @@ class Nights:
         if key not in self._judged:
             self._judged[key] = reader.judge(parsed, url)
         reading = reader.read(
-            parsed, Fetch(url, True, is_recheck=url not in self.seeds), self._judged[key], judged_with
+            parsed, Fetch(url, True, url not in self.seeds, first_url=first_url), self._judged[key], judged_with
         )
         if isinstance(reading, str):
             return PageVisit(url, reading)

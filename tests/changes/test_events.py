@@ -27,6 +27,7 @@ def test_what_would_break_a_program_is_told_with_what_differs(begin):
     changes = {
         "action host: old.test → new.test": (box("http://old.test/search"), box("http://new.test/search")),
         "action query: a=find → a=order": (box("/i.php?a=find"), box("/i.php?a=order")),
+        "action query: st=330100 → st=330200": (box("/i.php?st=330100"), box("/i.php?st=330200")),
         "action: /search → /find": (box(), box("/find")),
         "method: get → post": (box(), box(method="post")),
         "hidden parameter added: sign": (box(), box(hidden=hidden("sign", "x"))),
@@ -39,6 +40,11 @@ def test_what_would_break_a_program_is_told_with_what_differs(begin):
         (box(hidden=hidden("csrf", "9f3a77c1")), box(hidden=hidden("csrf", "02bd54e8"))),
         (box("/search?t=1798761600"), box("/search?t=1798848000")),
         (box("/(S(abc123def456ghi789jkl012))/search"), box("/(S(zyx987wvu654tsr321qpo098))/search")),
+        (box("/search?r=0.82726"), box("/search?r=0.1120")),
+        (box("/search?_=83726154"), box("/search?_=1120987")),
+        (box("/search?execution=e1s1"), box("/search?execution=e2s1")),
+        (box("/search?3-1.IFormSubmitListener"), box("/search?7-1.IFormSubmitListener")),
+        (box("/search?p_auth=Xk7bQ2mZ"), box("/search?p_auth=rTwPLkdQ")),
         (box("search"), box("/search")),
         (box(), box(hint="")),
         tuple(box(more=f'<input name="{name}" style="display:none" tabindex="-1">') for name in ("hp_kqz", "hp_wbd")),
@@ -192,3 +198,20 @@ def test_no_text_of_a_page_fails_a_night(database):
     nights.night()
     nights.web[HOME] = page(box("/se%00arch?a=%00", hidden("a&#0;\x00", "%00&#xd800;")), "A\x00B&#xd800;")
     assert nights.night() == [("form_changed", HOME, HOME)]
+
+
+@pytest.mark.parametrize("last_written", ["</nav>", '<input name="day" placeholder="YYYY-MM-DD">'])
+def test_a_page_whose_program_died_halfway_is_no_evidence(begin, last_written):
+    whole = page(box(more=RETURN_DATE))
+    nights = begin({BOOK: whole})
+    nights.web[BOOK] = whole[: whole.index(last_written) + len(last_written)]
+    assert nights.night() == []
+    nights.web[BOOK] = page(box()).removesuffix("</body></html>")
+    assert nights.night() == [("form_changed", BOOK, HOME)]
+
+
+def test_a_redirect_to_a_strangers_page_is_evidence_only_once_it_has_held(begin):
+    notice = "http://hosting.test/unpaid"
+    nights = begin({BOOK: page(box()), notice: page("<p>Dear customer, please call us.</p>" * 9, "Hosting Ltd")})
+    nights.web[BOOK] = Moved(notice)
+    assert [nights.night() for _ in range(4)] == [[], [], [], [("no_form", BOOK, HOME)]]

@@ -66,6 +66,7 @@ def _add_tables() -> None:
         sa.Column("lost_at", sa.DateTime()),
         *_text("judged_with", "title", nullable=False),
         sa.Column("rendered", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("has_end", sa.Boolean(), nullable=False, server_default=sa.false()),
         sa.Column("links", sa.JSON(), nullable=False),
         sa.Column("texts", sa.JSON(), nullable=False),
         sa.Column("leads", sa.JSON(), nullable=False),
