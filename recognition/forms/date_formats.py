@@ -1,4 +1,7 @@
-"""The way a site writes dates, in one notation: YYYY YY, MMMM MMM MM M, DD D, dddd ddd, HH mm ss."""
+"""The way a site writes dates, in one notation: YYYY YY, MMMM MMM MM M, DD D, dddd ddd, HH mm ss.
+
+BBBB is the year of the Buddhist era, as in Thailand, and RRR that of the Republic of China, as in Taiwan.
+"""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +9,7 @@ from datetime import UTC, date, datetime
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
-_TOKEN = re.compile(r"YYYY|YY|M{1,4}|DD?|dddd?|HH|mm|ss")
+_TOKEN = re.compile(r"YYYY|YY|BBBB|RRR|M{1,4}|DD?|dddd?|HH|mm|ss")
 _TIME = re.compile(r"([ T])%?[Hh]{1,2}:%?(?:mm?|ii?|MM?)(:%?[sS]{1,2})?$")
 
 # What the letters mean in the formats of date pickers.
@@ -27,12 +30,13 @@ _HINT = re.compile(
 )
 _UNITS_AS_LETTERS = {"年": "yyyy", "月": "mm", "日": "dd"}
 _YEAR_LETTERS, _MONTH_LETTERS, _DAY_LETTERS = "yajгråvtр", "mмkalb", "dtjgдpzh"
-_YEAR_FIRST = re.compile(r"(?<!\d)(?:19|20)\d\d([-/.年년] ?)(\d\d?)([-/.月월] ?)(\d\d?)(?!\d)([日일]?)")
+_YEAR_FIRST = re.compile(r"(?<![\d.])(?:19\d\d|20\d\d|1[01]\d)([-/.年년] ?)(\d\d?)([-/.月월] ?)(\d\d?)(?!\d)([日일]?)")
 _COMPACT = re.compile(r"(?<!\d)20\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?!\d)")
-_YEAR_LAST = re.compile(r"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2((?:20)?\d\d)(?![\d./-])")
+_YEAR_LAST = re.compile(r"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2((?:2[05])?\d\d)(?![\d./-])")
 _NAMED = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)
 _DAY_AND_NAME = re.compile(rf"(?<!\d)(\d\d?)([ -])({_NAMED})(,? |-)((?:20)?\d\d)(?!\d)", re.IGNORECASE)
 _NAME_AND_DAY = re.compile(rf"\b({_NAMED}) (\d\d?)(,? )20\d\d(?!\d)", re.IGNORECASE)
+_WEEKDAY = re.compile(rf"({'|'.join(f'{day[:3]}(?:{day[3:]})?' for day in _WEEKDAYS)})(,? )", re.IGNORECASE)
 _CLOCK = re.compile(r"\d([ T])\d\d:\d\d(:\d\d)?$")
 _DIGITS = re.compile(r"(?:\\d|\[0-9\])\{(?:\d,)?([1-8])\}")
 _CHOICE_OF_NUMBERS = re.compile(r"\([^()|]*\|[^()]*\)")  # as in (0[1-9]|1[012])
@@ -50,6 +54,7 @@ class DateFormat:
         if self.is_declared:
             return self.pattern
         padded = re.sub("D+", "DD", re.sub("M+", lambda run: "MMM" if len(run[0]) > 2 else "MM", self.pattern))
+        padded = re.sub("^d+,? ", "", padded)
         if either_way := re.match(r"(?:DD(\W)MM|MM(\W)DD)(\W.*)", padded):
             mark, rest = either_way[1] or either_way[2], either_way[3]
             return f"DD{mark}MM{rest} or MM{mark}DD{rest}"
@@ -61,6 +66,7 @@ def write_date(moment: datetime, pattern: str) -> str:
     texts = {"YYYY": f"{moment.year:04}", "YY": f"{moment:%y}", "DD": f"{moment:%d}", "D": str(moment.day)}
     texts |= {"MMMM": month, "MMM": month[:3], "MM": f"{moment:%m}", "M": str(moment.month)}
     texts |= {"dddd": weekday, "ddd": weekday[:3], "HH": f"{moment:%H}", "mm": f"{moment:%M}", "ss": f"{moment:%S}"}
+    texts |= {"BBBB": str(moment.year + 543), "RRR": str(moment.year - 1911)}
     return _TOKEN.sub(lambda token: texts[token[0]], pattern)
 
 
@@ -103,7 +109,7 @@ def from_hint(text: str) -> DateFormat | None:
     text = re.sub(r" ([-/.]) ", r"\1", text).replace("-mon-", "-mmm-")
     for hint in _HINT.finditer(text):
         first, month, last = hint[1], hint[4], hint[7]
-        if len(last) > len(first) or (last[0] in "ya" and first[0] != "y"):
+        if len(last) > len(first) or (last[0] in "yaгрrv" and first[0] != "y") or first[0] + last[0] == "tj":
             year, parts = last, ["D" * len(first), "M" * len(month), "Y" * len(last)]
             day = first
             if first[0] == "m":
@@ -144,7 +150,7 @@ def from_examples(texts: list[str], is_month_first: bool) -> DateFormat | None:
     """Read dates that the page shows. `is_month_first` is the custom of its language, for a date such as 03/02/2027."""
     for text in texts:
         if pattern := _unambiguous_pattern(text):
-            return DateFormat(pattern + _clock_pattern(_CLOCK.search(text)), is_declared=False)
+            return DateFormat(_weekday_pattern(text) + pattern + _clock_pattern(_CLOCK.search(text)), is_declared=False)
     examples = [found for text in texts if (found := _YEAR_LAST.search(text))]
     if not examples:
         return None
@@ -154,21 +160,34 @@ def from_examples(texts: list[str], is_month_first: bool) -> DateFormat | None:
         is_month_first = shows_month_first
     width = _width(first, second)
     order = ("M" * width, "D" * width) if is_month_first else ("D" * width, "M" * width)
-    return DateFormat(mark.join([*order, "Y" * len(year)]), is_declared=False, is_guessed=shows_month_first is None)
+    pattern = mark.join([*order, "BBBB" if int(year) > 2500 else "Y" * len(year)])
+    return DateFormat(_weekday_pattern(examples[0].string) + pattern, False, is_guessed=shows_month_first is None)
+
+
+def _weekday_pattern(example: str) -> str:
+    found = _WEEKDAY.match(example)
+    return "d" * min(len(found[1]), 4) + found[2] if found else ""
 
 
 def _unambiguous_pattern(text: str) -> str | None:
     if found := _YEAR_FIRST.search(text):
         width = _width(found[2], found[4])
         if 1 <= int(found[2]) <= 12 and 1 <= int(found[4]) <= 31:
-            return f"YYYY{found[1]}{'M' * width}{found[3]}{'D' * width}{found[5]}"
+            year = "RRR" if found.start(1) - found.start() == 3 else "YYYY"
+            return f"{year}{found[1]}{'M' * width}{found[3]}{'D' * width}{found[5]}"
     if _COMPACT.search(text):
         return "YYYYMMDD"
     if found := _DAY_AND_NAME.search(text):
-        return f"{'D' * len(found[1])}{found[2]}{'M' * min(len(found[3]), 4)}{found[4]}{'Y' * len(found[5])}"
+        day = _day_pattern(found[1], found[2])
+        return f"{day}{found[2]}{'M' * min(len(found[3]), 4)}{found[4]}{'Y' * len(found[5])}"
     if found := _NAME_AND_DAY.search(text):
-        return f"{'M' * min(len(found[1]), 4)} {'D' * len(found[2])}{found[3]}YYYY"
+        return f"{'M' * min(len(found[1]), 4)} {_day_pattern(found[2], ' ')}{found[3]}YYYY"
     return None
+
+
+def _day_pattern(day: str, mark: str) -> str:
+    """A day such as the 24th does not show whether the 3rd is padded. Between words it mostly is not."""
+    return "DD" if day[0] == "0" or (len(day) == 2 and mark != " ") else "D"
 
 
 def _width(*numbers: str) -> int:
@@ -182,7 +201,8 @@ def _shows_month_first(examples: list[re.Match[str]]) -> bool | None:
             return False
         if int(example[3]) > 12:
             return True
-    first, second, year = int(examples[0][1]), int(examples[0][3]), 2000 + int(examples[0][4][-2:])
+    first, second, year = int(examples[0][1]), int(examples[0][3]), int(examples[0][4])
+    year = year - 543 if year > 2500 else 2000 + year % 100
     if not first or not second or first == second:
         return None
     today = datetime.now(UTC).date()

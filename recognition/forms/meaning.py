@@ -86,7 +86,18 @@ def add_hidden_roles(controls: dict[Element, ControlDescription], meaning: Meani
                 alone[role] = element
         elif role in shown and (role not in sent or _clearly_names(control, role, meaning)):
             control["role"], control["part"] = role, CODE
+    _add_hidden_neighbours(controls)
     return alone
+
+
+def _add_hidden_neighbours(controls: dict[Element, ControlDescription]) -> None:
+    """A field without a name only shows what a script copies into the hidden field after it."""
+    sent = roles_sent(controls)
+    for element, control in controls.items():
+        if control["role"] and control["role"] not in sent and (following := element.getnext()) in controls:
+            hidden = controls[following]
+            if hidden["kind"] == "hidden" and not (hidden["role"] or hidden["fresh"]):
+                hidden["role"], hidden["part"] = control["role"], CODE
 
 
 def roles_sent(controls: dict[Element, ControlDescription]) -> set[str | None]:

@@ -121,6 +121,12 @@ def test_a_link_button_sets_the_postback_target_and_the_login_button_is_passed_o
         ('placeholder="jj/mm/aaaa"', "", "03/02/2027"),
         ('placeholder="gg.aa.yyyy"', "", "03.02.2027"),
         ('placeholder="ДД.ММ.ГГГГ"', "", "03.02.2027"),
+        ('placeholder="дд.мм.гг"', "", "03.02.27"),
+        ('placeholder="TT.MM.JJ"', "", "03.02.27"),
+        ('value="116/01/24"', "", "116/02/03"),
+        ('value="24/01/2570"', "", "03/02/2570"),
+        ('value="Sun 24 Jan 2027"', "", "Wed 3 Feb 2027"),
+        ('value="January 24, 2027"', "", "February 3, 2027"),
         ('placeholder="年/月/日"', "", "2027/02/03"),
         ('placeholder="格式：yyyyMMdd"', "", "20270203"),
         ('value="2015年4月9日"', "", "2027年2月3日"),
@@ -189,6 +195,11 @@ def test_a_date_in_lists_or_parts_is_one_role(fields, expected):
     form = journey(date=f"<p>Travel date {fields}")
     assert {control["role"] for control in form.controls[2:-1]} == {"date"}
     assert " ".join(list(sent(form, date="2027-02-03").values())[2:]) == expected
+
+
+def test_a_hidden_field_sends_the_date_that_a_nameless_one_shows():
+    date = '<p><label>Travel date <input value="24/01/2027"><input type="hidden" name="t" value="2027-01-24"></label>'
+    assert sent(journey(date=date), date="2027-02-03")["t"] == "2027-02-03"
 
 
 def test_a_year_that_is_not_listed_is_refused():
