@@ -1,4 +1,4 @@
-"""Find the addresses that a page points to, and the words that it shows for each."""
+"""Find the addresses that a page points to."""
 
 import re
 from itertools import islice
@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from lxml import etree
 
-from crawler.links.refresh import parse_refresh
-from crawler.links.scripts import InlineScripts, all_moves, moves_to
+from crawler.links.refresh import is_for_no_script, parse_refresh, refresh_address
+from crawler.links.scripts import InlineScripts, moves_to
 from crawler.urls import ROUTE_MARKS, crawlable, origin_of
 from recognition import urls
 from recognition.page import Page
@@ -32,10 +32,6 @@ _LAZY_SOURCE = re.compile(
     r"(?:data-|_|lazy|consent-)[\w-]{0,30}(?:src|url)[\w-]{0,20}|_src|data-(?:src|url|original|lazy)"
 )
 _PAGE_IN_MENU = re.compile(r"https?://|\.{0,2}/\w|[\w/-]{1,200}\.(?:s?html?|php|aspx?|jsp)\b")
-_STUB_CHARACTERS = 3000
-_VAGUE_LABEL, _LONGEST_LABEL = 15, 120
-_SEPARATORS = " \t\r\n\xa0|·•,-/()[]»>"
-_LABEL_NODES = 30  # a clickable box may hold the whole page
 
 
 def link_elements(page: Page, thorough: bool = True) -> list[Written]:
@@ -60,7 +56,7 @@ def link_elements(page: Page, thorough: bool = True) -> list[Written]:
         if tag == "select":
             found += _jump_menu(element)
         elif tag == "meta":
-            if element.get("http-equiv") and (address := _refresh_address(element)):
+            if element.get("http-equiv") and (address := refresh_address(element)):
                 found.append((address, element))
         elif address := _address_without_href(element):
             found.append((address, element))
@@ -135,36 +131,6 @@ def _jump_menu(select: etree._Element) -> list[Written]:
     return [(address, option) for address, option in entries if _PAGE_IN_MENU.match(address)]
 
 
-def onward_address(page: Page) -> str | None:
-    """Return where a mere stub of a page sends its reader, by a refresh or by a script."""
-    if len(page.html) >= _STUB_CHARACTERS:
-        return None
-    if refresh := next(filter(None, map(_refresh_address, page.root.iter("meta"))), None):
-        return refresh
-    on_load = [body.get("onload", "") for body in page.root.iter("body")]
-    scripts = [script.text or "" for script in page.root.iter("script")]
-    targets = set(all_moves("\n".join(on_load + scripts).replace("\\'", "'")))
-    # Of several, as for phones and for desktops, none is sure. They are followed as links.
-    return targets.pop() if len(targets) == 1 else None
-
-
-def reloads_itself(page: Page, url: str) -> bool:
-    """Return whether a mere stub of a page has a refresh that leads nowhere else."""
-    if len(page.html) >= _STUB_CHARACTERS or page.root.find(".//a") is not None:
-        return False
-    refreshes = filter(_is_refresh, page.root.iter("meta"))
-    return any(resolve(url, _refresh_address(meta) or url, page.encoding) == url for meta in refreshes)
-
-
-def _is_refresh(meta: etree._Element) -> bool:
-    return meta.get("http-equiv", "").strip().lower() == "refresh" and not _is_for_no_script(meta)
-
-
-def _refresh_address(meta: etree._Element) -> str | None:
-    refresh = parse_refresh(meta.get("content", "")) if _is_refresh(meta) else None
-    return refresh.address if refresh else None
-
-
 def base_url(page: Page, url: str) -> str:
     has_base = next(page.root.iter("base"), None) is not None  # far quicker than looking for its address
     return (has_base and urls.base_url(page, url)) or url
@@ -207,40 +173,6 @@ def target_of(base: str, address: str, encoding: str = "utf-8") -> str | None:
     return page_url(url) if url else None
 
 
-def label_of(element: etree._Element) -> str:
-    """Return the words that a visitor sees on the element, or failing those, the words of its picture or tooltip."""
-    text = _text_of(element) if len(element) else element.text
-    if not text or text.isspace() or element.tag in FRAMES:
-        text = next(filter(None, map(element.get, ("title", "aria-label", "alt", "value"))), "")
-    return " ".join(text[:_LONGEST_LABEL].split())
-
-
-def _text_of(element: etree._Element) -> str:
-    """Return the text within the element, or failing that, the words of its pictures."""
-    texts, pictures = [element.text or ""], []
-    for part in islice(element.iterdescendants(), _LABEL_NODES):
-        texts += (part.text or "", part.tail or "")
-        if part.tag == "img":
-            pictures.append(part.get("alt") or part.get("title") or "")
-    return "".join(texts).strip() or " ".join(pictures)
-
-
-def surroundings_of(element: etree._Element, label: str) -> str:
-    """Return the plain text just before and after the element, unless its label is long enough to speak for itself."""
-    if len(label) > _VAGUE_LABEL:
-        return ""
-    previous = element.getprevious()
-    if previous is not None:
-        before = previous.tail
-    else:
-        parent = element.getparent()
-        before = None if parent is None else parent.text
-    after = element.tail
-    if not (before or after):
-        return ""
-    return f"{(before or '')[-40:]} {(after or '')[:40]}".strip(_SEPARATORS)
-
-
 def is_embedded(element: etree._Element) -> bool:
     """Return whether the reader gets there without a click. Trackers come in frames too: tiny, or inside <noscript>."""
     tag = element.tag
@@ -248,8 +180,4 @@ def is_embedded(element: etree._Element) -> bool:
         return tag == "meta"
     # A frame that sizes itself to its content may start with no height.
     is_tiny = element.get("width") in ("0", "1") or (element.get("height") in ("0", "1") and not element.get("width"))
-    return not is_tiny and not _is_for_no_script(element)
-
-
-def _is_for_no_script(element: etree._Element) -> bool:
-    return next(element.iterancestors("noscript"), None) is not None
+    return not is_tiny and not is_for_no_script(element)

@@ -9,6 +9,7 @@ from crawler.frontier.hosts import Site
 from crawler.items import Visit
 from crawler.links import extract
 from crawler.links.extract import Written
+from crawler.links.labels import label_of, surroundings_of
 from crawler.links.model import LinkModel
 from crawler.links.offers import is_offer
 from crawler.links.places import NOWHERE, Places
@@ -16,6 +17,7 @@ from crawler.links.scoring import LinkScorer
 from crawler.links.scripts import InlineScripts
 from crawler.links.seen import SeenAddresses
 from crawler.links.sitemaps import sitemap_entries
+from crawler.links.stubs import onward_address
 from crawler.options import Order
 from crawler.urls import host_of, site_of_host
 from recognition.page import Page
@@ -75,11 +77,11 @@ class LinkFinder:
             url = extract.target_of(base, address, page.encoding)
             if not url:
                 continue
-            label, bonus = extract.label_of(element), page_bonus
+            label, bonus = label_of(element), page_bonus
             # Slide shows have hash routes too.
             if address[0] == "#" and not visit.rendered and words.promise(f"{label} {address}") <= 0:
                 continue
-            if around := extract.surroundings_of(element, label):
+            if around := surroundings_of(element, label):
                 bonus += _SURROUNDINGS * max(words.promise(around), 0)
             offered = False
             if own_host not in url:
@@ -131,7 +133,7 @@ def _scripted_addresses(visit: Visit, page: Page, is_sparse: bool) -> list[tuple
     found = [(address, 0.0, True) for address in scripts.written_frames()]
     found += [(address, _ONWARD / 2 * is_sparse, False) for address in scripts.moves()]
     header = visit.response.headers.get(b"Refresh") if visit.response else None
-    onward = [extract.onward_address(page), extract.address_in_refresh(header) if header else None]
+    onward = [onward_address(page), extract.address_in_refresh(header) if header else None]
     return found[:MAX_LINKS_KEPT] + [(address, _ONWARD, False) for address in onward if address]
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from lxml import etree
 
 from crawler.links import extract
+from crawler.links.labels import label_of, surroundings_of
 from crawler.links.scripts import InlineScripts
 from crawler.links.words import LinkWords
 from recognition.page import Page
@@ -27,7 +28,7 @@ def offered_links(page: Page, url: str, words: LinkWords) -> list[OfferedLink]:
     """Return all of the page's visible frames, and all of its links whose words offer the topic, to any host."""
     offered = [OfferedLink(address, "frame", "") for address in InlineScripts(page.root).written_frames()]
     for address, element in extract.link_elements(page):
-        label = extract.label_of(element)
+        label = label_of(element)
         if extract.is_embedded(element):
             offered.append(OfferedLink(address, "frame", label))
         elif is_offer(element, label, words):
@@ -57,7 +58,7 @@ def is_still_linked(page: Page, url: str, target: str, words: LinkWords) -> bool
 def is_offer(element: etree._Element, label: str, words: LinkWords) -> bool:
     """Return whether the link's words offer the topic. Those of a picture or a bare "here" stand beside it."""
     promise = words.promise(label)
-    call = label if promise else extract.surroundings_of(element, label)
+    call = label if promise else surroundings_of(element, label)
     if not (label or words.promise(call)):
         call = _picture_name(element)
     if promise < 0 or not call or not words.offers(call):

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from crawler.links.extract import Written, label_of
+from crawler.links.extract import Written
+from crawler.links.labels import label_of
 from crawler.links.words import LinkWords
 
 # Log-odds. They were fitted to real pages with the links' own words hidden, and rounded.

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from lxml import etree
+
 # Every repeat is possessive, so that a long run of spaces is read once.
 _REFRESH = re.compile(r"\s*+(?=[\d.])(\d*+)[\d.]*+(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*+=\s*+)?+", re.IGNORECASE | re.ASCII)
 _AT_ONCE = 5  # seconds; a longer wait leaves the page time to be used
@@ -23,3 +25,16 @@ def parse_refresh(content: str) -> Refresh | None:
         address = address[1:].partition(address[0])[0]
     seconds = int(found[1].lstrip("0")[:9] or 0)
     return Refresh(address.strip(), seconds <= _AT_ONCE) if address.strip() else None
+
+
+def is_refresh(meta: etree._Element) -> bool:
+    return meta.get("http-equiv", "").strip().lower() == "refresh" and not is_for_no_script(meta)
+
+
+def refresh_address(meta: etree._Element) -> str | None:
+    refresh = parse_refresh(meta.get("content", "")) if is_refresh(meta) else None
+    return refresh.address if refresh else None
+
+
+def is_for_no_script(element: etree._Element) -> bool:
+    return next(element.iterancestors("noscript"), None) is not None

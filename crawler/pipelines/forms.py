@@ -2,6 +2,7 @@
 
 from crawler.items import Visit
 from crawler.links import extract
+from crawler.links.stubs import onward_address, reloads_itself
 from crawler.pipelines.base import PagePipeline
 from crawler.results.obstacles import named_obstacle
 from recognition.page import Page
@@ -38,7 +39,7 @@ class FormsPipeline(PagePipeline):
 
     def _take_stub_for_redirect(self, visit: Visit, page: Page) -> None:
         """A page that does nothing but send its reader on has not lost its form, and its seed owns where it leads."""
-        onward = extract.onward_address(page)
+        onward = onward_address(page)
         target = extract.resolve(visit.url, onward, page.encoding) if onward else None
         if target in (None, visit.url) or visit.url in self.crawl.rendered_results:
             return
@@ -55,4 +56,4 @@ def _is_cookie_test(visit: Visit, page: Page) -> bool:
     assert visit.response
     if b"Set-Cookie" not in visit.response.headers or visit.url in (visit.queued.chain or "").split():
         return False
-    return extract.reloads_itself(page, visit.url)
+    return reloads_itself(page, visit.url)

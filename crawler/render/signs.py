@@ -6,7 +6,8 @@ from itertools import islice
 
 from lxml import etree
 
-from crawler.links.extract import FRAMES, label_of, link_elements
+from crawler.links.extract import FRAMES, link_elements
+from crawler.links.labels import label_of
 from crawler.links.words import LinkWords
 from crawler.urls import ROUTE_MARKS
 from recognition.page import Page

@@ -13,6 +13,7 @@ from playwright.async_api import Error, Page
 from scrapy import Request
 
 from crawler.links import extract
+from crawler.links.labels import label_of
 from crawler.links.words import LinkWords
 from crawler.render.traffic import Traffic
 from crawler.urls import origin_of
@@ -137,7 +138,7 @@ def _new_links(before: str, after: str) -> str:
         if extract.is_embedded(element):
             added.append(f'<iframe src="{escape(address)}"></iframe>')
         else:
-            added.append(_link(address, extract.label_of(element)))
+            added.append(_link(address, label_of(element)))
     return "".join(added)
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from crawler.links import extract
+from crawler.links.labels import label_of
 from crawler.links.refresh import parse_refresh
 from crawler.links.scripts import InlineScripts
 from recognition.page import parse_page
@@ -8,7 +9,7 @@ from recognition.page import parse_page
 
 def links_in(markup):
     elements = extract.link_elements(parse_page(f"<body>{markup}"))
-    return {address: extract.label_of(element) for address, element in elements}
+    return {address: label_of(element) for address, element in elements}
 
 
 @pytest.mark.parametrize(
@@ -87,4 +88,4 @@ def test_long_runs_do_not_stall_the_reading(filler):
 
 def test_nested_clickable_boxes_are_each_read_only_a_little():
     page = parse_page("<div onclick=\"location='/x'\">" * 1000 + "<br>" * 100_000 + "Far away")
-    assert {extract.label_of(element) for _, element in extract.link_elements(page)} == {""}
+    assert {label_of(element) for _, element in extract.link_elements(page)} == {""}
