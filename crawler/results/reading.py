@@ -178,7 +178,7 @@ class PageReader:
             candidate = next((form for form in others if _is_the_form(outline, form)), None)
             labels = outline.get("labels", [])
             shown = candidate["outline"]["labels"] if candidate else page.html
-            has_its_labels = 2 * sum(label in shown for label in labels) >= len(labels)
+            has_its_labels = 2 * sum(label in shown for label in labels) >= len(labels) or _is_garbled(page, labels)
             if is_rejudged or outline.get("unrecognised", False):
                 is_there = field_names(outline) <= names and (bool(field_names(outline)) or has_its_labels)
             else:  # it is the page that has changed, so the fields may serve another purpose now
@@ -203,6 +203,15 @@ def _is_the_form(outline: Outline, form: Form) -> bool:
     if names:
         return 2 * len(names & field_names(other)) >= len(names) or not differences(outline, other)
     return not differences(outline, other)
+
+
+def _is_garbled(page: Page, labels: list[str]) -> bool:
+    """Whether the server names the wrong encoding, so that nobody can read these labels."""
+    foreign = [label for label in labels if not label.isascii()]
+    if foreign and page.html.count("\ufffd") >= len("".join(foreign)) / 2:
+        return True
+    as_shown = [label.encode(errors="replace").decode(page.encoding, "replace")[:-1] for label in foreign]
+    return not page.encoding.startswith("utf") and any(label in page.html for label in as_shown)
 
 
 def _is_among(outline: Outline, forms: list[Form]) -> bool:

@@ -202,3 +202,15 @@ def test_nights_do_not_overlap_and_the_next_tells_what_a_killed_one_saw(
     assert [(run["reason"], run["new"], run["gone"]) for run in listed("runs", "--limit", 1)] == [("killed", 0, 0)]
     assert "1 new form, 1 gone" in nightly().stderr
     assert [change[:2] for change in changes()] == [("gone", "http://gone.test/"), ("new", "http://new.test/")]
+
+
+def test_a_page_in_the_wrong_encoding_has_not_lost_its_form(web, crawl, found):
+    fields = "<p>出发城市<input name=a><p>到达城市<input name=b><p>乘车日期<input name=c><button>查询班次</button>"
+    html = f"<title>Lanxi</title><form action=/q>{fields}</form>"
+    mix_ups = [("utf-8", "iso-8859-1"), ("utf-8", "gbk"), ("gbk", "utf-8")]
+    web.sites = {f"s{number}.test": {"/": html} for number, _ in enumerate(mix_ups)}
+    crawl(command="nightly")
+    for pages, (written, named) in zip(web.sites.values(), mix_ups, strict=True):
+        pages["/"] = Reply(html.encode(written), headers={"Content-Type": f"text/html; charset={named}"})
+    crawl(command="nightly")
+    assert list(found().values()) == ["live"] * 3
