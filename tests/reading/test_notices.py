@@ -76,3 +76,9 @@ def test_a_notice_under_no_heading_keeps_its_path_when_its_neighbours_change():
 def test_a_page_with_no_sign_of_a_notice_is_not_read():
     assert not may_have_notices(parse_page('<h1>Sign in</h1><form>Name <input></form><a href="/">Home</a>'))
     assert may_have_notices(parse_page(portal()))
+
+
+def test_links_to_other_sites_after_the_notices_are_none():
+    html = """<h3>最新公告</h3><ul><li><a href="/n/2">因道路结冰，山区班车暂停运营</a></ul>
+        <div>友情链接：<a href="http://a.test">中华人民共和国交通运输部</a> <a href="http://b.test/">浙江省道路运输管理局</a></div>"""
+    assert [notice.title for notice in page_notices(parse_page(html))] == ["因道路结冰，山区班车暂停运营"]

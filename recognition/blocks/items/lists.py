@@ -21,6 +21,7 @@ _GAP = 4  # entries, such as an author and a category, that may stand between tw
 _DEEPEST_ROW = 5  # boxes from a title up to its list
 _SAMPLE = 6  # titles that stand for a list
 _DIGIT = re.compile(r"\d")
+_HOME_PAGE = re.compile(r"(?:https?:)?//[^/?#]+/?(?:index\.\w+)?")
 _NUMBER = re.compile(r"\d{1,18}")
 
 
@@ -176,6 +177,8 @@ def _is_furniture(entry: Entry, outline: Outline) -> bool:
     """Return whether it is a link that any list has, or a row of a timetable or of offers."""
     title, line = entry.title, entry.line
     if title in entry.path:
+        return True
+    if entry.date is None and _HOME_PAGE.fullmatch(_address(entry, outline)) and not _reads_as_notice(entry):
         return True
     is_dated_news = entry.date is not None and signals.heading_over(entry.path) is not None
     if not is_dated_news and (phrases.is_command(title) or phrases.is_figures(title)):
