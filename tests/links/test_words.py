@@ -64,7 +64,9 @@ def test_a_links_promise_follows_its_words():
         "/bussbiljetter",
         "승차권 예매",
     ]
-    assert all(map(words.offers, labels)) and not words.offers("All rights reserved")
+    assert all(map(words.offers, labels))
+    others = ["All rights reserved", "Address book", "FaceBook", "Automobiles", "电子发票", "在线投票", "门票预订"]
+    assert not any(map(words.offers, others))
 
 
 def test_a_keyword_counts_inside_a_longer_word():
