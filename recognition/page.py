@@ -23,7 +23,7 @@ _FIRST_TITLE = etree.XPath("descendant::title[1]")
 _BINARY = re.compile(r"[\x01-\x08\x0e-\x1a]")
 
 
-@dataclass
+@dataclass(eq=False)
 class Page:
     root: etree._Element
     html: str
@@ -36,6 +36,12 @@ class Page:
         if not titles or next(titles[0].iterancestors("svg"), None) is not None:
             return ""
         return " ".join((titles[0].text or "").split())
+
+    @cached_property
+    def base(self) -> str | None:
+        """The address in its first <base> that has one."""
+        addresses = (base.get("href") for base in self.root.iter("base"))
+        return next((address for address in addresses if address is not None), None)
 
 
 def parse_page(data: bytes | str, content_type: str | None = None, url: str | None = None) -> Page:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from urllib.parse import quote
 
 from ada_url import join_url, normalize_url
-from lxml.etree import XPath
 
 from recognition.page import Page
 
@@ -18,7 +17,6 @@ _PLAIN = re.compile(
     r"(?:(https?://(?:(?!xn--)[a-z0-9-]+\.)+[a-z]+)|(?!//))/(?:[\w~,+-][\w.~,+-]*(?:/|(?![^?])))*(?:\?[\w=&.%+,/:-]+)?",
     re.ASCII,
 )
-_FIRST_BASE = XPath("descendant::base[@href][1]/@href", smart_strings=False)
 
 _SESSION_IN_PATH = re.compile(
     r";(?:[jp]sessionid|phpsessid|sessionid)=[^/;]*|;sid=[^/;]{16,}"
@@ -63,8 +61,7 @@ def resolve(base: str | None, address: str, encoding: str = "utf-8") -> str | No
 
 def base_url(page: Page, url: str | None) -> str | None:
     """Return what the page's addresses are relative to: its first <base>, or else `url`, where it was fetched."""
-    declared = _FIRST_BASE(page.root)
-    return (declared and resolve(url, declared[0], page.encoding)) or url
+    return (page.base and resolve(url, page.base, page.encoding)) or url
 
 
 def without_session(url: str) -> str:

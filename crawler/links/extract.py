@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 from urllib.parse import quote
+from weakref import WeakKeyDictionary
 
 from lxml import etree
 
@@ -32,6 +33,8 @@ _LAZY_SOURCE = re.compile(
     r"(?:data-|_|lazy|consent-)[\w-]{0,30}(?:src|url)[\w-]{0,20}|_src|data-(?:src|url|original|lazy)"
 )
 _PAGE_IN_MENU = re.compile(r"https?://|\.{0,2}/\w|[\w/-]{1,200}\.(?:s?html?|php|aspx?|jsp)\b")
+# An entry page's links are asked for again, for its offers and for signs of scripts.
+_READ_THOROUGHLY: WeakKeyDictionary[Page, list[Written]] = WeakKeyDictionary()
 
 
 def link_elements(page: Page, thorough: bool = True) -> list[Written]:
@@ -39,6 +42,14 @@ def link_elements(page: Page, thorough: bool = True) -> list[Written]:
 
     Without `thorough`, only the links' own click handlers are read, which spares a walk through every element.
     """
+    if not thorough:
+        return _link_elements(page, thorough)
+    if page not in _READ_THOROUGHLY:
+        _READ_THOROUGHLY[page] = _link_elements(page, thorough)
+    return list(_READ_THOROUGHLY[page])
+
+
+def _link_elements(page: Page, thorough: bool) -> list[Written]:
     found, others = [], []
     scripts = InlineScripts(page.root)
     for element in islice(page.root.iter("a", "area", *FRAMES, "select", "meta"), MAX_LINKS_READ):
@@ -82,7 +93,7 @@ def _unusual_address(address: str, scripts: InlineScripts) -> str | None:
 def _clickable(page: Page, scripts: InlineScripts) -> list[Written]:
     found = []
     handlers = _CLICKS(page.root)
-    if "ouse" in page.html or "OUSE" in page.html:  # far quicker than two more walks
+    if "onmouse" in page.html or "nMouse" in page.html or "ONMOUSE" in page.html:  # far quicker than two more walks
         handlers += [handler for presses in _PRESSES for handler in presses(page.root)]
     for attribute in handlers[:MAX_LINKS_READ]:
         element, code = attribute.getparent(), str(attribute)
@@ -132,8 +143,7 @@ def _jump_menu(select: etree._Element) -> list[Written]:
 
 
 def base_url(page: Page, url: str) -> str:
-    has_base = next(page.root.iter("base"), None) is not None  # far quicker than looking for its address
-    return (has_base and urls.base_url(page, url)) or url
+    return urls.base_url(page, url) or url
 
 
 def resolve(base: str, address: str, encoding: str = "utf-8") -> str | None:

@@ -22,6 +22,8 @@ _LIBRARY = re.compile(
     r"jquery|bootstrap|cdnjs|jsdelivr|googleapis|google\.com|polyfill|swiper|fontawesome|wp-|\.wp\.com", re.IGNORECASE
 )
 _LOADS = re.compile(r"fetch\(|\.load\(['\"]|\$\.(?:get|ajax)\(|XMLHttpRequest")
+_HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
+_DRAWS = re.compile(r"HTML\b|document\.write|append|fetch\(")
 _APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "q-app"})
 _MENU_SCRIPT = re.compile(r"(?:menu|nav|head|top|daohang)[\w.-]{0,20}\.js", re.IGNORECASE)
 _UNSHOWN = ("script", "style", "title", "noscript", "template")
@@ -47,7 +49,8 @@ def is_tracker(url: str) -> bool:
 def has_scripts(page: Page) -> bool:
     if any("json" not in script.get("type", "") for script in page.root.iter("script")):
         return True
-    return "onclick" in page.html or "srcdoc" in page.html
+    # Most handlers call a function, which a page without scripts does not have.
+    return "srcdoc" in page.html or any(map(_DRAWS.search, _HANDLERS(page.root)))
 
 
 def is_shell(page: Page) -> bool:
