@@ -2,7 +2,9 @@
 
 import re
 import zlib
+from io import BytesIO
 from tempfile import SpooledTemporaryFile
+from typing import IO
 
 from crawler.download.failures import FetchFailed
 from crawler.download.messages import HttpReply, HttpRequest
@@ -28,7 +30,8 @@ class Receiver:
         self.refusal: str | None = None  # the outcome, if the transfer was given up on purpose
         self.is_full = False
         self._request = request
-        self._body = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115 - it lives as long as the transfer
+        is_small = 0 < request.max_size <= _IN_MEMORY
+        self._body: IO[bytes] = BytesIO() if is_small else SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         self._size = 0
 
     def take_header(self, line: bytes) -> None:
