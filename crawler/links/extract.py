@@ -26,7 +26,9 @@ _FILE_ENDINGS = frozenset(
 _PLAIN_PATH = re.compile(r"(?:/[\w-]{1,99}){1,9}(?:/|\.(?:s?html?|php|aspx?|jsp))?", re.ASCII)
 # One path for each: libxml2 takes quadratic time over a union.
 _CLICKS, *_PRESSES = (etree.XPath(f"descendant::*/@{name}") for name in ("onclick", "onmousedown", "onmouseup"))
-_ATTRIBUTES = {name: etree.XPath(f"descendant::*/@{name}") for name in ("data-href", "data-url", "data-link", "hx-get")}
+# A search of the page's text spares most pages these walks through their tree.
+_MAY_HAVE_PRESSES = re.compile(r"ouse(?:[dD]own|[uU]p)")
+_ADDRESS_ATTRIBUTE = re.compile(r"data-(?:href|url|link)(?==)")
 _SHARES = re.compile(r"fb-|share|social|like|tweet|twitter|addthis")
 # Scripts that load frames lazily, or after the visitor's consent, keep the address in such an attribute.
 _LAZY_SOURCE = re.compile(
@@ -93,7 +95,7 @@ def _unusual_address(address: str, scripts: InlineScripts) -> str | None:
 def _clickable(page: Page, scripts: InlineScripts) -> list[Written]:
     found = []
     handlers = _CLICKS(page.root)
-    if "onmouse" in page.html or "nMouse" in page.html or "ONMOUSE" in page.html:  # far quicker than two more walks
+    if _MAY_HAVE_PRESSES.search(page.html) or "ONMOUSE" in page.html:
         handlers += [handler for presses in _PRESSES for handler in presses(page.root)]
     for attribute in handlers[:MAX_LINKS_READ]:
         element, code = attribute.getparent(), str(attribute)
@@ -103,10 +105,9 @@ def _clickable(page: Page, scripts: InlineScripts) -> list[Written]:
             address = scripts.address_in_call(code)
         if address:
             found.append((address, element))
-    for name, values in _ATTRIBUTES.items():
-        if f"{name}=" in page.html:
-            named = [(str(value), value.getparent()) for value in values(page.root)[:MAX_LINKS_READ]]
-            found += [pair for pair in named if _opens(*pair)]
+    for name in sorted(set(_ADDRESS_ATTRIBUTE.findall(page.html))):
+        values = page.root.xpath(f"descendant::*/@{name}")[:MAX_LINKS_READ]
+        found += [(str(value), value.getparent()) for value in values if _opens(str(value), value.getparent())]
     return found
 
 

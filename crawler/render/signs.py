@@ -50,7 +50,7 @@ def has_scripts(page: Page) -> bool:
     if any("json" not in script.get("type", "") for script in page.root.iter("script")):
         return True
     # Most handlers call a function, which a page without scripts does not have.
-    return "srcdoc" in page.html or any(map(_DRAWS.search, _HANDLERS(page.root)))
+    return "srcdoc" in page.html or ("onclick" in page.html and any(map(_DRAWS.search, _HANDLERS(page.root))))
 
 
 def is_shell(page: Page) -> bool:
