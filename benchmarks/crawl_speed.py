@@ -62,7 +62,7 @@ def politely(shared: Path) -> None:
     run = ours(shared, "ticketing --sites 1000 --latency 0.3", f"{FORMSCOUT} crawl --seeds {{seeds}} --max-pages 6000")
     rate, busy = run["fetches"] / run["wall_s"], run["cpu_s"] / run["wall_s"]
     print(f"Default politeness, 1,000 sites, 0.3 s latency: {rate:.0f} pages a second, CPU {busy:.0%} busy")
-    print(f"  least gap on a host {run['least_gap_on_a_host_s']} s")
+    print(f"  least gap on a host {run['least_gap_on_a_host_s']} s, peak {run['peak_rss_mb']} MB")
 
 
 def with_two_workers(shared: Path) -> None:
