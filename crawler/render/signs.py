@@ -23,7 +23,7 @@ _LIBRARY = re.compile(
 )
 _LOADS = re.compile(r"fetch\(|\.load\(['\"]|\$\.(?:get|ajax)\(|XMLHttpRequest")
 _HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
-_DRAWS = re.compile(r"HTML\b|document\.write|append|fetch\(")
+_DRAWS = re.compile(r"HTML\b|document\.write|append|fetch\(|(?:location|open\()[^;+]{0,80}['\"] ?\+")
 _APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "q-app"})
 _MENU_SCRIPT = re.compile(r"(?:menu|nav|head|top|daohang)[\w.-]{0,20}\.js", re.IGNORECASE)
 _UNSHOWN = ("script", "style", "title", "noscript", "template")
@@ -49,7 +49,7 @@ def is_tracker(url: str) -> bool:
 def has_scripts(page: Page) -> bool:
     if any("json" not in script.get("type", "") for script in page.root.iter("script")):
         return True
-    # Most handlers call a function, which a page without scripts does not have.
+    # Most handlers call a function, which a page without scripts does not have. A few draw, or compute an address.
     return "srcdoc" in page.html or ("onclick" in page.html and any(map(_DRAWS.search, _HANDLERS(page.root))))
 
 

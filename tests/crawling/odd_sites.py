@@ -145,6 +145,7 @@ DRAWN = {
     | {"/app.js": script(f"app.innerHTML = {json.dumps(form(extra='<input type=hidden name=childNodes>'))}")},
     "written-form": {"/": page(PROSE + '<script src="//cdn.vendor.test/write.js"></script>')},
     "handler-only": {"/": page(f'{PROSE}<b onclick="{escape(DRAW)}">Buy tickets</b><div id="root"></div>')},
+    "summed-address": leading_on(page(PROSE + """<b onclick="location = '/x' + 7">Buy tickets</b>"""), "/x7"),
     "srcdoc": {"/": page(f'{PROSE}<iframe srcdoc="{escape(form())}"></iframe>')},
     "loaded-part": {
         "/": page(
