@@ -18,6 +18,7 @@ _SHORT_TEXT, _FEW_LINKS = 1000, 8
 _SHORT_MESSAGE = 500  # characters that the page did not have before, outside its links
 _TINY_TEXT = 200
 _AFTER_THE_END = 5000  # characters, such as a visitor counter's
+_FIRST_TEXTS, _PASSING_TEXTS = 100, 0.3  # how many are compared; the share that may differ, as a date does
 _END = re.compile(r"</(?:html|body)", re.IGNORECASE)
 _FORM_TAG = re.compile(r"<(/?)form\b", re.IGNORECASE)
 _LINK_TAGS = ("a", "area", "frame", "iframe")
@@ -161,12 +162,19 @@ def named_obstacle(page: Page, known: Sequence[Landmarks] = ()) -> str | None:
 
 
 def has_end(page: Page) -> bool:
-    """A program that dies halfway still sends what it has written, with status 200. That lacks its end."""
     return bool(_END.search(page.html[-_AFTER_THE_END:]))
 
 
-def ends_in_a_form(page: Page) -> bool:
-    return _FORM_TAG.findall(page.html)[-1:] == [""]
+def has_broken_off(page: Page, usual_texts: Sequence[int], has_a_form: bool) -> bool:
+    """Return whether a page that had an end is now only its beginning.
+
+    A program that dies halfway still sends what it has written, with status 200. A redesign has new texts.
+    """
+    ends_in_a_form = _FORM_TAG.findall(page.html)[-1:] == [""]
+    if has_end(page) or (has_a_form and not ends_in_a_form):
+        return False
+    texts = set(map(checksum, islice(texts_of(page), _FIRST_TEXTS)))
+    return len(texts.difference(usual_texts)) <= _PASSING_TEXTS * len(texts)
 
 
 def _new_headlines(page: Page, known: Sequence[Landmarks], usual: set[int]) -> list[str]:

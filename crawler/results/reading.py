@@ -13,7 +13,7 @@ from crawler.changes.scopes import plain_host
 from crawler.changes.versions import NIGHTS_TO_HOLD
 from crawler.links.offers import is_still_linked, offered_links
 from crawler.links.words import LinkWords
-from crawler.results.obstacles import ends_in_a_form, has_end, obstacle_on
+from crawler.results.obstacles import has_broken_off, has_end, obstacle_on
 from crawler.urls import host_of, site_of
 from recognition.forms.controls import Controls
 from recognition.forms.tokens import GENERATED
@@ -126,8 +126,7 @@ class PageReader:
             obstacle = obstacle_on(page, url, self._known_landmarks(url, before))
             if obstacle:
                 return obstacle
-        has_lost_its_end = before is not None and before.has_end and not has_end(page)
-        if lacks_something and has_lost_its_end and (not has_a_form or ends_in_a_form(page)):
+        if lacks_something and before and before.has_end and has_broken_off(page, before.texts, has_a_form):
             return outcomes.CUT_SHORT
         if is_strange and self._is_diverted(page, fetch):
             return outcomes.STAND_IN

@@ -210,6 +210,12 @@ def test_a_page_whose_program_died_halfway_is_no_evidence(begin, last_written):
     assert nights.night() == [("form_changed", BOOK, HOME)]
 
 
+def test_a_page_that_is_rewritten_without_end_tags_is_evidence(begin):
+    nights = begin({BOOK: page(box())})
+    nights.web[BOOK] = page().removesuffix("</body></html>")
+    assert nights.night() == [("no_form", BOOK, HOME)]
+
+
 def test_a_redirect_to_a_strangers_page_is_evidence_only_once_it_has_held(begin):
     notice = "http://hosting.test/unpaid"
     nights = begin({BOOK: page(box()), notice: page("<p>Dear customer, please call us.</p>" * 9, "Hosting Ltd")})
