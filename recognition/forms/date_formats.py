@@ -30,7 +30,9 @@ _HINT = re.compile(
 )
 _UNITS_AS_LETTERS = {"年": "yyyy", "月": "mm", "日": "dd"}
 _YEAR_LETTERS, _MONTH_LETTERS, _DAY_LETTERS = "yajгråvtр", "mмkalb", "dtjgдpzh"
-_YEAR_FIRST = re.compile(r"(?<![\d.])(?:19\d\d|20\d\d|1[01]\d)([-/.年년] ?)(\d\d?)([-/.月월] ?)(\d\d?)(?!\d)([日일]?)")
+_YEAR_FIRST = re.compile(
+    r"(?<!\d)(?:19\d\d|20\d\d|(?<!\.)1[01]\d)([-/.年년] ?)(\d\d?)([-/.月월] ?)(\d\d?)(?!\d)([日일]?)"
+)
 _COMPACT = re.compile(r"(?<!\d)20\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2((?:2[05])?\d\d)(?![\d./-])")
 _NAMED = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)

@@ -123,6 +123,7 @@ def test_a_link_button_sets_the_postback_target_and_the_login_button_is_passed_o
         ('placeholder="ДД.ММ.ГГГГ"', "", "03.02.2027"),
         ('placeholder="дд.мм.гг"', "", "03.02.27"),
         ('placeholder="TT.MM.JJ"', "", "03.02.27"),
+        ('placeholder="e.g.2015/04/09"', "", "2027/02/03"),
         ('value="116/01/24"', "", "116/02/03"),
         ('value="24/01/2570"', "", "03/02/2570"),
         ('value="Sun 24 Jan 2027"', "", "Wed 3 Feb 2027"),
