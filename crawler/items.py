@@ -66,6 +66,11 @@ class Visit:
         return self.is_entry or self.queued.priority >= PROMISING or "#" in self.url
 
     @property
+    def content_type(self) -> str:
+        header = self.response.headers.get(b"Content-Type") if self.response else None
+        return (header or b"").decode("latin-1")
+
+    @property
     def has_error_status(self) -> bool:
         """Whether its page was read in spite of its status. Only what it has counts then, not what it lacks."""
         return self.response is not None and self.response.status >= 300

@@ -36,7 +36,11 @@ def judge(
         threshold = topic.threshold_for(method)
     if not 0 <= threshold <= 1:
         raise InputError(f"a threshold is between 0 and 1, not {threshold}")
-    scored = score_forms(page, topic, controls) if method == Method.FULL else _score_structure(page, topic, method)
+    controls = controls or Controls(page.root)
+    if method == Method.FULL:
+        scored = score_forms(page, topic, controls)
+    else:
+        scored = _score_structure(page, topic, controls, method)
     if not scored:
         return Verdict(False, 0.0, threshold, declared_language(page), [], None)
     locator = Locator(page.root)
@@ -58,14 +62,14 @@ def form_with(fingerprint: str, page: Page, topic: Topic) -> Scored | None:
     return next(same, scored[0] if scored else None)
 
 
-def _score_structure(page: Page, topic: Topic, method: Method) -> list[Scored]:
+def _score_structure(page: Page, topic: Topic, controls: Controls, method: Method) -> list[Scored]:
     @cache  # the groups of a flat page all have one root
     def nearest(root: Element) -> tuple[float, str | None]:
         tree = tag_tree(root)
         scores = [(SIMILARITIES[method](template.tree, tree), template.name) for template in topic.templates]
         return max(scores, default=(0.0, None))
 
-    reading = Reading(Controls(page.root), topic)
+    reading = Reading(controls, topic)
     context = PageContext(page, reading)
     groups = any_groups(reading)[:MAX_CANDIDATES]
     ranked = sorted(((*nearest(one.group.root), one) for one in groups), key=lambda entry: -entry[0])[:_MAX_FORMS]

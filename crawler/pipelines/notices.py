@@ -74,8 +74,7 @@ class NoticesPipeline(PagePipeline):
     def _keep_home(self, visit: Visit) -> None:
         response = visit.response
         if response and len(response.body) <= _KEPT_BYTES // 4:
-            content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
-            self._homes[visit.host.site.name] = _Home(visit.url, response.body, content_type)
+            self._homes[visit.host.site.name] = _Home(visit.url, response.body, visit.content_type)
 
 
 def notices_to_store(page: Page, url: str) -> list[dict[str, Any]]:

@@ -16,9 +16,8 @@ class ParsingPipeline:
     def process_item(self, visit: Visit) -> Visit:
         if not isinstance(visit, Visit) or visit.response is None or visit.is_sitemap:
             return visit
-        content_type = (visit.response.headers.get(b"Content-Type") or b"").decode("latin-1")
         try:
-            visit.page = parse_page(visit.response.body, content_type, visit.url)
+            visit.page = parse_page(visit.response.body, visit.content_type, visit.url)
         except UnreadablePage as error:
             if not visit.has_error_status:
                 visit.outcome = error.cause

@@ -3,7 +3,6 @@
 from scrapy import Request
 from scrapy.exceptions import DropItem
 
-from crawler.frontier.hosts import Site
 from crawler.items import Visit
 from crawler.links.offers import offered_links
 from crawler.options import Render
@@ -32,7 +31,7 @@ class RenderPipeline(PagePipeline):
             return
         elif visit.url in crawl.rendered_results:
             self._render(visit, possible=bool(crawl.browser))
-        elif crawl.options.render is Render.AUTO and (_has_credit(visit.host.site) or visit.is_recheck):
+        elif crawl.options.render is Render.AUTO and _has_credit(visit):
             possible = self._can_afford(visit)
             if self._shows_clear_signs(visit, page):
                 # A real page that has lost its plain form is not excused by a browser that might have found one.
@@ -43,7 +42,7 @@ class RenderPipeline(PagePipeline):
 
     def _can_afford(self, visit: Visit) -> bool:
         is_known = visit.url in self.crawl.rendered_results
-        has_budget = self.crawl.frontier.budget.renders_left > 0 and (_has_credit(visit.host.site) or visit.is_recheck)
+        has_budget = self.crawl.frontier.budget.renders_left > 0 and _has_credit(visit)
         return bool(self.crawl.browser) and (is_known or has_budget)
 
     def _render(self, visit: Visit, possible: bool, on_faint_signs: bool = False) -> None:
@@ -104,5 +103,6 @@ def _lacks_form(visit: Visit) -> bool:
     return not visit.host.found or bool(visit.queued.matched)
 
 
-def _has_credit(site: Site) -> bool:
-    return site.renders_wasted < _FIRST_TRIES + _TRIES_EARNED * site.renders_paid
+def _has_credit(visit: Visit) -> bool:
+    site = visit.host.site
+    return visit.is_recheck or site.renders_wasted < _FIRST_TRIES + _TRIES_EARNED * site.renders_paid

@@ -170,11 +170,14 @@ def has_broken_off(page: Page, usual_texts: Sequence[int], has_a_form: bool) -> 
 
     A program that dies halfway still sends what it has written, with status 200. A redesign has new texts.
     """
-    ends_in_a_form = _FORM_TAG.findall(page.html)[-1:] == [""]
-    if has_end(page) or (has_a_form and not ends_in_a_form):
+    if has_end(page) or (has_a_form and not _ends_in_a_form(page)):
         return False
     texts = set(map(checksum, islice(texts_of(page), _FIRST_TEXTS)))
     return len(texts.difference(usual_texts)) <= _PASSING_TEXTS * len(texts)
+
+
+def _ends_in_a_form(page: Page) -> bool:
+    return _FORM_TAG.findall(page.html)[-1:] == [""]
 
 
 def _new_headlines(page: Page, known: Sequence[Landmarks], usual: set[int]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
-from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -16,7 +15,7 @@ from crawler.links.words import LinkWords
 from crawler.results.obstacles import has_broken_off, has_end, obstacle_on
 from crawler.urls import host_of, site_of
 from recognition.forms.controls import Controls
-from recognition.forms.tokens import GENERATED
+from recognition.forms.tokens import mask_generated
 from recognition.judge import judge
 from recognition.page import Page
 from recognition.topics.topic import Topic
@@ -64,13 +63,8 @@ def form_of(url: str, page: Page, verdict: Verdict, form: FormVerdict, rendered:
 
 
 def _checksum(controls: Controls) -> int:
-    names = [_lasting_name(field.element.get("name", "?")[:60]) for field in controls.fields[:_MAX_CONTROLS]]
+    names = [mask_generated(field.element.get("name", "?")[:60].lower()) for field in controls.fields[:_MAX_CONTROLS]]
     return crc32(" ".join(names).encode(errors="replace"))
-
-
-@lru_cache(maxsize=4000)
-def _lasting_name(name: str) -> str:
-    return GENERATED.sub("*", name.lower())
 
 
 class PageReader:

@@ -43,6 +43,7 @@ _CLOCK = re.compile(r"\d([ T])\d\d:\d\d(:\d\d)?$")
 _DIGITS = re.compile(r"(?:\\d|\[0-9\])\{(?:\d,)?([1-8])\}")
 _CHOICE_OF_NUMBERS = re.compile(r"\([^()|]*\|[^()]*\)")  # as in (0[1-9]|1[012])
 _NEAR_DAYS = 7
+_BUDDHIST_ERA, _REPUBLIC_OF_CHINA = 543, -1911  # what each adds to a year
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def write_date(moment: datetime, pattern: str) -> str:
     texts = {"YYYY": f"{moment.year:04}", "YY": f"{moment:%y}", "DD": f"{moment:%d}", "D": str(moment.day)}
     texts |= {"MMMM": month, "MMM": month[:3], "MM": f"{moment:%m}", "M": str(moment.month)}
     texts |= {"dddd": weekday, "ddd": weekday[:3], "HH": f"{moment:%H}", "mm": f"{moment:%M}", "ss": f"{moment:%S}"}
-    texts |= {"BBBB": str(moment.year + 543), "RRR": str(moment.year - 1911)}
+    texts |= {"BBBB": str(moment.year + _BUDDHIST_ERA), "RRR": str(moment.year + _REPUBLIC_OF_CHINA)}
     return _TOKEN.sub(lambda token: texts[token[0]], pattern)
 
 
@@ -204,7 +205,7 @@ def _shows_month_first(examples: list[re.Match[str]]) -> bool | None:
         if int(example[3]) > 12:
             return True
     first, second, year = int(examples[0][1]), int(examples[0][3]), int(examples[0][4])
-    year = year - 543 if year > 2500 else 2000 + year % 100
+    year = year - _BUDDHIST_ERA if year > 2500 else 2000 + year % 100
     if not first or not second or first == second:
         return None
     today = datetime.now(UTC).date()

@@ -13,7 +13,7 @@ from recognition.forms.controls import Control
 from recognition.forms.description import DescribedForm
 from recognition.forms.groups import Group, wraps_the_page
 from recognition.forms.submission import action_url, posts_back
-from recognition.forms.tokens import GENERATED, SpamTraps, is_fresh, is_random_name, is_trap_name
+from recognition.forms.tokens import SpamTraps, is_fresh, is_random_name, is_trap_name, mask_generated
 from recognition.forms.values import kind_of
 from recognition.page import Page
 from recognition.text.words import plain
@@ -115,7 +115,7 @@ def _field_trait(field: Control, label: str) -> str:
 
 def _lasting_name(name: str) -> str:
     # ASP.NET puts the names of the page's containers before a $.
-    return GENERATED.sub("*", name.rpartition("$")[2].lower()[:200])
+    return mask_generated(name.rpartition("$")[2].lower()[:200])
 
 
 def _is_own_parameter(name: str) -> bool:
@@ -128,14 +128,16 @@ def _lasting_parameter(parameter: str) -> str:
     name, equals, value = parameter[:500].partition("=")
     if not equals:
         return _COUNTER.sub("*", name)
-    return f"{name}={'*' if is_fresh(name, unquote(value)) or _is_made_up(name, unquote(value)) else value}"
+    return f"{name}=*" if _is_made_up(name, unquote(value)) else f"{name}={value}"
 
 
 def _is_made_up(name: str, value: str) -> bool:
     """Whether a value in an action's query is neither words nor the number of something, such as a station."""
+    if is_fresh(name, value) or _is_day(value):
+        return True
     if value.isdigit():
-        return bool(_is_day(value)) or (len(value) > _LONGEST_ID_WITHOUT_NAME and len(name) <= 2 and name != "id")
-    return bool(_is_day(value) or _is_counted(value)) or is_random_name(value)
+        return len(value) > _LONGEST_ID_WITHOUT_NAME and len(name) <= 2 and name != "id"
+    return bool(_is_counted(value)) or is_random_name(value)
 
 
 def _host(url: str) -> str:
@@ -152,4 +154,4 @@ def action_path(page: Page, form: Element | None) -> str:
         return ""
     path = re.split("[?#;]", without_session(unquote(written)).lower())[0]
     path = _BEFORE_PATH.sub("", path).rstrip("/").replace("\0", "")
-    return path and "/" + GENERATED.sub("*", path)
+    return path and "/" + mask_generated(path)

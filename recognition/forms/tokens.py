@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from lxml.etree import _Element as Element
@@ -39,6 +39,12 @@ _hides = re.compile(
 ).search
 _HIDING_CLASSES = frozenset({"hide", "hidden", "d-none", "sr-only", "visually-hidden", "screen-reader-text"})
 _TRAP_KINDS = frozenset({"text", "email", "url", "tel", "textarea", "checkbox"})
+
+
+@lru_cache(maxsize=4000)
+def mask_generated(name: str) -> str:
+    """Return a lower-case name or path with a * for each part that looks generated."""
+    return GENERATED.sub("*", name)
 
 
 def is_fresh(name: str, value: str) -> bool:

@@ -20,12 +20,12 @@ def leading_on(home, path="/x", **others):
     return {"/": home, path: BOX} | {f"/{name}": reply for name, reply in others.items()}
 
 
-def needs_cookie(reply):
-    return lambda hit: reply if "seen=1" in hit.headers.get("Cookie", "") else page("Start at our home page.")
-
-
 def behind_cookie(test, reply=BOX):
     return lambda hit: reply if "seen=1" in hit.headers.get("Cookie", "") else test
+
+
+def needs_cookie(reply):
+    return behind_cookie(page("Start at our home page."), reply)
 
 
 RELOAD = '<meta http-equiv="refresh" content="0">'
