@@ -1,8 +1,10 @@
-"""The one parse of a page, which everything else reads."""
+"""The one parse of a page, and the facts that are worked out from it, each once and only when asked for."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 from lxml import etree
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode
@@ -10,6 +12,12 @@ from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 from recognition.crowding import has_crowded_tags
 from recognition.errors import UnreadablePage
 
+T = TypeVar("T")
+# A visitor does not read what is inside these as the page's text.
+UNSEEN_TAGS = frozenset(
+    {"head", "title", "script", "style", "noscript", "template", "svg", "iframe", "noembed", "noframes"}
+    | {"select", "option", "datalist", "textarea"}
+)
 MAX_PAGE_BYTES = 10 * 2**20
 # lxml ends a form with its parent, a browser only at </form>. This empty, obsolete tag keeps that place in the tree.
 FORM_END = "basefont"
@@ -25,10 +33,13 @@ _BINARY = re.compile(r"[\x01-\x08\x0e-\x1a]")
 
 @dataclass(eq=False)
 class Page:
+    """One reply, parsed. Any module adds to what is known of it with `fact`."""
+
     root: etree._Element
     html: str
     encoding: str
     url: str | None = None  # where it was fetched, spelled as a browser spells it
+    facts: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
     def title(self) -> str:
@@ -42,6 +53,19 @@ class Page:
         """The address in its first <base> that has one."""
         addresses = (base.get("href") for base in self.root.iter("base"))
         return next((address for address in addresses if address is not None), None)
+
+
+def fact(work_out: Callable[[Page], T]) -> Callable[[Page], T]:
+    """Make a function of a page run at most once for each page. Its callers share the result, and must not alter it."""
+
+    @wraps(work_out)
+    def recall(page: Page) -> T:
+        if work_out not in page.facts:
+            page.facts[work_out] = work_out(page)
+        known: T = page.facts[work_out]
+        return known
+
+    return recall
 
 
 def parse_page(data: bytes | str, content_type: str | None = None, url: str | None = None) -> Page:

@@ -1,1 +1,1 @@
-"""The built-in topics, one folder of data each."""
+"""Every word of a human language that Formscout looks for, and every fitted weight."""

@@ -7,10 +7,10 @@ from functools import lru_cache, partial
 from urllib.parse import unquote
 
 from recognition.learning.links import IN_ANY_ADDRESS, STEM, stem_of
+from recognition.text.vocabulary import Vocabulary, read_phrases
 from recognition.text.words import words_in
-from recognition.topics.folder import BUILT_IN, read_phrases
+from recognition.topics.folder import BUILT_IN
 from recognition.topics.topic import Topic
-from recognition.topics.vocabulary import Vocabulary
 
 _PARTNERS = "partners"
 # "Forgot your login?" leads to no login form, nor "Sign up for our newsletter" to a registration.

@@ -1,5 +1,6 @@
 """A reader: what they have opened, turned down and muted."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,7 +10,6 @@ from typing import Self
 from recognition.errors import InputError
 from recognition.interests import Interests
 from recognition.interests.dislikes import Dislikes
-from recognition.text.words import fold
 from storage.database import Connection
 from storage.reader.items import Row
 from storage.reader.mutes import mutes_of
@@ -67,7 +67,7 @@ class Reader:
 
 def profile_name(typed: str) -> str:
     """Return a profile's name as it is stored: letter case and outer spaces do not count."""
-    name = fold(typed).strip()
+    name = unicodedata.normalize("NFKC", typed).casefold().strip()
     if not 0 < len(name) <= _LONGEST_PROFILE or not name.isprintable():
         raise InputError("a profile's name has from 1 to {most} printable characters", most=_LONGEST_PROFILE)
     return name

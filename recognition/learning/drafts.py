@@ -8,20 +8,19 @@ from typing import Any
 import tomli_w
 
 from recognition.learning.links import link_cues
+from recognition.text.vocabulary import Vocabulary, read_phrases
 from recognition.topics.folder import (
     COMMON,
     FORMAT,
     SETTINGS,
     VOCABULARY,
     load_topic,
-    read_phrases,
     read_toml,
     read_topic,
     topic_names,
 )
 from recognition.topics.matrices import write_matrices
 from recognition.topics.topic import Topic
-from recognition.topics.vocabulary import Vocabulary
 
 KEYWORD = "keyword"
 # Where a keyword stands says how surely it names the form.

@@ -1,15 +1,16 @@
-"""The one trainer: logistic regression that moves a topic's weights only as far as labelled forms demand."""
+"""The one trainer: logistic regression that moves weights only as far as labelled examples demand."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
 from recognition.learning.examples import Example
 from recognition.matching.scoring import MOST_FROM_CONTEXT, MOST_SURE
+from recognition.text.classifier import BUCKETS, Text, TextClassifier, features_of
 from recognition.topics.rules import Features
 from recognition.topics.topic import BIAS, Topic
 
@@ -18,6 +19,8 @@ _LEAST_CHANGE = 0.005
 Array = np.typing.NDArray[np.float64]
 # How far a weight is expected to move, in log-odds: the deviation of its Gaussian prior. 0 holds it still.
 Freedom = Callable[[str], float]
+# Takes weights. Gives each example's log-odds, and a function from the examples' errors to the weights' gradient.
+LogOdds = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 
 
 class Label(NamedTuple):
@@ -39,25 +42,61 @@ def fit(topic: Topic, labels: Sequence[Label], freedom: Freedom) -> dict[str, fl
     limited = (supports | (np.array(names) == BIAS)) & ~from_context if supports.any() else supports
     free = ~(from_context | limited)
 
-    def loss_and_gradient(steps: Array) -> tuple[float, Array]:
+    def limited_sum(weights: Array) -> tuple[Array, Callable[[Array], Array]]:
         """The log-odds are those of `scoring.weigh`, with its two limits, for all forms at once."""
-        weights = start + steps * spread
         context = matrix @ (weights * from_context)
         support = matrix @ (weights * limited) + np.minimum(context, MOST_FROM_CONTEXT)
-        log_odds = np.minimum(support, MOST_SURE) + matrix @ (weights * free)
-        errors = trust * (expit(log_odds) - chances)
-        below_limit = errors * (support < MOST_SURE)
-        gradient = (errors @ matrix) * free + (below_limit @ matrix) * limited
-        gradient += ((below_limit * (context < MOST_FROM_CONTEXT)) @ matrix) * from_context
-        loss = trust @ (np.logaddexp(0, log_odds) - chances * log_odds)
-        return float(loss + steps @ steps / 2), gradient * spread + steps
+
+        def gradient_of(errors: Array) -> Array:
+            below_limit = errors * (support < MOST_SURE)
+            gradient: Array = (errors @ matrix) * free + (below_limit @ matrix) * limited
+            gradient += ((below_limit * (context < MOST_FROM_CONTEXT)) @ matrix) * from_context
+            return gradient
+
+        return np.minimum(support, MOST_SURE) + matrix @ (weights * free), gradient_of
 
     to_zero = -start / np.where(spread > 0, spread, 1)
-    lowest, highest = np.where(supports, to_zero, -np.inf), np.where(is_rule & ~supports, to_zero, np.inf)
-    bounds = list(zip(lowest, highest, strict=True))
-    steps = minimize(loss_and_gradient, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    changes = zip(names, steps * spread, strict=True)
+    bounds = Bounds(np.where(supports, to_zero, -np.inf), np.where(is_rule & ~supports, to_zero, np.inf))
+    changes = zip(names, regress(limited_sum, chances, trust, start, spread, bounds), strict=True)
     return {name: round(float(change), 3) for name, change in changes if abs(change) >= _LEAST_CHANGE}
+
+
+def fit_texts(
+    classes: Sequence[str], texts: Sequence[Text], labels: Sequence[Collection[str]], ngrams: float, marks: float
+) -> TextClassifier:
+    """Return a classifier that tells for each class whether a text is of it.
+
+    `ngrams` and `marks` are how far the weights of each kind of feature are expected to move.
+    """
+    rows, buckets, values, is_mark = features_of(texts)
+    used, columns = np.unique(buckets, return_inverse=True)
+    matrix = csr_array((values * np.where(is_mark, marks, ngrams), (rows, columns)), shape=(len(texts), len(used)))
+    spread = np.full(len(used), float(ngrams))
+    spread[columns[is_mark]] = marks
+    weights = np.zeros((BUCKETS, len(classes)), np.float32)
+
+    def plain_sum(steps: Array) -> tuple[Array, Callable[[Array], Array]]:
+        return matrix @ steps, lambda errors: errors @ matrix
+
+    for place, name in enumerate(classes):
+        chances = np.array([name in label for label in labels], float)
+        steps = regress(plain_sum, chances, np.ones(len(texts)), np.zeros(len(used)), np.ones(len(used)))
+        weights[used, place] = steps * spread
+    return TextClassifier.of(classes, weights)
+
+
+def regress(
+    log_odds_of: LogOdds, chances: Array, trust: Array, start: Array, spread: Array, bounds: Bounds | None = None
+) -> Array:
+    """Return the change of each weight that best explains the chances, under a Gaussian prior around `start`."""
+
+    def loss_and_gradient(steps: Array) -> tuple[float, Array]:
+        log_odds, gradient_of = log_odds_of(start + steps * spread)
+        loss = trust @ (np.logaddexp(0, log_odds) - chances * log_odds)
+        return float(loss + steps @ steps / 2), gradient_of(trust * (expit(log_odds) - chances)) * spread + steps
+
+    steps: Array = minimize(loss_and_gradient, np.zeros(len(start)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    return steps * spread
 
 
 def _matrix(forms: Sequence[Features], names: list[str]) -> csr_array:

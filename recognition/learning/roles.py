@@ -7,8 +7,9 @@ from statistics import fmean
 
 from recognition.forms.controls import CHOICES
 from recognition.learning.measuring import FieldSketch
+from recognition.text.vocabulary import read_phrases
 from recognition.text.words import words_in
-from recognition.topics.folder import COMMON, read_phrases
+from recognition.topics.folder import COMMON
 
 _SHARE = 0.3  # of the examples
 _MAX_ROLES = 8

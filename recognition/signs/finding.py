@@ -9,9 +9,9 @@ from enum import StrEnum
 
 from recognition.page import Page
 from recognition.signs.content import read_content
-from recognition.topics.folder import BUILT_IN, read_phrases
+from recognition.text.vocabulary import Vocabulary, read_phrases
+from recognition.topics.folder import BUILT_IN
 from recognition.topics.topic import Topic
-from recognition.topics.vocabulary import Vocabulary
 
 
 class Sign(StrEnum):

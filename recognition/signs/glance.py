@@ -6,7 +6,7 @@ from lxml import etree
 
 from recognition.page import Page
 from recognition.text.automaton import automaton_of
-from recognition.topics.vocabulary import Vocabulary
+from recognition.text.vocabulary import Vocabulary
 
 _SMALL_PAGE = 150  # elements
 _CUES = frozenset({"code", "timetable"})  # words for a login are on most pages, and say nothing by themselves

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -12,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from recognition.errors import InputError
+from recognition.text.vocabulary import Vocabulary, read_phrases
+from recognition.text.vocabulary import read_toml as read_toml
 from recognition.topics.matrices import MATRICES, read_templates
 from recognition.topics.rules import PARTS, Rule
 from recognition.topics.topic import BIAS, Topic
 from recognition.topics.topic import BUILT_IN as BUILT_IN
-from recognition.topics.vocabulary import Vocabulary
 
 FORMAT = 2  # format 1 is the same without `extends` and `business`
 NAME = re.compile(r"[^\W_][\w-]{0,39}")
@@ -162,20 +162,3 @@ def _read_json(file: Path) -> Any:
 
 def _numbers(table: Mapping[str, Any]) -> dict[str, float]:
     return {key: float(value) for key, value in table.items()}
-
-
-def read_toml(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{file} is not TOML in UTF-8: {error}") from error
-
-
-def read_phrases(files: list[Path]) -> dict[str, list[str]]:
-    """Each file has a table for each language, and in it the phrases of each cue, with commas between them."""
-    phrases: defaultdict[str, list[str]] = defaultdict(list)
-    for file in files:
-        for language in read_toml(file).values():
-            for cue, listed in language.items():
-                phrases[cue] += [phrase.strip() for phrase in listed.split(",")]
-    return phrases

@@ -8,8 +8,8 @@ from typing import Any
 
 import templates
 from recognition.structure import Tree
+from recognition.text.vocabulary import Vocabulary
 from recognition.topics.rules import Rule
-from recognition.topics.vocabulary import Vocabulary
 from recognition.verdict import Method
 
 BUILT_IN = Path(templates.__file__).parent

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import delete, exists, insert, select, update
 
+from recognition.text.words import fold
 from storage.database import Connection
 from storage.schema import seeds
 from storage.site_tables import LAST_PLACE, SiteVerdict, row_seeds, sheets, site_rows
-from storage.text.folding import fold, search_words
+from storage.text.folding import search_words
 
 _ROWS_AT_ONCE = 2000
 

@@ -5,8 +5,8 @@ import pytest
 from crawler.links.model import LinkModel
 from crawler.links.words import LinkWords
 from recognition.learning.links import link_cues
+from recognition.text.vocabulary import Vocabulary
 from recognition.topics.folder import BUILT_IN, load_topic, read_toml
-from recognition.topics.vocabulary import Vocabulary
 
 TICKETING = load_topic("ticketing")
 ACTIONS = ("login", "register", "recover", "contact")

@@ -1,8 +1,8 @@
 import pytest
 
 import formscout
+from recognition.text.vocabulary import Vocabulary
 from recognition.topics.folder import load_topic
-from recognition.topics.vocabulary import Vocabulary
 from tests.recognition.pages import JOURNEY, large, names, page
 
 PAIR = '<label>From<input name="from" {0}></label><label>To<input name="to" {0}></label>'

@@ -1,4 +1,4 @@
-"""A topic's phrases, each standing for a cue such as "origin" or "bus", all searched for in one pass.
+"""The one phrase matcher: phrases that each stand for a cue such as "origin" or "bus", all found in one pass.
 
 A phrase matches whole words. `*` at either end lets it be part of a word, `^` and `$` tie it to the text's start or
 end, and `=` before it to both. A phrase inside a longer match is passed over, unless that is only one word:
@@ -6,16 +6,22 @@ end, and `=` before it to both. A phrase inside a longer match is passed over, u
 """
 
 import re
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import itemgetter
+from pathlib import Path
+from typing import Any
 
+import templates
+from recognition.errors import InputError
 from recognition.text.automaton import automaton_of
 from recognition.text.words import UNSPACED, plain
 
 _is_unspaced = re.compile(f"[{UNSPACED}]").match
 
+TEMPLATES = Path(templates.__file__).parent
 _SILENCE = "nothing"
 _PLACE = itemgetter(0, 1)
 _NONE: frozenset[str] = frozenset()
@@ -23,15 +29,17 @@ ByCue = Mapping[str, Iterable[str]]
 
 
 class Vocabulary:
-    def __init__(self, phrases: ByCue, implied: ByCue, kept: ByCue | None = None) -> None:
+    """Finds the cues of a text: call `cues(text)`."""
+
+    def __init__(self, phrases: ByCue, implied: ByCue | None = None, kept: ByCue | None = None) -> None:
         """`implied` gives the wider cues that a cue stands for too: a bus is transport. `kept` gives those that still
         count inside its phrases: the origin "departure station" is a stop."""
-        self.phrases, self.implied = phrases, implied
+        self.phrases, self.implied = phrases, implied or {}
         cues_by_key: defaultdict[str, set[str]] = defaultdict(set)
         for cue, spellings in phrases.items():
             for phrase in spellings:
                 if key := _key(phrase):
-                    cues_by_key[key].update([cue], implied.get(cue, ()))
+                    cues_by_key[key].update([cue], self.implied.get(cue, ()))
         entries = {}
         shared: dict[frozenset[str], frozenset[str]] = {}  # thousands of phrases stand for a few dozen sets of cues
         for key, cues in cues_by_key.items():
@@ -70,3 +78,26 @@ def _key(phrase: str) -> str:
         " $" if phrase[0] == "=" or phrase[-1] == "$" else "" if phrase[-1] == "*" or _is_unspaced(letters[-1]) else " "
     )
     return start + letters + end
+
+
+@cache
+def built_in_vocabulary(name: str) -> Vocabulary:
+    """Return the vocabulary in templates/words/NAME.toml."""
+    return Vocabulary(read_phrases([TEMPLATES / "words" / f"{name}.toml"]))
+
+
+def read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{file} is not TOML in UTF-8: {error}") from error
+
+
+def read_phrases(files: list[Path]) -> dict[str, list[str]]:
+    """Each file has a table for each language, and in it the phrases of each cue, with commas between them."""
+    phrases: defaultdict[str, list[str]] = defaultdict(list)
+    for file in files:
+        for language in read_toml(file).values():
+            for cue, listed in language.items():
+                phrases[cue] += [phrase.strip() for phrase in listed.split(",")]
+    return phrases
