@@ -10,6 +10,7 @@ from lxml.etree import _Element as Element
 from recognition.forms.controls import CHOICES, WIDGET, Control, Controls
 from recognition.forms.groups import distance
 from recognition.forms.texts import Piece, has_letters, leads_away, text_of, texts_after, texts_before, texts_in
+from recognition.text.dates import shows_date
 
 # NEARBY is text from outside the field's own box, which may well belong to a neighbour. A HINT is a class or handler.
 LABEL, NEARBY, VALUE, NAME, HINT, OPTIONS = "label", "nearby", "value", "name", "hint", "options"
@@ -24,19 +25,6 @@ _HINT_ATTRIBUTES = frozenset(
 )
 _LONGEST_LABEL = 90
 _WIDEST_ROW = 14
-_MONTH = (
-    "(?:jan(?:uar[iy]?|v)?|feb(?:ruar[iy]?)?|mar(?:ch|s|zo)?|apr(?:ile?)?|may|jun[eio]?|jul[iy]?|aug(?:ust)?"
-    "|(?:sept?|o[ck]t|nov|de[cz])(?:[eo]m?b[er]{2})?)"
-)
-_DATE = re.compile(
-    rf"\b\d\d?[-/.]\d\d?[-/.]\d\d|\b20\d\d ?[-/.年년] ?\d|\d月\d|\b{_MONTH}\.? \d|\d(?:[ -]|\. | de ){_MONTH}\b"
-    r"|\d (?:de )?(?:ene|abr|ago|dic|fev|mai|set|out|dez|gen|mag|giu|lug|ott|mei|agu|des)\b"
-    r"|\d (?:oca|şub|nis|haz|tem|ağu|eyl|eki)\b"
-    r"|\d (?:янв|фев|мар[т .]|апр|ма[яй]|ию[нл]|авг|сен|окт|ноя|дек|tháng \d)|\d월 ?\d"
-    r"|(?:dd|mm|yy|tt|jj|gg)[-/. ](?:dd|mm|yy)|дд\.мм",
-    re.IGNORECASE,
-)
-_may_be_date = re.compile(r"\d|[dmyDMYдД]{2}").search  # far quicker, and few texts pass
 _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,]*(\D{0,4})")
 _ROUTE = re.compile(r"(\D+?) ?(?:[-–—→⇒>/至到]+| to ) ?(\D+)")
 _STYLE = re.compile(
@@ -263,14 +251,10 @@ def _options(field: Control) -> Iterator[Caption]:
         yield Caption(" | ".join(text.strip()[:30] for text in texts[1:]), 1.0, OPTIONS)
 
 
-def is_date(text: str) -> bool:
-    return bool(_may_be_date(text) and _DATE.search(text))
-
-
 def shown_kind(captions: list[Caption]) -> str | None:
     """ "date", "time" or "code", if the field's value or example is one, or a name with one: "Oslo (OSL)"."""
     shown = " | ".join([text for text, trust, source in captions if source not in (NAME, HINT) and trust >= 0.65])
-    if is_date(shown):
+    if shows_date(shown):
         return "date"
     return "time" if ":" in shown and _TIME.search(shown) else "code" if _CODE.search(shown) else None
 
@@ -295,5 +279,5 @@ def listed_names(field: Control) -> list[str]:
 
 def wordings(captions: list[Caption]) -> list[Caption]:
     """Those that a visitor reads, the likeliest label first."""
-    shown = [c for c in captions if c.source in SHOWN and has_letters(c.text) and not is_date(c.text)]
+    shown = [c for c in captions if c.source in SHOWN and has_letters(c.text) and not shows_date(c.text)]
     return sorted(shown, key=lambda caption: (-caption.trust, caption.source))

@@ -10,6 +10,7 @@ from recognition.forms.date_formats import DateFormat, from_examples, from_hint,
 from recognition.forms.groups import distance
 from recognition.forms.scripts import Scripts
 from recognition.forms.values import kind_of, options_of
+from recognition.text.dates import part_named
 from recognition.text.words import plain
 
 YEAR, MONTH, DAY, YEAR_MONTH = "year", "month", "day", "year_month"
@@ -20,15 +21,6 @@ _FORMAT_OPTION = re.compile(r"""\b(dateFmt|dateFormat|format)['"]?\s*[:,]\s*['"]
 _HIDDEN_FORMAT = re.compile(r"""altFormat['"]?\s*:\s*['"]([^'"]{5,30})['"]""")  # of jQuery UI's altField
 _is_localised = re.compile(r"setDefaults|regional|language|locale").search
 _has_iso_default = re.compile(r"wdate|laydate|flatpickr", re.IGNORECASE).search
-_PART_BY_WORD = {
-    **dict.fromkeys(("year", "yyyy", "yy", "y", "nian", "年", "년", "jahr", "annee", "ano", "anno", "год"), YEAR),
-    **dict.fromkeys(("jjjj", "aaaa", "гггг"), YEAR),
-    **dict.fromkeys(
-        ("month", "mon", "mm", "m", "yue", "月", "월", "monat", "mois", "mes", "mese", "месяц", "мм"), MONTH
-    ),
-    **dict.fromkeys(("day", "dd", "d", "ri", "日", "일", "tag", "jour", "dia", "giorno", "день"), DAY),
-    **dict.fromkeys(("tt", "jj", "gg", "дд"), DAY),
-}
 _SMALL_NUMBER = re.compile(r"(\d{1,4})(?!\d)\D{0,8}")
 _has_year = re.compile(r"(?<!\d)20\d\d(?:[01]\d)?(?!\d)|^[^\W\d]{3,9}[ '-]{1,2}\d\d$").search
 _ORDERS = [(YEAR, MONTH, DAY), (DAY, MONTH, YEAR), (MONTH, DAY, YEAR)]
@@ -119,10 +111,11 @@ def _part_of(field: Control, label: str) -> str | None:
     if field.kind == "select" and (part := _part_listed(options_of(element, 130))):
         return part
     for text in ((element.tail or "").strip()[:1], element.get("placeholder", ""), label):
-        if len(word := plain(text[:20])) > text.isascii() and word in _PART_BY_WORD:
-            return _PART_BY_WORD[word]
+        is_one_letter = text.isascii() and len(plain(text[:20])) < 2
+        if not is_one_letter and (part := part_named(text[:20])):
+            return part
     words = plain((element.get("name") or element.get("id", ""))[-40:]).split()
-    return _PART_BY_WORD.get(words[-1]) if words else None
+    return part_named(words[-1]) if words else None
 
 
 def _part_listed(options: list[list[str]]) -> str | None:

@@ -8,14 +8,13 @@ from difflib import get_close_matches
 
 from recognition.errors import InputError
 from recognition.forms.date_fields import DATE_PARTS, DAY, MONTH, YEAR
-from recognition.forms.date_formats import MONTHS, write_date
 from recognition.forms.meaning import CODE
 from recognition.forms.values import BUTTONS, parameters_of
+from recognition.text.dates import dates_in, month_in, write_date
 from recognition.text.words import fold
 from recognition.verdict import ControlDescription, Description
 
 _NEAR_OPTIONS = 8
-_ISO_DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T ](\d\d?):(\d\d))?")
 # What lists add to a name: a number or an initial to sort by, an indent, a code in brackets.
 _ORNAMENT = re.compile(r"^(?:\d{1,4}[ .:-]+|[a-z] ?[-:] ?|[a-z] ?(?=[^\x00-\x7f])|\W+)|\([^()]{1,30}\)$")
 
@@ -74,7 +73,7 @@ def _value_for(control: ControlDescription, key: str, typed: str, title: str, no
     if is_role and control["kind"] == "hidden" and control["part"] is None:
         _check_fixed(control, key, typed, title)
         return None
-    is_date = is_role and _ISO_DATE.fullmatch(fold(typed))
+    is_date = is_role and _typed_date(typed) is not None
     if is_list and (control["kind"] != "select" or _has_choices(control)):
         return _date_value(control, key, _parse_date(key, typed)) if is_date else _option_value(control, key, typed)
     if is_date:
@@ -125,13 +124,22 @@ def _unknown_option(control: ControlDescription, key: str, typed: str) -> InputE
     return InputError(f"{key} has no option {typed}; {'the nearest are' if near else 'its options begin'}: {listed}")
 
 
+def _typed_date(typed: str) -> datetime | None:
+    """Return the moment that the text is, if it begins with its year and so can be read in only one way."""
+    text = fold(typed)
+    written = next(dates_in(text), None)
+    if written is None or written.found[0] != text or not text[:4].isdigit():
+        return None
+    clock = re.search(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)", text[written.found.end("day") :])
+    if bool(clock) != (":" in text):
+        return None
+    hour, minute = map(int, clock.groups()) if clock else (0, 0)
+    return datetime(int(str(written.year)), written.month, written.day, hour, minute)  # noqa: DTZ001 (the site's time)
+
+
 def _parse_date(key: str, typed: str) -> datetime:
-    if found := _ISO_DATE.fullmatch(fold(typed).upper().strip()):
-        year, month, day, hour, minute = (int(number or 0) for number in found.groups())
-        try:
-            return datetime(year, month, day, hour, minute)  # noqa: DTZ001 (the site's own time)
-        except ValueError:
-            pass
+    if moment := _typed_date(typed):
+        return moment
     raise InputError(f"{key} takes a date such as 2027-02-03, not {typed!r}")
 
 
@@ -158,7 +166,7 @@ def _names_date(text: str, part: str | None, moment: datetime) -> bool:
     """Return whether an option's text is this part of `moment`, or with no part, its day."""
     text, year, month, day = fold(text), moment.year, moment.month, moment.day
     numbers = [int(number) for number in re.findall(r"\d{1,8}", text)]
-    has_month_name = MONTHS[month - 1][:3].lower() in text
+    has_month_name = month_in(text) == month
     if part == YEAR:
         return numbers in ([year], [year % 100])
     if part == MONTH:
@@ -170,7 +178,7 @@ def _names_date(text: str, part: str | None, moment: datetime) -> bool:
         return numbers in spellings or (has_month_name and numbers in ([year], [year % 100]))
     if has_month_name:
         return numbers in ([day], [day, year])
-    is_month_first = "月" in text or "월" in text or "." not in text
+    is_month_first = "." not in text
     return numbers[:3] in ([year, month, day], [day, month, year], [month, day] if is_month_first else [day, month])
 
 

@@ -9,10 +9,10 @@ from typing import Any
 from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
-from recognition.forms.captions import is_date
 from recognition.forms.controls import Controls
 from recognition.forms.surroundings import is_swap
 from recognition.forms.texts import UNREAD, leads_away, text_of, texts_in
+from recognition.text.dates import shows_date
 
 _LONGEST_LABEL = 40
 _MOST_TEXTS = 5  # a label, a value and a few notes
@@ -132,7 +132,7 @@ def _box_of(label: Element, taken: set[Element], labels: Container[str]) -> Elem
     siblings = (box for box in islice(label.itersiblings(), 3) if box.tag != "input" or box in taken)
     following = islice((box for box in siblings if box.get("type") != "submit"), 1)
     beside = [box for box in following if box not in taken and _is_small(box) and not _has_other(box, label, labels)]
-    if is_date(_label(label, labels)):  # a value, so what follows is the next field or the search button
+    if shows_date(_label(label, labels)):  # a value, so what follows is the next field or the search button
         beside = []
     clickable = (box for box in around + beside if can_be_clicked(box))
     styled = (box for box in beside + around[1:] + around[:1] if _FIELD_CLASS.search(box.get("class", "")))
@@ -143,7 +143,7 @@ def _box_of(label: Element, taken: set[Element], labels: Container[str]) -> Elem
 def _has_other(box: Element, label: Element, labels: Container[str]) -> bool:
     """Whether `box` holds a label of its own, as a table's next heading does. A date is a value."""
     texts = {text.strip() for text in texts_in(box)} - {_label(label, labels)}
-    return not can_be_clicked(box) and any(text in labels and len(text) < 6 and not is_date(text) for text in texts)
+    return not can_be_clicked(box) and any(text in labels and len(text) < 6 and not shows_date(text) for text in texts)
 
 
 def _is_menu_entry(widget: Element) -> bool:

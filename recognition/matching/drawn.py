@@ -6,11 +6,12 @@ from itertools import islice
 
 from lxml.etree import _Element as Element
 
-from recognition.forms.captions import is_date, wordings
+from recognition.forms.captions import wordings
 from recognition.forms.controls import Control
 from recognition.forms.texts import leads_away, texts_before
 from recognition.forms.widgets import find_widgets, holders_of, regions_around, short_texts
 from recognition.matching.reading import FIT, PLAIN, Reading, text_fitness
+from recognition.text.dates import shows_date
 from recognition.text.words import words_in
 from recognition.topics.topic import Topic
 
@@ -37,7 +38,8 @@ def _follows_a_date(button: Control, reading: Reading) -> bool:
         text for text, holder in islice(texts_before(button.element, button.form, earlier), 6) if not leads_away(holder)
     )
     return any("readonly" in field.attrib for field in earlier) or any(
-        len(text) < _LONGEST_DATE and (is_date(text) or "date" in reading.topic.vocabulary.cues(text)) for text in texts
+        len(text) < _LONGEST_DATE and (shows_date(text) or "date" in reading.topic.vocabulary.cues(text))
+        for text in texts
     )
 
 
@@ -55,7 +57,7 @@ def widgets_for(reading: Reading, roles: list[str], within: Element, is_likely: 
     # On a page that only might be on the subject, a stray "to" or "start" is not worth a search.
     if needs_anchors and not (is_likely or anchors or _name_both_anchors(topic, labels)):
         return {}
-    dates = {text for text in texts if is_date(text) and _is_label(text, fit(text, is_a_date=True), 2 * FIT, 10)}
+    dates = {text for text in texts if shows_date(text) and _is_label(text, fit(text, is_a_date=True), 2 * FIT, 10)}
     regions = [within]
     if needs_anchors:
         seeds = holders_of(labels, placed) or holders_of(dates, placed)[:_MOST_DATES]

@@ -8,8 +8,9 @@ from scrapy.http import HtmlResponse
 
 import formscout
 from recognition.errors import InputError
-from recognition.forms.date_formats import from_examples, write_date
+from recognition.forms.date_formats import from_examples
 from recognition.forms.filling import fill
+from recognition.text.dates import write_date
 from tests.recognition.pages import names, page
 
 URL = "http://www.bus.test/a/find?lang=en"
