@@ -9,6 +9,7 @@ from sqlalchemy import delete, select, update
 from storage.crawl.links import Kind
 from storage.database import Connection, upsert
 from storage.schema import blocked_sites, hosts, now, pages, seeds, sites
+from storage.site_tables import seed_files
 from storage.sites.rows import add_lone_rows, drop_seed
 
 
@@ -48,6 +49,14 @@ def remove_seed(connection: Connection, topic: str, url: str, site: str) -> bool
     connection.execute(update(pages).where(*own_page).values(kind=Kind.LINK, priority=None, due_at=None))
     drop_seed(connection, topic, url)
     return connection.execute(delete(seeds).where(seeds.c.topic == topic, seeds.c.url == url)).rowcount > 0
+
+
+def add_seed_file(connection: Connection, path: str) -> None:
+    connection.execute(upsert(connection, seed_files).on_conflict_do_nothing(), {"path": path})
+
+
+def list_seed_files(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(seed_files.c.path)))
 
 
 def block_site(connection: Connection, site: str) -> None:

@@ -19,6 +19,9 @@ class SiteVerdict(StrEnum):
     NO_ADDRESS = "no_address"
 
 
+# Every file that seeds were read from. No output may take the place of one.
+seed_files = Table("seed_files", metadata, Column("path", Text, primary_key=True))
+
 sheets = Table(
     "sheets",
     metadata,
@@ -26,7 +29,8 @@ sheets = Table(
     Column("topic", Text, nullable=False),
     Column("name", Text, nullable=False),
     Column("path", Text, nullable=False),  # empty once another sheet was saved under it
-    Column("headings", Json, nullable=False),
+    Column("headings", Json, nullable=False),  # by worksheet
+    Column("chosen", Json),  # the columns of addresses, if the user named them
     Column("checksum", Text, nullable=False),
     sqlite_autoincrement=True,
 )
@@ -52,6 +56,7 @@ site_rows = Table(
     Column("seeds", Json, nullable=False),
     Column("cells", Json, nullable=False),  # by heading
     Column("links", Json),  # by heading, the hyperlinks of the cells that show no address themselves
+    Column("numbers", Json),  # by heading, a workbook's value and number format. Null if the file had no types
     Index("site_rows_in_order", "place", "id"),
     Index("site_rows_counted", "verdict", "reason", "place", "origin", "topic"),
     Index("site_rows_stale", "topic", sqlite_where=text("stale"), postgresql_where=text("stale")),

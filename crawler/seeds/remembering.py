@@ -20,6 +20,8 @@ from storage.sites.rows import Sheet, UserRow
 def remember(connection: Connection, topic: str, given: Sequence[SeedList], tell: Callable[[str], None]) -> None:
     listed_before: set[str] = set()
     paths = {_stored_path(source.path) for source in given if source.path}
+    for path in paths:
+        seeds.add_seed_file(connection, path)
     for source in given:
         if source.rows:
             listed_before |= _save(connection, topic, _as_sheet(source), paths, tell)
@@ -79,8 +81,9 @@ def _is_new_version(sheet: Sheet, old: Any, old_rows: list[UserRow]) -> bool:
     """The same file is, unless it now lists quite other sites. Another file is if it is a copy that was edited."""
     if old.path == sheet.path:
         return not _marks(old_rows).isdisjoint(_marks(sheet.rows)) or not old_rows
-    headings = [heading for heading in old.headings if heading in sheet.headings]
-    if 2 * len(headings) <= len(old.headings):
+    old_headings = {heading for headings in old.headings.values() for heading in headings}
+    headings = [heading for heading in old_headings if heading in sheet.headings]
+    if 2 * len(headings) <= len(old_headings):
         return False
     unchanged = (_contents(old_rows, headings) & _contents(sheet.rows, headings)).total()
     if 2 * unchanged <= len(old_rows):

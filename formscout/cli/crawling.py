@@ -38,7 +38,7 @@ def run_job(job: Job) -> int:
     if job.cluster and job.options.warc:
         raise InputError("--warc needs one machine: the workers of a cluster share no disk")
     if job.export:
-        check_export(job.export)
+        check_export(job.export, job.seeds)
     if job.notify:
         check_targets(job.notify)
     try:

@@ -47,7 +47,7 @@ def evaluate(
     examples = read_manifest(manifest, chosen.name, positive)
     column = group_column(examples, group_by) if group_by else None
     if plot:
-        check_plot(plot)
+        check_plot(plot, [manifest, *(example.path for example in examples)])
     thresholds = {each: chosen.threshold_for(each) if threshold is None else threshold for each in method or Method}
     trials = _try_all(examples, chosen, list(thresholds))
     if group_by and not column:

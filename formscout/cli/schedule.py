@@ -65,7 +65,7 @@ def _check_nightly(words: list[str], timer: bool) -> str:
         read_seeds(source)
     check_targets(given["notify"] or ())
     if given["export"]:
-        check_export(Path(given["export"]))
+        check_export(Path(given["export"]), given["seeds"] or ())
     # An entry's provider may be named in the keys file alone.
     if provider_from_environment() is None and given["search"] and timer:
         raise InputError(f"--search needs a search service: {SETUP}")

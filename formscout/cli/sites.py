@@ -60,7 +60,6 @@ def sites(
     database = Database(database_url())
     if export:
         check_export(export)
-        _check_is_no_sheet(database, export)
     if sheet and not chosen_sheets(database, wanted):
         names = ", ".join(known.name for known in chosen_sheets(database, SiteFilter(topic=wanted.topic)))
         raise InputError(f"no sheet is called {sheet}; the sheets are: {names or 'none yet'}")
@@ -86,13 +85,6 @@ def sites(
         print_rows(map(_brief_vendor, rows), _BRIEF_VENDORS, style, if_empty=if_empty)
     else:
         _print_table(database, wanted, rows)
-
-
-def _check_is_no_sheet(database: Database, export: Path) -> None:
-    """An export has only the rows and none of the formatting, so it must not replace the file that they came from."""
-    for sheet in chosen_sheets(database, SiteFilter()):
-        if export.exists() and Path(sheet.path).is_file() and export.samefile(sheet.path):
-            raise InputError(f"cannot export to {export}: it is your sheet of seeds; choose another name")
 
 
 def _print_table(database: Database, wanted: SiteFilter, rows: Iterable[Row]) -> None:

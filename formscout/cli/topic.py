@@ -6,6 +6,7 @@ import typer
 
 from crawler.home import learned_topics
 from formscout.cli import new_app
+from formscout.output.files import check_output, writing
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.table import table_lines
 from formscout.output.terminal import printable, tell
@@ -113,7 +114,9 @@ def export(
     """Write a topic to one ZIP file, for `topic import` on another installation."""
     chosen = load_topic(name, learned_topics())
     file = file or Path(f"{chosen.name}.zip")
-    export_topic(chosen, file)
+    check_output(file, inputs=chosen.folder.rglob("*"))
+    with writing(file) as archive:
+        export_topic(chosen, archive)
     print(printable(f"Exported the topic {chosen.name} to {file}"))
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from formscout.evaluation.figures import METRICS, figures
 from formscout.evaluation.report import Report
+from formscout.output.files import check_output, writing
 from recognition.errors import InputError
 from recognition.extras import has_extra, missing_extra
 
@@ -16,14 +17,11 @@ def can_plot() -> bool:
     return has_extra("plot")
 
 
-def check_plot(path: Path) -> None:
+def check_plot(path: Path, inputs: list[Path]) -> None:
     """Refuse now what would fail after the work is done."""
     if not can_plot():
         raise InputError(NO_MATPLOTLIB)
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"cannot plot to {path}: its name must end in .png, .svg or .pdf")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot plot to {path}: there is no folder {path.parent}")
+    check_output(path, (".png", ".svg", ".pdf"), inputs)
 
 
 def draw(report: Report, path: Path) -> None:
@@ -44,4 +42,5 @@ def draw(report: Report, path: Path) -> None:
     figure.legend(*panel.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     positives = sum(trial.example.positive for trial in report.trials)
     figure.suptitle(f"{len(report.trials):,} pages, {positives:,} with the form")
-    figure.savefig(path, dpi=120)
+    with writing(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=120)

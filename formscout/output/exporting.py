@@ -1,15 +1,12 @@
 """Rows saved as a file, which readers see either as it was or whole."""
 
-import os
-import secrets
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from recognition.errors import InputError
+from formscout.output.files import check_output, writing
 from storage.database import Database
 from storage.export import Row, csv_lines, jsonl_lines, write_xlsx
 from storage.queries.results import COLUMNS, stream_results
@@ -18,17 +15,8 @@ from storage.queries.selection import Selection
 SUFFIXES = (".csv", ".jsonl", ".xlsx")
 
 
-def check_export(path: Path) -> None:
-    """Refuse now what would fail after the work is done."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"cannot export to {path}: its name must end in .csv, .jsonl or .xlsx")
-    folder = path.resolve().parent
-    if not folder.is_dir():
-        raise InputError(f"cannot export to {path}: there is no folder {folder}")
-    if path.exists() and not path.is_file():
-        raise InputError(f"cannot export to {path}: it is not a file")
-    if not os.access(folder, os.W_OK):
-        raise InputError(f"cannot export to {path}: its folder is read-only")
+def check_export(path: Path, inputs: Iterable[str] = ()) -> None:
+    check_output(path, SUFFIXES, inputs)
 
 
 def export_results(database: Database, path: Path, topic: str | None = None) -> None:
@@ -38,18 +26,8 @@ def export_results(database: Database, path: Path, topic: str | None = None) -> 
 
 def export_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None:
     check_export(path)
-    target = path.resolve()  # a symbolic link stays one
-    draft = target.with_name(f".formscout-{secrets.token_hex(8)}.part")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.writelines(export_chunks(rows, columns, path.suffix.lower()))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with writing(path) as file:
+        file.writelines(export_chunks(rows, columns, path.suffix.lower()))
 
 
 def export_chunks(rows: Iterable[Row], columns: Sequence[str], suffix: str) -> Iterator[bytes]:

@@ -16,7 +16,8 @@ _FORM_PARTS = {"form_ids": "id", "form_urls": "url", "relations": "relation", "v
 
 def as_sheet(database: Database, wanted: SiteFilter, rows: Iterable[Row]) -> tuple[Iterator[Row], list[str]]:
     """Return flat rows and their columns, the user's own first."""
-    headings = dict.fromkeys(heading for sheet in chosen_sheets(database, wanted) for heading in sheet.headings)
+    worksheets = [headings for sheet in chosen_sheets(database, wanted) for headings in sheet.headings.values()]
+    headings = dict.fromkeys(heading for worksheet in worksheets for heading in worksheet)
     renamed = {heading: f"{heading} (sheet)" for heading in headings if heading in REPORT_COLUMNS}
     columns = [*(renamed.get(heading, heading) for heading in headings), *REPORT_COLUMNS]
     return (_flat(row, renamed) for row in rows), columns

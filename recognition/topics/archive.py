@@ -4,6 +4,7 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
+from typing import BinaryIO
 
 from recognition.errors import InputError
 from recognition.topics.folder import SETTINGS, checked_name
@@ -20,7 +21,7 @@ _TOPIC_FILE = re.compile(
 )
 
 
-def export_topic(topic: Topic, file: Path) -> None:
+def export_topic(topic: Topic, file: Path | BinaryIO) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for path in sorted(topic.folder.rglob("*")):
             inner = path.relative_to(topic.folder).as_posix()

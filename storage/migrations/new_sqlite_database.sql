@@ -97,9 +97,9 @@ CREATE INDEX items_unlinked ON items (page_url) WHERE url_key IS NULL;
 
 CREATE TABLE muted_sites ( profile TEXT NOT NULL, site TEXT NOT NULL, at DATETIME NOT NULL, PRIMARY KEY (profile, site) );
 
-CREATE TABLE sheets ( id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, topic TEXT NOT NULL, name TEXT NOT NULL, path TEXT NOT NULL, checksum TEXT NOT NULL, headings JSON NOT NULL );
+CREATE TABLE sheets ( id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, topic TEXT NOT NULL, name TEXT NOT NULL, path TEXT NOT NULL, checksum TEXT NOT NULL, headings JSON NOT NULL , chosen JSON);
 
-CREATE TABLE site_rows ( id INTEGER NOT NULL, place INTEGER NOT NULL, stale BOOLEAN NOT NULL, topic TEXT NOT NULL, origin TEXT NOT NULL, verdict TEXT NOT NULL, search_text TEXT NOT NULL, reason TEXT, seed TEXT, evidence TEXT, worksheet TEXT, name TEXT, checked_at DATETIME, line INTEGER, seeds JSON NOT NULL, cells JSON NOT NULL, links JSON, PRIMARY KEY (id) );
+CREATE TABLE site_rows ( id INTEGER NOT NULL, place INTEGER NOT NULL, stale BOOLEAN NOT NULL, topic TEXT NOT NULL, origin TEXT NOT NULL, verdict TEXT NOT NULL, search_text TEXT NOT NULL, reason TEXT, seed TEXT, evidence TEXT, worksheet TEXT, name TEXT, checked_at DATETIME, line INTEGER, seeds JSON NOT NULL, cells JSON NOT NULL, links JSON, numbers JSON, PRIMARY KEY (id) );
 
 CREATE INDEX site_rows_in_order ON site_rows (place, id);
 
@@ -117,4 +117,6 @@ CREATE VIEW site_verdicts AS SELECT site_rows.id, site_rows.topic, origin, sheet
 
 CREATE VIEW site_forms AS SELECT row_id AS site_id, offers.seed, result_id AS form_id, offers.url, page, relation, vendor, offers.status FROM row_seeds JOIN offers ON offers.topic = row_seeds.topic AND offers.seed = row_seeds.seed JOIN results ON results.id = result_id WHERE offers.status <> 'gone' AND NOT rejected;
 
-INSERT INTO alembic_version VALUES ('0008');
+CREATE TABLE seed_files ( path TEXT NOT NULL, PRIMARY KEY (path) );
+
+INSERT INTO alembic_version VALUES ('0009');

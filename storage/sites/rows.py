@@ -37,6 +37,10 @@ class Sheet:
     def headings(self) -> list[str]:
         return list(dict.fromkeys(heading for row in self.rows for heading in row.cells))
 
+    @property
+    def worksheets(self) -> dict[str, list[str]]:
+        return {row.worksheet or "": list(row.cells) for row in self.rows}
+
     @cached_property
     def checksum(self) -> str:
         checksum = sha256()
@@ -57,7 +61,7 @@ def rows_of_sheet(connection: Connection, sheet_id: int) -> Iterator[UserRow]:
 
 
 def save_sheet(connection: Connection, topic: str, sheet: Sheet, in_place_of: int | None) -> None:
-    values = {"name": sheet.name, "path": sheet.path, "headings": sheet.headings, "checksum": sheet.checksum}
+    values = {"name": sheet.name, "path": sheet.path, "headings": sheet.worksheets, "checksum": sheet.checksum}
     connection.execute(update(sheets).where(sheets.c.topic == topic, sheets.c.path == sheet.path).values(path=""))
     if in_place_of is None:
         place = connection.execute(insert(sheets).values(topic=topic, **values).returning(sheets.c.id)).scalar_one()

@@ -106,3 +106,23 @@ def test_a_mistake_is_refused_and_loses_nothing(run, give, tmp_path, words, mess
     with pytest.raises(InputError, match=message):
         run("sites", *words)
     assert (tmp_path / "s.csv").read_text("utf-8").endswith("c.test")
+
+
+@pytest.mark.parametrize(
+    "words", [("results", "-o"), ("sites", "-o"), ("crawl", "--export"), ("topic", "export", "hotels")]
+)
+def test_no_output_replaces_a_file_that_seeds_came_from(run, give, tmp_path, words):
+    give("old.csv", *THREE)
+    give("new.csv", *THREE)
+    give("plain.csv", "b.test", header="a.test")
+    (tmp_path / "link.csv").symlink_to("new.csv")
+    for name in ("old.csv", "new.csv", "plain.csv", "link.csv"):
+        with pytest.raises(InputError, match="it is your sheet"):
+            run(*words, name)
+        assert (tmp_path / name).read_text("utf-8").endswith(".test")
+
+
+def test_a_crawl_does_not_export_over_the_seeds_that_it_is_given(run, tmp_path):
+    (tmp_path / "s.csv").write_text("a.test")
+    with pytest.raises(InputError, match="it is your sheet"):
+        run("crawl", "--seeds", "s.csv", "--export", tmp_path / "s.csv")
