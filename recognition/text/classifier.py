@@ -86,4 +86,5 @@ class TextClassifier(NamedTuple):
         rows, buckets, values, is_mark = features_of(texts)
         terms = self.weights[buckets].T * (values * self.scales[is_mark.astype(np.intp)])
         log_odds = np.array([np.bincount(rows, of_class, len(texts)) for of_class in terms]).T
-        return np.reciprocal(1 + np.exp(-np.clip(log_odds, -30, 30)), dtype=np.float64)
+        chances: NDArray[np.float64] = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+        return chances

@@ -1,0 +1,1 @@
+"""What a sentence says, and what kind of page this is."""
