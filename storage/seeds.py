@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
 from storage.crawl.links import Kind
 from storage.database import Connection, upsert
 from storage.schema import blocked_sites, hosts, now, pages, seeds, sites
 from storage.site_tables import seed_files
-from storage.sites.rows import add_lone_rows, drop_seed
+from storage.sites.rows import add_lone_rows, batches, drop_seeds
 
 
 class Origin(StrEnum):
@@ -21,7 +21,7 @@ class Origin(StrEnum):
 
 def add_seeds(connection: Connection, topic: str, origin: Origin, given: Iterable[Mapping[str, Any]]) -> None:
     """Each seed has `url`, `bare` and `query`. One that the user names becomes theirs, whoever found it first."""
-    rows = {seed["url"]: {**seed, "topic": topic, "origin": origin.value, "added_at": now()} for seed in given}
+    added_at = now()
     insert = upsert(connection, seeds)
     if origin is Origin.USER:
         insert = insert.on_conflict_do_update(
@@ -29,9 +29,24 @@ def add_seeds(connection: Connection, topic: str, origin: Origin, given: Iterabl
         )
     else:
         insert = insert.on_conflict_do_nothing()
-    if rows:
+    for batch in batches(given):
+        rows: dict[str, dict[str, Any]] = {}
+        for seed in batch:
+            if seed["url"] not in rows or not seed["bare"]:
+                rows[seed["url"]] = {**seed, "topic": topic, "origin": origin.value, "added_at": added_at}
         connection.execute(insert, list(rows.values()))
         add_lone_rows(connection, topic, list(rows))
+
+
+def count_seeds(connection: Connection, topic: str) -> int:
+    return connection.execute(select(func.count()).where(seeds.c.topic == topic)).scalar_one()
+
+
+def count_known(connection: Connection, topic: str, urls: Iterable[str]) -> int:
+    """Return how many different ones of these are seeds already."""
+    of_topic = select(seeds.c.url).where(seeds.c.topic == topic)
+    known = (connection.scalars(of_topic.where(seeds.c.url.in_(batch))) for batch in batches(urls))
+    return len({hash(url) for batch in known for url in batch})
 
 
 def list_seeds(connection: Connection, topic: str) -> list[dict[str, Any]]:
@@ -43,12 +58,22 @@ def list_seed_urls(connection: Connection, topic: str) -> list[str]:
     return list(connection.scalars(select(seeds.c.url).where(seeds.c.topic == topic)))
 
 
+def remove_seeds(connection: Connection, topic: str, given: Iterable[tuple[str, str]]) -> int:
+    """Forget seeds, each given with its site, and return how many there were. Their pages become plain links."""
+    site_hosts = select(hosts.c.id).join(sites).where(sites.c.topic == topic, sites.c.name == bindparam("site"))
+    own_page = pages.c.host_id.in_(site_hosts), pages.c.url == bindparam("seed"), pages.c.kind != Kind.LINK
+    demotion = update(pages).where(*own_page).values(kind=Kind.LINK, priority=None, due_at=None)
+    removed = 0
+    for batch in batches(given):
+        urls = [url for url, _ in batch]
+        connection.execute(demotion, [{"seed": url, "site": site} for url, site in batch])
+        drop_seeds(connection, topic, urls)
+        removed += connection.execute(delete(seeds).where(seeds.c.topic == topic, seeds.c.url.in_(urls))).rowcount
+    return removed
+
+
 def remove_seed(connection: Connection, topic: str, url: str, site: str) -> bool:
-    site_hosts = select(hosts.c.id).join(sites).where(sites.c.topic == topic, sites.c.name == site)
-    own_page = pages.c.host_id.in_(site_hosts), pages.c.url == url, pages.c.kind != Kind.LINK
-    connection.execute(update(pages).where(*own_page).values(kind=Kind.LINK, priority=None, due_at=None))
-    drop_seed(connection, topic, url)
-    return connection.execute(delete(seeds).where(seeds.c.topic == topic, seeds.c.url == url)).rowcount > 0
+    return remove_seeds(connection, topic, [(url, site)]) > 0
 
 
 def add_seed_file(connection: Connection, path: str) -> None:

@@ -1,16 +1,18 @@
 """The files that `scrapy crawl -o` and `-O` write."""
 
+import codecs
 from collections.abc import Mapping
 from contextlib import closing
-from typing import Any, BinaryIO
+from io import BytesIO
+from typing import Any
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.exporters import BaseItemExporter
+from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 
 from crawler.context import Crawl
-from storage.export import csv_lines
+from storage.export import csv_cell
 from storage.queries.results import stream_results
 from storage.queries.selection import Selection
 
@@ -47,15 +49,16 @@ class ResultsExporter(FeedExporter):
         await super().close_spider(spider)
 
 
-class CsvExporter(BaseItemExporter):
-    """Through the writer of all other exports, so that a page's text never becomes a formula."""
+class CsvExporter(CsvItemExporter):
+    """Scrapy's own, but a page's text never becomes a formula, and a file that is added to keeps its one header."""
 
-    def __init__(self, file: BinaryIO, **options: Any) -> None:
-        super().__init__(dont_fail=True, **options)
-        self._file = file
-        self._has_header = file.seekable() and file.tell() > 0  # -o appends
+    def __init__(self, file: BytesIO, encoding: str | None = None, **options: Any) -> None:
+        if file.seekable() and file.tell() > 0:
+            options["include_headers_line"] = False
+        if codecs.lookup(encoding or "utf-8").name == "utf-8":
+            encoding = "utf-8-sig"  # without the mark Excel garbles Chinese
+        options.setdefault("errors", "replace")
+        super().__init__(file, encoding=encoding, **options)
 
-    def export_item(self, item: dict[str, Any]) -> None:
-        header, line = csv_lines([item], list(self.fields_to_export or item))
-        self._file.write((line if self._has_header else header + line).encode(errors="replace"))
-        self._has_header = True
+    def serialize_field(self, field: Any, name: str, value: Any) -> Any:
+        return csv_cell(super().serialize_field(field, name, value))

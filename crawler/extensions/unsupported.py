@@ -12,6 +12,7 @@ _REASONS = {
     ("JOBDIR", "SCHEDULER", "DUPEFILTER_", "DEPTH_PRIORITY", "URLLENGTH_LIMIT", "REDIRECT_PRIORITY_"): _FRONTIER,
     ("AUTOTHROTTLE_ENABLED", "CONCURRENT_REQUESTS_PER_", "DOWNLOAD_SLOTS", "DOWNLOAD_DELAY_JITTER"): _DELAYS,
     ("DNS_RESOLVER", "TWISTED_DNS_RESOLVER", "DOWNLOAD_BIND_ADDRESS", "DOWNLOAD_TLS_", "DOWNLOADER_CLIENT"): _LIBCURL,
+    ("TWISTED_REACTOR",): "libcurl and the browser are driven by asyncio's reactor",
     ("ROBOTSTXT_PARSER",): "robots.txt is read by RFC 9309",
     ("METAREFRESH_",): "a refresh is followed as a link",
     ("REFERRER_POLIC",): "a Referer is sent only within a site; REFERER_ENABLED turns it off",

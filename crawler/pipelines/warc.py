@@ -1,10 +1,18 @@
 """Keeps the pages of a crawl in a web archive, so that they can be judged again without being fetched."""
 
+import fcntl
 import gzip
+import logging
 import os
+import re
+import shutil
+import zlib
+from contextlib import suppress
 from http.client import responses
 from io import BytesIO
 from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import BinaryIO
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -16,6 +24,11 @@ from crawler.items import Visit
 # The body is stored unpacked, and an archive may be passed on to others.
 _LEFT_OUT = frozenset({b"content-encoding", b"transfer-encoding", b"content-length", b"set-cookie"})
 _QUICK_PACKING = 3
+_CHUNK = 2**14
+_LENGTH = re.compile(rb"content-length: *(\d{1,15})", re.IGNORECASE)
+_RECORD_END = b"\r\n\r\n"
+
+logger = logging.getLogger(__name__)
 
 
 class WarcPipeline(CrawlComponent):
@@ -29,6 +42,11 @@ class WarcPipeline(CrawlComponent):
 
     def open_spider(self) -> None:
         self._file = self._path.open("ab", buffering=0)
+        # Every writer holds a shared lock, so the first mends the file, while no record is on its way.
+        with suppress(BlockingIOError):
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _set_cut_end_aside(self._path)
+        fcntl.flock(self._file, fcntl.LOCK_SH)
 
     def close_spider(self) -> None:
         self._file.close()
@@ -46,6 +64,47 @@ class WarcPipeline(CrawlComponent):
         if written < len(record):
             os.ftruncate(self._file.fileno(), self._file.tell() - written)
             raise OSError(f"there is no room left for {self._path}")
+
+
+def _set_cut_end_aside(path: Path) -> None:
+    """No reader gets past a record that was cut, as by a power cut. Move it to a file beside the archive."""
+    with path.open("rb+") as file:
+        end = _end_of_gzip_members(file) if path.suffix.lower() == ".gz" else _end_of_records(file)
+        if end == file.seek(0, os.SEEK_END):
+            return
+        file.seek(end)
+        with NamedTemporaryFile(dir=path.parent, prefix=f"{path.name}.", suffix=".cut", delete=False) as aside:
+            shutil.copyfileobj(file, aside)
+            aside.flush()
+            os.fsync(aside.fileno())
+        file.truncate(end)
+    logger.warning("%s was damaged from byte %d on. That part is now in %s.", path, end, aside.name)
+
+
+def _end_of_gzip_members(file: BinaryIO) -> int:
+    """Return where the last whole one ends."""
+    end, member = 0, zlib.decompressobj(wbits=31)
+    with suppress(zlib.error):
+        while chunk := file.read(_CHUNK):
+            member.decompress(chunk)
+            if member.eof:
+                end, member = file.seek(-len(member.unused_data), os.SEEK_CUR), zlib.decompressobj(wbits=31)
+    return end
+
+
+def _end_of_records(file: BinaryIO) -> int:
+    """Return where the last whole one ends."""
+    end = 0
+    while (start := file.read(_CHUNK)).startswith(b"WARC/"):
+        header, is_whole, _ = start.partition(_RECORD_END)
+        length = next(filter(None, map(_LENGTH.match, header.splitlines())), None)
+        if not is_whole or not length:
+            break
+        file.seek(end + len(header) + len(_RECORD_END) + int(length[1]))
+        if file.read(len(_RECORD_END)) != _RECORD_END:
+            break
+        end = file.tell()
+    return end
 
 
 def _record(url: str, response: Response, is_cut_short: bool) -> bytes:

@@ -1,122 +1,120 @@
 """Storing what the user gave. Lists add to the seeds; a sheet that is given again takes the place of its old rows."""
 
-import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from crawler.seeds.files import SeedList
-from crawler.seeds.sheets import name_columns
+from crawler.seeds.files import SeedList, stored_path
 from crawler.urls import site_of
+from recognition.errors import InputError
 from storage import seeds
 from storage.database import Connection
-from storage.export import LinkedCell
 from storage.sites import rows as stored
 from storage.sites.rows import Sheet, UserRow
 
+Tell = Callable[[str], None]
 
-def remember(connection: Connection, topic: str, given: Sequence[SeedList], tell: Callable[[str], None]) -> None:
+
+def remember(connection: Connection, topic: str, given: Sequence[SeedList], tell: Tell) -> int:
+    """Store the seeds and rows, and return how many seeds were forgotten since their sheet no longer lists them."""
     listed_before: set[str] = set()
-    paths = {_stored_path(source.path) for source in given if source.path}
+    paths = {stored_path(source.path) for source in given if source.path}
     for path in paths:
         seeds.add_seed_file(connection, path)
     for source in given:
-        if source.rows:
-            listed_before |= _save(connection, topic, _as_sheet(source), paths, tell)
-    named = [seed for source in given for seed in source.seeds]
-    seeds.add_seeds(connection, topic, seeds.Origin.USER, map(asdict, named))
-    if dropped := _forget_unlisted(connection, topic, listed_before - {seed.url for seed in named}):
+        if source.is_sheet:
+            listed_before |= _save(connection, topic, source, paths, tell)
+
+    def named() -> Iterator[dict[str, Any]]:
+        for seed in (seed for source in given for seed in source.each_seed()):
+            listed_before.discard(seed.url)
+            yield {"url": seed.url, "bare": seed.bare, "query": None}
+
+    seeds.add_seeds(connection, topic, seeds.Origin.USER, named())
+    if dropped := _forget_unlisted(connection, topic, listed_before):
         tell(f"Addresses that are no longer in the sheet are no longer seeds: {dropped}.")
+    return dropped
 
 
-def forget_sheet(connection: Connection, topic: str, path: Path) -> int | None:
+def forget_sheet(connection: Connection, topic: str, typed: str) -> int | None:
     """Forget a sheet, by its path or name, and the seeds that no other lists. Return their number, or None."""
-    sheets = stored.list_sheets(connection, topic)
-    named = [sheet for sheet in sheets if sheet.path == _stored_path(path)]
-    named = named or [sheet for sheet in sheets if sheet.name == str(path)]
-    if not named:
-        return None
+    sheets = stored.sheets_called(stored.list_sheets(connection, topic), typed)
+    if len(sheets) > 1:
+        raise InputError(f"{typed} could be {' or '.join(sheet.name for sheet in sheets)}, so nothing was removed")
+    return _forget_unlisted(connection, topic, stored.remove_sheet(connection, topic, sheets[0].id)) if sheets else None
+
+
+def _save(connection: Connection, topic: str, source: SeedList, paths: set[str], tell: Tell) -> set[str]:
+    """Return the addresses of the rows that it replaces. `paths` are the files given with it, which it never does."""
+    sheet = _as_sheet(source)
+    earlier = [old for old in stored.list_sheets(connection, topic) if old.path == sheet.path or old.path not in paths]
+    if any(old.path == sheet.path and old.checksum == sheet.checksum for old in earlier):
+        return set()
+    earlier.sort(key=lambda old: old.path != sheet.path)
+    versions = (old for old in earlier if _is_new_version(connection, source, sheet, old))
+    # An export may hold the rows of several sheets.
+    replaced = list(versions) if source.is_export else list(filter(None, [next(versions, None)]))
     listed = set()
-    for sheet in named:
-        listed |= _addresses(stored.rows_of_sheet(connection, sheet.id))
-        stored.remove_sheet(connection, sheet.id)
-    return _forget_unlisted(connection, topic, listed)
+    for old in replaced:
+        if old.path != sheet.path:
+            tell(f"{source.path} takes the place of {old.path or old.name}, whose rows it has.")
+        listed |= stored.remove_sheet(connection, topic, old.id)
+    stored.add_sheet(connection, topic, sheet, _rows(source), place=min((old.id for old in replaced), default=None))
+    return listed
 
 
 def _as_sheet(source: SeedList) -> Sheet:
     assert source.path
-    names = name_columns(source.rows)
-    rows = []
+    checksum = sha256(ascii(source.chosen).encode())
+    for row in _rows(source):
+        checksum.update(ascii(tuple(row)).encode())
+    headings = {columns.worksheet: columns.headings for columns in source.columns}
+    return Sheet(stored_path(source.path), headings, source.chosen or None, checksum.hexdigest())
+
+
+def _rows(source: SeedList) -> Iterator[UserRow]:
     for row in source.rows:
         urls = list(dict.fromkeys(seed.url for seed in row.seeds))
-        name = row.cells.get(names[row.worksheet]) or None
-        rows.append(UserRow(urls, row.cells, name, row.worksheet or None, row.line, links=row.links or None))
-    path = _stored_path(source.path)
-    return Sheet(Path(path).name, path, rows)
+        yield UserRow(urls, row.cells, row.name, row.worksheet or None, row.line, row.links or None, row.numbers)
 
 
-def _stored_path(path: Path) -> str:
-    return os.path.abspath(path).encode(errors="replace").decode()  # noqa: PTH100 - a link keeps its own name
-
-
-def _save(connection: Connection, topic: str, sheet: Sheet, paths: set[str], tell: Callable[[str], None]) -> set[str]:
-    """Return the addresses of the rows that it replaces. `paths` are the files given with it, which it never does."""
-    earlier = [old for old in stored.list_sheets(connection, topic) if old.path == sheet.path or old.path not in paths]
-    for old in sorted(earlier, key=lambda old: old.path != sheet.path):
-        if old.path == sheet.path and old.checksum == sheet.checksum:
-            return set()
-        old_rows = list(stored.rows_of_sheet(connection, old.id))
-        if _is_new_version(sheet, old, old_rows):
-            if old.path != sheet.path:
-                tell(f"{sheet.name} takes the place of {old.path or old.name}, whose rows it has.")
-            stored.save_sheet(connection, topic, sheet, in_place_of=old.id)
-            return _addresses(old_rows)
-    stored.save_sheet(connection, topic, sheet, in_place_of=None)
-    return set()
-
-
-def _is_new_version(sheet: Sheet, old: Any, old_rows: list[UserRow]) -> bool:
-    """The same file is, unless it now lists quite other sites. Another file is if it is a copy that was edited."""
+def _is_new_version(connection: Connection, source: SeedList, sheet: Sheet, old: Any) -> bool:
+    """The same file is, unless it now lists quite other sites. Another file is if it is an edited copy or an export."""
+    old_headings = set(chain(*old.headings.values()))
+    headings = sorted(old_headings.intersection(chain(*sheet.headings.values())))
+    if old.path != sheet.path and 2 * len(headings) <= len(old_headings):
+        return False
+    marks = {hash(mark) for row in _rows(source) for mark in _marks(row)}
+    is_kept = Counter(
+        not marks.isdisjoint(map(hash, its_marks))
+        for row in stored.rows_of_sheet(connection, old.id)
+        if (its_marks := _marks(row))
+    )
     if old.path == sheet.path:
-        return not _marks(old_rows).isdisjoint(_marks(sheet.rows)) or not old_rows
-    old_headings = {heading for headings in old.headings.values() for heading in headings}
-    headings = [heading for heading in old_headings if heading in sheet.headings]
-    if 2 * len(headings) <= len(old_headings):
-        return False
-    unchanged = (_contents(old_rows, headings) & _contents(sheet.rows, headings)).total()
-    if 2 * unchanged <= len(old_rows):
-        return False
+        return is_kept[True] > 0 or not is_kept
     # A part that was cut out of a sheet which still exists is no new version of it.
-    return not Path(old.path).is_file() or _identities(old_rows) <= _identities(sheet.rows)
+    if is_kept[False] and Path(old.path).is_file():
+        return False
+    if source.is_export:
+        return is_kept[True] > is_kept[False]
+    old_contents = _contents(stored.rows_of_sheet(connection, old.id), headings)
+    return 2 * (old_contents & _contents(_rows(source), headings)).total() > old_contents.total()
 
 
-def _marks(rows: list[UserRow]) -> set[str]:
-    return _addresses(rows) | {row.name for row in rows if row.name}
+def _marks(row: UserRow) -> list[str]:
+    """Return what a row is known by from one version to the next."""
+    return [*row.seeds, *filter(None, [row.name])]
 
 
-def _identities(rows: list[UserRow]) -> set[str]:
-    return {row.name or " ".join(row.seeds) for row in rows}
-
-
-def _contents(rows: list[UserRow], headings: list[str]) -> Counter[tuple[str, ...]]:
+def _contents(rows: Iterable[UserRow], headings: list[str]) -> Counter[int]:
     """Numbers are left out, since rows are numbered anew when one is put in."""
-    cells = ([_as_in_csv(row, heading) for heading in headings] for row in rows)
-    return Counter(tuple(cell for cell in row if not cell.isdigit()) for row in cells)
-
-
-def _as_in_csv(row: UserRow, heading: str) -> str:
-    text = row.cells.get(heading, "")
-    return str(LinkedCell(text, row.links[heading])) if row.links and heading in row.links else text
-
-
-def _addresses(rows: Iterable[UserRow]) -> set[str]:
-    return {url for row in rows for url in row.seeds}
+    cells = ((row.cells.get(heading, "") for heading in headings) for row in rows)
+    return Counter(hash(tuple(cell for cell in row if not cell.isdigit())) for row in cells)
 
 
 def _forget_unlisted(connection: Connection, topic: str, urls: set[str]) -> int:
-    unlisted = urls and urls - stored.seeds_in_sheets(connection, topic)
-    for url in unlisted:
-        seeds.remove_seed(connection, topic, url, site_of(url))
-    return len(unlisted)
+    unlisted = urls and urls.difference(stored.seeds_in_sheets(connection, topic))
+    return seeds.remove_seeds(connection, topic, ((url, site_of(url)) for url in unlisted))

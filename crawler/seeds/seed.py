@@ -17,6 +17,8 @@ _split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, extra_suffixes=_
 
 @dataclass(frozen=True)
 class Seed:
+    """An address that crawls start from."""
+
     url: str
     bare: bool = False  # typed without a scheme: https is a guess, with http to fall back on
     query: str | None = None  # the search that found it

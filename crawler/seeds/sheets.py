@@ -1,130 +1,231 @@
-"""Making sense of a table of sites: where its header is, and which columns hold the addresses."""
+"""Making sense of a table of sites: where its header is, which columns hold the addresses, and which the names."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
-from itertools import groupby, islice, zip_longest
-from operator import attrgetter
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from statistics import median_high
+from typing import NamedTuple
 
+from crawler.seeds.markup import NumberFormat, column_letters
 from crawler.seeds.seed import Seed
 from crawler.seeds.typed import COMMENT, seeds_in
 from crawler.seeds.workbooks import Line
+from crawler.urls import host_of, without_password
+from recognition.text.vocabulary import built_in_vocabulary
+from recognition.text.words import fold
 
-# The second kind of heading counts only where there is none of the first: results are exported with `url` and `site`.
-_HEADINGS = [
-    re.compile(
-        r"(?<![a-z])(urls?|uris?|links?|web|web ?(sites?|seiten?|pages?|adresse)|home ?pages?|seeds?|internet\w*|www)"
-        r"(?![a-z])|网址|網址|链接|連結|官网|官網|主页|种子|ホームページ|홈페이지|사이트|サイト|сайт|เว็บ|الموقع"
-    ),
-    re.compile(
-        r"(?<![a-z])(sites?|s[ií]tio|sito|situs|strona|domains?|hosts?|address(es)?)(?![a-z])|域名|网站|網站|地址"
-    ),
-]
-_NAME_HEADING = re.compile(
-    r"(?<![a-z])(name|nom|nombre|nome|station|operator|company)(?![a-z])|名称|名稱|站名|駅名|назван"
-)
-_SAMPLE_LINES = 1000
+# What a heading may say of a column of addresses, from the surest down. Results are exported with `url` and `site`.
+_RANKS = {"website": 3, "url": 2, "site": 1}
+_WEBSITE, _UNKNOWN, _SIDE = 3, 0, -1
+_SAMPLE_ADDRESSES, _SAMPLE_LINES = 1000, 20_000
+_LONGEST_HEADING = 200
+_SPARE_COLUMNS = 30  # beyond the table's width, before the rest of a row is kept as one cell
 _NUMBER = re.compile(r"[-+#]?[\d.,]+")
-_NO_COMMENT = re.compile(r"#(\d+|[A-Z/0]+[!?]?)$")  # a row's number, or a spreadsheet's error such as #N/A
+_SURE_ADDRESS = re.compile(r"://|www\.", re.IGNORECASE)
+_FILE = re.compile(r"\.(png|jpe?g|gif|svg|webp|ico|zip|gz|pb|json|xml|csv|pdf)$", re.IGNORECASE)
+
+Found = dict[int, dict[int, list[Seed]]]  # the addresses in a sample, by the line's place and the column
 
 
-@dataclass(slots=True)
-class SheetRow:
+class SheetRow(NamedTuple):
+    """One of the user's rows. Its cells, links and numbers go by heading."""
+
     worksheet: str  # empty in a text file
     line: int
-    cells: dict[str, str]  # by heading
+    name: str | None
+    cells: dict[str, str]
     seeds: list[Seed]
-    typed: str  # what stands where the address should
-    links: dict[str, str]  # by heading, the addresses that only a hyperlink gives
+    links: dict[str, str]  # the addresses that only a hyperlink gives
+    numbers: dict[str, tuple[float, NumberFormat]] | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Layout:
+    """How a table is read."""
+
     headings: list[str]  # none if the table has no header
-    address_columns: list[int]  # none if any cell may hold an address
     body: int  # the place of the first line below the header
+    width: int
+    address_columns: list[int] = field(default_factory=list)  # none if any cell may hold an address
+    other_columns: list[int] = field(default_factory=list)  # those whose addresses are passed over
+    name_column: int | None = None
+    names: dict[int, str] = field(default_factory=dict)  # of each column that has a heading or a cell so far
+
+    def __post_init__(self) -> None:
+        self._taken: set[str] = set()
+        for column, heading in enumerate(self.headings):
+            if heading:
+                self.name_of(column)
+
+    def name_of(self, column: int) -> str:
+        """Return a name that no other column has. One without a heading goes by its letter."""
+        if column not in self.names:
+            name = " ".join(_cell(self.headings, column).split()) or column_letters(column)
+            while name in self._taken:
+                name = f"{name} ({column_letters(column)})"
+            self.names[column] = name
+            self._taken.add(name)
+        return self.names[column]
+
+    def column_called(self, typed: str) -> int | None:
+        """Return the column with this heading, or else with this letter."""
+        wanted = fold(" ".join(typed.split()))
+        by_name = (column for column, name in self.names.items() if fold(name) == wanted)
+        by_letter = (column for column in range(self.width) if column_letters(column).lower() == wanted)
+        return next(by_name, next(by_letter, None))
 
 
-def find_layout(lines: list[Line]) -> Layout | None:
-    """None if no line holds an address."""
-    first, counts = _address_counts(lines)
-    if not counts:
-        return None
-    header = _header_place(lines[:first], counts)
-    if header is None:
-        return Layout([], [], 0)
-    headings, body = lines[header].cells, header + 1
-    if body < first and _continues_header(lines[header], lines[body]):
-        pairs = zip_longest(headings, lines[body].cells, fillvalue="")
-        headings, body = [lower or upper for upper, lower in pairs], body + 1
-    for heading in _HEADINGS:
-        if named := [column for column in sorted(counts) if _is_heading(headings, column, heading)]:
-            return Layout(headings, named, body)
-    return Layout(headings, [counts.most_common(1)[0][0]], body)
+def heading_cues(text: str) -> frozenset[str]:
+    return built_in_vocabulary("sheets").cues(text[:_LONGEST_HEADING])
 
 
-def same_layout(lines: list[Line], other: Layout) -> Layout | None:
-    """The layout of a worksheet without any address, if it has the header of another."""
-    for place, line in enumerate(lines[:_SAMPLE_LINES]):
-        if _repeats(line, other.headings):
-            return Layout(other.headings, other.address_columns, place + 1)
-    return None
+def heading_rank(heading: str) -> int:
+    """Return how surely a heading announces operators' own sites: from 3 down to -1, for licences, logos and such."""
+    cues = heading_cues(heading) if "://" not in heading else frozenset()
+    return _SIDE if "side" in cues else max((_RANKS.get(cue, _UNKNOWN) for cue in cues), default=_UNKNOWN)
 
 
-def read_rows(worksheet: str, lines: list[Line], layout: Layout) -> list[SheetRow]:
-    body = [line for line in lines[layout.body :] if not _is_comment(line) and not _repeats(line, layout.headings)]
-    names = _column_names(layout.headings, body)
-    rows = []
-    for line in body:
-        columns = layout.address_columns
-        if not columns or len(line.cells) <= min(columns):  # a short row has lost its place in the columns
-            columns = list(range(len(line.cells)))
-        columns = [column for column in columns if column < len(line.cells)]
-        seeds = [seed for column in columns for seed in _seeds_at(line, column)]
-        is_ruler = not any(character.isalnum() for cell in line.cells for character in cell)
-        if seeds or not (line.is_banner or is_ruler):
-            cells = {name: _cell(line.cells, column) for column, name in names.items()}
-            typed = " ".join(filter(None, (line.cells[column] for column in columns)))
-            hidden = [column for column in columns if column in line.links and not seeds_in(line.cells[column])]
-            links = {names[column]: seed.url for column in hidden for seed in seeds_in(line.links[column])}
-            rows.append(SheetRow(worksheet, line.number, cells, seeds, typed, links))
-    return rows
-
-
-def name_columns(rows: list[SheetRow]) -> dict[str, str]:
-    """Return for each worksheet the heading of the column that names its sites, or an empty one."""
-    by_worksheet = groupby(rows, attrgetter("worksheet"))
-    return {worksheet: _name_column(list(islice(its_rows, _SAMPLE_LINES))) for worksheet, its_rows in by_worksheet}
-
-
-def _name_column(rows: list[SheetRow]) -> str:
-    """Names differ from row to row, and have fewer digits than codes do. They mostly stand to the left."""
-    scores = {"": 0.0}
-    for place, heading in enumerate(rows[0].cells):
-        cells = {row.cells[heading] for row in rows if row.cells[heading] not in row.typed or not row.seeds}
-        names = [cell for cell in cells if sum(map(str.isalpha, cell)) > sum(map(str.isdigit, cell))]
-        is_named = bool(_NAME_HEADING.search(heading.lower()))
-        scores[heading] = len(names) * (1 + is_named) * 0.9**place
-    return max(scores, key=scores.__getitem__)
-
-
-def _seeds_at(line: Line, column: int) -> list[Seed]:
-    """What a cell shows goes before its hyperlink, which a spreadsheet keeps when the cell is typed over."""
-    return seeds_in(line.cells[column]) or seeds_in(line.links.get(column, ""))
-
-
-def _address_counts(lines: list[Line]) -> tuple[int, Counter[int]]:
-    """The place of the first line with an address, and how many addresses each column has from there on."""
-    found: list[tuple[int, list[int]]] = []
+def take_sample(lines: Iterator[Line]) -> tuple[list[Line], Found]:
+    """Read as many lines as it takes to know the table."""
+    sample: list[Line] = []
+    found: Found = {}
     for place, line in enumerate(lines):
-        if not _is_comment(line) and (columns := [at for at in range(len(line.cells)) if _seeds_at(line, at)]):
-            found.append((place, columns))
-        if len(found) >= _SAMPLE_LINES:
+        sample.append(line)
+        columns = () if _is_comment(line) else range(len(line.cells))
+        if by_column := {column: seeds for column in columns if (seeds := _seeds_at(line, column))}:
+            found[place] = by_column
+        if len(found) >= _SAMPLE_ADDRESSES or len(sample) >= _SAMPLE_LINES:
             break
+    return sample, found
+
+
+def find_layout(sample: list[Line], found: Found, starts_with_header: bool) -> Layout:
+    width = median_high([len(line.cells) for line in sample] or [0])
     # A title may well mention a domain.
-    found = [(place, columns) for place, columns in found if not _is_title(lines[place])] or found
-    counts = Counter(column for _, columns in found for column in columns)
-    return (found[0][0] if found else 0), counts
+    found = {place: seeds for place, seeds in found.items() if not _is_title(sample[place])} or found
+    if found and (starts_with_header or _is_dotted_header(sample, found)):
+        first = sample[0 if starts_with_header else min(found)]
+        found = {place: seeds for place, seeds in found.items() if sample[place].cells != first.cells}
+    above = sample[: min(found, default=_SAMPLE_ADDRESSES)]
+    columns = {column for seeds in found.values() for column in seeds}
+    header = 0 if starts_with_header else _header_place(above, columns)
+    if header is None:
+        return Layout([], 0, width)
+    headings, body = sample[header].cells, header + 1
+    if body < len(above) and not starts_with_header and _continues_header(sample[header], sample[body]):
+        pairs = zip_longest(headings, sample[body].cells, fillvalue="")
+        headings, body = [lower or upper for upper, lower in pairs], body + 1
+    last = max(column for column, heading in enumerate(["-", *headings]) if heading)
+    layout = Layout(headings, body, max(last, min(width, last + _SPARE_COLUMNS)))
+    layout.address_columns = _address_columns(headings, found)
+    layout.other_columns = sorted(column for column in columns if column < layout.width)
+    return layout
+
+
+def find_name_column(layout: Layout, sample: list[Line]) -> int | None:
+    """A heading that says "name" decides. Else names differ from row to row, have few digits, and stand to the left."""
+    texts = defaultdict(set)
+    for line in sample[layout.body :][:_SAMPLE_ADDRESSES]:
+        for column, cell in enumerate(line.cells[: layout.width]):
+            if cell and column not in layout.address_columns:
+                texts[column].add(cell)
+    merits = {}
+    for column, cells in texts.items():
+        cues = heading_cues(_cell(layout.headings, column))
+        is_of_other = not cues.isdisjoint(("other", "side", "identifier"))
+        rank = -1 if is_of_other else 2 * ("name" in cues) + ("operator" in cues)
+        names = sum(map(_is_wordy, cells))
+        if names or rank >= 2 or (rank == 1 and any(map(_is_word, cells))):
+            merits[column] = rank, names * 0.9**column
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def read_rows(worksheet: str, lines: Iterable[Line], layout: Layout) -> Iterator[tuple[SheetRow | None, str, Line]]:
+    """Yield each line of the body as a row, with what stands where its address should. A total is no row."""
+    header = list(filter(None, layout.headings))
+    usual = {name: "" for _, name in sorted(layout.names.items())}
+    for line in lines:
+        filled = {column: cell for column, cell in enumerate(line.cells) if cell or column in line.links}
+        # A long table may have its header again on each printed page.
+        if _is_comment(line) or list(filled.values()) == header:
+            continue
+        columns = layout.address_columns
+        if not columns or _has_lost_its_columns(line, layout):
+            columns = list(filled)
+        seeds = [seed for column in columns for seed in _seeds_at(line, column)]
+        if not seeds and line.last_seed:  # an export joins sheets whose addresses stand in different columns
+            columns = [
+                at for at in filled if any(seed.url == line.last_seed for seed in _seeds_at(line, at))
+            ] or columns
+            seeds = [seed for column in columns for seed in _seeds_at(line, column)]
+        typed = " ".join(filter(None, (filled.get(column) for column in columns)))
+        if not seeds and (line.is_banner or not any(map(str.isalnum, "".join(line.cells)))):
+            continue
+        if not seeds and any("total" in heading_cues(cell) for cell in list(filled.values())[:3]):
+            yield None, typed, line
+            continue
+        cells = usual | {layout.name_of(column): without_password(cell) for column, cell in filled.items()}
+        hidden = [column for column in columns if column in line.links and not seeds_in(line.cells[column])]
+        links = {layout.names[column]: seed.url for column in hidden for seed in seeds_in(line.links[column])}
+        numbers = None if line.numbers is None else {layout.names[at]: each for at, each in line.numbers.items()}
+        name = cells[layout.names[layout.name_column]] if layout.name_column in filled else None
+        yield SheetRow(worksheet, line.number, name or None, cells, seeds, links, numbers), typed, line
+
+
+def narrow(line: Line, layout: Layout) -> bool:
+    """Join what stands far beyond the table into one cell, lest one stray row widen them all. Tell if any did."""
+    edge = layout.width + _SPARE_COLUMNS
+    if not layout.headings or not any(line.cells[edge + 1 :]):
+        return False
+    line.cells[edge:] = [", ".join(filter(None, line.cells[edge:]))]
+    line.links = {column: url for column, url in line.links.items() if column < edge}
+    line.numbers = line.numbers and {column: number for column, number in line.numbers.items() if column < edge}
+    return True
+
+
+def _address_columns(headings: list[str], found: Found) -> list[int]:
+    """Return the columns with the surest heading, and those headed as a second address. Else that with most sites."""
+    hosts: dict[int, set[str]] = defaultdict(set)
+    for line in found.values():
+        for column, seeds in line.items():
+            hosts[column] |= {host_of(seed.url) for seed in seeds if not _FILE.search(seed.url.split("/", 3)[3])}
+    ranks = {column: heading_rank(_cell(headings, column)) for column in sorted(hosts)}
+    best = max(ranks.values(), default=_SIDE)
+    if best > _UNKNOWN:
+        seconds = [column for column in ranks if "second" in heading_cues(_cell(headings, column))]
+        best = max((rank for column, rank in ranks.items() if column not in seconds), default=best)
+        return [column for column, rank in ranks.items() if rank > _UNKNOWN and (rank == best or column in seconds)]
+    empty = [column for column, heading in enumerate(headings) if heading_rank(heading) >= _RANKS["url"]]
+    if best == _SIDE and empty:  # the operators have no sites, whatever their licences or feeds have
+        return empty
+    candidates = [column for column, rank in ranks.items() if rank == best]
+    return [max(candidates, key=lambda column: len(hosts[column]))] if candidates else []
+
+
+def _is_dotted_header(sample: list[Line], found: Found) -> bool:
+    """Whether the first line with an address is a header, with a heading such as `S.No` or `agency.website`."""
+    first = sample[min(found)]
+    if first.links or any(map(_SURE_ADDRESS.search, first.cells)) or sum(map(bool, first.cells)) < 2:
+        return False
+    below = defaultdict(list)
+    for place, seeds in found.items():
+        for column in seeds if sample[place].cells != first.cells else ():
+            below[column].append(sample[place].cells[column])
+    own = found[min(found)].keys()
+    if own.isdisjoint(below):
+        return bool(below)
+    return any(
+        heading_rank(_cell(first.cells, column)) > _UNKNOWN
+        and (column not in own or first.cells[column].rpartition(".")[2] in _RANKS or _all_sure(cells))
+        and 2 * len(cells) >= len(found) - 1
+        for column, cells in below.items()
+    )
+
+
+def _all_sure(cells: Sequence[str]) -> bool:
+    return all(map(_SURE_ADDRESS.search, cells))
 
 
 def _is_title(line: Line) -> bool:
@@ -132,18 +233,27 @@ def _is_title(line: Line) -> bool:
     return line.is_banner or (is_sentence and not any(line.cells[1:]))
 
 
-def _header_place(above: list[Line], counts: Counter[int]) -> int | None:
+def _header_place(above: list[Line], columns: set[int]) -> int | None:
     """Above the first address stand titles, the header, and rows that have no address, in this order."""
-    words = [sum(1 for cell in line.cells if cell and not _NUMBER.fullmatch(cell)) for line in above]
-    most = max(words, default=0)
-    for place, line in enumerate(above):
-        if _is_comment(line) or line.is_banner:
-            continue
-        is_named = any(_is_heading(line.cells, column, heading) for column in counts for heading in _HEADINGS)
-        is_fullest = words[place] == most > 1 and not _NUMBER.fullmatch(line.cells[0].lstrip("#"))
-        if is_fullest or (is_named and (2 * words[place] > most or most <= 2)):
+    candidates = {place: line for place, line in enumerate(above) if not _is_comment(line) and not line.is_banner}
+    words = {place: sum(1 for cell in line.cells if _is_word(cell)) for place, line in candidates.items()}
+    most = max(words.values(), default=0)
+    named = [place for place, line in candidates.items() if _names_addresses(line, columns)]
+    for place, line in candidates.items():
+        is_fullest = columns and words[place] == most > 1 and not _NUMBER.fullmatch(line.cells[0].lstrip("#"))
+        is_full_enough = 2 * words[place] > min(most, _SPARE_COLUMNS) or most <= 2 or most > _SPARE_COLUMNS
+        if is_fullest or (place in named and is_full_enough):
             return place
     return None
+
+
+def _names_addresses(line: Line, columns: set[int]) -> bool:
+    """Whether the line heads a column of addresses as such. In a table that has none yet, any column will do."""
+    if sum(map(bool, line.cells)) == 1 and len(max(line.cells).split()) > 2:  # a remark that mentions a URL
+        return False
+    if not columns:
+        return any(heading_rank(cell) >= _RANKS["url"] for cell in line.cells)
+    return any(heading_rank(_cell(line.cells, column)) > _UNKNOWN for column in columns)
 
 
 def _continues_header(upper: Line, lower: Line) -> bool:
@@ -153,41 +263,38 @@ def _continues_header(upper: Line, lower: Line) -> bool:
     return first_below in ("", first_above) and any(below and not above for above, below in pairs)
 
 
-def _is_heading(cells: list[str], column: int, heading: re.Pattern[str]) -> bool:
-    text = _cell(cells, column).lower()
-    if sum(map(bool, cells)) == 1:  # alone on its line, it might as well be a mistake that mentions a URL
-        return not heading.sub("", text).strip(" :：_") and bool(text)
-    return bool(heading.search(text)) and "://" not in text
+def _has_lost_its_columns(line: Line, layout: Layout) -> bool:
+    """Whether it is a short line of a text file, such as an address that was pasted below the table."""
+    return line.numbers is None and len(line.cells) <= min(layout.address_columns) and len(line.cells) <= 2
 
 
 def _is_comment(line: Line) -> bool:
-    first = line.cells[0]
-    if first == "#":  # the heading of the rows' numbers
-        return not any(line.cells[1:])
-    return bool(COMMENT.match(first)) and not _NO_COMMENT.match(first)
+    """A line with more cells is a row, such as "#1 Coaches", unless it is an address or a remark that is marked so."""
+    first, *others = line.cells or [""]
+    if not first.startswith(("#", "//")) or not COMMENT.match(first) or seeds_in(first):
+        return False
+    is_remark = first.startswith(("# ", "// ")) and not any(map(seeds_in, others))
+    is_address = " " not in first and bool(seeds_in(first.lstrip("#")))
+    return not others or is_remark or is_address or (first == "#" and not any(others))
 
 
-def _repeats(line: Line, headings: list[str]) -> bool:
-    """A long table may have its header again on each printed page."""
-    return bool(headings) and list(filter(None, line.cells)) == list(filter(None, headings))
+def _seeds_at(line: Line, column: int) -> list[Seed]:
+    """What a cell shows goes before its hyperlink, which a spreadsheet keeps when the cell is typed over."""
+    return seeds_in(_cell(line.cells, column)) or seeds_in(line.links.get(column, ""))
 
 
-def _column_names(headings: list[str], body: list[Line]) -> dict[int, str]:
-    """A different name for each column that has a heading or a cell. One without a heading goes by its letter."""
-    used = {column for line in body for column, cell in enumerate(line.cells) if cell or column in line.links}
-    used.update(column for column, heading in enumerate(headings) if heading)
-    names: dict[str, int] = {}
-    for column in sorted(used):
-        name = " ".join(_cell(headings, column).split()) or _letters(column)
-        if name in names:
-            name = f"{name} ({_letters(column)})"
-        names[name] = column
-    return {column: name for name, column in names.items()}
+def _columns_with(url: str, line: Line) -> list[int]:
+    return [at for at in range(len(line.cells)) if any(seed.url == url for seed in _seeds_at(line, at))]
 
 
-def _letters(column: int) -> str:
-    before, last = divmod(column, 26)
-    return (_letters(before - 1) if before else "") + chr(ord("A") + last)
+def _is_word(cell: str) -> bool:
+    return bool(cell) and not _NUMBER.fullmatch(cell)
+
+
+def _is_wordy(cell: str) -> bool:
+    """Whether it could be a name: it has more letters than digits, and is more than an address."""
+    is_address = " " not in cell and cell.isascii() and bool(seeds_in(cell)) and not cell[0].isupper()
+    return sum(map(str.isalpha, cell)) > sum(map(str.isdigit, cell)) and not is_address
 
 
 def _cell(cells: list[str], column: int) -> str:

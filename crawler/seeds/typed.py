@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from crawler.seeds.seed import Seed, parse_seed
 from recognition.text.words import UNSPACED
 
-COMMENT = re.compile(r"(?:^|\s)(?:#|//\s).*")
+COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d+(?:\s|$))|//\s).*")  # but "#1 Coaches" is a name
+_ACCESS_LINK = re.compile(r"[^#]*#([^#\s]+)#[^#]*+(?:#[^#]*+)?#?")  # text#address#anchor#tip, as Access exports one
+_MIGHT_HOLD_ONE = re.compile(r"[.。．｡:：]|localhost")
 _LONGEST_TEXT = 20_000
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _SEPARATORS = dict.fromkeys(map(ord, '，；、！（）【】《》「」『』〈〉〔〕“”‘’«»„<>"|｜…→—،؛'), " ")
@@ -16,13 +18,15 @@ _STRAY_SPACE = re.compile(r"(?:(?<=://)|(?<=\bwww\.)|(?<=http:)|(?<=https:)) (?=
 _MAIL_OR_OTHER_SCHEME = re.compile(r"(?<![a-z])(?:s?ftps?|file|wss?|ssh|smb)://|mailto:", re.IGNORECASE)
 
 # In scripts without spaces a label or remark touches the address, so each part of a host keeps to one kind of script.
-_LETTER = rf"[^\W{UNSPACED}]"
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0df3\u0e81-\u0fbc\u102b-\u103e\u17b6-\u17d3"
+_LETTER = rf"(?:[^\W{UNSPACED}]|[{_MARKS}])"  # Python's \w leaves out the vowel signs of Hindi, Tamil and others
 _PART = rf"(?:(?:{_LETTER}|-)++|[{UNSPACED}]++)"
 _ADDRESS = re.compile(
     rf"""
     (?: (?P<scheme>(?i:https?))(?::[/\\]{{0,3}}|;?//)(?i:https?://)?(?:[^\s/@]{{1,200}}@)?
       | (?<!{_LETTER})(?<![@\\])(?={_LETTER}) | (?<![{UNSPACED}])(?=[{UNSPACED}]) )
-    (?P<host> {_PART}(?:[.。]{_PART})*+ | (?(scheme)\[[0-9a-fA-F:]++\]|(?!)) )
+    (?P<host> (?: (?(scheme)(?:www\.)?|www\.) [\w{UNSPACED}-]++\.(?={_PART}) )?  # here a name may mix scripts
+              {_PART}(?:[.。]{_PART})*+ | (?(scheme)\[[0-9a-fA-F:]++\]|(?!)) )
     (?P<port> :\d++ )?
     """,
     re.VERBOSE,
@@ -42,6 +46,10 @@ _PATH_END = re.compile(
 
 def seeds_in(text: str) -> list[Seed]:
     """The addresses in a cell or a line, in order."""
+    if not _MIGHT_HOLD_ONE.search(text):
+        return []
+    if "#" in text and (link := _ACCESS_LINK.fullmatch(text[:_LONGEST_TEXT])) and (seeds := seeds_in(link[1])):
+        return seeds
     plain = _STRAY_SPACE.sub("", COMMENT.sub("", text[:_LONGEST_TEXT]).translate(_PLAIN))
     words = [word for word in plain.split() if not _MAIL_OR_OTHER_SCHEME.search(word)]
     return [seed for word in words for seed in _seeds_in_word(word)]
@@ -74,7 +82,7 @@ def _without_prose(host: str) -> str:
     if "www" in parts[1:-2] and (parts[0].isdigit() or _IS_UNSPACED(parts[0])):
         parts = parts[parts.index("www") :]
     named = [part for part in parts[:-1] if part != "www"]
-    if len(named) > 1 and _IS_UNSPACED(parts[-1]) and named[-1].isascii():
+    if len(named) > 1 and _IS_UNSPACED(parts[-1]) and named[-1].isascii() and parse_seed(".".join(named)):
         parts.pop()
     return ".".join(parts).strip("-")
 

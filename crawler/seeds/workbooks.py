@@ -1,32 +1,36 @@
-"""The cells of a workbook (.xlsx, .xls or .ods) as text, with their hyperlinks and merges."""
+"""The cells of a workbook (.xlsx, .xls or .ods) as text, with their numbers, hyperlinks and merges."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+import shutil
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import datetime, time
-from html import unescape
-from io import BytesIO
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from io import BytesIO, StringIO
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
-from zlib import error as ZlibError
 
 from lxml import etree
 
-from crawler.seeds.opendocument import Place, ods_extras
+from crawler.seeds.markup import MAX_UNPACKED_BYTES, Markup, NumberFormat, Package, ods_markup, xlsx_markup
 from recognition.errors import InputError
 from recognition.text.tables import PADDING
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
-
-MAX_UNPACKED_BYTES = 300 * 2**20
-MAX_CELLS = 10_000_000  # of one worksheet, empty ones included: the library sets aside room for each
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb'[<:]c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*>')
-_LINK_FORMULA = re.compile(
-    _FILLED_CELL.pattern + rb'<(?:\w+:)?f[^<>]*>=?HYPERLINK\((?:"|&quot;)([^<"]{1,2000}?)(?:"|&quot;)\s*[,)]'
-)
+HAS_PASSWORD = "it is protected by a password; save a copy without one"
+_DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001 - a spreadsheet knows no zones
+_DAYS_UNTIL_1904 = 1462
+_LAST_DAY = 2_958_465  # of the year 9999
+_DAY = timedelta(days=1)
+_ISO_DAY, _ISO_MOMENT, _DURATION = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", "[h]:mm:ss"
+_BUILT_IN_DATES = {*range(14, 23), *range(27, 37), 45, 47, *range(50, 59)}  # those from 27 on are East Asian
+_BUILT_IN_DURATION = 46
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]|general|standard')
+_USUAL_WIDTH = 64
 
 
 @dataclass(slots=True)
@@ -36,129 +40,205 @@ class Line:
     number: int
     cells: list[str]
     links: dict[int, str] = field(default_factory=dict)  # the target of each cell's hyperlink, by column
+    numbers: dict[int, tuple[float, NumberFormat]] | None = None  # dates are numbers too. A text file has no types
     is_banner: bool = False  # one cell merged across the table, such as a title
+    last_seed: str = ""  # in an export that is given back, the address that its answer was about
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLD_EXCEL))
+class Worksheet(NamedTuple):
+    """One table of a file. Its lines are read as they are asked for, once."""
+
+    name: str  # empty unless the file is a workbook
+    lines: Iterator[Line]
+    starts_with_header: bool = False  # if the file's format says so
 
 
-def read_workbook(data: bytes) -> dict[str, list[Line]]:
-    """The rows that are not empty, by the name of each visible worksheet."""
-    from python_calamine import CalamineError, PasswordError
+def read_package(package: Package) -> list[Worksheet]:
+    """Return the visible worksheets of an .xlsx, .xlsb or .ods file."""
+    if sum(part.file_size for part in package.parts.values()) > MAX_UNPACKED_BYTES:
+        raise InputError(f"it unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MiB")
+    is_xlsx = bool(package.named("workbook.xml"))
+    with explained_damage(), TemporaryFile() as copy:
+        markups = xlsx_markup(package) if is_xlsx else ods_markup(package) if "content.xml" in package.parts else {}
+        # Without styles calamine gives dates as plain numbers. It fails on some, and misses East Asian formats.
+        _copy(package, copy, leaving=package.named("styles.xml"))
+        return _read_with_calamine(copy, markups, is_xlsx)
+
+
+def read_xls(data: bytes) -> list[Worksheet]:
+    """Return the visible worksheets of an .xls file. Only xlrd gives their formats and links, and skips empty cells."""
+    import xlrd
 
     try:
-        return dict(_worksheets(data))
+        book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=StringIO())
+    except Exception:  # of any kind. Calamine is more lenient, and knows a password from damage
+        with explained_damage():
+            return _read_with_calamine(BytesIO(data), {}, is_xlsx=False)
+    return [Worksheet(sheet.name, _xls_lines(book, sheet)) for sheet in book.sheets() if not sheet.visibility]
+
+
+@contextmanager
+def explained_damage() -> Iterator[None]:
+    from python_calamine import CalamineError, PasswordError
+
+    damage = CalamineError, BadZipFile, zlib.error, etree.XMLSyntaxError, EOFError, ValueError, OverflowError
+    try:
+        yield
+    except InputError:
+        raise
     except PasswordError:
-        raise InputError("it is protected by a password; save a copy without one") from None
-    except (CalamineError, BadZipFile, ZlibError, KeyError, etree.XMLSyntaxError):
+        raise InputError(HAS_PASSWORD) from None
+    except (*damage, NotImplementedError):
         raise InputError("it is damaged, or no workbook; save it again as .xlsx or as CSV") from None
 
 
-def _worksheets(data: bytes) -> Iterator[tuple[str, list[Line]]]:
+def _copy(package: Package, file: IO[bytes], leaving: list[str]) -> None:
+    with ZipFile(file, "w") as archive:
+        for path, part in package.parts.items():
+            if path not in leaving:
+                with archive.open(part.filename, "w") as target:
+                    shutil.copyfileobj(package.open(path), target)
+    file.seek(0)
+
+
+def _read_with_calamine(file: IO[bytes], markups: dict[str, Markup], is_xlsx: bool) -> list[Worksheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    formula_links = {}
-    for name, xml in _xlsx_parts(data):
-        _check_area(name, xml)
-        formula_links[name] = {_place(*cell): unescape(url.decode()) for *cell, url in _LINK_FORMULA.findall(xml)}
-    ods = ods_extras(data) if data.startswith(_ZIP) and not formula_links else {}
-    book = CalamineWorkbook.from_filelike(BytesIO(data))
-    for about in book.sheets_metadata:
-        if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
-            continue
-        is_xlsx = about.name in formula_links
-        has_merges = is_xlsx or data.startswith(_OLD_EXCEL)
-        sheet = book.get_sheet_by_name(about.name, load_merged_cells=has_merges, load_hyperlinks=is_xlsx)
-        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        lines = [Line(number, list(map(_text, row))) for number, row in enumerate(rows, 1)]
-        if is_xlsx:
-            _add_links(lines, sheet, formula_links[about.name])
-        if has_merges:
-            _fill_merged(lines, sheet.merged_cell_ranges)
-        if extras := ods.get(about.name):
-            _set_links(lines, extras.links, extras.links)
-            _fill_merged(lines, extras.merged)
-        yield about.name, [line for line in lines if any(line.cells) or line.links]
+    worksheets = []
+    with CalamineWorkbook.from_filelike(file) as book:
+        for about in book.sheets_metadata:
+            if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
+                continue
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=is_xlsx, load_hyperlinks=is_xlsx)
+            if not sheet.start or not sheet.end:
+                continue
+            markup, margin = markups.get(about.name) or Markup(), [""] * sheet.start[1]
+            for link in sheet.hyperlinks if is_xlsx else ():
+                (top, left), (bottom, right) = link.range
+                rows, columns = range(top, min(bottom, sheet.end[0]) + 1), range(left, min(right, sheet.end[1]) + 1)
+                _add_link(markup, rows, columns, link.target, link.location)
+            markup.merged += sheet.merged_cell_ranges if is_xlsx else ()
+            values = map(margin.__add__, sheet.iter_rows(preserve_errors=True))
+            worksheets.append(Worksheet(about.name, _lines(values, markup)))
+    return worksheets
 
 
-def _xlsx_parts(data: bytes) -> Iterator[tuple[str, bytes]]:
-    """The name and XML of each worksheet of an .xlsx file. The library gives neither formulas nor a size limit."""
-    if not data.startswith(_ZIP):
-        return
-    with ZipFile(BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError(f"it unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MiB")
-        if "xl/workbook.xml" not in archive.namelist():
-            return
-        relations = etree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        targets = {relation.get("Id"): relation.get("Target", "") for relation in relations}
-        for sheet in etree.fromstring(archive.read("xl/workbook.xml")).iter("{*}sheet"):
-            relation = next((value for key, value in sheet.items() if key.endswith("}id")), None)
-            path = targets[relation].removeprefix("/").removeprefix("xl/")
-            yield sheet.get("name", ""), archive.read(f"xl/{path}")
+def _xls_lines(book: Any, sheet: Any) -> Iterator[Line]:
+    import xlrd
+
+    def value(cell: Any) -> object:
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code.get(cell.value, "")
+        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+
+    codes = {key: each.format_str for key, each in book.format_map.items() if key >= 164 and each.format_str}
+    formats = {place: codes.get(style.format_key, style.format_key) for place, style in enumerate(book.xf_list)}
+    markup = Markup(counts_from_1904=bool(book.datemode))
+    markup.merged = [((top, left), (below - 1, beyond - 1)) for top, below, left, beyond in sheet.merged_cells]
+    for link in sheet.hyperlink_list:
+        if link.type == "url":
+            rows, columns = range(link.frowx, link.lrowx + 1), range(link.fcolx, link.lcolx + 1)
+            _add_link(markup, rows, columns, link.url_or_path, link.textmark)
+    for row, cells in enumerate(sheet.get_rows()):
+        markup.set_formats(row, {column: formats.get(cell.xf_index, 0) for column, cell in enumerate(cells)})
+    return _lines((list(map(value, cells)) for cells in sheet.get_rows()), markup)
 
 
-def _check_area(name: str, xml: bytes) -> None:
-    last_row, last_letters = 0, b"A"
-    for cell in _FILLED_CELL.finditer(xml):
-        last_row = max(last_row, int(cell[2]))
-        last_letters = max(last_letters.rjust(3), cell[1].rjust(3)).strip()
-    if last_row * (_place(last_letters, b"1")[1] + 1) > MAX_CELLS:
-        corner = f"{last_letters.decode()}{last_row}"
-        raise InputError(f"its worksheet {name} reaches to {corner}, which is more than {MAX_CELLS:,} cells")
+def _add_link(markup: Markup, rows: range, columns: range, target: str | None, anchor: str | None) -> None:
+    if target:
+        markup.hyperlinks.update(dict.fromkeys(product(rows, columns), f"{target}#{anchor}" if anchor else target))
 
 
-def _place(letters: bytes, digits: bytes) -> Place:
-    column = 0
-    for letter in letters:
-        column = column * 26 + letter - ord("A") + 1
-    return int(digits) - 1, column - 1
+def _lines(rows: Iterable[Sequence[object]], markup: Markup) -> Iterator[Line]:
+    """Yield the rows that are not empty. A cell that is merged downwards belongs to each of those."""
+    merges = defaultdict(list)
+    for (top, left), (bottom, right) in markup.merged:
+        merges[top].append((left, bottom, right))
+    above: dict[int, tuple[Line, int]] = {}  # by column, the line with a merged cell and the last row that it covers
+    linked_rows = {row for row, _ in markup.links}
+    with explained_damage():
+        for row, values in enumerate(rows):
+            if values.count("") == len(values) and row not in linked_rows:
+                continue
+            line = _line(row, values, markup)
+            filled = len(line.cells) - line.cells.count("")
+            if not filled and not line.links:
+                continue
+            above = {column: merge for column, merge in above.items() if row <= merge[1]}
+            for column, (first, _) in above.items():
+                _copy_cell(first, line, column)
+            for left, bottom, right in merges.get(row, ()):
+                if any(line.cells[left : left + 1]):
+                    line.is_banner = right > left and filled == 1
+                    above[left] = line, bottom
+            yield line
 
 
-def _text(value: object) -> str:
+def _line(row: int, values: Sequence[object], markup: Markup) -> Line:
+    formats = markup.formats.get(row, {})
+    cells, links, numbers = [], {}, {}
+    for column, value in enumerate(values):
+        if isinstance(value, float | int | date | time | timedelta):
+            numbers[column] = excel_number(value, formats.get(column, 0), markup.counts_from_1904)
+            cells.append(number_text(*numbers[column]))
+        else:  # an error such as #N/A has its text in `value`
+            cells.append(str(getattr(value, "value", value)).replace("\0", "").strip(PADDING))
+        # A cell that was emptied with the Delete key may keep its hyperlink, unseen.
+        if url := markup.links.get((row, column)) or (cells[-1] and markup.hyperlinks.get((row, column))):
+            links[column] = url
+    while len(cells) > _USUAL_WIDTH and not cells[-1] and len(cells) - 1 not in links:
+        cells.pop()
+    return Line(row + 1, cells, links, numbers)
+
+
+def _copy_cell(source: Line, target: Line, column: int) -> None:
+    target.cells += [""] * (column + 1 - len(target.cells))
+    target.cells[column] = source.cells[column]
+    if column in source.links:
+        target.links[column] = source.links[column]
+    if source.numbers and target.numbers is not None and column in source.numbers:
+        target.numbers[column] = source.numbers[column]
+
+
+def excel_number(
+    value: float | date | time | timedelta, number_format: NumberFormat = 0, from_1904: bool = False
+) -> tuple[float, NumberFormat]:
+    """Return a value as Excel keeps it: dates and times in days."""
     match value:
-        case str():
-            return value.replace("\0", "").strip(PADDING)
-        case bool():
-            return str(value).upper()
-        case float():
-            return f"{value:.15g}"  # as many digits as a spreadsheet shows
-        case datetime() if value.time() == time.min:
-            return str(value.date())
-    return str(getattr(value, "value", value))  # an error such as #N/A has its text there
+        case datetime():
+            return (value.replace(tzinfo=None) - _DAY_ZERO) / _DAY, number_format or _ISO_MOMENT
+        case date():
+            return (value - _DAY_ZERO.date()).days, number_format or _ISO_DAY
+        case time():
+            return (datetime.combine(_DAY_ZERO, value, None) - _DAY_ZERO) / _DAY, number_format or "hh:mm:ss"
+        case timedelta():
+            return value / _DAY, _DURATION
+    is_shifted = from_1904 and 1 <= value < _LAST_DAY and _is_date(number_format)
+    return (value + _DAYS_UNTIL_1904 if is_shifted else value), number_format
 
 
-def _add_links(lines: list[Line], sheet: "CalamineSheet", of_formulas: dict[Place, str]) -> None:
-    height, width = len(lines), max((len(line.cells) for line in lines), default=0)
-    targets = dict(of_formulas)
-    for link in sheet.hyperlinks:
-        (top, left), (bottom, right) = link.range
-        if link.target:
-            url = link.target + (f"#{link.location}" if link.location else "")
-            places = product(range(top, min(bottom + 1, height)), range(left, min(right + 1, width)))
-            targets.update(dict.fromkeys(places, url))
-    _set_links(lines, targets, of_formulas)
+def number_text(value: float, number_format: NumberFormat) -> str:
+    """Return a number as text that any reader takes rightly: dates in ISO order, and no separators of thousands."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    with suppress(OverflowError, ValueError):  # a telephone number in a column of dates stays a number
+        if _is_date(number_format) and value >= 0:
+            moment = _DAY_ZERO + timedelta(seconds=round(value * 86400))
+            return str(moment.time()) if value < 1 else str(moment).removesuffix(" 00:00:00")
+        if _is_duration(number_format):
+            return str(timedelta(seconds=round(value * 86400)))
+    text = f"{value:.15g}"  # as many digits as a spreadsheet shows
+    is_padded = isinstance(number_format, str) and not number_format.strip("0")
+    return text.zfill(len(str(number_format))) if is_padded and text.isdigit() else text
 
 
-def _set_links(lines: list[Line], targets: dict[Place, str], even_if_empty: Container[Place]) -> None:
-    for (row, column), url in targets.items():
-        # A cell that was emptied with the Delete key may keep its link, unseen.
-        is_inside = row < len(lines) and column < len(lines[row].cells)
-        if is_inside and (lines[row].cells[column] or (row, column) in even_if_empty):
-            lines[row].links[column] = url
+@lru_cache(maxsize=1000)
+def _is_date(number_format: NumberFormat) -> bool:
+    if isinstance(number_format, int):
+        return number_format in _BUILT_IN_DATES
+    return not _is_duration(number_format) and not set("ymdhs").isdisjoint(_LITERAL.sub("", number_format.lower()))
 
 
-def _fill_merged(lines: list[Line], merged: Iterable[tuple[Place, Place]]) -> None:
-    """A cell that is merged downwards belongs to each of its rows that has anything of its own."""
-    filled = [len(line.cells) - line.cells.count("") for line in lines]
-    for (top, left), (bottom, right) in merged:
-        if top >= len(lines) or left >= len(lines[top].cells) or not lines[top].cells[left]:
-            continue
-        first = lines[top]
-        first.is_banner = right > left and filled[top] == 1
-        for line in lines[top + 1 : bottom + 1]:
-            if filled[line.number - 1]:
-                line.cells[left] = first.cells[left]
-                if left in first.links:
-                    line.links[left] = first.links[left]
+@lru_cache(maxsize=1000)
+def _is_duration(number_format: NumberFormat) -> bool:
+    return number_format == _BUILT_IN_DURATION or "[" in _LITERAL.sub("", str(number_format).lower())

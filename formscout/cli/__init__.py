@@ -39,8 +39,15 @@ COMMANDS = {
     "db": "Copy the database.",
 }
 
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="HEADING", help="A sheet's column of addresses; remembered. Repeatable."),
+]
+
 
 class LazyCommands(TyperGroup):
+    """Lists the subcommands without importing any."""
+
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 

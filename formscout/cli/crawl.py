@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from crawler.options import CrawlOptions, Order, Render, seconds
-from formscout.cli import new_app
+from formscout.cli import ColumnOption, new_app
 from recognition.verdict import Method
 
 app = new_app()
@@ -20,6 +20,7 @@ def crawl(
     seeds: Annotated[
         list[str] | None, Option(metavar="FILE_OR_URL", help="Where to start; remembered. Repeatable.")
     ] = None,
+    column: ColumnOption = None,
     search: Annotated[
         list[str] | None, Option(metavar="QUERY", help="Take a web search's first 50 hits as seeds. Repeatable.")
     ] = None,
@@ -60,7 +61,7 @@ def crawl(
         threshold=threshold,
         warc=warc,
     )
-    raise typer.Exit(run_job(Job(options, seeds or [], search or [], cluster, export, notify or [])))
+    raise typer.Exit(run_job(Job(options, seeds or [], column or [], search or [], cluster, export, notify or [])))
 
 
 app.command(help="Find the pages that carry a topic's form. Run again, it goes on where it stopped.")(crawl)

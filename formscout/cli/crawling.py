@@ -11,11 +11,14 @@ from crawler.runs.end import Report
 from crawler.runs.run import Run
 from crawler.runs.shares import crawl_in_children, crawl_in_rounds
 from crawler.runs.work import Ending, crawl_share
+from crawler.seeds.files import read_seeds
+from crawler.seeds.remembering import remember
 from formscout.notifying.notify import check_targets, notify
 from formscout.output.exporting import check_export, export_results
 from formscout.output.progress import showing_progress
 from formscout.output.terminal import tell
 from recognition.errors import InputError
+from recognition.topics.folder import load_topic
 from storage.database import Database
 from storage.errors import BadDatabaseUrl, StorageError
 
@@ -25,8 +28,11 @@ _SHARES_IF_UNKNOWN = 4  # no worker has answered, but some may be starting
 
 @dataclass(frozen=True)
 class Job:
+    """All that the command was asked to do."""
+
     options: CrawlOptions
     seeds: list[str]
+    columns: list[str]
     searches: list[str]
     cluster: bool
     export: Path | None
@@ -41,6 +47,8 @@ def run_job(job: Job) -> int:
         check_export(job.export, job.seeds)
     if job.notify:
         check_targets(job.notify)
+    if job.columns:
+        _remember_columns(job)
     try:
         report = _run(job)
     except (StorageError, OSError) as error:
@@ -48,6 +56,16 @@ def run_job(job: Job) -> int:
             _send(job, "Formscout: the run failed", str(error))
         raise
     return _INTERRUPTED if report.run.reason == Reason.INTERRUPTED else int(report.failed)
+
+
+def _remember_columns(job: Job) -> None:
+    """Store the sheets with the user's choice, by which this run and later ones then read them."""
+    sheets = [sheet for source in job.seeds if (sheet := read_seeds(source, job.columns)).path]
+    if not sheets:
+        raise InputError("--column needs a sheet: give --seeds FILE")
+    topic = load_topic(job.options.topic, learned_topics())
+    with Database(database_url()).write() as connection:
+        remember(connection, topic.name, sheets, tell)
 
 
 def _run(job: Job) -> Report:

@@ -62,7 +62,7 @@ def _check_nightly(words: list[str], timer: bool) -> str:
     options = CrawlOptions.parse({name: value for name, value in given.items() if name in names and value is not None})
     load_topic(options.topic, learned_topics())
     for source in given["seeds"] or ():
-        read_seeds(source)
+        read_seeds(source, given["column"] or ())
     check_targets(given["notify"] or ())
     if given["export"]:
         check_export(Path(given["export"]), given["seeds"] or ())

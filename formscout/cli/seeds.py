@@ -1,5 +1,5 @@
 from collections import defaultdict
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import typer
@@ -10,7 +10,7 @@ from crawler.seeds.remembering import forget_sheet, remember
 from crawler.seeds.seed import Seed, shown
 from crawler.sites.verdicts import judge_sites
 from crawler.urls import host_of, site_of
-from formscout.cli import new_app
+from formscout.cli import ColumnOption, new_app
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import tell
 from recognition.errors import InputError
@@ -58,19 +58,20 @@ def list_(topic: TopicName = None, blocked: Blocked = False, style: FormatOption
 
 
 @app.command()
-def add(sources: Sources, topic: TopicName = None) -> None:
+def add(sources: Sources, topic: TopicName = None, column: ColumnOption = None) -> None:
     """Remember seeds for every later crawl."""
     known_topic = _known(topic)
     topic = known_topic.name
-    lists = list(map(_read, sources))
-    given = {seed.url for source in lists for seed in source.seeds}
+    lists = [_read(source, column or ()) for source in sources]
     with Database(database_url()).write() as connection:
-        known = given & {row["url"] for row in stored.list_seeds(connection, topic)}
-        remember(connection, topic, lists, tell)
+        before = stored.count_seeds(connection, topic)
+        known = stored.count_known(connection, topic, (seed.url for seed in _each_seed(lists))) if before else 0
+        dropped = remember(connection, topic, lists, tell)
+        added = stored.count_seeds(connection, topic) - before + dropped
         judge_sites(connection, known_topic)
-        barred = stored.list_blocked(connection) & set(map(site_of, given))
-    tell(f"Added {_count(len(given) - len(known), 'seed')}{f'; {len(known)} known already' if known else ''}.")
-    for site in sorted(barred):
+        blocked = stored.list_blocked(connection)
+    tell(f"Added {_count(added, 'seed')}{f'; {known} known already' if known else ''}.")
+    for site in sorted(blocked and blocked.intersection(site_of(seed.url) for seed in _each_seed(lists))):
         tell(f"{site} is blocked, and is not visited until `formscout seeds unblock {site}`.")
 
 
@@ -88,11 +89,12 @@ def remove(
     known_topic = _known(topic)
     topic = known_topic.name
     with Database(database_url()).write() as connection:
-        urls = {row["url"] for row in stored.list_seeds(connection, topic) if origin in (None, row["origin"])}
-        in_sheets = {source: forget_sheet(connection, topic, Path(source)) for source in sources or ()}
-        if sources:
-            urls = _named({source: _read(source).seeds for source in sources if in_sheets[source] is None}, urls)
-        removed = sum(stored.remove_seed(connection, topic, url, site_of(url)) for url in urls)
+        in_sheets = {source: forget_sheet(connection, topic, source) for source in sources or ()}
+        others = {source: _read(source).seeds for source, count in in_sheets.items() if count is None}
+        listed = stored.list_seeds(connection, topic) if others or not sources else []
+        urls = {row["url"] for row in listed if origin in (None, row["origin"])}
+        urls = _named(others, urls) if sources else urls
+        removed = stored.remove_seeds(connection, topic, ((url, site_of(url)) for url in urls))
         judge_sites(connection, known_topic)
     tell(f"Removed {_count(removed + sum(filter(None, in_sheets.values())), 'seed')}.")
 
@@ -122,8 +124,12 @@ def _known(topic: str | None) -> Topic:
     return load_topic(topic or _TOPIC, learned_topics())
 
 
-def _read(source: str) -> SeedList:
-    found = read_seeds(source)
+def _each_seed(lists: list[SeedList]) -> Iterator[Seed]:
+    return (seed for source in lists for seed in source.each_seed())
+
+
+def _read(source: str, columns: Sequence[str] = ()) -> SeedList:
+    found = read_seeds(source, columns)
     for problem in found.first_problems():
         tell(problem)
     return found

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
@@ -10,15 +10,15 @@ from crawler.home import database_url
 from crawler.sites.verdicts import catch_up, tally_in_words
 from formscout.cli import new_app
 from formscout.inputs.filters import select_sites
-from formscout.output.exporting import check_export, export_rows
+from formscout.output.exporting import check_export, export_tables
 from formscout.output.listing import Format, FormatOption, print_rows
-from formscout.output.sites import VENDOR_COLUMNS, as_sheet, by_vendor
+from formscout.output.sites import VENDOR_COLUMNS, by_vendor, site_tables
 from formscout.output.table import some_names
 from formscout.output.terminal import tell
 from recognition.errors import InputError
 from storage.database import Database
-from storage.export import Row
-from storage.sites.listing import COLUMNS, SiteFilter, chosen_sheets, count_sites, stream_sites
+from storage.export import ExportTable, Row
+from storage.sites.listing import SiteFilter, chosen_sheets, count_sites, stream_sites
 
 app = new_app()
 _BRIEF = ("site", "verdict", "reason", "forms", "url")
@@ -65,21 +65,17 @@ def sites(
         raise InputError(f"no sheet is called {sheet}; the sheets are: {names or 'none yet'}")
     catch_up(database)
 
-    rows: Iterable[Row]
-    columns: Sequence[str]
-    is_flat = export.suffix.lower() != ".jsonl" if export else style is Format.CSV
-    if by is Grouping.VENDOR:
-        rows, columns = islice(by_vendor(database, wanted), limit), VENDOR_COLUMNS
-    else:
-        rows, columns = islice(stream_sites(database, wanted), limit), COLUMNS
-        if is_flat:
-            rows, columns = as_sheet(database, wanted, rows)
-
+    rows: Iterable[Row] = islice((by_vendor if by is Grouping.VENDOR else stream_sites)(database, wanted), limit)
+    suffix = export.suffix.lower() if export else f".{style}"
+    tables: Iterable[ExportTable] = [ExportTable(rows, VENDOR_COLUMNS)]
+    if by is Grouping.ROW:
+        tables = site_tables(database, wanted, rows, suffix)
     if export:
-        export_rows(rows, columns, export)
+        export_tables(tables, export)
         tell(f"Wrote {export}.")
     elif style is not Format.TABLE:
-        print_rows(rows, columns, style)
+        [table] = tables
+        print_rows(table.rows, table.columns, style)
     elif by is Grouping.VENDOR:
         if_empty = "No site sells through a vendor, or with a product that another runs too."
         print_rows(map(_brief_vendor, rows), _BRIEF_VENDORS, style, if_empty=if_empty)

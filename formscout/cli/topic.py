@@ -13,7 +13,6 @@ from formscout.output.terminal import printable, tell
 from recognition.errors import InputError
 from recognition.learning.metrics import Counts
 from recognition.matching.evidence import feature_in_words
-from recognition.topics.archive import export_topic, import_topic
 from recognition.topics.folder import SETTINGS, checked_name, load_topic, topic_names
 from recognition.topics.topic import BIAS, Topic, Weights
 
@@ -112,6 +111,8 @@ def export(
     ] = None,
 ) -> None:
     """Write a topic to one ZIP file, for `topic import` on another installation."""
+    from recognition.topics.archive import export_topic
+
     chosen = load_topic(name, learned_topics())
     file = file or Path(f"{chosen.name}.zip")
     check_output(file, inputs=chosen.folder.rglob("*"))
@@ -128,6 +129,7 @@ def import_(
 ) -> None:
     """Add a topic that was exported."""
     from formscout.cli.teaching import refresh_reviews
+    from recognition.topics.archive import import_topic
 
     folder = import_topic(file, learned_topics(), name, replace)
     refresh_reviews(load_topic(folder.name, learned_topics()))

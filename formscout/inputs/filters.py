@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from pathlib import PurePath
 
 from formscout.inputs.dates import parse_moment
 from formscout.output.terminal import printable
@@ -75,7 +74,7 @@ def select_sites(
         verdict=_among(verdict, tuple(map(str, SiteVerdict)), "verdict"),
         reason=_values(text.lower() for text in reason),
         vendor=_site_and_host(vendor)[0] if vendor and vendor.strip() else None,
-        sheet=PurePath(printable(sheet)).name if sheet else None,
+        sheet=printable(sheet) if sheet else None,
         topic=printable(topic) if topic else None,
         origin=_among(origin, tuple(map(str, Origin)), "origin"),
     )

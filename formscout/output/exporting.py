@@ -1,4 +1,4 @@
-"""Rows saved as a file, which readers see either as it was or whole."""
+"""Rows as a .csv, .jsonl or .xlsx file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 
 from formscout.output.files import check_output, writing
 from storage.database import Database
-from storage.export import Row, csv_lines, jsonl_lines, write_xlsx
+from storage.export import ExportTable, Row, csv_lines, jsonl_lines, write_xlsx
 from storage.queries.results import COLUMNS, stream_results
 from storage.queries.selection import Selection
 
@@ -25,19 +25,24 @@ def export_results(database: Database, path: Path, topic: str | None = None) -> 
 
 
 def export_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None:
+    export_tables([ExportTable(rows, columns)], path)
+
+
+def export_tables(tables: Iterable[ExportTable], path: Path) -> None:
     check_export(path)
     with writing(path) as file:
-        file.writelines(export_chunks(rows, columns, path.suffix.lower()))
+        file.writelines(export_chunks(tables, path.suffix.lower()))
 
 
-def export_chunks(rows: Iterable[Row], columns: Sequence[str], suffix: str) -> Iterator[bytes]:
-    """A file's bytes, made as they are asked for. A workbook is a zip archive, so it is built on disk first."""
+def export_chunks(tables: Iterable[ExportTable], suffix: str) -> Iterator[bytes]:
+    """Yield a file's bytes as they are asked for. A workbook is a zip archive, so it is built on disk first."""
     if suffix == ".xlsx":
         with TemporaryFile() as book:
-            write_xlsx(rows, columns, book)
+            write_xlsx(tables, book)
             book.seek(0)
             yield from iter(partial(book.read, 2**16), b"")
         return
+    [(rows, columns, _)] = tables  # a text file holds one
     lines = csv_lines(rows, columns) if suffix == ".csv" else jsonl_lines(rows)
     while chunk := "".join(islice(lines, 200)):
         yield chunk.encode(errors="replace")

@@ -36,12 +36,16 @@ def print_rows(
     """Print `columns` of each row; a table shows only the `brief` ones, where given."""
     if style is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # data, whatever the locale
-    if style is Format.JSONL:
-        sys.stdout.writelines(jsonl_lines({column: row[column] for column in columns} for row in rows))
-    elif style is Format.CSV:
-        sys.stdout.writelines(csv_lines(rows, columns))
-    else:
+    if style is Format.TABLE:
         print_table(rows, brief or columns, spare, if_empty)
+        return
+    if style is Format.CSV:
+        lines = csv_lines(rows, columns)
+    else:
+        lines = jsonl_lines({column: row[column] for column in columns} for row in rows)
+    if sys.stdout.isatty():
+        lines = (printable(line.removesuffix("\n").removesuffix("\r")) + "\n" for line in lines)
+    sys.stdout.writelines(lines)
 
 
 def print_table(

@@ -6,7 +6,7 @@ from fastapi import HTTPException
 from starlette.responses import Response, StreamingResponse
 
 from formscout.output.exporting import export_chunks
-from storage.export import Row
+from storage.export import ExportTable, Row
 
 _MEDIA_TYPES = {
     "csv": "text/csv",
@@ -16,8 +16,12 @@ _MEDIA_TYPES = {
 
 
 def download(rows: Iterable[Row], columns: Sequence[str], name: str, extension: str) -> Response:
+    return download_tables([ExportTable(rows, columns)], name, extension)
+
+
+def download_tables(tables: Iterable[ExportTable], name: str, extension: str) -> Response:
     if extension not in _MEDIA_TYPES:
         raise HTTPException(404)
     headers = {"Content-Disposition": f'attachment; filename="formscout-{name}.{extension}"'}
-    chunks = export_chunks(rows, columns, f".{extension}")
+    chunks = export_chunks(tables, f".{extension}")
     return StreamingResponse(chunks, headers=headers, media_type=_MEDIA_TYPES[extension])

@@ -3,59 +3,64 @@
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-
-from w3lib.encoding import read_bom
 
 from recognition.errors import InputError
 
-Rows = list[tuple[int, list[str]]]
+Rows = Iterator[tuple[int, list[str]]]
 
-_SEPARATORS = "\t;,|，"  # in a tie, the one less likely to stand inside a cell
+PADDING = " \t\n\xa0\u3000\u200b\ufeff\x1a"
+_SEPARATORS = "\t;,|；，¦"  # in a tie, the one less likely to stand inside a cell
+_RARE_SEPARATORS = "^~:\x01"  # addresses have these too, so the first line must be a header that shows them
 _ONE_COLUMN = "\x1f"
 _SAMPLE_LINES = 200
-_EXCEL_HINT = re.compile(r'\A"?sep=(.)"?[ \t,;]*$', re.IGNORECASE | re.MULTILINE)
-_WHOLE_URL = re.compile(r"https?://[^\s/,;|]+/(?![,;|])(?!\S*[,;|]https?://)[^\s，]*", re.IGNORECASE)
-PADDING = " \t\n\xa0\u3000\u200b\ufeff\x1a"
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[ \t,;]*$', re.IGNORECASE)
+_WHOLE_URL = re.compile(r"https?://[^\s/,;|]+/(?![,;|])(?!\S*[,;|]https?://)[^\s，；]*", re.IGNORECASE)
 
 
-def read_table(data: bytes) -> Rows:
-    """The line number and the trimmed cells of each row that is not empty. A plain list has one cell a row."""
-    text = io.StringIO(_decode(data), newline=None).read()
-    if "\0" in text:
-        raise InputError("it is not a text file; save it as CSV or as plain text")
-    if hint := _EXCEL_HINT.match(text):
-        return _rows(text[hint.end() :], hint[1])
-    return _rows(text, _separator(text))
+class TextFile:
+    """Bytes as text, to be read any number of times without a second copy in memory."""
+
+    def __init__(self, data: bytes) -> None:
+        import chardet
+
+        self._data = data.removesuffix(b"\x1a")  # the end of a file in MS-DOS
+        found = chardet.detect(self._data, max_bytes=len(data) + 1, prefer_superset=True)
+        if found["encoding"] is None:
+            raise InputError(f"it is not a table ({found['mime_type']}); save it as CSV or as plain text")
+        self._encoding = found["encoding"]
+
+    def open(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self._data), self._encoding, "replace")
+
+    def rows(self) -> Rows:
+        """Yield the line number and trimmed cells of each row that is not empty. A plain list has one cell a row."""
+        if hint := _EXCEL_HINT.match(self.open().readline()):
+            return (row for row in _rows(self.open, hint[1]) if row[0] > 1)
+        return _rows(self.open, _separator(self.open()))
 
 
-def _decode(data: bytes) -> str:
-    encoding, mark = read_bom(data)
-    if encoding and mark:
-        return data[len(mark) :].decode(encoding, "replace")
-    # Western text is often valid GBK too, but its accented letters stand alone, where Chinese fills pairs of bytes.
-    runs = Counter(len(run) > 1 for run in re.findall(rb"[\x80-\xff]+", data[:100_000]))
-    for encoding in ("utf-8", "gb18030") if runs[True] > runs[False] else ("utf-8",):
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return data.decode("cp1252", "replace")
+def read_table(data: bytes) -> list[tuple[int, list[str]]]:
+    return list(TextFile(data).rows())
 
 
-def _separator(text: str) -> str:
-    lines = (line.strip(" \n") for line in io.StringIO(text))
+def _separator(text: Iterable[str]) -> str:
+    lines = (line.strip(" \n") for line in text)
     sample = list(islice((line for line in lines if line and not line.startswith("# ")), _SAMPLE_LINES))
-    support = {separator: _support(sample, separator) for separator in _SEPARATORS}
+    header = sample[0] if sample and "." not in sample[0] else ""
+    rare = "".join(separator for separator in _RARE_SEPARATORS if separator in header.strip(separator))
+    if any("://" in line for line in sample):
+        rare = rare.replace(":", "")
+    support = {separator: _support(sample, separator) for separator in _SEPARATORS + rare}
     best = max(support, key=support.__getitem__)
     return best if support[best] > 0 else _ONE_COLUMN
 
 
 def _support(lines: list[str], separator: str) -> int:
     """The rows that it cuts to one width, less the lone addresses and file names that speak for a plain list."""
-    rows = [cells for _, cells in _rows("\n".join(lines), separator)]
+    rows = [cells for _, cells in _rows(lambda: lines, separator)]
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     alike = max(widths.values(), default=0)
     if all(_WHOLE_URL.fullmatch(line) and (alike < 2 or separator not in line.partition("?")[0]) for line in lines):
@@ -63,18 +68,20 @@ def _support(lines: list[str], separator: str) -> int:
     return alike - sum(len(cells) == 1 and "." in cells[0] and " " not in cells[0] for cells in rows)
 
 
-def _rows(text: str, separator: str) -> Rows:
+def _rows(open_lines: Callable[[], Iterable[str]], separator: str) -> Rows:
     try:
-        rows = list(_records(text, separator))
-    except csv.Error:
-        # A stray quotation mark must not swallow the lines after it.
-        rows = [(number, _cells(line, separator)) for number, line in enumerate(text.split("\n"), 1)]
-    trimmed = ((number, [cell.strip(PADDING) for cell in cells]) for number, cells in rows)
-    return [(number, cells) for number, cells in trimmed if any(cells)]
+        deque(_records(open_lines(), separator), maxlen=0)
+        rows = _records(open_lines(), separator)
+    except csv.Error:  # a stray quotation mark must not swallow the lines after it
+        rows = ((number, _cells(line, separator)) for number, line in enumerate(open_lines(), 1))
+    for number, cells in rows:
+        trimmed = [cell.replace("\0", "").strip(PADDING) for cell in cells]
+        if any(trimmed):
+            yield number, trimmed
 
 
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+def _records(lines: Iterable[str], separator: str) -> Rows:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
     for cells in reader:
         yield start, cells

@@ -1,5 +1,7 @@
 """Putting a topic's folder in place, whole or not at all."""
 
+import ctypes
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +9,8 @@ from tempfile import TemporaryDirectory
 
 from recognition.errors import InputError
 from recognition.topics.folder import read_topic
+
+_HERE, _EXCHANGE = -100, 2  # AT_FDCWD, and RENAME_EXCHANGE on Linux or RENAME_SWAP on macOS
 
 
 @contextmanager
@@ -20,6 +24,18 @@ def replacing(folder: Path) -> Iterator[Path]:
             read_topic(new)
         except InputError as error:
             raise InputError(str(error).replace(str(new), folder.name)) from error
-        if folder.exists():
-            folder.rename(Path(scratch, "old"))
-        new.rename(folder)
+        if not folder.exists():
+            new.rename(folder)
+        elif not _exchange(new, folder):
+            # Outside the scratch folder, so that it outlives a failure between the two steps.
+            old = folder.rename(folder.with_name(f"{Path(scratch).name}-{folder.name}"))
+            new.rename(folder)
+            old.rename(new)
+
+
+def _exchange(one: Path, other: Path) -> bool:
+    """Swap two folders in one step, which no kill can cut in two. Return whether this file system could."""
+    library, paths = ctypes.CDLL(None), (os.fsencode(one), os.fsencode(other))
+    if hasattr(library, "renameat2"):
+        return not library.renameat2(_HERE, paths[0], _HERE, paths[1], _EXCHANGE)
+    return hasattr(library, "renamex_np") and not library.renamex_np(*paths, _EXCHANGE)

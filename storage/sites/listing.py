@@ -15,7 +15,7 @@ from storage.queries.results import stream_rows
 from storage.queries.search import holds_word
 from storage.schema import offers, results
 from storage.site_tables import ROW_OFFERS, row_seeds, site_rows
-from storage.sites.rows import list_sheets
+from storage.sites.rows import list_sheets, sheets_called
 from storage.text.folding import search_words
 
 COLUMNS = (
@@ -54,7 +54,7 @@ class SiteFilter:
     verdict: tuple[str, ...] = ()
     reason: tuple[str, ...] = ()
     vendor: str | None = None
-    sheet: str | None = None  # a file's name
+    sheet: str | None = None  # a file's name or path
     topic: str | None = None
     origin: tuple[str, ...] = ()  # else the user's own seeds, or all if they have none
 
@@ -66,9 +66,10 @@ class SiteTally:
 
 
 def stream_sites(database: Database, wanted: SiteFilter) -> Generator[Row, None, None]:
-    """Yield the rows in the user's order, in constant memory."""
+    """Yield the rows in the user's order, in constant memory. Beside COLUMNS they have what an export needs."""
     with database.read() as connection:
-        query = _LISTED.where(*_conditions(connection, wanted)).order_by(*_ORDER.clauses())
+        query = _LISTED.add_columns(site_rows.c.numbers, site_rows.c.place.label("sheet_id"))
+        query = query.where(*_conditions(connection, wanted)).order_by(*_ORDER.clauses())
         with closing(stream_rows(database, query)) as rows:
             while batch := list(islice(rows, _ROWS_AT_ONCE)):
                 yield from _completed(connection, batch)
@@ -155,7 +156,8 @@ def _rows_of_vendor(vendor: str) -> Select[Any]:
 
 
 def _chosen_sheets(connection: Connection, wanted: SiteFilter) -> list[Any]:
-    return [sheet for sheet in list_sheets(connection, wanted.topic) if wanted.sheet in (None, sheet.name)]
+    sheets = list_sheets(connection, wanted.topic)
+    return sheets_called(sheets, wanted.sheet) if wanted.sheet else sheets
 
 
 def _completed(connection: Connection, rows: list[Row]) -> Iterator[Row]:

@@ -1,12 +1,13 @@
 """Keeping the user's rows: those of each sheet, and one for each seed that is in no sheet."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from hashlib import sha256
-from typing import Any, NamedTuple
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import PurePath
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import delete, exists, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 
 from recognition.text.words import fold
 from storage.database import Connection
@@ -15,38 +16,36 @@ from storage.site_tables import LAST_PLACE, SiteVerdict, row_seeds, sheets, site
 from storage.text.folding import search_words
 
 _ROWS_AT_ONCE = 2000
+_STREAMED = {"yield_per": _ROWS_AT_ONCE}
+_Item = TypeVar("_Item")
 
 
 class UserRow(NamedTuple):
+    """The columns of `site_rows` that the user's file decides."""
+
     seeds: list[str]
     cells: dict[str, str]
     name: str | None = None
     worksheet: str | None = None
     line: int | None = None
-    origin: str = "user"
     links: dict[str, str] | None = None
+    numbers: dict[str, Any] | None = None
+    origin: str = "user"
 
 
-@dataclass(frozen=True)
-class Sheet:
-    name: str
+class Sheet(NamedTuple):
+    """The columns of `sheets` that the user's file decides."""
+
     path: str
-    rows: list[UserRow]
+    headings: dict[str, list[str]]
+    chosen: list[str] | None
+    checksum: str
 
-    @property
-    def headings(self) -> list[str]:
-        return list(dict.fromkeys(heading for row in self.rows for heading in row.cells))
 
-    @property
-    def worksheets(self) -> dict[str, list[str]]:
-        return {row.worksheet or "": list(row.cells) for row in self.rows}
-
-    @cached_property
-    def checksum(self) -> str:
-        checksum = sha256()
-        for row in self.rows:
-            checksum.update(ascii(row).encode())
-        return checksum.hexdigest()
+def batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+        yield batch
 
 
 def list_sheets(connection: Connection, topic: str | None) -> list[Any]:
@@ -55,72 +54,92 @@ def list_sheets(connection: Connection, topic: str | None) -> list[Any]:
     return list(connection.execute(query.where(sheets.c.topic == topic) if topic else query))
 
 
-def rows_of_sheet(connection: Connection, sheet_id: int) -> Iterator[UserRow]:
-    query = select(*site_rows.c[UserRow._fields]).where(site_rows.c.place == sheet_id)
-    return map(UserRow._make, connection.execute(query))
-
-
-def save_sheet(connection: Connection, topic: str, sheet: Sheet, in_place_of: int | None) -> None:
-    values = {"name": sheet.name, "path": sheet.path, "headings": sheet.worksheets, "checksum": sheet.checksum}
-    connection.execute(update(sheets).where(sheets.c.topic == topic, sheets.c.path == sheet.path).values(path=""))
-    if in_place_of is None:
-        place = connection.execute(insert(sheets).values(topic=topic, **values).returning(sheets.c.id)).scalar_one()
-    else:
-        place = in_place_of
-        connection.execute(update(sheets).where(sheets.c.id == place).values(values))
-        connection.execute(delete(site_rows).where(site_rows.c.place == place))
-    _add_rows(connection, topic, place, sheet.rows)
-
-
-def remove_sheet(connection: Connection, sheet_id: int) -> None:
-    connection.execute(delete(site_rows).where(site_rows.c.place == sheet_id))
-    connection.execute(delete(sheets).where(sheets.c.id == sheet_id))
-
-
-def seeds_in_sheets(connection: Connection, topic: str) -> set[str]:
-    query = select(row_seeds.c.seed).join(site_rows).where(row_seeds.c.topic == topic, site_rows.c.place != LAST_PLACE)
-    return set(connection.scalars(query))
-
-
-def add_lone_rows(connection: Connection, topic: str, given: Sequence[str] = ()) -> None:
-    """Give a row to each seed that has none, in the order `given`, and take it from one that a sheet now lists."""
-    other_seeds, other_rows = row_seeds.alias(), site_rows.alias()
-    same_seed = other_seeds.c.topic == topic, other_seeds.c.seed == site_rows.c.seed
-    in_sheet = select(1).select_from(other_seeds.join(other_rows)).where(*same_seed, other_rows.c.place != LAST_PLACE)
-    same_origin = seeds.c.topic == topic, seeds.c.url == site_rows.c.seed, seeds.c.origin == site_rows.c.origin
-    is_outdated = in_sheet.exists() | ~exists().where(*same_origin)
-    connection.execute(
-        delete(site_rows).where(site_rows.c.topic == topic, site_rows.c.place == LAST_PLACE, is_outdated)
+def sheets_called(known: Sequence[Any], typed: str) -> list[Any]:
+    """Return the sheets with this path, or else with this name, or else whose path ends so."""
+    path = os.path.abspath(os.path.expanduser(typed))  # noqa: PTH100, PTH111 - as paths are stored
+    return (
+        [sheet for sheet in known if sheet.path == path]
+        or [sheet for sheet in known if sheet.name == typed]
+        or [sheet for sheet in known if sheet.path.endswith(os.sep + typed)]
     )
 
-    has_row = exists().where(row_seeds.c.topic == topic, row_seeds.c.seed == seeds.c.url)
-    query = select(seeds.c.url, seeds.c.origin).where(seeds.c.topic == topic, ~has_row)
-    missing = connection.execute(query.order_by(seeds.c.added_at, seeds.c.url)).all()
-    order = {url: place for place, url in enumerate(given)}
-    rows = [
-        UserRow([url], {}, origin=origin) for url, origin in sorted(missing, key=lambda seed: order.get(seed[0], -1))
-    ]
-    _add_rows(connection, topic, LAST_PLACE, rows)
+
+def rows_of_sheet(connection: Connection, sheet_id: int) -> Iterator[UserRow]:
+    query = select(*site_rows.c[UserRow._fields]).where(site_rows.c.place == sheet_id)
+    return map(UserRow._make, connection.execute(query, execution_options=_STREAMED))
 
 
-def drop_seed(connection: Connection, topic: str, seed: str) -> None:
-    """Take a forgotten seed from its rows. A row that had no other address goes with it."""
-    its_links = row_seeds.c.topic == topic, row_seeds.c.seed == seed
-    query = select(site_rows.c.id, site_rows.c.place, site_rows.c.seeds).join(row_seeds).where(*its_links)
-    for row in connection.execute(query).all():
-        this_row = site_rows.c.id == row.id
-        if others := [url for url in row.seeds if url != seed]:
-            connection.execute(update(site_rows).where(this_row).values(seeds=others, seed=others[0], stale=True))
-        else:
-            connection.execute(delete(site_rows).where(this_row))
-        if row.place != LAST_PLACE:  # so that giving the sheet again brings the row back
-            connection.execute(update(sheets).where(sheets.c.id == row.place).values(checksum=""))
-    connection.execute(delete(row_seeds).where(*its_links))
+def add_sheet(connection: Connection, topic: str, sheet: Sheet, rows: Iterable[UserRow], place: int | None) -> None:
+    """`place` is the id of a sheet that was removed, whose place in the order this one takes."""
+    connection.execute(update(sheets).where(sheets.c.topic == topic, sheets.c.path == sheet.path).values(path=""))
+    values = sheet._asdict() | {"topic": topic, "name": PurePath(sheet.path).name} | ({"id": place} if place else {})
+    _add_rows(connection, topic, connection.execute(insert(sheets).returning(sheets.c.id), values).scalar_one(), rows)
+    _name_sheets(connection, topic)
 
 
-def _add_rows(connection: Connection, topic: str, place: int, rows: Sequence[UserRow]) -> None:
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        batch = [_record(topic, place, row) for row in rows[start : start + _ROWS_AT_ONCE]]
+def remove_sheet(connection: Connection, topic: str, sheet_id: int) -> set[str]:
+    """Return the addresses that it listed."""
+    listed = set(connection.scalars(select(row_seeds.c.seed).join(site_rows).where(site_rows.c.place == sheet_id)))
+    connection.execute(delete(site_rows).where(site_rows.c.place == sheet_id))
+    connection.execute(delete(sheets).where(sheets.c.id == sheet_id))
+    _name_sheets(connection, topic)
+    return listed
+
+
+def seeds_in_sheets(connection: Connection, topic: str) -> Iterable[str]:
+    query = select(row_seeds.c.seed).join(site_rows).where(row_seeds.c.topic == topic, site_rows.c.place != LAST_PLACE)
+    return connection.scalars(query, execution_options=_STREAMED)
+
+
+def add_lone_rows(connection: Connection, topic: str, urls: Sequence[str]) -> None:
+    """Give a row to each of these seeds that has none, and take it from one that a sheet now lists."""
+    of_seeds = select(seeds.c.url, seeds.c.origin).where(seeds.c.topic == topic, seeds.c.url.in_(urls))
+    origins = {seed.url: seed.origin for seed in connection.execute(of_seeds)}
+    rows = connection.execute(_rows_of(topic, urls, *site_rows.c["id", "place", "origin"], row_seeds.c.seed)).all()
+    listed = {row.seed for row in rows if row.place != LAST_PLACE}
+    lone = [row for row in rows if row.place == LAST_PLACE]
+    outdated = {row.id for row in lone if row.seed in listed or row.origin != origins[row.seed]}
+    connection.execute(delete(site_rows).where(site_rows.c.id.in_(outdated)))
+    listed |= {row.seed for row in lone if row.id not in outdated}
+    missing = (UserRow([url], {}, origin=origins[url]) for url in urls if url not in listed)
+    _add_rows(connection, topic, LAST_PLACE, missing)
+
+
+def drop_seeds(connection: Connection, topic: str, urls: Sequence[str]) -> None:
+    """Take forgotten seeds from their rows. A row that had no other address goes with them."""
+    forgotten = set(urls)
+    rows = connection.execute(_rows_of(topic, urls, *site_rows.c["id", "place", "seeds"])).all()
+    others = {row.id: [url for url in row.seeds if url not in forgotten] for row in rows}
+    this_row = site_rows.c.id == bindparam("row")
+    if changed := [{"row": row, "seeds": left, "seed": left[0]} for row, left in others.items() if left]:
+        connection.execute(update(site_rows).where(this_row).values(stale=True), changed)
+    if emptied := [{"row": row} for row, left in others.items() if not left]:
+        connection.execute(delete(site_rows).where(this_row), emptied)
+    if rows:
+        connection.execute(delete(row_seeds).where(row_seeds.c.topic == topic, row_seeds.c.seed.in_(urls)))
+        # So that giving the sheet again brings the rows back.
+        connection.execute(update(sheets).where(sheets.c.id.in_({row.place for row in rows})).values(checksum=""))
+
+
+def _rows_of(topic: str, urls: Sequence[str], *columns: Any) -> Any:
+    joined = row_seeds.join(site_rows)
+    return select(*columns).select_from(joined).where(row_seeds.c.topic == topic, row_seeds.c.seed.in_(urls))
+
+
+def _name_sheets(connection: Connection, topic: str) -> None:
+    """Name each sheet by its file, with as many folders as tell it from the others."""
+    known = list_sheets(connection, topic)
+    paths = {sheet.id: PurePath(sheet.path).parts for sheet in known if sheet.path}
+    ends = Counter(parts[start:] for parts in paths.values() for start in range(len(parts)))
+    for sheet in known:
+        parts = paths.get(sheet.id, ())
+        own_ends = (parts[start:] for start in reversed(range(len(parts))) if ends[parts[start:]] == 1)
+        if parts and (name := str(PurePath(*next(own_ends, parts)))) != sheet.name:
+            connection.execute(update(sheets).where(sheets.c.id == sheet.id).values(name=name))
+
+
+def _add_rows(connection: Connection, topic: str, place: int, rows: Iterable[UserRow]) -> None:
+    for batch in batches(_record(topic, place, row) for row in rows):
         added = connection.execute(insert(site_rows).returning(site_rows.c.id, site_rows.c.seeds), batch)
         links = [{"row_id": row.id, "seed": seed, "topic": topic} for row in added for seed in row.seeds]
         if links:

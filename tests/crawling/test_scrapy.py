@@ -114,6 +114,19 @@ def test_a_file_that_is_overwritten_keeps_the_earlier_results(web, crawl_with_se
     assert rows[0].keys() == rows[1].keys() and rows[0]["fields"] == rows[1]["fields"]
 
 
+def test_a_csv_feed_obeys_its_options_and_keeps_one_header(web, crawl_with_settings, tmp_path):
+    own = {"encoding": "gbk", "fields": {"title": "Name"}, "item_export_kwargs": {"lineterminator": ";"}}
+    feeds = {str(tmp_path / "own.csv"): {"format": "csv", **own}, str(tmp_path / "usual.csv"): {"format": "csv"}}
+    for name in ("first", "second"):
+        web.sites[f"{name}.test"] = {"/": page(form(), f"=汽车票{name}")}
+        crawl_with_settings(FEEDS=json.dumps(feeds))
+    assert (tmp_path / "own.csv").read_text("gbk") == "Name;'=汽车票first;'=汽车票second;"
+    assert [line[:5] for line in (tmp_path / "usual.csv").read_text("utf-8").splitlines()] == [
+        "\ufeffurl,",
+        *["http:"] * 2,
+    ]
+
+
 def test_a_setting_that_cannot_work_stops_the_crawl_by_name(web):
     done = scrapy("-a", "seeds=http://bus.test/", "-s", "JOBDIR=job")
     assert done.returncode == 2 and "JOBDIR" in done.stderr.splitlines()[-1] and not web.hits
@@ -126,6 +139,7 @@ def test_a_setting_that_cannot_work_stops_the_crawl_by_name(web):
         ("CONCURRENT_REQUESTS_PER_DOMAIN", "1", "8"),
         ("RANDOMIZE_DOWNLOAD_DELAY", "0", "True"),
         ("DEPTH_PRIORITY", "0", "1"),
+        ("TWISTED_REACTOR", Settings()["TWISTED_REACTOR"], "twisted.internet.selectreactor.SelectReactor"),
     ],
 )
 def test_only_a_value_that_cannot_be_honoured_is_refused(name, harmless, refused):

@@ -1,5 +1,7 @@
 import gzip
 
+import pytest
+
 from tests.webs import BOOK, Reply, form, page
 
 
@@ -23,3 +25,16 @@ def test_a_file_of_another_kind_is_left_alone(web, crawl, tmp_path):
     (tmp_path / "notes.warc").write_text("my notes")
     assert "holds something other" in crawl("--warc", "notes.warc", status=2).stderr
     assert ((tmp_path / "notes.warc").read_text(), web.hits) == ("my notes", [])
+
+
+@pytest.mark.parametrize("name", ["pages.warc.gz", "pages.warc"])
+def test_a_cut_end_is_set_aside_before_pages_are_added(web, crawl, listed, tmp_path, name):
+    web.sites["a.test"] = {"/": page(BOOK), "/book": page(form())}
+    crawl("--warc", name)
+    cut = (tmp_path / name).read_bytes()[:-50]
+    (tmp_path / name).write_bytes(cut)
+    web.sites["b.test"] = {"/": page(form())}
+    assert "was damaged" in crawl("--warc", name).stderr
+    assert [row["source"] for row in listed("classify", name)] == ["http://a.test/", "http://b.test/"]
+    [aside] = (file.read_bytes() for file in tmp_path.glob("*.cut"))
+    assert (tmp_path / name).read_bytes()[: len(cut) - len(aside)] + aside == cut

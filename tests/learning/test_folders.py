@@ -96,3 +96,32 @@ def test_an_import_takes_only_a_topics_files_and_only_a_whole_topic(topic, relea
         with pytest.raises(InputError, match=message):
             topic("import", file, "--replace")
     assert recognise(JOBS, "jobs").match
+
+
+@pytest.mark.parametrize(
+    ("file", "edit"),
+    [
+        ("topic.toml", b"modes = 3\n%s"),
+        ("topic.toml", b"%s\n[learned]\nfound = 1"),
+        ("topic.toml", b"%s\n[business]\nown = 'bus'"),
+        ("weights.json", b'{"forms": {"bias": NaN}, "was": %s}'),
+    ],
+)
+def test_an_imported_topic_is_checked(topic, home, tmp_path, file, edit):
+    topic("export", "hotels", str(tmp_path / "good.zip"))
+    with ZipFile(tmp_path / "good.zip") as good, ZipFile(tmp_path / "odd.zip", "w") as odd:
+        for name in good.namelist():
+            odd.writestr(name, edit % good.read(name) if name == f"hotels/{file}" else good.read(name))
+    with pytest.raises(InputError, match=f"odd.zip: in {file}"):
+        topic("import", str(tmp_path / "odd.zip"), "--name", "odd")
+    assert "odd" not in topic_names(home / "topics")
+
+
+def test_a_topic_that_is_replaced_is_never_moved_away(topic, home, tmp_path, monkeypatch):
+    topic("export", "hotels", str(tmp_path / "t.zip"))
+    topic("import", str(tmp_path / "t.zip"), "--name", "mine")
+    (home / "topics/mine/old.txt").touch()
+    monkeypatch.delattr("os.rename")  # a kill between two of these would leave no topic
+    topic("import", str(tmp_path / "t.zip"), "--name", "mine", "--replace")
+    assert [folder.name for folder in (home / "topics").iterdir()] == ["mine"]
+    assert not (home / "topics/mine/old.txt").exists()

@@ -4,8 +4,10 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from formscout.output.exporting import check_export, export_results, export_rows
+from formscout.output.exporting import check_export, export_results, export_rows, export_tables
 from recognition.errors import InputError
 from storage import export
 from tests.querying.rows import add_result
@@ -92,19 +94,15 @@ def test_a_time_in_a_workbook_shows_its_zone(tmp_path):
     assert (str(cell.value), cell.number_format) == ("2026-03-01 00:00:00", 'yyyy-mm-dd hh:mm:ss "UTC"')
 
 
-def test_the_users_numbers_stay_numbers_and_their_headings_text(tmp_path):
-    rows = [{"=A1": export.TypedCell(text)} for text in ("7", "-2.5", "0571", "1.50", "13800138000", "=1")]
-    export_rows(rows, ["=A1"], tmp_path / "r.xlsx")
-    export_rows(rows, ["=A1"], tmp_path / "r.csv")
-    cells = sheets(tmp_path / "r.xlsx")[0]["A"]
-    assert [cell.value for cell in cells] == ["=A1", 7, -2.5, "0571", "1.50", "13800138000", "=1"]
-    assert "f" not in {cell.data_type for cell in cells}
-    assert (tmp_path / "r.csv").read_text("utf-8-sig").split() == [
-        "'=A1",
-        "7",
-        "-2.5",
-        "0571",
-        "1.50",
-        "13800138000",
-        "'=1",
-    ]
+def test_a_heading_stays_text_and_a_worksheet_gets_a_name_that_excel_allows(tmp_path):
+    names = ["a/b", "A:B", "'" + "x" * 40, "x" * 40, ""]
+    export_tables([export.ExportTable([], ["=A1"], name) for name in names], tmp_path / "r.xlsx")
+    written = sheets(tmp_path / "r.xlsx")
+    assert [sheet.title for sheet in written] == ["a b", "A B (2)", "x" * 30, "x" * 31, "Sheet5"]
+    assert (written[0]["A1"].value, written[0]["A1"].data_type) == ("=A1", "s")
+
+
+@given(st.text("'=+-@ \tx"))
+def test_the_mark_against_formulas_can_be_taken_off_again(text):
+    assert export.unescaped(export.csv_cell(text)) == text
+    assert not export.csv_cell(text).lstrip().startswith(tuple("=+-@"))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.seeds import files as seed_files
+from crawler.seeds import formats
 from crawler.seeds.files import read_seeds
 from crawler.seeds.seed import Seed, parse_seed
 from crawler.urls import normalise
@@ -87,7 +87,7 @@ def test_files_as_people_save_them(read, text):
 def test_unusable_lines_are_named_without_their_passwords(read, tmp_path):
     found = read("not a url\na.test\n\nftp://ann:se/cret@b.test\nhttp://[bad\nhttp://c.test/" + "x" * 3000)
     assert [seed.url for seed in found.seeds] == ["https://a.test/"]
-    assert [problem.partition(": ")[0] for problem in found.problems] == [
+    assert [problem.partition(": ")[0] for problem in found.first_problems()] == [
         f"{tmp_path / 'seeds.txt'}, line {number}" for number in (1, 4, 5, 6)
     ]
     assert "cret" not in found.problems[1]
@@ -104,7 +104,7 @@ def test_a_file_without_seeds_says_why(read):
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(seed_files, "MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr(formats, "MAX_FILE_BYTES", 2**20)
     with pytest.raises(InputError, match="larger than 1 MiB"):
         read("a.test\n" * 200_000)
 

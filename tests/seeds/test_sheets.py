@@ -55,7 +55,7 @@ def test_every_row_below_the_header_keeps_its_cells(read, top):
     found = read(
         [*top, [1, "菊城", "暂无网址"], [2, "Trip.com", "a.test"], top[-1], [3, "乙", "a.test b.test"], [4, "丙", ""]]
     )
-    assert list(found.rows[0].cells) == top[-1]
+    assert list(next(iter(found.rows)).cells) == top[-1]
     assert summary(found) == [
         ("1", "菊城", "暂无网址", []),
         ("2", "Trip.com", "a.test", [A]),
@@ -66,7 +66,7 @@ def test_every_row_below_the_header_keeps_its_cells(read, top):
 
 
 def test_columns_without_a_heading_of_their_own_go_by_their_letter(read):
-    assert read([["Note", "Note", "URL", ""], ["x", "y", "a.test", "z"]]).rows[0].cells == {
+    assert next(iter(read([["Note", "Note", "URL", ""], ["x", "y", "a.test", "z"]]).rows)).cells == {
         "Note": "x",
         "Note (B)": "y",
         "URL": "a.test",
@@ -75,9 +75,9 @@ def test_columns_without_a_heading_of_their_own_go_by_their_letter(read):
     assert summary(read([[1, "North", "none"], [2, "South", "a.test"]]))[0] == ("1", "North", "none", [])
 
 
-def test_a_plain_list_has_no_rows(read):
+def test_a_plain_list_is_no_sheet(read):
     found = read([["a.test"], ["b.test"]])
-    assert (len(found.seeds), found.rows) == (2, [])
+    assert (len(found.seeds), found.is_sheet) == (2, False)
 
 
 def test_numbers_and_dates_read_as_they_are_shown(read_book):
@@ -102,7 +102,7 @@ def test_merged_cells_belong_to_each_of_their_rows(read_book):
 
     header = [["摸底表"], ["地市", "车站", "网站情况"], [None, None, "网址", "备注"], ["一、浙北"]]
     found = read_book(merge, One=[*header, ["杭州", "东站", "a.test", "新"], [None, "西站"]])
-    assert list(found.rows[0].cells) == ["地市", "车站", "网址", "备注"]
+    assert list(next(iter(found.rows)).cells) == ["地市", "车站", "网址", "备注"]
     assert summary(found) == [("杭州", "东站", "a.test", "新", [A]), ("杭州", "西站", "a.test", "", [A])]
 
 
@@ -167,3 +167,78 @@ def test_an_opendocument_workbook_has_its_merges_and_hyperlinks(tmp_path):
         ("North", "Aby", "open", [A]),
         ("North", "Bro", "here", [B]),
     ]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "seeds"),
+    [
+        ("provider,website,license_url,logo_url,facebook_url", "X,a.test,c.test/by,d.test/x.png,e.test/x", [A]),
+        ("Name,Permit URL,Homepage", "X,c.test,a.test", [A]),
+        ("Name,URL,Booking URL,Source URL", "X,a.test,b.test,c.test", [A, B]),
+        ("名称,数据来源网址,官网,备用网址,微博链接", "甲,c.test,a.test,b.test,d.test", [A, B]),
+        ("agency_name,agency_fare_url,agency_url", "X,https://c.test/,a.test", [A]),
+        ("Név,Kép,Cím", "X,http://c.test/x.png,a.test", [A]),
+        ("Name,Licence,Where", "X,c.test,a.test", [A]),
+        ("S.No,Name,Website", "1,X,a.test", [A]),
+        ("Sr.No,Állomás,Cím", "1,X,a.test", [A]),
+        ("operator.name,contact.website", "X,a.test", [A]),
+        ("agency.id,agency.name,urls.link", "7,X,https://a.test/", [A]),
+    ],
+)
+def test_only_the_operators_own_columns_give_seeds(read, header, cells, seeds):
+    found = read([header.split(","), cells.split(",")])
+    assert summary(found) == [(*cells.split(","), seeds)]
+    assert found.columns[0].headings == header.split(",")
+
+
+def test_a_row_without_a_site_does_not_take_its_licence_for_one(read):
+    found = read([["Name", "Licence URL", "Website"], ["X", "c.test", ""], ["Y", "c.test", "a.test"]])
+    assert [row[-1] for row in summary(found)] == [[], [A]]
+    assert found.columns[0][2:] == (["Website"], ["Licence URL"], "Name")
+    assert found.first_problems()[0].endswith("from Website, names from Name. Not used: Licence URL; --column chooses.")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "City,Contact name,Name,URL",
+        "Code,Notes,agency_name,URL",
+        "地市,负责人,企业名称,网址",
+        "Mode,Owner,Operator,URL",
+    ],
+)
+def test_a_heading_that_says_name_names_the_row(read, header):
+    rows = [[f"Town {letter}", f"Person {letter}", "96520 Bus", "a.test"] for letter in "abc"]
+    assert {row.name for row in read([header.split(","), *rows]).rows} == {"96520 Bus"}
+
+
+def test_a_total_is_no_operator_but_a_name_with_a_hash_or_that_word_is(read):
+    rows = [["#1 Coaches", "a.test"], ["#Ride", ""], ["# 2 Bus", "b.test"], ["Total Travel", ""], ["Total", "b.test"]]
+    found = read([["Name", "URL"], *rows, ["# checked in May", ""], ["小计", 2], ["Total:", "5 operators"]])
+    assert [row.name for row in found.rows] == [name for name, _ in rows]
+    assert found.problems[-1] == "line 9: left out, since it is a total"
+
+
+@pytest.mark.parametrize("top", [0, 1, 3])
+def test_a_stray_wide_row_widens_no_other(read, top):
+    rows = [["Name", "URL"], ["X", "a.test"], ["Y", "b.test"]]
+    rows.insert(top + (top == 0), ["Z", "a.test" * (top > 0), *"x" * 500])
+    found = read(rows)
+    assert sorted(len(row.cells) for row in found.rows)[:2] == [2, 2]
+    assert len(found.columns[0].headings) < 70
+    assert sum("".join(row.cells.values()).count("x") for row in found.rows) == 500
+    assert "kept as one" in found.problems[0]
+
+
+def test_a_hyperlink_that_is_built_from_parts_gives_no_address(read_book):
+    formulas = ['=HYPERLINK("http://c.test/?id="&A3,"open")', '=HYPERLINK(CONCAT("http://c.test/",A4))']
+    found = read_book(One=[["Name", "URL"], ["X", "a.test"], *(["Y", formula] for formula in formulas)])
+    assert [seed.url for seed in found.seeds] == [A]
+
+
+def test_a_table_may_stand_anywhere_on_its_worksheet(read_book):
+    def link(book):
+        book["One"]["D5"].hyperlink = A
+
+    found = read_book(link, One=[[], [], [], [None, None, "Name", "URL"], [None, None, "X", "open"]])
+    assert [(row.line, row.cells, row.links) for row in found.rows] == [(5, {"Name": "X", "URL": "open"}, {"URL": A})]

@@ -1,9 +1,16 @@
 """What becomes of the user's rows as sheets are given, edited and given again."""
 
+import json
+from datetime import datetime
+
 import openpyxl
 import pytest
+from sqlalchemy import text
 
 from recognition.errors import InputError
+from storage.connections.addresses import parse_address
+from storage.connections.engines import new_engine
+from storage.migrations import migrate
 
 THREE = "甲,a.test", "乙,b.test", "丙,c.test"
 
@@ -126,3 +133,92 @@ def test_a_crawl_does_not_export_over_the_seeds_that_it_is_given(run, tmp_path):
     (tmp_path / "s.csv").write_text("a.test")
     with pytest.raises(InputError, match="it is your sheet"):
         run("crawl", "--seeds", "s.csv", "--export", tmp_path / "s.csv")
+
+
+def test_a_workbook_comes_back_with_its_types_formats_and_worksheets(database_url, run, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Id", "Name", "URL", "Fare", "Since", "Open"])
+    book.active.append(["1001", "North", "a.test", 1234567890.5, datetime.fromisoformat("2026-03-01"), True])
+    book.active["D2"].number_format, book.active["E2"].number_format = '#,##0.00 "€"', "dd.mm.yyyy"
+    book.create_sheet("Ferries").append(["Web", "Operator"])
+    book["Ferries"].append(["b.test", "South"])
+    book.save(tmp_path / "in.xlsx")
+    run("seeds", "add", "in.xlsx", "lone.test")
+    run("sites", "--export", "out.xlsx")
+    out = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert out.sheetnames == ["Sheet", "Ferries", "seeds"]
+    for sheet in book:
+        for cell in (cell for row in sheet for cell in row):
+            copy = out[sheet.title][cell.coordinate]
+            assert (copy.value, copy.data_type, copy.number_format) == (cell.value, cell.data_type, cell.number_format)
+
+
+def test_a_text_files_amounts_and_dates_become_numbers_but_its_codes_do_not(run, give, tmp_path):
+    give("s.csv", "1001,17,甲,a.test,1.50,2026-03-01", "0001,18,乙,b.test,-2,", header="No,agency_id,Name,URL,Fare,Day")
+    run("sites", "--export", "out.xlsx")
+    _, first, second = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [cell.value for cell in first[:6]] == [
+        "1001",
+        "17",
+        "甲",
+        "a.test",
+        1.5,
+        datetime.fromisoformat("2026-03-01"),
+    ]
+    assert (first[4].number_format, second[4].value) == ("0.00", -2)
+
+
+@pytest.mark.parametrize("export", ["out.csv", "out.xlsx", "out.jsonl"])
+def test_an_export_replaces_all_its_sheets_whatever_their_cells_hold(run, give, rows, export):
+    give("one.csv", "=甲,a.test,+86 571,'-x", "@乙,,-1,", header="Name,URL,Phone,seed")
+    give("two.csv", "丁,d.test")
+    before = [(row["seed"], {key: cell for key, cell in row["columns"].items() if cell}) for row in rows()]
+    run("sites", "--export", export)
+    assert run("seeds", "add", export).err.count("takes the place of") == 2
+    assert [(row["seed"], {key: cell for key, cell in row["columns"].items() if cell}) for row in rows()] == before
+
+
+def test_sheets_of_one_name_stay_apart(database_url, run, give, rows):
+    give("north/s.csv", "甲,a.test")
+    give("south/s.csv", "乙,b.test")
+    assert [row["sheet"] for row in rows()] == ["north/s.csv", "south/s.csv"]
+    assert names(rows, "--sheet", "./south/s.csv") == ["乙"]
+    with pytest.raises(InputError, match=r"north/s\.csv or south/s\.csv"):
+        run("seeds", "remove", "s.csv")
+    run("seeds", "remove", "north/s.csv")
+    assert [(row["sheet"], row["name"]) for row in rows()] == [("s.csv", "乙")]
+
+
+def test_a_chosen_column_is_remembered_for_the_sheet_and_its_export(run, give, rows):
+    assert "Not used: Shop" in give("s.csv", "甲,a.test,b.test", header="Name,Website,Shop")
+    with pytest.raises(InputError, match="no column 'Store'; its columns are Name, Website, Shop"):
+        run("seeds", "add", "s.csv", "--column", "Store")
+    run("seeds", "add", "s.csv", "--column", "shop")
+    give("s.csv", "甲,a.test,b.test,new", header="Name,Website,Shop,Note")
+    run("sites", "--export", "out.csv")
+    run("seeds", "add", "out.csv")
+    assert (seeds(rows), names(rows)) == (["b.test"], ["甲"])
+
+
+def test_a_password_is_in_no_listing(run, give):
+    give("s.csv", "甲,http://ann:sesame@a.test/,see ftp://ann:sesame@b.test", header="Name,URL,Note")
+    assert "sesame" not in run("sites", "--format", "jsonl").out
+
+
+def test_the_sheets_of_the_last_release_keep_their_rows(database_url, run, tmp_path):
+    (tmp_path / "s.xlsx").write_text("mine")
+    with new_engine(parse_address(database_url)).begin() as connection:
+        migrate(connection, "0008")
+        sheet = "INSERT INTO sheets VALUES (1, 'ticketing', 's.xlsx', :path, '', '[\"Fare\", \"URL\", \"Web\"]')"
+        connection.execute(text(sheet), {"path": str(tmp_path / "s.xlsx")})
+        row = (
+            "INSERT INTO site_rows (place, stale, topic, origin, verdict, search_text, worksheet, seeds, cells) "
+            "VALUES (1, false, 'ticketing', 'user', 'no_address', :found, :worksheet, '[]', :cells)"
+        )
+        for worksheet, cells in {"N": {"Fare": "7", "URL": "-"}, "S": {"Web": "ftp://ann:sesame@a.test"}}.items():
+            connection.execute(text(row), {"worksheet": worksheet, "cells": json.dumps(cells), "found": str(cells)})
+    run("sites", "--export", "out.xlsx")
+    north, south = (list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "out.xlsx"))
+    assert (north[0][:3], north[1][:2], south[1][0]) == (("Fare", "URL", "seed"), (7, "-"), "ftp://a.test")
+    with pytest.raises(InputError, match="it is your sheet"):
+        run("results", "-o", "s.xlsx")

@@ -11,13 +11,13 @@ from starlette.responses import Response
 
 from crawler.sites.verdicts import catch_up
 from formscout.inputs.filters import select_sites
-from formscout.output.sites import as_sheet, by_vendor
-from formscout.web.downloads import download
+from formscout.output.sites import by_vendor, site_tables
+from formscout.web.downloads import download_tables
 from formscout.web.parameters import Db, Paging, TopicName
 from formscout.web.rendering import render
 from storage.queries.paging import Row
 from storage.site_tables import SiteVerdict
-from storage.sites.listing import COLUMNS, SiteFilter, chosen_sheets, page_of_sites, stream_sites
+from storage.sites.listing import SiteFilter, chosen_sheets, page_of_sites, stream_sites
 
 router = APIRouter()
 _MOST_PLATFORMS = 200
@@ -31,7 +31,7 @@ def _site_filter(
     ] = None,
     reason: Annotated[list[str] | None, Query(description="Only these reasons, such as qr_code or http_404.")] = None,
     vendor: Annotated[str | None, Query(description="Only the sites that sell through this domain.")] = None,
-    sheet: Annotated[str | None, Query(description="Only the rows of the sheet with this file name.")] = None,
+    sheet: Annotated[str | None, Query(description="Only the rows of the sheet with this name or path.")] = None,
     topic: TopicName = None,
     origin: Annotated[list[str] | None, Query(description="user, starter, search or all; else your own.")] = None,
 ) -> SiteFilter:
@@ -75,6 +75,4 @@ def _exported_rows(database: Db, wanted: SelectedSites) -> Iterator[Iterator[Row
 def export(
     database: Db, wanted: SelectedSites, rows: Annotated[Iterator[Row], Depends(_exported_rows)], extension: str
 ) -> Response:
-    if extension == "jsonl":
-        return download(rows, COLUMNS, "sites", extension)
-    return download(*as_sheet(database, wanted, rows), "sites", extension)
+    return download_tables(site_tables(database, wanted, rows, f".{extension}"), "sites", extension)
