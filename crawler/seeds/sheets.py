@@ -156,9 +156,7 @@ def read_rows(worksheet: str, lines: Iterable[Line], layout: Layout) -> Iterator
             columns = list(filled)
         seeds = [seed for column in columns for seed in _seeds_at(line, column)]
         if not seeds and line.last_seed:  # an export joins sheets whose addresses stand in different columns
-            columns = [
-                at for at in filled if any(seed.url == line.last_seed for seed in _seeds_at(line, at))
-            ] or columns
+            columns = _columns_with(line.last_seed, line) or columns
             seeds = [seed for column in columns for seed in _seeds_at(line, column)]
         typed = " ".join(filter(None, (filled.get(column) for column in columns)))
         if not seeds and (line.is_banner or not any(map(str.isalnum, "".join(line.cells)))):
