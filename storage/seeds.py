@@ -14,6 +14,8 @@ from storage.sites.rows import add_lone_rows, batches, drop_seeds
 
 
 class Origin(StrEnum):
+    """Who named a seed."""
+
     USER = "user"
     STARTER = "starter"
     SEARCH = "search"

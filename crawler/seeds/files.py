@@ -203,7 +203,7 @@ class _Table:
     def columns(self) -> Columns:
         layout = self.layout
         used = [layout.name_of(column) for column in layout.address_columns]
-        others = [layout.name_of(column) for column in layout.other_columns if column != layout.name_column]
+        others = [layout.name_of(at) for at in layout.columns_with_addresses if at != layout.name_column]
         name = None if layout.name_column is None else layout.name_of(layout.name_column)
         headings = [heading for _, heading in sorted(layout.names.items())]
         return Columns(self.name, headings, used, [other for other in others if other not in used], name)

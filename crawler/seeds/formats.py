@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import PurePath
 from typing import Any, BinaryIO
@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 from crawler.seeds.exports import flat_record
 from crawler.seeds.markup import Package
-from crawler.seeds.sheets import heading_rank
+from crawler.seeds.sheets import heading_cues, heading_rank
 from crawler.seeds.typed import seeds_in
 from crawler.seeds.workbooks import HAS_PASSWORD, Line, Worksheet, explained_damage, number_text, read_package, read_xls
 from recognition.errors import InputError
@@ -23,7 +23,7 @@ _SPREADSHEET = b"application/vnd.oasis.opendocument.spreadsheet"
 _MARKUP = re.compile(r"\s*<(?:[!?]|[\w-]+(?::[\w-]+)?(?:\s|/?>))")
 _JSON_GAP = re.compile(r"(?:\s|(?://|#|```).*|/\*(?s:.*?)\*/)*+")  # with comments, and the fence of a pasted text
 _JSON = re.compile(_JSON_GAP.pattern + r'(?:\{\s*["}]|\[\s*[\[{"\]])')
-_JSON_KEY = re.compile(r'(?:^|[{,])\s*"\w+" ?:\s*(?:"[^"]|[\[{])', re.MULTILINE)  # in CSV, the quotes would be doubled
+_JSON_KEY = re.compile(r'(?:^ *|= *\[?\s*\{)"\w+" ?: ?["\[{]', re.MULTILINE)  # behind a sentence, or in a script
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".geojson")
 _LARGEST_EXACT = 10**15
 _MOST_FIELDS = 500
@@ -97,22 +97,50 @@ def _agencies(package: Package) -> bytes | None:
     return data
 
 
+@dataclass
+class _JsonList:
+    """The items that stand under one key, anywhere in a JSON file."""
+
+    key: str
+    is_nested: bool  # within the records of another list
+    items: list[Any] = field(default_factory=list)
+
+    def promise(self) -> tuple[int, ...]:
+        """Rank it by the best field that holds an address, by its key, by how far out it is, and by its addresses."""
+        ranks = []
+        for item in self.items[:_SAMPLE_RECORDS]:
+            cells = _fields(item).items() if isinstance(item, dict) else [("", cell) for cell in _as_list(item)]
+            found = [heading_rank(name) for name, cell in cells if isinstance(cell, str) and seeds_in(cell)]
+            ranks += [max(found)] if found else []
+        return max(ranks, default=-2), "operator" in heading_cues(self.key), not self.is_nested, len(ranks)
+
+
 def _read_json(text: str) -> Worksheet:
-    """Of the lists of records at any depth, take the one whose fields best name a site's address."""
     try:
-        values = list(_json_values(text))
-        top = values[0] if len(values) == 1 and isinstance(values[0], list) else values
-        lists: dict[str, list[Any]] = defaultdict(list)
-        _gather(top, "", lists)
-        best = max(lists.values(), key=_promise, default=[])
-        if best and isinstance(best[0], dict):
-            return Worksheet("", _record_lines([_fields(record) for record in best if isinstance(record, dict)]), True)
+        items = _best_list(list(_json_values(text)))
+        if items and isinstance(items[0], dict):
+            return Worksheet("", _record_lines([_fields(item) for item in items if isinstance(item, dict)]), True)
     except json.JSONDecodeError as error:
         raise InputError(f"it is not valid JSON (line {error.lineno}: {error.msg})") from None
     except (RecursionError, ValueError):
         raise InputError("it is JSON that is nested too deeply, or has too long a number") from None
-    rows = (each if isinstance(each, list) else [each] for each in best)
-    return Worksheet("", (_json_line(number, row) for number, row in enumerate(rows, 1) if any(row)))
+    lines = (_json_line(number, _as_list(item)) for number, item in enumerate(items, 1))
+    return Worksheet("", (line for line in lines if any(line.cells)))
+
+
+def _best_list(values: list[Any]) -> list[Any]:
+    """Return the list, at any depth, that is likeliest to be the operators. Else the file is one record or a map."""
+    whole = values[0] if len(values) == 1 else values
+    lists: dict[str, _JsonList] = {}
+    _gather(whole, "", False, lists)
+    best = max(lists.values(), key=_JsonList.promise, default=_JsonList("", False))
+    if not isinstance(whole, dict):
+        return best.items or values
+    own_rank, best_rank = _JsonList("", False, values).promise()[0], best.promise()[0]
+    if best_rank >= min(own_rank, 1) and best.items:
+        return best.items
+    is_map = own_rank <= 0 and all(isinstance(value, str) for value in whole.values())
+    return [{"name": name, "url": url} for name, url in whole.items()] if is_map else values
 
 
 def _json_values(text: str) -> Iterator[Any]:
@@ -123,18 +151,20 @@ def _json_values(text: str) -> Iterator[Any]:
         yield value
 
 
-def _gather(value: Any, key: str, lists: dict[str, list[Any]]) -> None:
+def _gather(value: Any, key: str, is_nested: bool, lists: dict[str, _JsonList]) -> None:
     """Join the lists that stand under one key, as the operators of each feed do."""
     if isinstance(value, list):
-        lists[key] += value
+        lists.setdefault(key, _JsonList(key, is_nested)).items += value
         for item in value:
             if isinstance(item, dict):
-                _gather(item, key, lists)
+                _gather(item, key, True, lists)
     elif isinstance(value, dict):
-        if _is_keyed_by_id(value):
-            lists[f"{key}.*"] += [{"key": name} | record for name, record in value.items()]
+        if _is_keyed_by_id(value) and not is_nested:
+            _gather([{"key": name} | record for name, record in value.items()], key, False, lists)
+            if len(value) > 1:
+                return
         for name, inner in value.items():
-            _gather(inner, name, lists)
+            _gather(inner, name, is_nested, lists)
 
 
 def _is_keyed_by_id(value: Record) -> bool:
@@ -143,17 +173,6 @@ def _is_keyed_by_id(value: Record) -> bool:
         return False
     first, *others = value.values()
     return all(first.keys() & record.keys() for record in others)
-
-
-def _promise(items: list[Any]) -> tuple[bool, int, int]:
-    """Rank a list by whether it has addresses, by the best field that holds one, and by how many items do."""
-    ranks = []
-    for item in items[:_SAMPLE_RECORDS]:
-        cells = _fields(item).items() if isinstance(item, dict) else [("", cell) for cell in _as_list(item)]
-        found = [heading_rank(name) for name, cell in cells if isinstance(cell, str) and seeds_in(cell)]
-        ranks += [max(found)] if found else []
-    is_records = bool(items) and isinstance(items[0], dict)
-    return bool(ranks), max(ranks, default=0), len(ranks) + is_records * _SAMPLE_RECORDS * (len(ranks) > 1)
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -13,7 +13,7 @@ from lxml import etree
 from recognition.errors import InputError
 
 MAX_UNPACKED_BYTES = 300 * 2**20
-MAX_CELLS = 10_000_000  # of one worksheet, empty ones included: calamine sets aside room for each
+MAX_CELLS = 10_000_000  # of all worksheets, empty ones included: calamine sets aside room for each
 
 Place = tuple[int, int]  # row and column, from 0
 NumberFormat = str | int  # in Excel's notation, or the number of a built-in one
@@ -36,16 +36,21 @@ class Markup:
     links: dict[Place, str] = field(default_factory=dict)  # written in the cell itself, as by a formula
     hyperlinks: dict[Place, str] = field(default_factory=dict)  # laid over the cell
     merged: list[tuple[Place, Place]] = field(default_factory=list)  # the first and last cell of each range
+    cells_before: int = 0  # in the worksheets before this one
     height: int = 0
     width: int = 0
     counts_from_1904: bool = False
 
+    @property
+    def cells_so_far(self) -> int:
+        return self.cells_before + self.height * self.width
+
     def reach(self, name: str, height: int, width: int) -> None:
         """Note a filled cell, and refuse a worksheet that calamine would run out of memory on."""
         self.height, self.width = max(self.height, height), max(self.width, width)
-        if self.height * self.width > MAX_CELLS:
+        if self.cells_so_far > MAX_CELLS:
             corner = f"{column_letters(self.width - 1)}{self.height}"
-            raise InputError(f"its worksheet {name} reaches to {corner}, which is more than {MAX_CELLS:,} cells")
+            raise InputError(f"its worksheet {name} reaches to {corner}, which makes more than {MAX_CELLS:,} cells")
 
     def set_formats(self, row: int, formats: dict[int, NumberFormat]) -> None:
         """Rows with the same formats share one copy."""
@@ -99,12 +104,12 @@ def xlsx_markup(package: Package) -> dict[str, Markup]:
     ids = [style.get("numFmtId", "0") for style in styles.iterfind("{*}cellXfs/{*}xf")]
     formats = {str(place): own.get(id_) or int(id_) for place, id_ in enumerate(ids)}
     from_1904 = any(each.get("date1904") in ("1", "true") for each in book.iter("{*}workbookPr"))
-    found = {}
+    found, markup = {}, Markup()
     for sheet in book.iter("{*}sheet"):
         name, relation = sheet.get("name", ""), next((id_ for key, id_ in sheet.items() if key.endswith("}id")), None)
         target = targets.get(relation, "").replace("\\", "/").lower()
         paths = [posixpath.normpath(posixpath.join(start, target)).lstrip("/") for start in (folder, "")]
-        found[name] = markup = Markup(counts_from_1904=from_1904)
+        found[name] = markup = Markup(cells_before=markup.cells_so_far, counts_from_1904=from_1904)
         if part := next((path for path in paths if path in package.parts), None):
             _read_xlsx_rows(package.elements(part, "{*}row"), name, formats, markup)
     return found
@@ -159,7 +164,7 @@ def ods_markup(package: Package) -> dict[str, Markup]:
             line += _count(element, "rows-repeated")
         else:
             found[element.get(f"{_TABLE}name", "")] = markup
-            markup, line, formats.column_styles = Markup(), 0, []
+            markup, line, formats.column_styles = Markup(cells_before=markup.cells_so_far), 0, []
     return found
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
@@ -12,17 +12,19 @@ from crawler.seeds.markup import NumberFormat, column_letters
 from crawler.seeds.seed import Seed
 from crawler.seeds.typed import COMMENT, seeds_in
 from crawler.seeds.workbooks import Line
-from crawler.urls import host_of, without_password
+from crawler.urls import host_of
 from recognition.text.vocabulary import built_in_vocabulary
 from recognition.text.words import fold
 
 # What a heading may say of a column of addresses, from the surest down. Results are exported with `url` and `site`.
 _RANKS = {"website": 3, "url": 2, "site": 1}
-_WEBSITE, _UNKNOWN, _SIDE = 3, 0, -1
+_UNKNOWN, _SIDE = 0, -1
 _SAMPLE_ADDRESSES, _SAMPLE_LINES = 1000, 20_000
 _LONGEST_HEADING = 200
 _SPARE_COLUMNS = 30  # beyond the table's width, before the rest of a row is kept as one cell
 _NUMBER = re.compile(r"[-+#]?[\d.,]+")
+_REMARK = re.compile(r"[(（][^()（）]*[)）]")
+_PASSWORD = re.compile(r"(?<=[:：][/／\\]{2})[^/\s]*@")
 _SURE_ADDRESS = re.compile(r"://|www\.", re.IGNORECASE)
 _FILE = re.compile(r"\.(png|jpe?g|gif|svg|webp|ico|zip|gz|pb|json|xml|csv|pdf)$", re.IGNORECASE)
 
@@ -49,7 +51,7 @@ class Layout:
     body: int  # the place of the first line below the header
     width: int
     address_columns: list[int] = field(default_factory=list)  # none if any cell may hold an address
-    other_columns: list[int] = field(default_factory=list)  # those whose addresses are passed over
+    columns_with_addresses: list[int] = field(default_factory=list)  # all that hold addresses
     name_column: int | None = None
     names: dict[int, str] = field(default_factory=dict)  # of each column that has a heading or a cell so far
 
@@ -83,7 +85,10 @@ def heading_cues(text: str) -> frozenset[str]:
 
 def heading_rank(heading: str) -> int:
     """Return how surely a heading announces operators' own sites: from 3 down to -1, for licences, logos and such."""
-    cues = heading_cues(heading) if "://" not in heading else frozenset()
+    if "://" in heading:
+        return _UNKNOWN
+    cues = heading_cues(_REMARK.sub("", heading[:_LONGEST_HEADING]))
+    cues = cues if "website" in cues else heading_cues(heading)  # "Website (from the register)", but "URL (logo)"
     return _SIDE if "side" in cues else max((_RANKS.get(cue, _UNKNOWN) for cue in cues), default=_UNKNOWN)
 
 
@@ -120,24 +125,23 @@ def find_layout(sample: list[Line], found: Found, starts_with_header: bool) -> L
     last = max(column for column, heading in enumerate(["-", *headings]) if heading)
     layout = Layout(headings, body, max(last, min(width, last + _SPARE_COLUMNS)))
     layout.address_columns = _address_columns(headings, found)
-    layout.other_columns = sorted(column for column in columns if column < layout.width)
+    layout.columns_with_addresses = sorted(column for column in columns if column < layout.width)
     return layout
 
 
 def find_name_column(layout: Layout, sample: list[Line]) -> int | None:
     """A heading that says "name" decides. Else names differ from row to row, have few digits, and stand to the left."""
-    texts = defaultdict(set)
-    for line in sample[layout.body :][:_SAMPLE_ADDRESSES]:
-        for column, cell in enumerate(line.cells[: layout.width]):
-            if cell and column not in layout.address_columns:
-                texts[column].add(cell)
+    lines = sample[layout.body :][:_SAMPLE_ADDRESSES]
     merits = {}
-    for column, cells in texts.items():
+    for column in (column for column in range(layout.width) if column not in layout.address_columns):
+        cells = [cell for line in lines if (cell := _cell(line.cells, column))]
         cues = heading_cues(_cell(layout.headings, column))
-        is_of_other = not cues.isdisjoint(("other", "side", "identifier"))
-        rank = -1 if is_of_other else 2 * ("name" in cues) + ("operator" in cues)
-        names = sum(map(_is_wordy, cells))
-        if names or rank >= 2 or (rank == 1 and any(map(_is_word, cells))):
+        if not cues.isdisjoint(("other", "side", "identifier")):
+            rank = -1
+        else:
+            is_mostly_filled = 2 * len(cells) >= len(lines)
+            rank = is_mostly_filled * (2 * ("name" in cues) + ("operator" in cues and any(map(_is_word, cells))))
+        if (names := sum(map(_is_wordy, set(cells)))) or rank > 0:
             merits[column] = rank, names * 0.9**column
     return max(merits, key=merits.__getitem__, default=None)
 
@@ -151,20 +155,15 @@ def read_rows(worksheet: str, lines: Iterable[Line], layout: Layout) -> Iterator
         # A long table may have its header again on each printed page.
         if _is_comment(line) or list(filled.values()) == header:
             continue
-        columns = layout.address_columns
-        if not columns or _has_lost_its_columns(line, layout):
-            columns = list(filled)
+        columns = _columns_to_read(line, layout)
         seeds = [seed for column in columns for seed in _seeds_at(line, column)]
-        if not seeds and line.last_seed:  # an export joins sheets whose addresses stand in different columns
-            columns = _columns_with(line.last_seed, line) or columns
-            seeds = [seed for column in columns for seed in _seeds_at(line, column)]
         typed = " ".join(filter(None, (filled.get(column) for column in columns)))
         if not seeds and (line.is_banner or not any(map(str.isalnum, "".join(line.cells)))):
             continue
-        if not seeds and any("total" in heading_cues(cell) for cell in list(filled.values())[:3]):
+        if not seeds and _is_total(line, layout):
             yield None, typed, line
             continue
-        cells = usual | {layout.name_of(column): without_password(cell) for column, cell in filled.items()}
+        cells = usual | {layout.name_of(column): _PASSWORD.sub("", cell) for column, cell in filled.items()}
         hidden = [column for column in columns if column in line.links and not seeds_in(line.cells[column])]
         links = {layout.names[column]: seed.url for column in hidden for seed in seeds_in(line.links[column])}
         numbers = None if line.numbers is None else {layout.names[at]: each for at, each in line.numbers.items()}
@@ -175,7 +174,7 @@ def read_rows(worksheet: str, lines: Iterable[Line], layout: Layout) -> Iterator
 def narrow(line: Line, layout: Layout) -> bool:
     """Join what stands far beyond the table into one cell, lest one stray row widen them all. Tell if any did."""
     edge = layout.width + _SPARE_COLUMNS
-    if not layout.headings or not any(line.cells[edge + 1 :]):
+    if not any(line.cells[edge + 1 :]):
         return False
     line.cells[edge:] = [", ".join(filter(None, line.cells[edge:]))]
     line.links = {column: url for column, url in line.links.items() if column < edge}
@@ -186,44 +185,45 @@ def narrow(line: Line, layout: Layout) -> bool:
 def _address_columns(headings: list[str], found: Found) -> list[int]:
     """Return the columns with the surest heading, and those headed as a second address. Else that with most sites."""
     hosts: dict[int, set[str]] = defaultdict(set)
-    for line in found.values():
-        for column, seeds in line.items():
-            hosts[column] |= {host_of(seed.url) for seed in seeds if not _FILE.search(seed.url.split("/", 3)[3])}
-    ranks = {column: heading_rank(_cell(headings, column)) for column in sorted(hosts)}
-    best = max(ranks.values(), default=_SIDE)
-    if best > _UNKNOWN:
-        seconds = [column for column in ranks if "second" in heading_cues(_cell(headings, column))]
-        best = max((rank for column, rank in ranks.items() if column not in seconds), default=best)
-        return [column for column, rank in ranks.items() if rank > _UNKNOWN and (rank == best or column in seconds)]
-    empty = [column for column, heading in enumerate(headings) if heading_rank(heading) >= _RANKS["url"]]
-    if best == _SIDE and empty:  # the operators have no sites, whatever their licences or feeds have
+    page_hosts: dict[int, set[str]] = defaultdict(set)  # without those of pictures and downloads
+    for column, seeds in chain.from_iterable(line.items() for line in found.values()):
+        hosts[column] |= {host_of(seed.url) for seed in seeds}
+        page_hosts[column] |= {host_of(seed.url) for seed in seeds if not _FILE.search(seed.url.split("/", 3)[3])}
+    cues = {column: heading_cues(_cell(headings, column)) for column in sorted(hosts)}
+    ranks = {column: heading_rank(_cell(headings, column)) for column in cues}
+    ranks |= {column: _SIDE for column in ranks if not page_hosts[column] and ranks[column] < _RANKS["website"]}
+    if named := [column for column, rank in ranks.items() if rank > _UNKNOWN]:
+        # Beside a plain "URL", a "Permit URL" is something else.
+        merits = {column: (ranks[column], not cues[column].isdisjoint(("plain", "operator"))) for column in named}
+        best = max((merits[column] for column in named if "second" not in cues[column]), default=None)
+        return [column for column in named if merits[column] == best or "second" in cues[column]]
+    empty = [at for at, heading in enumerate(headings) if at not in ranks and heading_rank(heading) >= _RANKS["url"]]
+    if empty and _UNKNOWN not in ranks.values():  # the operators have no sites, whatever their licences or feeds have
         return empty
-    candidates = [column for column, rank in ranks.items() if rank == best]
-    return [max(candidates, key=lambda column: len(hosts[column]))] if candidates else []
+    return sorted(ranks, key=lambda at: (-ranks[at], -len(hosts[at]) - len(page_hosts[at])))[:1]
 
 
 def _is_dotted_header(sample: list[Line], found: Found) -> bool:
     """Whether the first line with an address is a header, with a heading such as `S.No` or `agency.website`."""
-    first = sample[min(found)]
-    if first.links or any(map(_SURE_ADDRESS.search, first.cells)) or sum(map(bool, first.cells)) < 2:
+    place = min(found)
+    first, own = sample[place], set(found[place])
+    has_sure_address = first.links or any(map(_SURE_ADDRESS.search, first.cells))
+    if has_sure_address or len(first.cells) < 2 or any(_names_addresses(line, own) for line in sample[:place]):
         return False
-    below = defaultdict(list)
-    for place, seeds in found.items():
-        for column in seeds if sample[place].cells != first.cells else ():
-            below[column].append(sample[place].cells[column])
-    own = found[min(found)].keys()
+    rows = [at for at in found if sample[at].cells != first.cells and len(sample[at].cells) > 1]
+    below = {column for at in rows for column in found[at]}
     if own.isdisjoint(below):
         return bool(below)
-    return any(
-        heading_rank(_cell(first.cells, column)) > _UNKNOWN
-        and (column not in own or first.cells[column].rpartition(".")[2] in _RANKS or _all_sure(cells))
-        and 2 * len(cells) >= len(found) - 1
-        for column, cells in below.items()
-    )
+    # Of a heading that reads as an address, only the last part tells. So does another heading beside it.
+    endings = [cell.rpartition(".")[2] for cell in first.cells]
+    has_other_heading = any(not heading_cues(ending).isdisjoint(("name", "identifier")) for ending in endings)
+    return has_other_heading and any(heading_rank(_cell(endings, column)) > _UNKNOWN for column in below)
 
 
-def _all_sure(cells: Sequence[str]) -> bool:
-    return all(map(_SURE_ADDRESS.search, cells))
+def _is_total(line: Line, layout: Layout) -> bool:
+    """Whether the line is labelled as a sum, in its first cell or in any up to where its address would be."""
+    labels = [next(filter(None, line.cells), ""), *line.cells[: max(layout.address_columns, default=0) + 1]]
+    return any("total" in heading_cues(label) for label in labels)
 
 
 def _is_title(line: Line) -> bool:
@@ -261,9 +261,17 @@ def _continues_header(upper: Line, lower: Line) -> bool:
     return first_below in ("", first_above) and any(below and not above for above, below in pairs)
 
 
-def _has_lost_its_columns(line: Line, layout: Layout) -> bool:
-    """Whether it is a short line of a text file, such as an address that was pasted below the table."""
-    return line.numbers is None and len(line.cells) <= min(layout.address_columns) and len(line.cells) <= 2
+def _columns_to_read(line: Line, layout: Layout) -> Sequence[int]:
+    usual, every = layout.address_columns, range(len(line.cells))
+    if not usual:
+        return every
+    # An export joins sheets whose addresses stand in different columns.
+    if line.last_seed and not any(_seeds_at(line, column) for column in usual):
+        return [at for at in every if any(seed.url == line.last_seed for seed in _seeds_at(line, at))] or usual
+    # A short line of a text file has lost its place in the columns.
+    if line.numbers is None and len(line.cells) <= min(usual):
+        return [column for column in every if heading_rank(_cell(layout.headings, column)) == _UNKNOWN]
+    return usual
 
 
 def _is_comment(line: Line) -> bool:
@@ -279,10 +287,6 @@ def _is_comment(line: Line) -> bool:
 def _seeds_at(line: Line, column: int) -> list[Seed]:
     """What a cell shows goes before its hyperlink, which a spreadsheet keeps when the cell is typed over."""
     return seeds_in(_cell(line.cells, column)) or seeds_in(line.links.get(column, ""))
-
-
-def _columns_with(url: str, line: Line) -> list[int]:
-    return [at for at in range(len(line.cells)) if any(seed.url == url for seed in _seeds_at(line, at))]
 
 
 def _is_word(cell: str) -> bool:

@@ -23,7 +23,7 @@ _LETTER = rf"(?:[^\W{UNSPACED}]|[{_MARKS}])"  # Python's \w leaves out the vowel
 _PART = rf"(?:(?:{_LETTER}|-)++|[{UNSPACED}]++)"
 _ADDRESS = re.compile(
     rf"""
-    (?: (?P<scheme>(?i:https?))(?::[/\\]{{0,3}}|;?//)(?i:https?://)?(?:[^\s/@]{{1,200}}@)?
+    (?: (?P<scheme>(?i:https?))(?::[/\\]{{0,3}}|;?//)(?i:https?://)?(?:[^\s/]{{1,200}}@)?
       | (?<!{_LETTER})(?<![@\\])(?={_LETTER}) | (?<![{UNSPACED}])(?=[{UNSPACED}]) )
     (?P<host> (?: (?(scheme)(?:www\.)?|www\.) [\w{UNSPACED}-]++\.(?={_PART}) )?  # here a name may mix scripts
               {_PART}(?:[.。]{_PART})*+ | (?(scheme)\[[0-9a-fA-F:]++\]|(?!)) )

@@ -11,6 +11,7 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from io import BytesIO, StringIO
 from itertools import product
+from math import isfinite
 from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -177,8 +178,10 @@ def _lines(rows: Iterable[Sequence[object]], markup: Markup) -> Iterator[Line]:
 def _line(row: int, values: Sequence[object], markup: Markup) -> Line:
     formats = markup.formats.get(row, {})
     cells, links, numbers = [], {}, {}
+    if values[_USUAL_WIDTH:].count("") == len(values) - _USUAL_WIDTH:  # one stray cell makes every row as wide
+        values = values[:_USUAL_WIDTH]
     for column, value in enumerate(values):
-        if isinstance(value, float | int | date | time | timedelta):
+        if isinstance(value, int | date | time | timedelta) or (isinstance(value, float) and isfinite(value)):
             numbers[column] = excel_number(value, formats.get(column, 0), markup.counts_from_1904)
             cells.append(number_text(*numbers[column]))
         else:  # an error such as #N/A has its text in `value`
@@ -186,8 +189,6 @@ def _line(row: int, values: Sequence[object], markup: Markup) -> Line:
         # A cell that was emptied with the Delete key may keep its hyperlink, unseen.
         if url := markup.links.get((row, column)) or (cells[-1] and markup.hyperlinks.get((row, column))):
             links[column] = url
-    while len(cells) > _USUAL_WIDTH and not cells[-1] and len(cells) - 1 not in links:
-        cells.pop()
     return Line(row + 1, cells, links, numbers)
 
 

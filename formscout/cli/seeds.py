@@ -8,7 +8,7 @@ from crawler.home import database_url, learned_topics
 from crawler.seeds.files import SeedList, read_seeds
 from crawler.seeds.remembering import forget_sheet, remember
 from crawler.seeds.seed import Seed, shown
-from crawler.sites.verdicts import judge_sites
+from crawler.sites.verdicts import judge_sites, judge_stale
 from crawler.urls import host_of, site_of
 from formscout.cli import ColumnOption, new_app
 from formscout.output.listing import Format, FormatOption, print_rows
@@ -68,7 +68,7 @@ def add(sources: Sources, topic: TopicName = None, column: ColumnOption = None) 
         known = stored.count_known(connection, topic, (seed.url for seed in _each_seed(lists))) if before else 0
         dropped = remember(connection, topic, lists, tell)
         added = stored.count_seeds(connection, topic) - before + dropped
-        judge_sites(connection, known_topic)
+        judge_stale(connection, known_topic)
         blocked = stored.list_blocked(connection)
     tell(f"Added {_count(added, 'seed')}{f'; {known} known already' if known else ''}.")
     for site in sorted(blocked and blocked.intersection(site_of(seed.url) for seed in _each_seed(lists))):

@@ -27,6 +27,8 @@ _MOST_NAMES = 30
 
 
 class Grouping(StrEnum):
+    """What a listed row stands for."""
+
     ROW = "row"
     VENDOR = "vendor"
 

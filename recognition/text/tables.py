@@ -13,7 +13,7 @@ Rows = Iterator[tuple[int, list[str]]]
 
 PADDING = " \t\n\xa0\u3000\u200b\ufeff\x1a"
 _SEPARATORS = "\t;,|；，¦"  # in a tie, the one less likely to stand inside a cell
-_RARE_SEPARATORS = "^~:\x01"  # addresses have these too, so the first line must be a header that shows them
+_RARE_SEPARATORS = "^~\x01、: "  # cells have these too, so they must cut a header and every row alike
 _ONE_COLUMN = "\x1f"
 _SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[ \t,;]*$', re.IGNORECASE)
@@ -27,7 +27,8 @@ class TextFile:
         import chardet
 
         self._data = data.removesuffix(b"\x1a")  # the end of a file in MS-DOS
-        found = chardet.detect(self._data, max_bytes=len(data) + 1, prefer_superset=True)
+        era = chardet.EncodingEra.MODERN_WEB  # else a curly apostrophe is taken for a letter of MS-DOS
+        found = chardet.detect(self._data, max_bytes=len(data) + 1, prefer_superset=True, encoding_era=era)
         if found["encoding"] is None:
             raise InputError(f"it is not a table ({found['mime_type']}); save it as CSV or as plain text")
         self._encoding = found["encoding"]
@@ -50,12 +51,16 @@ def _separator(text: Iterable[str]) -> str:
     lines = (line.strip(" \n") for line in text)
     sample = list(islice((line for line in lines if line and not line.startswith("# ")), _SAMPLE_LINES))
     header = sample[0] if sample and "." not in sample[0] else ""
-    rare = "".join(separator for separator in _RARE_SEPARATORS if separator in header.strip(separator))
-    if any("://" in line for line in sample):
-        rare = rare.replace(":", "")
+    rare = "".join(mark for mark in _RARE_SEPARATORS if mark in header and _cuts_alike(sample, mark))
     support = {separator: _support(sample, separator) for separator in _SEPARATORS + rare}
     best = max(support, key=support.__getitem__)
     return best if support[best] > 0 else _ONE_COLUMN
+
+
+def _cuts_alike(lines: list[str], separator: str) -> bool:
+    rows = [cells for _, cells in _rows(lambda: lines, separator)]
+    cuts_an_address = any(cell.startswith("//") for cells in rows for cell in cells)
+    return len(set(map(len, rows))) == 1 and not cuts_an_address
 
 
 def _support(lines: list[str], separator: str) -> int:

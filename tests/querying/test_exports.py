@@ -1,5 +1,7 @@
 import csv
 import json
+import os
+import pty
 from datetime import datetime
 
 import openpyxl
@@ -8,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formscout.output.exporting import check_export, export_results, export_rows, export_tables
+from formscout.output.listing import Format, print_rows
 from recognition.errors import InputError
 from storage import export
 from tests.querying.rows import add_result
@@ -106,3 +109,16 @@ def test_a_heading_stays_text_and_a_worksheet_gets_a_name_that_excel_allows(tmp_
 def test_the_mark_against_formulas_can_be_taken_off_again(text):
     assert export.unescaped(export.csv_cell(text)) == text
     assert not export.csv_cell(text).lstrip().startswith(tuple("=+-@"))
+
+
+@pytest.mark.parametrize("style", [Format.CSV, Format.JSONL])
+def test_no_format_lets_a_page_steer_a_terminal(style, monkeypatch):
+    ours, theirs = pty.openpty()
+    with os.fdopen(ours, "rb", buffering=0) as screen, os.fdopen(theirs, "w") as terminal:
+        monkeypatch.setattr("sys.stdout", terminal)
+        print_rows([{"title": "a\x1b[31mb\x9b0m\rc"}], ["title"], style)
+        terminal.flush()
+        shown = b""
+        while b"c" not in shown or not shown.endswith(b"\n"):
+            shown += screen.read(1000)
+    assert shown.decode().removeprefix("\ufeff").replace("\r\n", "").isprintable()

@@ -81,6 +81,9 @@ def only_row(data):
         json.dumps({"features": [{"geometry": {"coordinates": [1, 2]}, "properties": each} for each in OPERATORS]}),
         json.dumps({each["name"][0]: each for each in OPERATORS}),
         json.dumps([{"name": each["name"], "contact": {"website": [each["website"]]}} for each in OPERATORS]),
+        json.dumps({each["name"]: each["website"] for each in OPERATORS}),
+        json.dumps({"homepage": "https://c.test/", "records": OPERATORS}),
+        json.dumps([each | {"routes": [{"website": "https://c.test/1"}] * 3} for each in OPERATORS]),
         json.dumps([["name", "website"], *(list(each.values()) for each in OPERATORS)]),
     ],
 )
@@ -142,6 +145,12 @@ def test_a_workbook_may_name_its_parts_oddly(usual, odd):
     with ZipFile(BytesIO(xlsx((0.5, "0%")))) as book:
         row = only_row(zipped({name.replace(usual, odd): book.read(name) for name in book.namelist()}))
     assert (row.name, row.numbers) == ("Alder Bus", {"c0": (0.5, "0%")})
+
+
+def test_a_number_that_is_not_finite_is_text():
+    with ZipFile(BytesIO(xlsx((0.125, "0%")))) as book:
+        row = only_row(zipped({name: book.read(name).replace(b"0.125", b"1e999") for name in book.namelist()}))
+    assert (row.cells["c0"], row.numbers) == ("inf", {})
 
 
 def test_an_xls_has_its_formats_and_merges_and_may_be_sparse():

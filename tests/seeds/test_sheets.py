@@ -1,11 +1,12 @@
 from datetime import date
+from pathlib import Path
 from zipfile import ZipFile
 
 import openpyxl
 import pytest
 
 from crawler.seeds import workbooks
-from crawler.seeds.files import read_seeds
+from crawler.seeds.files import read_seeds, read_sheet
 from recognition.errors import InputError
 
 A, B = "https://a.test/", "https://b.test/"
@@ -179,6 +180,9 @@ def test_an_opendocument_workbook_has_its_merges_and_hyperlinks(tmp_path):
         ("agency_name,agency_fare_url,agency_url", "X,https://c.test/,a.test", [A]),
         ("Név,Kép,Cím", "X,http://c.test/x.png,a.test", [A]),
         ("Name,Licence,Where", "X,c.test,a.test", [A]),
+        ("Name,URL,Permit URL", "X,a.test,c.test", [A]),
+        ("Name,Website (source: register),Notes", "X,a.test,c.test", [A]),
+        ("Stop.Name,Web.Site", "X,a.test", [A]),
         ("S.No,Name,Website", "1,X,a.test", [A]),
         ("Sr.No,Állomás,Cím", "1,X,a.test", [A]),
         ("operator.name,contact.website", "X,a.test", [A]),
@@ -189,6 +193,19 @@ def test_only_the_operators_own_columns_give_seeds(read, header, cells, seeds):
     found = read([header.split(","), cells.split(",")])
     assert summary(found) == [(*cells.split(","), seeds)]
     assert found.columns[0].headings == header.split(",")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "Web Bus,a.test|Y,b.test",
+        "Name,URL|X,a.test|b.test",
+        "No,Name,Town,URL|1,X,,a.test|2,Y,b.test",
+        "X,a.test|b.test",
+    ],
+)
+def test_a_first_row_is_not_taken_for_a_header_nor_a_short_one_lost(lines):
+    assert [seed.url for seed in read_sheet(lines.replace("|", "\n").encode(), Path("s.csv")).seeds] == [A, B]
 
 
 def test_a_row_without_a_site_does_not_take_its_licence_for_one(read):

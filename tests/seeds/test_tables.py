@@ -18,7 +18,7 @@ def saved(rows, separator=",", ending="\r\n"):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
-@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("separator", ",;\t|；^~")
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_every_way_of_saving_reads_alike(encoding, separator, ending):
     assert read_table(saved(ROWS, separator, ending).encode(encoding)) == list(enumerate(ROWS, 1))
