@@ -23,6 +23,7 @@ from recognition.errors import InputError
 from recognition.text.tables import PADDING
 
 HAS_PASSWORD = "it is protected by a password; save a copy without one"
+_ENCRYPTED_XLSX = "EncryptedPackage".encode("utf-16-le")  # the stream of an .xls-like file that Excel wraps it in
 _DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001 - a spreadsheet knows no zones
 _DAYS_UNTIL_1904 = 1462
 _LAST_DAY = 2_958_465  # of the year 9999
@@ -72,7 +73,9 @@ def read_xls(data: bytes) -> list[Worksheet]:
 
     try:
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=StringIO())
-    except Exception:  # of any kind. Calamine is more lenient, and knows a password from damage
+    except Exception as error:  # of any kind. Calamine is more lenient
+        if _ENCRYPTED_XLSX in data or str(error) == "Workbook is encrypted":
+            raise InputError(HAS_PASSWORD) from None
         with explained_damage():
             return _read_with_calamine(BytesIO(data), {}, is_xlsx=False)
     return [Worksheet(sheet.name, _xls_lines(book, sheet)) for sheet in book.sheets() if not sheet.visibility]

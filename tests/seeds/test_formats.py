@@ -167,6 +167,17 @@ def test_an_xls_has_its_formats_and_merges_and_may_be_sparse():
     assert (first.cells["Since"], first.numbers, stray.line) == ("2026-03-01", {"Since": (46082, "DD.MM.YYYY")}, 65536)
 
 
+def test_a_workbook_with_a_password_is_refused_as_such():
+    book, file = xlwt.Workbook(), BytesIO()
+    book.add_sheet("One").write(0, 0, "a.test")
+    book.save(file)
+    interface, filepass = b"\xe1\x00\x02\x00", b"\x2f\x00\x02\x00"  # the starts of two records
+    stream, wrapped = "Workbook".ljust(16, "\0").encode("utf-16-le"), "EncryptedPackage".encode("utf-16-le")
+    for data in (file.getvalue().replace(interface, filepass), file.getvalue().replace(stream, wrapped)):
+        with pytest.raises(InputError, match="password"):
+            only_row(data)
+
+
 def test_an_ods_has_its_formats_and_is_refused_if_it_reaches_too_far():
     styles = (
         '<number:number-style style:name="N1"><number:number number:decimal-places="2" number:grouping="true"/>'
