@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -9,51 +10,87 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.controls import CHOICES, WIDGET, Control, Controls
 from recognition.forms.groups import distance
-from recognition.forms.texts import Piece, has_letters, leads_away, text_of, texts_after, texts_before, texts_in
+from recognition.forms.texts import (
+    Piece,
+    has_letters,
+    layout_cues,
+    leads_away,
+    text_of,
+    texts_after,
+    texts_before,
+    texts_in,
+)
 from recognition.text.dates import shows_date
+from recognition.text.vocabulary import built_in_vocabulary
 
 # NEARBY is text from outside the field's own box, which may well belong to a neighbour. A HINT is a class or handler.
 LABEL, NEARBY, VALUE, NAME, HINT, OPTIONS = "label", "nearby", "value", "name", "hint", "options"
 SHOWN = (LABEL, NEARBY, VALUE)
 _LABEL_ATTRIBUTES = {"placeholder": 1.0, "aria-label": 1.0, "data-placeholder": 1.0, "label": 1.0, "title": 0.9}
-_NAME_ATTRIBUTES = frozenset(
-    {"name", "id", "list", "formcontrolname", "ng-model", "v-model", "x-model", "data-name"}
-    | {"data-testid", "data-test-id", "data-test", "data-qa", "data-cy", "data-e2e", "data-automation-id"}
-)
+TEST_IDS = {"data-testid", "data-test-id", "data-test", "data-qa", "data-cy", "data-e2e", "data-automation-id"}
+_NAME_ATTRIBUTES = {"name", "id", "list", "formcontrolname", "ng-model", "v-model", "x-model", "data-name"} | TEST_IDS
 _HINT_ATTRIBUTES = frozenset(
     {"class", "onfocus", "onclick", "alt", "data-provide", "data-field", "data-type", "data-role", "data-bind"}
 )
 _LONGEST_LABEL = 90
 _WIDEST_ROW = 14
 _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,]*(\D{0,4})")
-_ROUTE = re.compile(r"(\D+?) ?(?:[-–—→⇒>/至到]+| to ) ?(\D+)")
 _STYLE = re.compile(
     r"\b(?:from|to|via)-[a-z]+-\d+|\b(?:text|flex|items|justify|content|self|float|col|rounded)-\S*|\bplace-(?:items|content|self)",
     re.IGNORECASE,
 )
 _TIME = re.compile(r"(?:^|\|)[^|]{0,12}\b\d\d?:\d\d")  # after more words, it is a stop's or a route's
 _CODE = re.compile(r"[(（][A-Z]{3}[)）]")
-_POSTPOSITION = re.compile(r"\s*(から|より|まで|発|着|에서|까지|से|तक)(?!\w)\W*")  # labels the field before it
+_FIRST_WORD = re.compile(r"\s*([^\s\d:：/|~～-]{1,4})(?!\w)")
 _is_warning = re.compile(r"\berr|error|invalid|validation", re.IGNORECASE).search
 
 
 class Caption(NamedTuple):
+    """A text that may say what a field is for."""
+
     text: str
     trust: float
     source: str
 
 
 class Captions:
+    """Finds the captions of a page's fields, each field's once."""
+
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
         self._known: dict[Control, list[Caption]] = {}
         self._label_texts: dict[Element, list[str]] = {}
 
     def of(self, field: Control) -> list[Caption]:
+        """Return the field's labels, the texts near it, its attributes and its first options."""
         if field not in self._known:
             found = [*self._labels(field), *_attributes(field), *_options(field)]
             self._known[field] = [caption for caption in found if caption.text]
         return self._known[field]
+
+    def wordings(self, field: Control) -> list[str]:
+        """Return the captions that a visitor reads as words, the likeliest label first."""
+        shown = [caption for caption in self.of(field) if caption.source in SHOWN]
+        shown.sort(key=lambda caption: (-caption.trust, caption.source))
+        return [text for text, _, _ in shown if has_letters(text) and not shows_date(text)]
+
+    def content_cues(self, field: Control) -> Iterator[str]:
+        """Yield the cues that need no phrase: for the field's kind, the value that it shows, and what it lists."""
+        yield f"type_{field.kind}"
+        captions = self.of(field)
+        shown = " | ".join([text for text, trust, source in captions if source not in (NAME, HINT) and trust >= 0.65])
+        if shows_date(shown):
+            yield "type_date"
+        elif ":" in shown and _TIME.search(shown):
+            yield "type_time"
+        elif _CODE.search(shown):
+            yield "type_code"
+        if field.kind == "select":
+            yield from _list_cues(next((text.split(" | ") for text, _, source in captions if source == OPTIONS), []))
+            beside = self._controls.fields[max(field.place - 1, 0) : field.place + 2]
+            lists = (other for other in beside if other is not field and other.kind == "select")
+            if any(len(_listed_names(field) & _listed_names(other)) > 1 for other in lists):
+                yield "type_twin"
 
     def _labels(self, field: Control) -> Iterator[Caption]:
         if field.kind == WIDGET:
@@ -107,8 +144,8 @@ class Captions:
             yield from (Caption(text, 0.7, NEARBY) for text in before[1:2])
         if after:
             yield Caption(after[0], 0.4 if before else 0.9, LABEL if after[1].tag == "label" else NEARBY)
-        if postposition := _POSTPOSITION.match(cell.tail or ""):
-            yield Caption(postposition[1], 1.0, LABEL)
+        if (word := _FIRST_WORD.match(cell.tail or "")) and "postposition" in layout_cues(word[1]):
+            yield Caption(word[1], 1.0, LABEL)
         if not before and not (after and after[1].tag == "label"):
             yield Caption(self._text_outside(field, cell, after is not None), 0.92 if after else 0.95, NEARBY)
 
@@ -122,7 +159,7 @@ class Captions:
             return _joined([text for text, _ in pieces])
         if not pieces:
             return self._label_of_pair(earlier, field)
-        if _POSTPOSITION.fullmatch(pieces[0][0]):
+        if "postposition" in layout_cues(pieces[0][0][:_LONGEST_LABEL]):
             return ""
         holder = pieces[0][1]
         is_theirs = earlier.element.getnext() is holder and holder.get("for", "") == earlier.element.get("id")
@@ -143,11 +180,8 @@ class Captions:
             return ""
         cells, headings = list(islice(row, _WIDEST_ROW)), list(islice(above, _WIDEST_ROW))
         filled = [box for box in cells if box in spans]
-        if (
-            cell not in cells
-            or not 1 < len(filled) <= len(headings) <= len(cells)
-            or cells.index(cell) >= len(headings)
-        ):
+        is_a_table = 1 < len(filled) <= len(headings) <= len(cells)
+        if not is_a_table or cell not in cells[: len(headings)]:
             return ""
         if next(texts_before(filled[0], row, ()), None) and text_of(headings[0]):
             return ""  # the row has labels of its own
@@ -197,7 +231,7 @@ def _row_above(row: Element) -> Element | None:
 
 
 def _joined(nearest_first: list[str]) -> str:
-    """The nearest text, whole again if its characters were spread over tags."""
+    """Return the nearest text, whole again if its characters were spread over tags."""
     text = ""
     for piece in nearest_first:
         if text and len(piece.strip()) > 2:
@@ -251,33 +285,24 @@ def _options(field: Control) -> Iterator[Caption]:
         yield Caption(" | ".join(text.strip()[:30] for text in texts[1:]), 1.0, OPTIONS)
 
 
-def shown_kind(captions: list[Caption]) -> str | None:
-    """ "date", "time" or "code", if the field's value or example is one, or a name with one: "Oslo (OSL)"."""
-    shown = " | ".join([text for text, trust, source in captions if source not in (NAME, HINT) and trust >= 0.65])
-    if shows_date(shown):
-        return "date"
-    return "time" if ":" in shown and _TIME.search(shown) else "code" if _CODE.search(shown) else None
-
-
-def listed_kind(captions: list[Caption]) -> str | None:
-    """ "number" or "route", if a list's options are such."""
-    options = next((text.split(" | ") for text, _, source in captions if source == OPTIONS), [])
+def _list_cues(options: list[str]) -> Iterator[str]:
     units = [number[1] for option in options if (number := _NUMBER.fullmatch(option))]
     # Numbered stops, such as "01 北京", have no unit in common.
     if len(units) > max(len(options) / 2, 1) and len(set(units)) <= 3:
-        return "number"
-    routes = [route.groups() for option in options if (route := _ROUTE.fullmatch(option))]
+        yield "lists_number"
+    routes = [route.groups() for option in options if (route := _route_shape().fullmatch(option))]
     # A place that ends one route and starts another tells routes from names such as "Leeds - Coach Station".
-    return "route" if {start for start, _ in routes} & {end for _, end in routes} else None
+    if {start for start, _ in routes} & {end for _, end in routes}:
+        yield "lists_route"
 
 
-def listed_names(field: Control) -> list[str]:
-    """The first few options, past any prompt, unless they are numbers."""
-    names = [(option.text or "").strip() for option in islice(field.element.iterdescendants("option"), 6)][1:]
-    return [] if any(map(str.isdigit, "".join(names))) else names
+@cache
+def _route_shape() -> re.Pattern[str]:
+    words = [f" {word} " if word.isascii() else word for word in built_in_vocabulary("forms").phrases["route"]]
+    return re.compile(rf"(\D+?) ?(?:[-–—→⇒>/]+|{'|'.join(words)}) ?(\D+)")
 
 
-def wordings(captions: list[Caption]) -> list[Caption]:
-    """Those that a visitor reads, the likeliest label first."""
-    shown = [c for c in captions if c.source in SHOWN and has_letters(c.text) and not shows_date(c.text)]
-    return sorted(shown, key=lambda caption: (-caption.trust, caption.source))
+def _listed_names(field: Control) -> set[str]:
+    """Return the first few options, past any prompt, unless they are numbers."""
+    names = {(option.text or "").strip() for option in islice(field.element.iterdescendants("option"), 1, 6)}
+    return set() if any(map(str.isdigit, "".join(names))) else names

@@ -10,7 +10,7 @@ from typing import Any
 from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
-from recognition.forms.owners import Owners
+from recognition.page import FORM_END, Page, fact
 
 WIDGET = "widget"  # a field drawn with other tags
 BUTTON = "button"
@@ -29,6 +29,8 @@ _KIND_BY_TYPE = {
     **dict.fromkeys(("date", "datetime", "datetime-local"), "date"),
     **dict.fromkeys(("submit", "button", "image", "reset"), BUTTON),
 }
+_TABLE_PARTS = frozenset({"table", "tbody", "thead", "tfoot", "tr"})
+_DEEPEST_END = 50  # levels from a form down to its misplaced end tag
 _MANY_FIELDS = 100
 _LONGEST_ATTRIBUTE = 2000
 _LONG_ATTRIBUTES = XPath(f"//*[*]/@*[string-length() > {_LONGEST_ATTRIBUTE}][contains('class style id name', name())]")
@@ -39,6 +41,8 @@ _is_undisplayed = re.compile(r"display: *none", re.IGNORECASE).search
 
 @dataclass(eq=False, slots=True)
 class Control:
+    """A field or a button that a visitor sees."""
+
     element: Element
     kind: str  # text, select, textarea, button, widget, or an input's special type
     form: Element | None
@@ -46,7 +50,70 @@ class Control:
     wording: str = ""  # the label that a widget was known by
 
 
+class Owners:
+    """Says which form a browser gives each control. In sloppy markup that is often not the <form> around it."""
+
+    def __init__(self, root: Element) -> None:
+        self._root = root
+
+    def walk(self, *tags: str) -> Iterator[tuple[Element, Element | None]]:
+        """Yield each element that has one of `tags`, in source order, with its form."""
+        open_form = None
+        left_open: dict[Element, Element | None] = {}  # an element that outlasts a </form>, and that form
+        for element in self._root.iter("form", FORM_END, *tags):
+            tag = element.tag
+            if tag == "form":
+                if open_form is None:  # a browser ignores the start of a form inside another
+                    open_form = element
+            elif tag == FORM_END:
+                if open_form is not None and (box := _left_open(open_form, element)) is not None:
+                    left_open[box] = open_form
+                open_form = None
+            elif (named := element.get("form")) is not None:
+                yield element, self._form_with_id(named)
+            elif open_form is None and left_open:
+                yield element, _inherited_form(element, left_open)
+            else:
+                yield element, open_form
+
+    @cached_property
+    def by_id(self) -> dict[str, Element]:
+        return {element.get("id", ""): element for element in reversed(self._root.findall(".//*[@id]"))}
+
+    def _form_with_id(self, name: str) -> Element | None:
+        element = self.by_id.get(name)
+        return element if element is not None and element.tag == "form" else None
+
+
+def _left_open(form: Element, end: Element) -> Element | None:
+    """Return the part of `form` that goes on after its end tag, because that came inside another element."""
+    parent = form.getparent()
+    if end.getparent() is form or parent is None or parent.tag in _TABLE_PARTS:
+        return None
+    between: list[Element] = []
+    for box in islice(end.iterancestors(), _DEEPEST_END):
+        if box is form:
+            is_out_of_reach = any(inner.tag == "table" for inner in between)
+            return form if is_out_of_reach else between[-1]
+        between.append(box)
+    return None
+
+
+def _inherited_form(element: Element, known: dict[Element, Element | None]) -> Element | None:
+    """Return the form of the nearest known ancestor. The ancestors passed become known, so none is passed twice."""
+    passed, form = [], None
+    for box in element.iterancestors():
+        if box in known:
+            form = known[box]
+            break
+        passed.append(box)
+    known.update(dict.fromkeys(passed, form))
+    return form
+
+
 class Controls:
+    """A page's fields and buttons, and the boxes that hold them. `widgets` are drawn fields, with their labels."""
+
     def __init__(self, root: Element, widgets: Mapping[Element, str] | None = None) -> None:
         self.root = root
         self.fields: list[Control] = []
@@ -67,7 +134,8 @@ class Controls:
                     kind = _KIND_BY_TYPE.get(element.get("type", "").strip().lower(), "text")
                 elif kind == "textarea" and element.get("rows") == "1":
                     kind = "text"
-                if kind != "hidden" and not (kind == "text" and (_dresses_a_list(element) or _is_shadow(element))):
+                serves_another = kind == "text" and (_dresses_a_list(element) or _is_shadow(element))
+                if kind != "hidden" and not serves_another:
                     control = Control(element, kind, form, len(self.fields))
                     (self.buttons if kind == BUTTON else self.fields).append(control)
                     if len(self.fields) == _MANY_FIELDS and kind != BUTTON:
@@ -88,19 +156,27 @@ class Controls:
         return {element: range(first, last[element] + 1) for element, first in _first_under(self.fields).items()}
 
     def under(self, element: Element) -> list[Control]:
+        """Return the fields in the element."""
         span = self.spans.get(element, range(0))
         return self.fields[span.start : span.stop]
 
     def cell(self, field: Control) -> Element:
-        """The largest element that holds this field and no other."""
+        """Return the largest element that holds this field and no other."""
         cell, spans = field.element, self.spans
         while (parent := cell.getparent()) is not None and len(spans[parent]) == 1 and cell.tag != "form":
             cell = parent
         return cell
 
     def common_parent(self, fields: list[Control]) -> Element:
+        """Return the smallest element that holds all these fields."""
         first, last = min(field.place for field in fields), max(field.place for field in fields)
         return next(box for box in self.fields[first].element.iterancestors() if last in self.spans[box])
+
+
+@fact
+def controls_of(page: Page) -> Controls:
+    """Return the page's real fields and buttons."""
+    return Controls(page.root)
 
 
 def _cut_long_attributes(root: Element) -> None:
@@ -122,7 +198,7 @@ def _dresses_a_list(element: Element) -> bool:
 
 
 def _is_shadow(element: Element) -> bool:
-    """An unseen input beside the one that is typed in, which holds the chosen code."""
+    """Return whether it is an unseen input that holds the code of what is typed in the one beside it."""
     return _is_unseen(element) and any(one.tag == "input" and not _is_unseen(one) for one in _neighbours(element))
 
 
@@ -131,7 +207,7 @@ def _is_unseen(element: Element) -> bool:
 
 
 def _neighbours(element: Element) -> Iterator[Element]:
-    """The nearest sibling on either side that is no hidden input."""
+    """Yield the nearest sibling on either side that is no hidden input."""
     for before in (True, False):
         siblings = islice(element.itersiblings(preceding=before), 6)
         yield from islice((one for one in siblings if one.get("type", "").lower() != "hidden"), 1)

@@ -8,7 +8,7 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Control, Controls
 from recognition.forms.groups import Group
-from recognition.forms.texts import Piece, leads_away, text_of, texts_after, texts_before, texts_in
+from recognition.forms.texts import Piece, layout_cues, leads_away, text_of, texts_after, texts_before, texts_in
 from recognition.page import Page
 
 _BUTTON_LIKE = re.compile(r"btn|button|submit", re.IGNORECASE)
@@ -19,10 +19,7 @@ _LONGEST_ENTRY = 20
 _NODES_READ = 400
 _SUMMARIES = ("description", "keywords")
 _APP_ROOTS = frozenset({"app", "root", "__next", "__nuxt", "app-root"})
-_SWAP = re.compile(
-    r"swap|switch|exchange|revers|interchange|inver[ts]|intercambi|trocar|tausch|tukar|huan\b|поменять|[⇄⇌↔⇆换換]",
-    re.IGNORECASE,
-)
+_has_swap_sign = re.compile("[⇄⇌↔⇆]").search
 
 
 def page_title(page: Page, controls: Controls) -> list[str]:
@@ -96,7 +93,9 @@ def has_swap(one: Control, other: Control, controls: Controls) -> bool:
 
 
 def is_swap(element: Element) -> bool:
-    return _SWAP.search(" ".join([(element.text or "")[:12], *element.attrib.values()])[:200]) is not None
+    """Return whether the element's text or attributes say that it exchanges two values."""
+    said = " ".join([(element.text or "")[:12], *element.attrib.values()])[:200]
+    return bool(_has_swap_sign(said)) or "swap" in layout_cues(said)
 
 
 def _submits(element: Element) -> bool:

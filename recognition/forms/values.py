@@ -8,7 +8,7 @@ from math import floor, isfinite
 
 from lxml.etree import _Element as Element
 
-from recognition.forms.owners import Owners
+from recognition.forms.controls import Owners
 from recognition.verdict import ControlDescription
 
 BUTTONS = frozenset({"submit", "image", "button", "reset"})

@@ -9,9 +9,11 @@ from typing import Any
 from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
+from recognition.forms.captions import TEST_IDS
 from recognition.forms.controls import Controls
 from recognition.forms.surroundings import is_swap
-from recognition.forms.texts import UNREAD, leads_away, text_of, texts_in
+from recognition.forms.texts import leads_away, text_of, texts_in
+from recognition.page import UNSEEN_TAGS
 from recognition.text.dates import shows_date
 
 _LONGEST_LABEL = 40
@@ -25,21 +27,9 @@ _FIELD_CLASS = re.compile(
     re.I,
 )
 _MENU = re.compile(r"(?<![\w-])(?:nav|navbar-nav|menu|menubar|tabs|tablist|sort|breadcrumbs?)(?![\w-])", re.IGNORECASE)
-_NAMES = frozenset(
-    {
-        "aria-label",
-        "data-placeholder",
-        "placeholder",
-        "data-testid",
-        "data-test-id",
-        "data-qa",
-        "data-cy",
-        "id",
-        "class",
-    }
-)
+_NAMES = {"id", "class", "aria-label", "placeholder", "data-placeholder"} | TEST_IDS
 _NEVER_IN = frozenset({"th", "thead", "nav", "footer", "h1", "h2", "svg", "select"})
-_NEVER = UNREAD | _NEVER_IN | {"input", "title", "html", "body", "form", "meta", "link", "img", "i"}
+_NEVER = UNSEEN_TAGS | _NEVER_IN | {"input", "html", "body", "form", "meta", "link", "img", "i"}
 _TEXTS = XPath(
     "descendant::text()[normalize-space()][not(parent::option or parent::script or parent::a[contains(@href, '/')])]"
 )
@@ -48,17 +38,17 @@ Test = Callable[[str, bool], bool]  # of a name, and whether its element can be 
 
 
 def short_texts(root: Element) -> list[tuple[str, Any]]:
-    """All that could be a widget's label, each with the text node that it is in."""
-    texts = ((node.strip(), node) for node in _TEXTS(root))
-    return [(text, node) for text, node in texts if len(text) <= _LONGEST_LABEL]
+    """Return the texts that could be a widget's label, each with the text node that it is in."""
+    return [(text, node) for node in _TEXTS(root) if len(text := node.strip()) <= _LONGEST_LABEL]
 
 
 def holders_of(labels: set[str], texts: list[tuple[str, Any]]) -> list[Element]:
+    """Return the elements that have one of the labels in or after them."""
     return [node.getparent() for text, node in texts if text in labels][:_MAX_WIDGETS]
 
 
 def regions_around(elements: list[Element]) -> list[Element]:
-    """The parts of the page that could be one form with any of `elements`. Only these are searched for widgets."""
+    """Return the parts of the page that could be one form with any of `elements`, to be searched for widgets."""
     is_large = cache(_IS_LARGE)
     return list({[one, *takewhile(lambda box: not is_large(box), one.iterancestors())][-1]: None for one in elements})
 
@@ -66,27 +56,27 @@ def regions_around(elements: list[Element]) -> list[Element]:
 def find_widgets(
     regions: list[Element], controls: Controls, labels: Container[str], is_name: Test, with_pairs: bool
 ) -> dict[Element, str]:
-    """Each widget, with its label if it was known by one. `with_pairs` adds those that show only a value."""
+    """Return each widget, with its label if it was known by one. `with_pairs` adds those that show only a value."""
     widgets: dict[Element, str] = {}
     taken = set(controls.spans)  # what is or holds a field already
 
     def add(widget: Element, label: str = "") -> None:
         around = [widget, *widget.iterancestors()]
-        if not _is_menu_entry(widget) and not any(
-            box in widgets or box.tag in _NEVER_IN or leads_away(box) for box in around
-        ):
+        is_misplaced = any(box in widgets or box.tag in _NEVER_IN or leads_away(box) for box in around)
+        if not is_misplaced and not _is_menu_entry(widget):
             widgets[widget] = label
             taken.update(around)
 
     for element in chain.from_iterable(region.iter() for region in regions):
         if element.tag in _NEVER or element in taken:
             continue
-        label = _label(element, labels)
-        widget = _box_of(element, taken, labels) if label else element if _is_named(element, is_name) else None
-        if widget is not None:
-            add(widget, label)
-            if len(widgets) == _MAX_WIDGETS:
-                break
+        if (text := _first_text(element)) in labels:
+            if (box := _box_of(element, text, taken)) is not None:
+                add(box, text)
+        elif _is_named(element, is_name):
+            add(element)
+        if len(widgets) == _MAX_WIDGETS:
+            break
     for widget in list(widgets)[:_MOST_PAIRS] if with_pairs else ():
         for box in _swapped_before(widget, taken):
             add(box)
@@ -94,7 +84,7 @@ def find_widgets(
 
 
 def _swapped_before(widget: Element, taken: set[Element]) -> list[Element]:
-    """Two boxes with a swap button between them, just before a widget such as a date's."""
+    """Return two boxes with a swap button between them, just before a widget such as a date's."""
     boxes = (widget, *islice(widget.iterancestors(), 2))
     earlier = next((box for box in (one.getprevious() for one in boxes) if box is not None), None)
     if earlier is None:
@@ -105,53 +95,48 @@ def _swapped_before(widget: Element, taken: set[Element]) -> list[Element]:
     return []
 
 
-def _label(element: Element, labels: Container[str]) -> str:
+def _first_text(element: Element) -> str:
+    """Return the text that the element starts with, perhaps after an icon."""
     text = (element.text or "").strip()
     if not text and (icon := next(iter(element), None)) is not None:
-        text = (icon.tail or "").strip()
-    return text if text in labels else ""
+        return (icon.tail or "").strip()
+    return text
 
 
 def _is_named(element: Element, is_name: Test) -> bool:
-    names = [
-        text
-        for key, text in element.items()
-        if key in _NAMES and len(text) <= 2 * _LONGEST_LABEL and is_name(text, True)
-    ]
-    if not names:
-        return False
-    clickable = can_be_clicked(element)
-    if not any(is_name(name, clickable) for name in names) or not _is_small(element):
-        return False
-    return next(texts_in(element), None) is not None or (clickable and "aria-label" in element.attrib)
+    """Return whether an attribute names a role. That of an element which cannot be clicked must do so plainly."""
+    for key, name in element.items():
+        if key in _NAMES and len(name) <= 2 * _LONGEST_LABEL and is_name(name, True):
+            clickable = can_be_clicked(element)
+            if is_name(name, clickable) and _is_small(element):
+                return bool(text_of(element, 1)) or (clickable and "aria-label" in element.attrib)
+    return False
 
 
-def _box_of(label: Element, taken: set[Element], labels: Container[str]) -> Element | None:
-    """The thing to click: around the label, or next to it."""
-    around = [box for box in (label, *islice(label.iterancestors(), 3)) if box not in taken and _is_small(box)]
+def _box_of(label: Element, text: str, taken: set[Element]) -> Element | None:
+    """Return the thing to click: around the label, or next to it."""
+    around = list(
+        takewhile(lambda box: box not in taken and _is_small(box), (label, *islice(label.iterancestors(), 3)))
+    )
+    if clickable := list(filter(can_be_clicked, around)):
+        return clickable[0]
     siblings = (box for box in islice(label.itersiblings(), 3) if box.tag != "input" or box in taken)
     following = islice((box for box in siblings if box.get("type") != "submit"), 1)
-    beside = [box for box in following if box not in taken and _is_small(box) and not _has_other(box, label, labels)]
-    if shows_date(_label(label, labels)):  # a value, so what follows is the next field or the search button
+    beside = [box for box in following if box not in taken and _is_small(box)]
+    if shows_date(text):  # a value, so what follows is the next field or the search button
         beside = []
-    clickable = (box for box in around + beside if can_be_clicked(box))
     styled = (box for box in beside + around[1:] + around[:1] if _FIELD_CLASS.search(box.get("class", "")))
-    with_a_value = (box for box in around[1:] if len(list(texts_in(box))) > 1 and not _has_other(box, label, labels))
-    return next(chain(clickable, styled, with_a_value, beside if label.tag == "label" else ()), None)
-
-
-def _has_other(box: Element, label: Element, labels: Container[str]) -> bool:
-    """Whether `box` holds a label of its own, as a table's next heading does. A date is a value."""
-    texts = {text.strip() for text in texts_in(box)} - {_label(label, labels)}
-    return not can_be_clicked(box) and any(text in labels and len(text) < 6 and not shows_date(text) for text in texts)
+    with_a_value = (box for box in around[1:] if len(list(texts_in(box))) > 1)
+    return next(
+        chain(filter(can_be_clicked, beside), styled, with_a_value, beside if label.tag == "label" else ()), None
+    )
 
 
 def _is_menu_entry(widget: Element) -> bool:
     holders = (box for box in islice(widget.iterancestors(), 2) if box.tag != "li")
     holder = next(holders, widget)
-    return widget.get("role", "").lower() in ("tab", "menuitem") or bool(
-        _MENU.search(f"{holder.get('class')} {holder.get('role')}")
-    )
+    is_in_menu = _MENU.search(f"{holder.get('class')} {holder.get('role')}") is not None
+    return is_in_menu or widget.get("role", "").lower() in ("tab", "menuitem")
 
 
 def _is_small(box: Element) -> bool:
@@ -159,6 +144,7 @@ def _is_small(box: Element) -> bool:
 
 
 def can_be_clicked(element: Element) -> bool:
+    """Return whether its markup shows that it answers a click."""
     return (
         element.tag in ("a", "button")
         or element.get("role", "").lower() in _ROLES

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from recognition.learning.examples import Example
 from recognition.matching.features import Measured
 from recognition.matching.ranking import score_forms
-from recognition.matching.wording import wording_features
 from recognition.page import Page, parse_page
 from recognition.structure import Tree
 from recognition.topics.folder import COMMON
@@ -74,7 +73,7 @@ def features_of(measured: Measured) -> dict[str, float]:
     """Return all of a form's features, even those that its topic has no weight for yet."""
     if measured.topic.anchors:
         measured.read_whole_page()
-    features = measured.features | wording_features(measured)
+    features = measured.features | measured.wording
     return {name: round(float(value), 3) for name, value in features.items() if value}
 
 

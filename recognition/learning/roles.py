@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from recognition.forms.controls import CHOICES
+from recognition.forms.texts import layout_cues
 from recognition.learning.measuring import FieldSketch
 from recognition.text.vocabulary import read_phrases
 from recognition.text.words import words_in
@@ -17,8 +18,6 @@ _LONGEST_NAME = 30
 _KINDS = {"password": "type_password", "email": "type_email", "phone": "type_tel", "message": "type_textarea"}
 _NO_ROLE = {"remember", "terms", "measure"}
 _BORROWED = {"date", "passengers", "guests", "rooms"}  # cues of the built-in topics that any form may ask for
-_FILLERS = {"your", "the", "enter", "please", "select", "choose", "of", "or", "and", "all", "any", "required"}
-_FILLERS |= {"请输", "输入"}
 Forms = Sequence[Sequence[FieldSketch]]
 Spot = tuple[int, int]  # an example's number, and a field's place in its form
 
@@ -104,7 +103,9 @@ def _asks_for(one: FieldSketch, known: set[str]) -> set[str]:
 
 def _words(one: FieldSketch) -> list[str]:
     return [
-        word for word in words_in(one.label or one.name) if len(word) > 1 and word.isalpha() and word not in _FILLERS
+        word
+        for word in words_in(one.label or one.name)
+        if len(word) > 1 and word.isalpha() and "filler" not in layout_cues(word)
     ]
 
 
@@ -113,7 +114,7 @@ def _name_of(role: _Role) -> str:
     uses = Counter(word for one in role.fields.values() for word in set(_words(one)))
     typical = max(role.fields.values(), key=lambda one: fmean([uses[word] for word in _words(one)] or [0]))
     words = (typical.label or typical.name).lower().split()
-    kept = ("".join(filter(str.isalnum, word)) for word in words if word not in _FILLERS)
+    kept = ("".join(filter(str.isalnum, word)) for word in words if "filler" not in layout_cues(word))
     return "_".join(filter(None, kept))[:_LONGEST_NAME]
 
 

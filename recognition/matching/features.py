@@ -1,18 +1,22 @@
 """What is measured of a candidate: its structure, its roles and its context, each feature from 0 to 1."""
 
+import math
 from collections import Counter
 from functools import cached_property
 
 from lxml.etree import XPath
 
+from recognition.forms.captions import NAME, SHOWN
 from recognition.forms.controls import CHOICES, WIDGET, Control
 from recognition.forms.groups import MAX_FIELDS, is_in_menu
+from recognition.forms.identity import method_of
 from recognition.forms.surroundings import app_menu, form_zones, has_swap, page_summary, page_text, page_title
 from recognition.forms.widgets import can_be_clicked
 from recognition.matching.candidates import Candidate
 from recognition.matching.reading import Reading
 from recognition.page import Page
 from recognition.structure import edge_similarity, outline
+from recognition.text.words import words_in
 
 _OFTEN = 3  # mentions that make a cue a subject of the page
 _SEVERAL, _MANY_FIELDS = 3, 8
@@ -60,6 +64,8 @@ class PageContext:
 
 
 class Measured:
+    """A candidate with its features, each worked out when first asked for."""
+
     def __init__(self, candidate: Candidate, context: PageContext) -> None:
         self.candidate = candidate
         self.context = context
@@ -74,13 +80,27 @@ class Measured:
     def features(self) -> dict[str, float]:
         return self._structure() | self._roles() | self._context()
 
+    @cached_property
+    def wording(self) -> dict[str, float]:
+        """The features that need no vocabulary: the form's own words, and how many controls of each kind it has."""
+        group, captions = self.candidate.group, self.candidate.reading.captions
+        trusted = [one for field in group.fields[:MAX_FIELDS] for one in captions.of(field) if one.trust > 0.75]
+        zones = {zone: texts for zone, texts in self.zones.items() if zone != "above"}
+        zones["label"] = [text for text, _, source in trusted if source in SHOWN]
+        zones["name"] = [text for text, _, source in trusted if source == NAME]
+        features = dict.fromkeys([*_counts(group.fields), f"method:{method_of(group.form) or 'none'}"], 1.0)
+        for zone, texts in zones.items():
+            stems = {word[:7] for text in texts for word in words_in(text) if len(word) > 1 and not word.isdigit()}
+            features |= {f"{zone}={stem}": 1 / math.sqrt(len(stems)) for stem in stems}
+        return features
+
     def read_whole_page(self) -> None:
         """Add the costliest features, which only a form with some chance is worth."""
         self.features.update({f"page:{cue}": min(count / _OFTEN, 1) for cue, count in self.context.mentions.items()})
         self.features.update(self._leading_rival())
 
     def _leading_rival(self) -> dict[str, float]:
-        """By how much a rival business outvotes the topic's own as what the form is about, if one does."""
+        """Return by how much a rival business outvotes the topic's own as what the form is about, if one does."""
         topic, mentions = self.topic, self.context.mentions
         if not topic.rivals:
             return {}
@@ -98,7 +118,7 @@ class Measured:
     def _structure(self) -> dict[str, float]:
         group, roles = self.candidate.group, self.candidate.roles
         others = sum(field.kind not in CHOICES and field not in roles.values() for field in group.fields)
-        anchors = [roles[role] for role in self.topic.anchors if role in roles]
+        anchors = self.candidate.anchors
         typed = [field for field in group.fields if field.kind in ("text", "number") and field not in roles.values()]
         widgets = [field.element for field in anchors if field.kind == WIDGET]
         return {
@@ -146,6 +166,13 @@ class Measured:
         votes = {mode: mentions[mode] / most + self._votes([mode]) for mode in self.topic.modes}
         ranked = sorted(votes.values(), reverse=True)
         return max(votes, key=lambda mode: votes[mode]) if ranked and ranked[0] > max(ranked[1:], default=0) else None
+
+
+def _counts(fields: list[Control]) -> list[str]:
+    kinds = Counter("text" if field.kind in ("email", "tel", "url", "number") else field.kind for field in fields)
+    kinds["typed"] = kinds["text"] + kinds["password"] + kinds["textarea"]
+    more = [f"count:{kind}>{step}" for kind, count in kinds.items() for step in (0, 1, 2, 4) if count > step]
+    return more + [f"count:{kind}={kinds[kind]}" for kind in ("text", "password", "typed") if kinds[kind] < 3]
 
 
 def _is_fixed(field: Control) -> bool:

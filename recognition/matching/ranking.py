@@ -5,14 +5,13 @@ from itertools import islice
 
 from lxml.etree import _Element as Element
 
-from recognition.forms.controls import Controls
+from recognition.forms.controls import Controls, controls_of
 from recognition.forms.groups import is_hidden, is_in_menu
 from recognition.matching.candidates import candidates
 from recognition.matching.drawn import buttons_suggest_widgets, widgets_for
 from recognition.matching.features import Measured, PageContext
 from recognition.matching.reading import Reading
 from recognition.matching.scoring import Terms, chance, weigh, with_rules
-from recognition.matching.wording import wording_features
 from recognition.page import Page
 from recognition.topics.topic import Topic
 from recognition.verdict import Method
@@ -25,6 +24,8 @@ _CHIEF_ROLES = 3
 
 @dataclass(frozen=True)
 class Scored:
+    """A candidate with its score, and the terms that it is the sum of."""
+
     measured: Measured
     score: float
     terms: Terms
@@ -33,8 +34,8 @@ class Scored:
 
 
 def score_forms(page: Page, topic: Topic, controls: Controls | None = None) -> list[Scored]:
-    """Best first. The search for widgets reads every element, so it waits until real fields have fallen short."""
-    reading = Reading(controls or Controls(page.root), topic)
+    """Return the page's forms, best first. Widgets are costly to find, and sought only if real fields fall short."""
+    reading = Reading(controls or controls_of(page), topic)
     context = PageContext(page, reading)
     scored = _score_fully(reading, context)
     if topic.anchors and (widgets := _missing_widgets(scored, reading, context)):
@@ -48,7 +49,7 @@ def _missing_widgets(scored: list[Scored], reading: Reading, context: PageContex
     topic, root = reading.topic, context.page.root
     if not scored or scored[0].score <= DOUBTFUL:
         is_likely = context.is_on_subject or context.is_app_on_subject or buttons_suggest_widgets(reading)
-        is_worth_it = is_likely or context.deserves_care or reading.has_seen_subject()
+        is_worth_it = is_likely or context.deserves_care
         return widgets_for(reading, topic.roles, root, is_likely) if is_worth_it else {}
     best = scored[0].measured.candidate
     if scored[0].score < topic.threshold or not _has_its_anchors(scored[0]):
@@ -60,21 +61,23 @@ def _missing_widgets(scored: list[Scored], reading: Reading, context: PageContex
 
 
 def _has_its_anchors(scored: Scored) -> bool:
-    """Both, and unless the form is a clear match, plainly named."""
+    """Return whether it has both. Unless the form is a clear match, they must be clearly named too."""
     candidate, anchors = scored.measured.candidate, scored.measured.topic.anchors
     if scored.score >= _CLEAR:
         return candidate.roles.keys() >= set(anchors)
-    return candidate.count_plain_anchors() == len(anchors)
+    return candidate.count_clear_anchors() == len(anchors)
 
 
 def _score_fully(reading: Reading, context: PageContext) -> list[Scored]:
+    """Return each form in the grouping that scores best."""
     found = candidates(reading, with_care=not reading.topic.anchors or context.deserves_care)
-    return sorted((_score(Measured(candidate, context)) for candidate in found), key=_rank)
+    chosen = (max((_score(Measured(one, context)) for one in groupings), key=_merit) for groupings in found)
+    return sorted(chosen, key=_rank)
 
 
 def _score(measured: Measured) -> Scored:
     topic = measured.topic
-    wording = wording_features(measured) if topic.weighs_wording else {}
+    wording = measured.wording if topic.weighs_wording else {}
     terms = weigh(topic, with_rules(topic, measured.features | wording))
     if topic.weighs_page and sum(terms.values()) > _HOPELESS:
         measured.read_whole_page()
@@ -83,7 +86,7 @@ def _score(measured: Measured) -> Scored:
 
 
 def _merit(scored: Scored) -> tuple[float, int]:
-    """Its score, as far as that tells forms apart, and how many of the chief roles it has."""
+    """Return its score, as far as that tells forms apart, and how many of the chief roles it has."""
     candidate = scored.measured.candidate
     return min(scored.score, _CLEAR), len(candidate.roles.keys() & candidate.reading.topic.roles[:_CHIEF_ROLES])
 
@@ -91,4 +94,4 @@ def _merit(scored: Scored) -> tuple[float, int]:
 def _rank(scored: Scored) -> tuple[float, int, bool, int, bool]:
     """Of clear matches, the best has plainly named anchors, is in view, has the chief roles, and comes first."""
     candidate, (score, chief) = scored.measured.candidate, _merit(scored)
-    return -score, -candidate.count_plain_anchors(), is_hidden(candidate.core()), -chief, is_in_menu(candidate.group)
+    return -score, -candidate.count_clear_anchors(), is_hidden(candidate.core()), -chief, is_in_menu(candidate.group)

@@ -66,8 +66,8 @@ _ORDER_BY_LETTERS = {
     for letters in _WORDS["letters"]
 }
 _LONE_SIGN = re.compile(rf"(?<!\w)(?:(?P<yyyy>{_YEAR_SIGN})|(?P<mm>{_MONTH_SIGN})|(?P<dd>{_DAY_SIGN}))(?!\w)")
-_HINT_PAIRS = {f"{letters[at] * 2} {letters[at + 1] * 2}" for letters in _ORDER_BY_LETTERS for at in (0, 1)}
-_HINT_PAIR = re.compile(rf"({_HINT_LETTER})\1[-/. ]({_HINT_LETTER})\2")
+_HINT_PAIRS = {f"{letters[at] * 2}[-/. ]{letters[at + 1] * 2}" for letters in _ORDER_BY_LETTERS for at in (0, 1)}
+_has_hint_pair = re.compile("|".join(sorted(_HINT_PAIRS))).search
 _has_date_shape = re.compile(rf"\b\d\d?[-/.]\d\d?[-/.]\d\d|\b20\d\d ?(?:[-/.]|{_YEAR_SIGN}) ?\d").search
 _NAME_AND_YEAR = re.compile(rf"\b{_NAME} 20\d\d\b")
 
@@ -258,7 +258,7 @@ def _is_set_off(written: WrittenDate, neighbour: str) -> bool:
 
 def shows_date(text: str) -> bool:
     """Return whether a field that shows this text holds a date: it has one, a month of a year, or a hint at one."""
-    if any(f"{one * 2} {other * 2}" in _HINT_PAIRS for one, other in _HINT_PAIR.findall(text.lower())):
+    if _has_hint_pair(text.lower()):
         return True
     if not _NUMBER.search(text):
         return False

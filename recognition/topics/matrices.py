@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from recognition.errors import InputError
-from recognition.forms.controls import Controls
+from recognition.forms.controls import controls_of
 from recognition.forms.groups import find_groups
 from recognition.page import Page, parse_page
 from recognition.structure import Tree, adjacency_matrix, tag_tree, tree_of_matrix
@@ -16,8 +16,8 @@ MATRICES, FORMS = "matrices.json", "forms"
 
 
 def main_form_tree(page: Page) -> Tree | None:
-    """The tree of the page's group with the most fields."""
-    groups = find_groups(Controls(page.root))
+    """Return the tree of the page's group with the most fields."""
+    groups = find_groups(controls_of(page))
     return tag_tree(max(groups, key=lambda group: len(group.fields)).root) if groups else None
 
 

@@ -87,6 +87,20 @@ class Topic:
         return list(self.role_cues)
 
     @cached_property
+    def third_role(self) -> str | None:
+        """The first role after the anchors, such as a journey's date."""
+        return next((role for role in self.roles if role not in self.anchors), None)
+
+    @cached_property
+    def roles_of_cue(self) -> dict[str, list[tuple[str, float]]]:
+        """What each cue adds to a field's fitness for each role."""
+        roles: dict[str, list[tuple[str, float]]] = {}
+        for role, weights in self.role_cues.items():
+            for cue, weight in weights.items():
+                roles.setdefault(cue, []).append((role, weight))
+        return roles
+
+    @cached_property
     def role_words(self) -> frozenset[str]:
         """The cues that speak for some role."""
         return frozenset(cue for weights in self.role_cues.values() for cue, weight in weights.items() if weight > 0)
