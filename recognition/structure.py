@@ -18,12 +18,12 @@ _NOT_LAYOUT = frozenset({FORM_END, "option", "optgroup", "script", "style", "nos
 
 
 def tag_tree(root: Element) -> Tree:
-    """Every element under `root`, as the published methods take it."""
+    """Return the tree of every element under `root`, as the published methods take it."""
     return _breadth_first(root, lambda element: element.tag != FORM_END, None)
 
 
 def outline(root: Element) -> Tree:
-    """The top of the tree, without what changes from night to night: options, scripts and hidden inputs."""
+    """Return the top of the tree, without what changes from night to night: options, scripts and hidden inputs."""
     return _breadth_first(root, _is_layout, MAX_OUTLINE_NODES)
 
 
@@ -69,6 +69,7 @@ def edge_similarity(a: Tree, b: Tree) -> float:
 
 
 def treepath_similarity(a: Tree, b: Tree) -> float:
+    """Return how well each path from the root to a leaf is matched in the other tree, on average."""
     paths_a, paths_b = _leaf_paths(a), _leaf_paths(b)
     return (_mean_best(paths_a, set(paths_b)) + _mean_best(paths_b, set(paths_a))) / 2
 

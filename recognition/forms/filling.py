@@ -21,6 +21,8 @@ _ORNAMENT = re.compile(r"^(?:\d{1,4}[ .:-]+|[a-z] ?[-:] ?|[a-z] ?(?=[^\x00-\x7f]
 
 @dataclass
 class FilledForm:
+    """What a filled form sends, and what its caller should know."""
+
     parameters: list[list[str]] = field(default_factory=list)
     fresh: list[str] = field(default_factory=list)  # the names whose values must come from a new copy of the page
     notes: list[str] = field(default_factory=list)

@@ -78,7 +78,8 @@ def add_hidden_roles(controls: dict[Element, ControlDescription], meaning: Meani
         control = controls[element]
         if control["role"]:
             continue
-        if role not in shown and role not in alone and control["default"] and not _is_referrer(str(control["default"])):
+        has_fixed_value = control["default"] and not _is_referrer(str(control["default"]))
+        if has_fixed_value and role not in shown and role not in alone:
             is_chief_role = role == next(iter(meaning.fitness("")))
             if is_chief_role or fitness >= _CLEAR_FITNESS:
                 control["role"], control["label"] = role, _text_beside(element) or None

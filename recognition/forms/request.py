@@ -18,6 +18,8 @@ _Pairs = list[tuple[bytes, bytes]]
 
 @dataclass(frozen=True)
 class FormRequest:
+    """An HTTP request, ready for any client."""
+
     method: str
     url: str
     headers: dict[str, str]
@@ -35,6 +37,7 @@ def check_callable(description: Description) -> str:
 
 
 def request_for(description: Description, parameters: list[list[str]], page_url: str) -> FormRequest:
+    """Return the request that a browser on `page_url` makes of the form with these parameters."""
     action, encoding = check_callable(description), description["encoding"]
     pairs = [(_encoded(name, encoding), _encoded(value, encoding)) for name, value in parameters]
     headers = {"Referer": page_url.partition("#")[0]} if page_url.startswith(("http://", "https://")) else {}

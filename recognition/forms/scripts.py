@@ -13,6 +13,8 @@ _NEXT_STATEMENT = re.compile(r"""[;\n]\s*(?:(?:\$|jQuery)\(\s*['"]|laydate|flatp
 
 
 class Scripts:
+    """A page's inline scripts, searched for what they say about an element."""
+
     def __init__(self, root: Element) -> None:
         self._root = root
 

@@ -7,6 +7,7 @@ from itertools import islice
 from lxml.etree import _Element as Element
 from w3lib.encoding import resolve_encoding
 
+from recognition.forms.groups import APP_ROOTS
 from recognition.forms.scripts import Scripts
 from recognition.forms.values import kind_of
 from recognition.page import Page
@@ -19,7 +20,6 @@ _LONGEST_ACTION = 8000
 _is_framework_handler = re.compile(
     r"(?:@|v-on:|x-on:|wire:|on:)submit|\(?(?:ng-?)?submit\)?$|lay-submit|hx-(?:get|post)|data-(?:remote|ajax)$"
 ).match
-_APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "app-root"})
 _POSTBACK = re.compile(r"""(?:__doPostBack|PostBackOptions)\(\s*['"]([^'"]+)['"]\s*,\s*['"]([^'"]*)""")
 _CALL = re.compile(r"(?<![\w.$])([A-Za-z_$][\w$]{0,60})\(")
 # A listener on the element that was just named, or on a variable that may hold it.
@@ -35,6 +35,8 @@ _sends_by_itself = re.compile(
 
 @dataclass(frozen=True)
 class Submission:
+    """Where a form goes when it is sent."""
+
     action: str | None = None  # None, as the method is, if only a script knows
     method: str | None = None
     enctype: str | None = None
@@ -92,6 +94,7 @@ def _place_and_query(url: str) -> tuple[str, str]:
 
 
 def encoding_of(page: Page, form: Element | None) -> str:
+    """Return the encoding in which a browser sends the form's values."""
     names = [] if form is None else form.get("accept-charset", "")[:100].replace(",", " ").split()
     encoding = next(filter(None, map(resolve_encoding, names)), page.encoding)
     return "utf-8" if encoding.startswith("utf") else encoding
@@ -158,4 +161,4 @@ def _is_in_app(form: Element) -> bool:
     """A single-page app leaves no trace of its handlers, but it gives a form neither action nor method."""
     if "method" in form.attrib:
         return False
-    return any(box.get("id", box.tag) in _APP_ROOTS for box in islice(form.iterancestors(), 40))
+    return any(box.get("id", box.tag) in APP_ROOTS for box in islice(form.iterancestors(), 40))

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Control, Controls
-from recognition.forms.groups import Group
+from recognition.forms.groups import APP_ROOTS, Group
 from recognition.forms.texts import Piece, layout_cues, leads_away, text_of, texts_after, texts_before, texts_in
 from recognition.page import Page
 
@@ -18,35 +18,37 @@ _LONGEST_CAPTION = 60  # a longer text before a form is as likely the end of an 
 _LONGEST_ENTRY = 20
 _NODES_READ = 400
 _SUMMARIES = ("description", "keywords")
-_APP_ROOTS = frozenset({"app", "root", "__next", "__nuxt", "app-root"})
 _has_swap_sign = re.compile("[⇄⇌↔⇆]").search
 
 
 def page_title(page: Page, controls: Controls) -> list[str]:
+    """Return the page's title and first heading."""
     heading = "" if controls.first_heading is None else text_of(controls.first_heading)
     return [text[:300] for text in (page.title, heading) if text]
 
 
 def page_summary(page: Page) -> list[str]:
+    """Return the description and keywords that the page gives search engines."""
     metas = (meta for head in page.root.iterchildren("head") for meta in head.iterchildren("meta"))
     summaries = (meta for meta in metas if meta.get("name", "").lower() in _SUMMARIES)
     return [meta.get("content", "")[:_LONGEST_TEXT] for meta in islice(summaries, 2)]
 
 
 def app_menu(page: Page) -> list[str]:
-    """The first short texts in a framework's root element, if the page has one."""
+    """Return the first short texts in a framework's root element, if the page has one."""
     boxes = (box for part in page.root if part.tag == "body" for box in islice(part, 12))
-    app = next((box for box in boxes if box.get("id", str(box.tag)).lower() in _APP_ROOTS), None)
-    return (
-        [] if app is None else [text for text in islice(texts_in(app, 300), 40) if len(text.strip()) <= _LONGEST_ENTRY]
-    )
+    app = next((box for box in boxes if box.get("id", str(box.tag)).lower() in APP_ROOTS), None)
+    texts = () if app is None else islice(texts_in(app, 300), 40)
+    return [text for text in texts if len(text.strip()) <= _LONGEST_ENTRY]
 
 
 def page_text(page: Page) -> list[str]:
+    """Return the page's summary and opening texts."""
     return page_summary(page) + [text[:_LONGEST_TEXT] for text in islice(texts_in(page.root, 1000), 150)]
 
 
 def form_zones(group: Group, controls: Controls) -> dict[str, list[str]]:
+    """Return the texts on the group's buttons, in it, above it and in its markup."""
     shared = len(controls.spans.get(group.root, ())) > len(group.fields)  # its text would be other forms' too
     before = _texts_before(group, controls)
     return {
@@ -73,7 +75,7 @@ def _button_texts(group: Group, shared: bool) -> Iterator[str]:
 
 
 def _drawn_button(group: Group, controls: Controls) -> list[str]:
-    """Where no real button follows the fields, the short texts that do."""
+    """Return the short texts after the fields, if no real button follows them."""
     last = group.fields[-1]
     if any(button.place > last.place or _submits(button.element) for button in group.buttons):
         return []
@@ -86,7 +88,7 @@ def _drawn_button(group: Group, controls: Controls) -> list[str]:
 
 
 def has_swap(one: Control, other: Control, controls: Controls) -> bool:
-    """Whether the two fields have a control that exchanges their values."""
+    """Return whether the two fields have a control that exchanges their values."""
     box = controls.common_parent([one, other])
     parts = islice((part for part in box.iter() if part.tag != "option"), 80) if len(controls.spans[box]) < 7 else ()
     return any(map(is_swap, parts))
@@ -116,7 +118,7 @@ def _texts_before(group: Group, controls: Controls) -> list[Piece]:
 
 
 def _headings(pieces: list[Piece]) -> list[str]:
-    """What stands just before the first field: its nearest short texts, and the nearest heading."""
+    """Return the short texts just before the first field, and the nearest heading."""
     headings = (text for text, holder in pieces[3:] if _is_heading(holder))
     nearest = (text for text, holder in pieces[:3] if len(text.strip()) <= _LONGEST_CAPTION or _is_heading(holder))
     return [text.strip()[:_LONGEST_TEXT] for text in chain(nearest, islice(headings, 1))]

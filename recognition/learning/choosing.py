@@ -23,7 +23,7 @@ def without_forms_of(pages: Sequence[SketchedPage], counter_examples: Sequence[S
 
 
 def choose_forms(pages: Sequence[Example], counter_examples: Sequence[Example], train: Train) -> list[Example]:
-    """First the form with the keywords that other examples have and counter-examples lack; then the best scorer."""
+    """Return the examples, each with its wanted form: first by keywords and what they share, then by score."""
     # Search boxes are more alike from site to site than the wanted forms are, and keywords miss some languages.
     named = sum(any(is_named(form) and not is_furniture(form) for form in page.forms) for page in pages)
     against_furniture = 12 if named >= max(2, len(pages) / 5) else 2
@@ -43,7 +43,7 @@ def choose_forms(pages: Sequence[Example], counter_examples: Sequence[Example], 
 
 
 def is_furniture(form: Features) -> bool:
-    """A site's search box or newsletter, which is seldom what pages were collected for, unless a keyword says so."""
+    """Return whether it is a site's search box or newsletter, and no keyword says that such is wanted."""
     if any(f"{zone}:keyword" in form for zone in _OWN_ZONES):
         return False
     has_label = any(name.startswith("label=") for name in form)
@@ -54,7 +54,7 @@ def is_furniture(form: Features) -> bool:
 
 
 def is_named(form: Features) -> bool:
-    """Whether a keyword stands on the form or just above it."""
+    """Return whether a keyword stands on the form or just above it."""
     return _keyword_worth(form) >= KEYWORD_PRIOR["heading:keyword"]
 
 
@@ -80,7 +80,7 @@ def _chosen_by_others(examples: list[Example], counter_examples: Sequence[Exampl
 
 
 def ordinary_counter_examples(ordinary: Sequence[Features], pages: Sequence[Example]) -> list[Example]:
-    """The ordinary forms, but for any that may be of the topic's own kind."""
+    """Return the ordinary forms as counter-examples, but for any that may be of the topic's own kind."""
     presence = [_presence(form, pages) for form in ordinary]
     return [
         Example("", [form], None)

@@ -39,6 +39,8 @@ Settings = dict[str, Any]  # as in topic.toml
 
 @dataclass(frozen=True)
 class Draft:
+    """A topic before any example has moved its weights."""
+
     settings: Settings
     topic: Topic  # as the settings make it
     prior: dict[str, float]  # what is assumed on top of that, before any example
@@ -50,12 +52,12 @@ class Draft:
 
 
 def blank_draft(keywords: list[str]) -> Draft:
-    """Any group of controls may be the form. The built-in topics lend their words for places, dates and people."""
+    """Return the draft for which any group of controls may be the form. It borrows the built-in topics' words."""
     return _draft(_blank_settings(keywords) | {"borrows": topic_names()}, keywords, KEYWORD_PRIOR)
 
 
 def borrowing_drafts(keywords: list[str]) -> list[Draft]:
-    """Each built-in topic as a whole; then each one's way to find a form by a pair of fields, without its weights."""
+    """Return each built-in topic as a whole, then each one's pair of anchors without its weights."""
     whole, paired = [], []
     for name in topic_names():
         built_in = load_topic(name)
@@ -85,7 +87,7 @@ def _blank_settings(keywords: list[str]) -> Settings:
 
 
 def _kindred_cues(keywords: list[str]) -> list[str]:
-    """The common cues that a keyword is a phrase of. They bring it its synonyms, in other languages too."""
+    """Return the common cues that a keyword is a phrase of. They bring it its synonyms, in other languages too."""
     actions = Vocabulary(read_phrases([COMMON / "actions.toml"]), {})
     return sorted({cue for keyword in keywords for cue in actions.cues(keyword)} - _OF_ANY_FORM)
 
@@ -101,6 +103,7 @@ def _draft(settings: Settings, keywords: list[str], prior: dict[str, float], ori
 
 
 def write_settings(folder: Path, settings: Settings, phrases: dict[str, list[str]]) -> None:
+    """Write a topic's topic.toml and its own phrases."""
     (folder / VOCABULARY).mkdir(parents=True)
     words = {"any": {cue: ", ".join(spellings) for cue, spellings in phrases.items()}}
     (folder / VOCABULARY / "words.toml").write_text(tomli_w.dumps(words), encoding="utf-8")

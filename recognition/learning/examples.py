@@ -19,6 +19,8 @@ NO_FORM = -30.0  # the log-odds of a page without any form
 
 @dataclass(frozen=True)
 class Example:
+    """A labelled page: the features of each of its forms, and which is the topic's."""
+
     name: str
     forms: Sequence[Features]
     wanted: int | None  # the place of the form that is the topic's; None in a counter-example
@@ -32,15 +34,17 @@ class Example:
         return replace(self, forms=[with_rules(topic, form) for form in self.forms])
 
     def log_odds(self, topic: Topic) -> float:
+        """Return the log-odds of its best form."""
         return max((log_odds(topic, form) for form in self.forms), default=NO_FORM)
 
     def with_best_form(self, topic: Topic) -> "Example":
+        """Return it with the form that the topic scores best as the wanted one."""
         scores = [log_odds(topic, form) for form in self.forms]
         return replace(self, wanted=scores.index(max(scores)))
 
 
 def likeness(one: Features, other: Features) -> float:
-    """The cosine of two forms' features."""
+    """Return the cosine of two forms' features."""
     shared = sum([one[name] * other[name] for name in one.keys() & other.keys()])
     return shared / (math.hypot(*one.values()) * math.hypot(*other.values()) or 1)
 
@@ -51,7 +55,7 @@ def write_examples(file: Path, examples: Iterable[Example]) -> None:
 
 
 def read_examples(file: Path) -> list[Example]:
-    """A topic that was written, or learned by release 0.1.0, has none."""
+    """Return the stored examples. A topic that was written, or learned by release 0.1.0, has none."""
     if not file.exists():
         return []
     try:

@@ -38,7 +38,7 @@ Pointer = Callable[[SketchedPage], SketchedPage]  # leaves a page only the forms
 
 @dataclass(frozen=True)
 class Lesson:
-    """All that was learned."""
+    """A learned topic, with how well it did and what it was fitted on."""
 
     draft: Draft
     topic: Topic
@@ -69,6 +69,7 @@ class Learner:
         self._is_pointed = self._tried[-1][1] != self.pages
 
     def learn(self, lacking: NamedPages) -> Lesson:
+        """Return the lesson of the draft that does best against the counter-examples in `lacking`."""
         if not any(page.sketches for _, pages in self._tried for page in pages):
             raise InputError("none of the examples has a form; save the pages from a browser, after their scripts ran")
         seen = _sketched(lacking, [draft for draft, _ in self._tried])
@@ -87,7 +88,7 @@ class Learner:
 
 
 def _sketched(pages: NamedPages, drafts: list[Draft]) -> list[list[SketchedPage]]:
-    """The pages as each draft sees them. A copy is dropped: left out in turn, it would vouch for its twin."""
+    """Return the pages as each draft sees them. A copy is dropped: left out in turn, it would vouch for its twin."""
     topics = [draft.start for draft in drafts]
     seen: list[list[SketchedPage]] = [[] for _ in drafts]
     for name, page in pages:
@@ -99,7 +100,7 @@ def _sketched(pages: NamedPages, drafts: list[Draft]) -> list[list[SketchedPage]
 
 
 def _suits(draft: Draft, pages: list[SketchedPage]) -> bool:
-    """Whether most examples are matches of a whole built-in topic, or at least have its pair of fields."""
+    """Return whether most examples match a whole built-in topic, or at least have its pair of fields."""
     topic = draft.start
     best = [page.sketches[0].features for page in pages if page.sketches]
     if topic.base:
@@ -110,7 +111,7 @@ def _suits(draft: Draft, pages: list[SketchedPage]) -> bool:
 
 
 def _best(lessons: list[Lesson | None]) -> Lesson | None:
-    """The first that no later one clearly beats. The last is the blank draft's."""
+    """Return the first lesson that no later one clearly beats. The last is the blank draft's."""
     blank = lessons[-1]
     meant = [one for one in lessons if one and not (blank and _takes_other_forms(one, blank))]
     for lesson in meant:
@@ -132,7 +133,7 @@ def _takes_other_forms(lesson: Lesson, blank: Lesson) -> bool:
 
 
 def _lesson(draft: Draft, having: list[SketchedPage], lacking: list[SketchedPage]) -> Lesson | None:
-    """Return None if most examples have no form of their own."""
+    """Return what the draft learns from the pages, or None if most examples have no form of their own."""
     start = draft.start
     with_forms = [page for page in having if page.sketches]
     usable = [page for page in without_forms_of(with_forms, lacking) if page.sketches]

@@ -16,6 +16,8 @@ _SURE_CUE = 0.8
 
 @dataclass(frozen=True)
 class FieldSketch:
+    """What learning keeps of a field."""
+
     label: str
     name: str
     kind: str
@@ -43,6 +45,7 @@ class Sketch:
         return " ".join([str(self), *(field.name for field in self.fields), self.action])
 
     def overlaps(self, other: "Sketch") -> bool:
+        """Return whether the two share a field."""
         return not {(one.name, one.label) for one in self.fields}.isdisjoint(
             (one.name, one.label) for one in other.fields
         )
@@ -54,6 +57,8 @@ class Sketch:
 
 @dataclass(frozen=True)
 class SketchedPage:
+    """What learning keeps of a page."""
+
     name: str
     title: str
     sketches: list[Sketch]  # as the topic that they were measured with ranks them
@@ -66,6 +71,7 @@ class SketchedPage:
 
 
 def sketch_page(name: str, page: Page, topic: Topic) -> SketchedPage:
+    """Return the page's forms as the topic measures them."""
     return SketchedPage(name, page.title, [_sketch(scored.measured) for scored in score_forms(page, topic)])
 
 
@@ -94,6 +100,6 @@ def _sketch(measured: Measured) -> Sketch:
 
 
 def ordinary_forms(topic: Topic) -> list[Features]:
-    """The forms that any site has."""
+    """Return the features of the forms that any site has, such as a login and a search box."""
     page = parse_page((COMMON / "ordinary.html").read_bytes())
     return [features_of(scored.measured) for scored in score_forms(page, topic)]

@@ -8,6 +8,8 @@ from statistics import fmean
 
 @dataclass(frozen=True)
 class Counts:
+    """How many pages were judged rightly and wrongly, with the form and without."""
+
     found: int
     missed: int
     false_matches: int

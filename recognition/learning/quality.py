@@ -17,7 +17,7 @@ _LEAST_LEAD = 0.25  # of the share of examples found over the share of counter-e
 
 
 def calibrated_cut(scores: Scores, has_anchors: bool) -> float:
-    """The log-odds with the best F1. A few pages pin that down badly, so each is blurred and the middle is favoured."""
+    """Return the log-odds with the best F1. A few pages pin that down badly, so it is pulled to the usual one."""
     counter_examples = sum(not wanted for _, wanted in scores)
     usual = _USUAL_CUT - _LOWER_WITH_MANY * min(counter_examples / _MANY_COUNTER_EXAMPLES, 1)
     if has_anchors:
@@ -35,7 +35,7 @@ def calibrated_cut(scores: Scores, has_anchors: bool) -> float:
 
 
 def is_no_better_than_chance(counts: Counts) -> bool:
-    """A topic that guesses takes examples and counter-examples at the same rate."""
+    """Return whether the topic takes examples and counter-examples at much the same rate."""
     if counts.found + counts.missed < _FEWEST_TO_JUDGE:
         return False
     taken = share(counts.false_matches, counts.false_matches + counts.refused) or 0
@@ -43,7 +43,7 @@ def is_no_better_than_chance(counts: Counts) -> bool:
 
 
 def recall_range(counts: Counts) -> tuple[float, float]:
-    """Wilson's 90% interval."""
+    """Return Wilson's 90% interval for the share of forms that the topic finds."""
     examples, recall, z = counts.found + counts.missed, counts.recall or 0, 1.645
     middle = recall + z * z / (2 * examples)
     spread = z * math.sqrt(recall * (1 - recall) / examples + (z / (2 * examples)) ** 2)

@@ -24,6 +24,8 @@ _MANY_FORMS, _UNSEEN_USES = 600, 0.25
 
 @dataclass(frozen=True)
 class Correction:
+    """What review marks change in a topic's weights, and how it judges before and after."""
+
     changes: dict[str, float]  # to the topic without any marks
     marks_before: Counts
     marks_after: Counts
@@ -71,7 +73,7 @@ def correct(topic: Topic, marks: Sequence[Example], results: Sequence[Example]) 
 
 
 def _own_examples(topic: Topic) -> list[Example]:
-    """A topic that keeps none has at least its template forms, and the ordinary forms that it refuses."""
+    """Return the topic's stored examples, or else its template forms and the ordinary forms that it refuses."""
     examples = read_examples(topic.folder / EXAMPLES)
     if topic.base and not examples:
         examples = read_examples(topic.base.folder / EXAMPLES)

@@ -24,6 +24,8 @@ Spot = tuple[int, int]  # an example's number, and a field's place in its form
 
 @dataclass
 class _Role:
+    """The fields of several examples that ask for one thing."""
+
     cue: str | None  # that the vocabulary already has for it
     fields: dict[Spot, FieldSketch] = field(default_factory=dict)
 
@@ -110,7 +112,7 @@ def _words(one: FieldSketch) -> list[str]:
 
 
 def _name_of(role: _Role) -> str:
-    """The label that is most like the others, as in `tracking_number`."""
+    """Return the label that is most like the others, spelled as in `tracking_number`."""
     uses = Counter(word for one in role.fields.values() for word in set(_words(one)))
     typical = max(role.fields.values(), key=lambda one: fmean([uses[word] for word in _words(one)] or [0]))
     words = (typical.label or typical.name).lower().split()
@@ -124,7 +126,7 @@ def _own_cue(name: str) -> str:
 
 
 def _own_phrases(named: dict[str, _Role]) -> dict[str, list[str]]:
-    """The words of each new role's labels, but for those that another role's labels have too."""
+    """Return the words of each new role's labels, but for those that another role's labels have too."""
     words = {name: {word for one in role.fields.values() for word in _words(one)} for name, role in named.items()}
     uses = Counter(word for own in words.values() for word in own)
     return {

@@ -78,7 +78,7 @@ def _groupings(reading: Reading, anchors: list[Control], foreign: set[Control]) 
     others = {box: [field for field in controls.under(box) if field not in anchors] for box in boxes}
     dated = next((_group_in(reading, box) for box in boxes if reading.has_third_role(others[box])), None)
     if dated and len(dated.fields) <= len(own.fields):
-        return [own, dated] if _is_a_section(dated, own) else [own]
+        return [dated, own] if _is_a_section(dated, own) else [own]
     run = _run_from(reading, own.fields, foreign)
     wider = [dated, group_of(controls, None, run) if run != own.fields else None]
     return [*filter(None, wider), own]

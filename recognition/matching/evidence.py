@@ -55,6 +55,7 @@ def in_words(topic: Topic, terms: Terms) -> list[str]:
 
 
 def part_of(topic: Topic, feature: str) -> str:
+    """Return whether a feature belongs to the form's structure, roles or context."""
     if feature in topic.rules:
         return topic.rules[feature].part
     zone = re.split("[:=]", feature)[0]
@@ -64,6 +65,7 @@ def part_of(topic: Topic, feature: str) -> str:
 
 
 def feature_in_words(topic: Topic, feature: str) -> str:
+    """Return what a feature or a rule says of a form, as a sentence."""
     if feature in topic.rules:
         return topic.rules[feature].says
     zone, separator, detail = feature.partition(":" if ":" in feature else "=")

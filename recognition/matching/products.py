@@ -14,13 +14,15 @@ _MOST_COMPARED = 30  # for each name, so that common ones such as `date` cost no
 
 @dataclass(eq=False)
 class Product:
+    """Forms that are one booking system."""
+
     names: frozenset[str]  # the parameters and the tree are those of its first form
     tree: Tree
     forms: list[int] = field(default_factory=list)
 
 
 def group_products(forms: Iterable[tuple[int, Iterable[str], Tree]]) -> list[Product]:
-    """Each form is its id, its parameters' names and its tag tree. One with hardly a name is in no product."""
+    """Return the products among forms, each given as its id, its parameters' names and its tag tree."""
     products: list[Product] = []
     by_name: dict[str, list[Product]] = defaultdict(list)
     for form_id, parameters, tree in forms:

@@ -7,7 +7,7 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Controls, controls_of
 from recognition.forms.groups import is_hidden, is_in_menu
-from recognition.matching.candidates import candidates
+from recognition.matching.candidates import Candidate, candidates
 from recognition.matching.drawn import buttons_suggest_widgets, widgets_for
 from recognition.matching.features import Measured, PageContext
 from recognition.matching.reading import Reading
@@ -69,10 +69,14 @@ def _has_its_anchors(scored: Scored) -> bool:
 
 
 def _score_fully(reading: Reading, context: PageContext) -> list[Scored]:
-    """Return each form in the grouping that scores best."""
     found = candidates(reading, with_care=not reading.topic.anchors or context.deserves_care)
-    chosen = (max((_score(Measured(one, context)) for one in groupings), key=_merit) for groupings in found)
-    return sorted(chosen, key=_rank)
+    return sorted((_best_grouping(groupings, context) for groupings in found), key=_rank)
+
+
+def _best_grouping(groupings: list[Candidate], context: PageContext) -> Scored:
+    """Return the one that scores best. Of clear matches, one with all the chief roles comes first."""
+    scored = [_score(Measured(candidate, context)) for candidate in groupings]
+    return max(scored, key=lambda one: (_merit(one), round(one.score, 2), len(one.measured.candidate.roles)))
 
 
 def _score(measured: Measured) -> Scored:

@@ -19,7 +19,7 @@ def with_rules(topic: Topic, features: Features) -> Features:
 
 
 def weigh(topic: Topic, features: Features) -> Terms:
-    """`features` include the rules' strengths."""
+    """Return what each feature adds to the log-odds. `features` include the rules' strengths."""
     weights, rules = topic.weights, topic.rules
     terms = {name: value * weights[name] for name, value in features.items() if name in weights}
     support = [name for name, term in terms.items() if term > 0 and name in rules]
@@ -41,9 +41,11 @@ def log_odds(topic: Topic, features: Features) -> float:
 
 
 def chance(log_odds: float) -> float:
+    """Return the score, from 0 to 1, that log-odds stand for."""
     return 1 / (1 + math.exp(-max(log_odds, -30)))
 
 
 def log_odds_of(score: float) -> float:
+    """Return the log-odds that a score stands for."""
     score = min(max(score, 1e-4), 1 - 1e-4)
     return math.log(score / (1 - score))

@@ -14,7 +14,7 @@ from recognition.errors import InputError
 from recognition.text.vocabulary import Vocabulary, read_phrases
 from recognition.text.vocabulary import read_toml as read_toml
 from recognition.topics.matrices import MATRICES, read_templates
-from recognition.topics.rules import PARTS, Rule
+from recognition.topics.rules import PARTS, EvidenceRule
 from recognition.topics.topic import BIAS, Topic
 from recognition.topics.topic import BUILT_IN as BUILT_IN
 
@@ -28,12 +28,13 @@ _COPIES_OF_BUILT_IN = {"b7e014111ae3": "ticketing", "e85eff0be316": "hotels"}
 
 
 def topic_names(learned: Path | None = None) -> list[str]:
+    """Return the names of the built-in topics and of those in the folder `learned`."""
     places = [BUILT_IN] if learned is None else [BUILT_IN, learned]
     return sorted({file.parent.name for place in places for file in place.glob(f"[!.]*/{SETTINGS}")})
 
 
 def load_topic(name: str, learned: Path | None = None) -> Topic:
-    """A learned topic takes the place of a built-in one of its name."""
+    """Return the topic of this name. One in the folder `learned` takes the place of a built-in one."""
     if NAME.fullmatch(wanted := name.strip().lower()):
         for place in (learned, BUILT_IN):
             if place is not None and (place / wanted / SETTINGS).exists():
@@ -44,12 +45,14 @@ def load_topic(name: str, learned: Path | None = None) -> Topic:
 
 
 def checked_name(typed: str) -> str:
+    """Return a new topic's name as its folder spells it."""
     if not NAME.fullmatch(name := typed.strip().lower()):
         raise InputError(f"a topic's name is up to 40 letters, digits, - and _, not {name!r}")
     return name
 
 
 def read_topic(folder: Path) -> Topic:
+    """Return the topic in a folder, which is read again only after a change."""
     try:
         return _read(folder, _stamps(folder))
     except InputError:
@@ -100,7 +103,7 @@ def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
         rivals=settings.get("business", {}).get("rivals", []),
         rules=rules,
         weights=written,
-        corrections=_numbers(_read_json(folder / CORRECTIONS)),
+        corrections=_still_weighed(_read_json(folder / CORRECTIONS), rules),
         link_cues=_numbers(settings.get("links", {})),
         link_words=_numbers(fitted.get("links", {})),
         learned=settings.get("learned", {}),
@@ -112,11 +115,11 @@ def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
         raise ValueError("its anchors must be two of its roles")
     if base:
         topic = topic.changed_by(_read_json(base.folder / WEIGHTS).get("forms", {}))
-    return topic.changed_by(_numbers(fitted.get("forms", {}))).changed_by(topic.corrections)
+    return topic.changed_by(_still_weighed(fitted.get("forms", {}), rules)).changed_by(topic.corrections)
 
 
 def _own_parts(folder: Path) -> tuple[dict[str, Any], list[Path]]:
-    """The settings and vocabulary files that the folder itself has."""
+    """Return the settings and vocabulary files that the folder itself has."""
     vocabulary = sorted(folder.glob(f"{VOCABULARY}/[!.]*.toml"))
     if (folder / CORRECTIONS).exists():
         copied = _COPIES_OF_BUILT_IN.get(_checksum([folder / SETTINGS, *vocabulary]))
@@ -125,13 +128,13 @@ def _own_parts(folder: Path) -> tuple[dict[str, Any], list[Path]]:
     return read_toml(folder / SETTINGS), vocabulary
 
 
-def read_rules(settings: Mapping[str, Any]) -> tuple[dict[str, Rule], dict[str, float]]:
+def read_rules(settings: Mapping[str, Any]) -> tuple[dict[str, EvidenceRule], dict[str, float]]:
     """Return a topic's rules, and the weights that its author wrote, from which fitting starts."""
     rules = {}
     weights: defaultdict[str, float] = defaultdict(float, {BIAS: float(settings["bias"])})
     for part in PARTS:
         for written in settings.get("evidence", {}).get(part, []):
-            rule = Rule.parse(written["when"], part, written["says"])
+            rule = EvidenceRule.parse(written["when"], part, written["says"])
             rules[rule.name] = rule
             weights[rule.name] += float(written["weight"])
     return rules, dict(weights)
@@ -149,7 +152,7 @@ def _built_in(name: str) -> Path:
 
 
 def shared_vocabulary(borrowed: Iterable[str]) -> list[Path]:
-    """The files of the common words, and of the built-in topics that are named."""
+    """Return the files of the common words, and of the built-in topics that are named."""
     files = sorted(COMMON.glob("*.toml"))
     for name in borrowed:
         files += sorted(_built_in(name).glob(f"{VOCABULARY}/*.toml"))
@@ -158,6 +161,11 @@ def shared_vocabulary(borrowed: Iterable[str]) -> list[Path]:
 
 def _read_json(file: Path) -> Any:
     return json.loads(file.read_bytes()) if file.exists() else {}
+
+
+def _still_weighed(stored: Mapping[str, Any], rules: Mapping[str, EvidenceRule]) -> dict[str, float]:
+    """Return stored weights without those of rules that have since left the topic, or the one that it extends."""
+    return {name: weight for name, weight in _numbers(stored).items() if name in rules or not name.startswith("if ")}
 
 
 def _numbers(table: Mapping[str, Any]) -> dict[str, float]:

@@ -22,6 +22,7 @@ def main_form_tree(page: Page) -> Tree | None:
 
 
 def example_trees(folder: Path) -> dict[str, Tree]:
+    """Return the tree of each example form in a topic's folder, by its file's name."""
     trees = {}
     for file in sorted(folder.glob(f"{FORMS}/*.html")):
         if (tree := main_form_tree(parse_page(file.read_bytes()))) is None:
@@ -31,6 +32,7 @@ def example_trees(folder: Path) -> dict[str, Tree]:
 
 
 def write_matrices(folder: Path, trees: Mapping[str, Tree]) -> None:
+    """Store the trees in a topic's folder."""
     stored = {
         name: {
             "tags": " ".join(tag for tag, _ in tree),
@@ -42,6 +44,7 @@ def write_matrices(folder: Path, trees: Mapping[str, Tree]) -> None:
 
 
 def read_templates(folder: Path) -> list[Template]:
+    """Return the trees that `write_matrices` stored."""
     return [
         Template(name, tree_of_matrix(stored["tags"].split(" "), [list(map(int, row)) for row in stored["matrix"]]))
         for name, stored in json.loads((folder / MATRICES).read_bytes()).items()

@@ -8,14 +8,16 @@ Features = Mapping[str, float]  # each from 0 to 1
 
 
 @dataclass(frozen=True)
-class Rule:
+class EvidenceRule:
+    """A condition on a form's features, which counts as a feature itself."""
+
     name: str  # as a feature, and so in a table of weights
     terms: list[tuple[bool, frozenset[str]]]  # whether it is negated, and the features of which any will do
     part: str
     says: str
 
     @classmethod
-    def parse(cls, when: str, part: str, says: str) -> "Rule":
+    def parse(cls, when: str, part: str, says: str) -> "EvidenceRule":
         """In `when`, a space means and, `|` or, and `-` not. `a,b:x,y` is short for `a:x|a:y|b:x|b:y`."""
         terms = []
         for term in when.split():
@@ -29,6 +31,7 @@ class Rule:
         return cls(f"if {when}", terms, part, says)
 
     def strength(self, features: Features) -> float:
+        """Return how far the condition holds, from 0 to 1: as far as its weakest term does."""
         least = 1.0
         for negated, names in self.terms:
             present = features.keys() & names

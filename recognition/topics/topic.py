@@ -9,7 +9,7 @@ from typing import Any
 import templates
 from recognition.structure import Tree
 from recognition.text.vocabulary import Vocabulary
-from recognition.topics.rules import Rule
+from recognition.topics.rules import EvidenceRule
 from recognition.verdict import Method
 
 BUILT_IN = Path(templates.__file__).parent
@@ -20,12 +20,16 @@ Weights = Mapping[str, float]
 
 @dataclass(frozen=True)
 class Template:
+    """The tag tree of one of a topic's example forms."""
+
     name: str
     tree: Tree
 
 
 @dataclass(frozen=True, eq=False)
 class Topic:
+    """The words, roles, rules and weights by which one kind of form is found and scored."""
+
     name: str
     folder: Path
     vocabulary: Vocabulary
@@ -40,7 +44,7 @@ class Topic:
     modes: list[str] = field(default_factory=list)  # cues that tell kinds of the form apart
     own_business: list[str] = field(default_factory=list)  # cues of the business that the form serves
     rivals: list[str] = field(default_factory=list)  # cues of other businesses whose forms look the same
-    rules: Mapping[str, Rule] = field(default_factory=dict)  # by name
+    rules: Mapping[str, EvidenceRule] = field(default_factory=dict)  # by name
     weights: Weights = field(default_factory=dict)  # in log-odds, by feature or rule
     corrections: Weights = field(default_factory=dict)  # how much of each weight comes from review marks
     link_cues: Weights = field(default_factory=dict)
@@ -54,6 +58,7 @@ class Topic:
         return replace(self, weights={name: weight for name, weight in totals.items() if abs(weight) > 1e-9})
 
     def without_marks(self) -> "Topic":
+        """Return a copy with the weights that it had before any review mark."""
         undone = self.changed_by({name: -change for name, change in self.corrections.items()})
         return replace(undone, corrections={})
 
@@ -106,6 +111,7 @@ class Topic:
         return frozenset(cue for weights in self.role_cues.values() for cue, weight in weights.items() if weight > 0)
 
     def is_named_in(self, texts: Iterable[str]) -> bool:
+        """Return whether one of the texts has a cue of the topic's subject."""
         return any(not self.subject.isdisjoint(self.vocabulary.cues(text)) for text in texts)
 
     def threshold_for(self, method: Method) -> float:

@@ -144,3 +144,17 @@ def test_an_operator_that_also_carries_parcels_still_sells_tickets():
     menu = "".join(f'<a href="/{word}">{word}</a>' for word in ("Parcels", "Cargo", "Coach hire", "Tours", "Tickets"))
     assert formscout.recognise(page(menu + JOURNEY, "Green Line")).match
     assert not formscout.recognise(page(menu.replace("Tickets", "Trucks") + JOURNEY, "Green Logistics")).match
+
+
+def test_a_section_of_a_long_form_is_judged_without_the_later_steps():
+    later = "".join(f'<p>{label} <input name="p{n}"></p>' for n, label in enumerate(["Name", "Phone", "Nights"] * 3))
+    section = JOURNEY.replace("form", "div")
+    (form,) = formscout.recognise(page(f"<form>{section}<div>{later}</div></form>")).forms
+    assert not any("nights" in line for line in form.evidence)
+
+
+def test_a_short_form_is_not_rid_of_the_fields_that_speak_against_it():
+    places = '<div><p>From <input name="a"></p><p>To <input name="b"></p><p>Date <input name="c"></p></div>'
+    goods = '<div><p>Parcel weight <input name="w"></p><p>Rooms <input name="r"></p></div>'
+    verdict = formscout.recognise(page(f"<form>{places}{goods}<button>Go</button></form>", "Welcome"))
+    assert not verdict.match
