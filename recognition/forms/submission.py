@@ -162,3 +162,7 @@ def _is_in_app(form: Element) -> bool:
     if "method" in form.attrib:
         return False
     return any(box.get("id", box.tag) in APP_ROOTS for box in islice(form.iterancestors(), 40))
+
+
+def method_of(form: Element | None) -> str | None:
+    return None if form is None else "post" if form.get("method", "").strip().lower() == "post" else "get"

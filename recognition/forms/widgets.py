@@ -12,7 +12,7 @@ from lxml.etree import _Element as Element
 from recognition.forms.captions import TEST_IDS
 from recognition.forms.controls import Controls
 from recognition.forms.surroundings import is_swap
-from recognition.forms.texts import leads_away, text_of, texts_in
+from recognition.forms.texts import leads_away, text_of, texts_after, texts_in
 from recognition.page import UNSEEN_TAGS
 from recognition.text.dates import shows_date
 
@@ -98,8 +98,8 @@ def _swapped_before(widget: Element, taken: set[Element]) -> list[Element]:
 def _first_text(element: Element) -> str:
     """Return the text that the element starts with, perhaps after an icon."""
     text = (element.text or "").strip()
-    if not text and (icon := next(iter(element), None)) is not None:
-        return (icon.tail or "").strip()
+    if not text and len(element):
+        return (element[0].tail or "").strip()
     return text
 
 
@@ -140,7 +140,7 @@ def _is_menu_entry(widget: Element) -> bool:
 
 
 def _is_small(box: Element) -> bool:
-    return len(list(islice(texts_in(box, 40), _MOST_TEXTS + 1))) <= _MOST_TEXTS
+    return next(islice(texts_after(box, box, 40, entering=True), _MOST_TEXTS, None), None) is None
 
 
 def can_be_clicked(element: Element) -> bool:

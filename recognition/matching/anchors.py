@@ -90,6 +90,8 @@ def _fields_worth_reading(reading: Reading, with_care: bool) -> list[Control]:
         # A station's own timetable search asks for nothing but the destination.
         places = {button.place - 1 for button in reading.subject_buttons} | {field.place for field in in_company}
         return [field for field in fields if field.place in places]
+    if not in_company:
+        return []
     private = {field.form for field in reading.controls.fields if field.kind in ("password", "textarea")}
     private &= {field.form for field in in_company}
     private = {form for form in private if form is not None and not wraps_the_page(form)}
@@ -99,6 +101,8 @@ def _fields_worth_reading(reading: Reading, with_care: bool) -> list[Control]:
 
 def _counts(field: Control) -> bool:
     """Return whether it is a list of bare numbers, such as days or quantities."""
+    if field.kind != "select":
+        return False
     options = [(option.text or "").strip() for option in islice(field.element.iter("option"), 1, 4)]
     return len(options) == 3 and all(map(str.isdigit, options))
 

@@ -13,9 +13,8 @@ from recognition.text.dates import shows_date
 from recognition.text.words import words_in
 from recognition.topics.topic import Topic
 
-_MOST_DATES = 3  # a form whose places show only their values is found by its date
+_MOST_DATES = 3  # a form whose places show only their values is found by its date; more are a list of news
 _LONGEST_DATE = 30
-_LABEL, _DATE = "label", "date"
 
 
 def buttons_suggest_widgets(reading: Reading) -> bool:
@@ -44,15 +43,19 @@ def widgets_for(reading: Reading, roles: list[str], within: Element, is_likely: 
     # A text that gives a real field its role is that field's label.
     spoken_for = {text.strip() for field in fitting for text in reading.captions.wordings(field)}
     placed = short_texts(within)
-    kinds = {text: _kind_of_text(topic, wanted, text) for text, _ in placed if text not in spoken_for}
-    labels, dates = ({text for text, kind in kinds.items() if kind == one} for one in (_LABEL, _DATE))
-    is_name = partial(_is_name, topic, wanted)
-    if topic.anchors[0] not in roles or topic.anchors[1] not in roles:
-        return find_widgets([within], reading.controls, labels | dates, is_name, with_pairs=False)
+    texts = {text for text, _ in placed} - spoken_for
+    labels = {text for text in texts if _is_label(topic, wanted, text)}
+    is_name, is_date = partial(_is_name, topic, wanted), partial(_is_shown_date, topic, wanted)
+    if not set(roles).issuperset(topic.anchors):
+        return find_widgets([within], reading.controls, labels.union(filter(is_date, texts)), is_name, with_pairs=False)
     anchors = [one for one in fitting if any(reading.fitness(one, role) >= CLEAR for role in topic.anchors)]
-    names_both = all(any(reading.text_fitness(label)[role] >= CLEAR for label in labels) for role in topic.anchors)
+    named = {role for label in labels for role, fit in reading.text_fitness(label).items() if fit >= CLEAR}
     # On a page that only might be on the subject, a stray "to" or "start" is not worth a search.
-    if not (is_likely or anchors or names_both):
+    if not (is_likely or anchors or named.issuperset(topic.anchors)):
+        return {}
+    dates = set(filter(is_date, texts))
+    may_be_a_date_field = 0 < len(dates) <= _MOST_DATES or topic.third_role in named
+    if not (anchors or may_be_a_date_field or named.intersection(topic.anchors)):
         return {}
     seeds = holders_of(labels, placed) or holders_of(dates, placed)[:_MOST_DATES]
     regions = regions_around(seeds + [field.element for field in anchors])
@@ -63,15 +66,18 @@ def widgets_for(reading: Reading, roles: list[str], within: Element, is_likely: 
 
 
 @lru_cache(maxsize=10_000)  # the pages of a site share most of their short texts
-def _kind_of_text(topic: Topic, roles: tuple[str, ...], text: str) -> str | None:
-    """Return whether the text is the label of a field with one of the roles, or the date that such a field shows."""
-    cues = topic.vocabulary.cues(text)
-    if shows_date(text) and _is_short(text, _fitness(topic, roles, cues | {"type_date"}), CLEAR, most_words=10):
-        return _DATE
-    if not cues:
-        return None
-    least = CLEAR if set(roles).issuperset(topic.anchors) else 1.5 * FIT
-    return _LABEL if _is_short(text, _fitness(topic, roles, cues), least, most_words=4) else None
+def _is_label(topic: Topic, roles: tuple[str, ...], text: str) -> bool:
+    if not (fitness := _fitness(topic, roles, topic.vocabulary.cues(text))):
+        return False
+    return _is_short(text, fitness, CLEAR if set(roles).issuperset(topic.anchors) else 1.5 * FIT, most_words=4)
+
+
+@lru_cache(maxsize=10_000)
+def _is_shown_date(topic: Topic, roles: tuple[str, ...], text: str) -> bool:
+    """Return whether the text could be the date that a field with one of the roles shows."""
+    if not shows_date(text):
+        return False
+    return _is_short(text, _fitness(topic, roles, topic.vocabulary.cues(text) | {"type_date"}), CLEAR, most_words=10)
 
 
 @lru_cache(maxsize=10_000)

@@ -9,7 +9,7 @@ from lxml.etree import XPath
 from recognition.forms.captions import NAME, SHOWN
 from recognition.forms.controls import CHOICES, WIDGET, Control
 from recognition.forms.groups import MAX_FIELDS, is_in_menu
-from recognition.forms.identity import method_of
+from recognition.forms.submission import method_of
 from recognition.forms.surroundings import app_menu, form_zones, has_swap, page_summary, page_text, page_title
 from recognition.forms.widgets import can_be_clicked
 from recognition.matching.candidates import Candidate

@@ -45,7 +45,7 @@ _SHAPES = [
 ]
 _NAME_FIRST = re.compile(rf"{_NAME} {_DAY}(?![.:]\d){_THEN_YEAR}{_STAMP}", re.IGNORECASE)
 # It starts with a digit, not a look-behind, so that the search can skip ahead. The middle of a number starts no date.
-_NUMBER = re.compile(r"\d(?<!\d\d)(?<!\d[.:/]\d)")
+_NUMBER = re.compile(r"\d(?<!\d\d)(?<!\d[.:/]\d)(?!\d{4})")
 _LONGEST_NAME = 16
 _is_in_a_word = re.compile(r"[\w-]").match
 _has_word_next = re.compile(rf" {_LETTER}").match

@@ -7,7 +7,7 @@ from formscout.teaching.marks import unlearn
 from recognition.topics.folder import load_topic
 from storage import reviews
 from storage.queries.doubts import get_review, review_progress
-from tests.learning.lessons import journey
+from tests.learning.lessons import TRADES, journey
 from tests.querying.rows import add_result
 from tests.recognition.pages import page, written
 
@@ -72,7 +72,7 @@ def test_one_wrong_mark_on_a_clear_result_costs_no_other(topic, keep, place):
 def test_what_would_change_is_named(topic, keep):
     for number in range(4):
         keep(journey(number, "Search ledger"), mark=False)
-    twin = keep(journey(5, "Search ledger"))
+    twin = keep(journey(5, "Search ledger", TRADES[0]))
     assert f"https://site{twin}.test/" in learn(topic, "--dry-run").partition("would no longer match: 1 of 1")[2]
 
 
