@@ -22,7 +22,7 @@ _TOKEN = re.compile(r"YYYY|YY|BBBB|RRR|M{1,4}|DD?|dddd?|HH|mm|ss")
 
 def _any_of(*kinds: str) -> str:
     words = sorted({word for kind in kinds for word in _WORDS[kind]}, key=lambda word: (-len(word), word))
-    return f"(?:{'|'.join(map(re.escape, words))})"
+    return f"(?i:{'|'.join(map(re.escape, words))})"
 
 
 _YEAR_SIGN, _MONTH_SIGN, _DAY_SIGN = map(_any_of, ("year_sign", "month_sign", "day_sign"))
@@ -31,9 +31,9 @@ _NAME = rf"(?P<name>[\u0e01-\u0e4e][\u0e01-\u0e4e.]{{2,11}}|(?:{_LETTER}|[\u0900
 _DAY = rf"(?P<day>\d\d?)(?!\d)(?:{_any_of('ordinal')}\b)?"
 _JOINER = rf"(?:{_any_of('joiner', 'era')} )?"
 _THEN_YEAR = rf"(?:(?:,? |-){_JOINER}(?P<year>(?:19|2[05])\d\d(?![\d:])|(?<=-)\d\d\b|\d\d$))?"
-_STAMP = r"(?:(?P<before_clock>,? {1,3}|T|(?<=\D))\d\d?:\d\d(?P<seconds>:\d\d)?(?:\.\d+)?(?:Z|\+\d\d:?\d\d)?)?"
+_STAMP = r"(?:(?P<before_clock>,? {1,3}|[Tt]|(?<=\D))\d\d?:\d\d(?P<seconds>:\d\d)?(?:\.\d+)?(?:Z|\+\d\d:?\d\d)?)?"
 _SHAPES = [
-    re.compile(shape + _STAMP, re.IGNORECASE)
+    re.compile(shape + _STAMP)
     for shape in (
         rf"(?P<year>\d{{3,4}}) ?(?:[-/.]|{_YEAR_SIGN}) ?(?P<month>\d\d?) ?(?:[-/.]|{_MONTH_SIGN}) ?{_DAY}{_DAY_SIGN}?",
         r"(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<year>\d{4}(?!\d)|\d\d(?![-/.]?\d))",
@@ -43,7 +43,7 @@ _SHAPES = [
         r"(?P<month>\d\d)(?P<bare>[-/])(?P<day>\d\d)(?![-/.:]?\d)",
     )
 ]
-_NAME_FIRST = re.compile(rf"{_NAME} {_DAY}(?![.:]\d){_THEN_YEAR}{_STAMP}", re.IGNORECASE)
+_NAME_FIRST = re.compile(rf"{_NAME} {_DAY}(?![.:]\d){_THEN_YEAR}{_STAMP}")
 # It starts with a digit, not a look-behind, so that the search can skip ahead. The middle of a number starts no date.
 _NUMBER = re.compile(r"\d(?<!\d\d)(?<!\d[.:/]\d)(?!\d{4})")
 _LONGEST_NAME = 16
@@ -71,13 +71,12 @@ _has_hint_pair = re.compile("|".join(sorted(_HINT_PAIRS))).search
 _has_date_shape = re.compile(rf"\b\d\d?[-/.]\d\d?[-/.]\d\d|\b20\d\d ?(?:[-/.]|{_YEAR_SIGN}) ?\d").search
 _NAME_AND_YEAR = re.compile(rf"\b{_NAME} 20\d\d\b")
 
-_MEASURE = rf"(?:[$¢-¥฿₠-₿￥%]|(?<![a-z]){_any_of('measure')}(?![a-z]))"
+_MEASURE = rf"(?:[$¢-¥฿₠-₿￥%]|(?<![A-Za-z]){_any_of('measure')}(?![A-Za-z]))"
 _AMOUNTS = r"\d{1,9}\.\d\d(?: ?[-–/] ?\d{1,9}\.\d\d)?"
 _CLOCK_OR_AMOUNT = re.compile(
     rf"{_MEASURE}\.?[^\S\n]?{_AMOUNTS}|(?<!\d){_AMOUNTS}(?:{_MEASURE}|[^\S\n]{_MEASURE}(?!\d))"
     rf"|(?<![\d.])\d\d?\.(?:0\d|1[0-2])\.(?!\d)"  # a day and its month, as in "24.12."
-    rf"|(?<!\d)(?<!\d[:.,])(?P<time>(?:[01]?\d|2[0-3])(?:[:：.]|{_any_of('hour_sign')} ?)[0-5]\d)(?::00)?(?![:.]?\d)",
-    re.IGNORECASE,
+    rf"|(?<!\d)(?<!\d[:.,])(?P<time>(?:[01]?\d|2[0-3])(?:[:：.]|{_any_of('hour_sign')} ?)[0-5]\d)(?::00)?(?![:.]?\d)"
 )
 
 
