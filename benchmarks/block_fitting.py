@@ -5,9 +5,8 @@ from collections import Counter
 import lightgbm
 import numpy as np
 
-from recognition.blocks.boxes.outline import Outline
-from recognition.blocks.parts.features import candidates, describe
-from recognition.blocks.parts.model import LEAVES, PRIOR, Model
+from recognition.blocks.block_model import LEAVES, PRIOR, BlockModel, candidates, describe
+from recognition.blocks.box_outline import Outline
 
 TREES = 300
 SETTINGS = {
@@ -42,7 +41,7 @@ def fit(examples):
     data = lightgbm.Dataset(described.T, is_block, weight=weights, init_score=np.full(len(weights), PRIOR))
     trees = lightgbm.train(SETTINGS, data, TREES).dump_model()["tree_info"]
     features, thresholds, ruled_out, values = zip(*(_laid_out(tree["tree_structure"]) for tree in trees), strict=True)
-    return Model(np.array(features), np.float32(thresholds), np.uint16(ruled_out), np.float32(values))
+    return BlockModel(np.array(features), np.float32(thresholds), np.uint16(ruled_out), np.float32(values))
 
 
 def _laid_out(root):

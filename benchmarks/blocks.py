@@ -23,7 +23,7 @@ import lxml.html
 from benchmarks.block_fitting import example, fit
 from benchmarks.classify import BARE_PARSE, COMMAND, cost
 from recognition.blocks import page_notices, page_tree
-from recognition.blocks.parts.model import MODEL_FILE
+from recognition.blocks.block_model import MODEL_FILE
 from recognition.page import parse_page
 
 FOLDS, DEALS = 10, 3

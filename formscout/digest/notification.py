@@ -4,7 +4,7 @@ from datetime import datetime
 
 from formscout.digest.ranking import MAX_DIGEST
 from formscout.digest.reading import UNREAD_STAY, Entry, digest
-from recognition.interests.disruptions import is_disruption
+from recognition.interests.terms import is_disruption
 from storage.database import Database
 
 _TOP_NOTICES = 5

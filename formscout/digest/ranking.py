@@ -8,9 +8,8 @@ from typing import Any
 
 from formscout.digest.reader import Reader
 from recognition.interests import Interests
-from recognition.interests.disruptions import is_disruption
-from recognition.interests.terms import terms_in, topic_terms
-from storage.reader.identity import is_telling
+from recognition.interests.terms import is_disruption, terms_in, topic_terms
+from storage.reader.item_keys import is_telling
 from storage.reader.items import Row, read_path
 from storage.reader.news import News
 

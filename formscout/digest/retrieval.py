@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from recognition.blocks import Item, Kind
+from recognition.blocks import ItemKind, PageItem
 from recognition.interests.paper import DEFAULT_THETA, frequent_paths, retrieve_paths
 from recognition.interests.ranking import Interests, Match
 from recognition.interests.tree import Node
 
 
-def by_tree(items: Iterable[Item], interests: Interests) -> list[tuple[Item, Match]]:
+def by_tree(items: Iterable[PageItem], interests: Interests) -> list[tuple[PageItem, Match]]:
     """Those that some interest chooses, the best first."""
     wanted = [item for item in _readable(items) if interests.has_topic_for(item.path, item.title)]
     matches = [(item, interests.match(item.path, item.title)) for item in wanted]
@@ -16,8 +16,12 @@ def by_tree(items: Iterable[Item], interests: Interests) -> list[tuple[Item, Mat
 
 
 def by_paper(
-    items: Iterable[Item], tree: Node, top: int | None = None, support: int | None = None, theta: float | None = None
-) -> list[tuple[Item, Match]]:
+    items: Iterable[PageItem],
+    tree: Node,
+    top: int | None = None,
+    support: int | None = None,
+    theta: float | None = None,
+) -> list[tuple[PageItem, Match]]:
     """Those on the paths that the published method returns, in the page's order."""
     items = _readable(items)
     wanted = retrieve_paths(
@@ -26,6 +30,6 @@ def by_paper(
     return [(item, wanted[item.path]) for item in items if item.path in wanted]
 
 
-def _readable(items: Iterable[Item]) -> list[Item]:
-    kept = (item for item in items if item.kind not in (Kind.NAVIGATION, Kind.ADVERT))
+def _readable(items: Iterable[PageItem]) -> list[PageItem]:
+    kept = (item for item in items if item.kind not in (ItemKind.NAVIGATION, ItemKind.ADVERT))
     return list({(item.title, item.url, item.path): item for item in kept}.values())

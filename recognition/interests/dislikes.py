@@ -4,27 +4,21 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from recognition.interests.disruptions import is_disruption
-from recognition.interests.terms import terms_in, topic_terms
+from recognition.interests.terms import general_terms, is_disruption, terms_in, topic_terms
 from recognition.interests.tree import TopicPath
 
-# These head every kind of notice, so turning down one tender under "Notices" says nothing of the others there.
-_GENERAL = terms_in(
-    "通知公告 公告通知 公告栏 通告 公示 最新公告 最新消息 最新动态 新闻中心 新闻动态 新闻资讯 信息 お知らせ 공지사항 "
-    "news notices announcements latest updates aktuelles actualités noticias"
-)
 _TOPIC_WEIGHT = 0.5
 _LEAST_TITLE_LIKENESS = 0.2
 _REMEMBERED = 200
 
 
 class Dislikes:
-    """`disliked` has the path and title of each item that was turned down, oldest first."""
+    """Compares items with those turned down. `disliked` has the path and title of each, oldest first."""
 
     def __init__(self, disliked: Sequence[tuple[TopicPath, str]], opened: Iterable[TopicPath]) -> None:
         disliked = disliked[-_REMEMBERED:]
         self._includes_disruptions = any(is_disruption(title) for _, title in disliked)
-        self._titles = [terms_in(title) - _GENERAL for _, title in disliked]
+        self._titles = [terms_in(title) - general_terms() for _, title in disliked]
         self._titles_with: defaultdict[str, list[int]] = defaultdict(list)
         for number, terms in enumerate(self._titles):
             for term in terms:
@@ -35,11 +29,11 @@ class Dislikes:
         self._topics = {topic: count / (count + read[topic]) for topic, count in turned_down.items() if topic}
 
     def likeness(self, path: TopicPath, title: str, ignored: frozenset[str] = frozenset()) -> float:
-        """From 0, for an item unlike all that were turned down, to 1. `ignored` terms, such as a name, do not count."""
+        """Return from 0 to 1 how like the disliked ones an item is. `ignored` terms, such as a name, do not count."""
         if not self._titles or (is_disruption(title) and not self._includes_disruptions):
             return 0
         by_topic = _TOPIC_WEIGHT * self._topics.get(_subject(path), 0)
-        by_title = self._title_likeness(terms_in(title) - _GENERAL, ignored)
+        by_title = self._title_likeness(terms_in(title) - general_terms(), ignored)
         return 1 - (1 - by_topic) * (1 - by_title)
 
     def _title_likeness(self, terms: frozenset[str], ignored: frozenset[str]) -> float:
@@ -52,4 +46,4 @@ class Dislikes:
 
 
 def _subject(path: TopicPath) -> frozenset[str]:
-    return topic_terms(*path[-1:]) - _GENERAL if path else frozenset()
+    return topic_terms(*path[-1:]) - general_terms() if path else frozenset()

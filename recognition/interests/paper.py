@@ -14,13 +14,13 @@ DEFAULT_THETA = 0.5
 
 
 def frequent_paths(tree: Node, top: int | None = None, support: int | None = None) -> list[TopicPath]:
-    """The `top` most frequent paths, or those visited at least `support` times; given both, those that meet both."""
+    """Return the `top` most frequent paths, those visited at least `support` times, or those that are both."""
     nodes = sorted((node for node in tree.walk() if node.frequency >= (support or 0)), key=lambda node: -node.frequency)
     return [node.path for node in nodes[: top or (None if support else DEFAULT_TOP)]]
 
 
 def cosine(one: TopicPath, other: TopicPath) -> float:
-    """Between the counts of the words of two paths' topics."""
+    """Return the cosine between the counts of the words of two paths' topics."""
     a, b = _vector(one), _vector(other)
     squares = sum(count**2 for count in a.values()) * sum(count**2 for count in b.values())
     return sum(count * b[word] for word, count in a.items()) / math.sqrt(squares or 1)
@@ -32,7 +32,7 @@ def retrieve_paths(
     theta: float = DEFAULT_THETA,
     likeness: Callable[[TopicPath, TopicPath], float] = cosine,
 ) -> dict[TopicPath, Match]:
-    """The page's paths that reach `theta` with some interest, each with its closest one."""
+    """Return the page's paths that reach `theta` with some interest, each with its closest one."""
     if not interests:
         return {}
     closest = {

@@ -46,7 +46,7 @@ class Interests:
     def __init__(self) -> None:
         self.tree = Node()
         self._visits: list[tuple[datetime, list[Node], str]] = []
-        self._weights: _Weights | None = None
+        self._weights: _TermWeights | None = None
 
     def visit(self, path: Sequence[str], title: str = "", at: datetime | None = None) -> None:
         """Record that the reader opened an item with this topic path, now or `at` an earlier time."""
@@ -77,12 +77,12 @@ class Interests:
         """The nodes at which most visits have lately ended."""
         return [node for node, _ in Counter(self._weighed().endings).most_common(count)]
 
-    def _weighed(self) -> "_Weights":
-        self._weights = self._weights or _Weights(self.tree, self._visits)
+    def _weighed(self) -> "_TermWeights":
+        self._weights = self._weights or _TermWeights(self.tree, self._visits)
         return self._weights
 
 
-class _Weights:
+class _TermWeights:
     """Each node's share of the visits, after fading."""
 
     def __init__(self, root: Node, visits: list[tuple[datetime, list[Node], str]]) -> None:

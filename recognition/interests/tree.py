@@ -11,6 +11,8 @@ TopicPath = tuple[str, ...]
 
 @dataclass(eq=False)
 class Node:
+    """A topic in a reader's tree, with how often and how lately its items were opened."""
+
     path: TopicPath = ()
     frequency: int = 0
     titles: list[str] = field(default_factory=list)  # its content: what was opened right here, oldest first
@@ -27,7 +29,7 @@ class Node:
         return sorted(self.branches.values(), key=lambda child: -child.frequency)
 
     def insert(self, path: TopicPath, title: str, at: datetime) -> list["Node"]:
-        """Gives the nodes on the path, below this one."""
+        """Count an opened item, and return the nodes on the path, below this one."""
         nodes = [self]
         for topic in path:
             branches, key = nodes[-1].branches, fold(topic)
@@ -42,12 +44,12 @@ class Node:
         return nodes[1:]
 
     def walk(self) -> Iterator["Node"]:
-        """Every node below this one, each before its children."""
+        """Yield every node below this one, each before its children."""
         for child in self.children:
             yield child
             yield from child.walk()
 
 
 def as_path(topics: Sequence[str] | str) -> TopicPath:
-    """A lone string is one topic, not a path of letters. Blank topics are left out."""
+    """Return the topics as a path, without blank ones. A lone string is one topic."""
     return tuple(filter(None, (" ".join(topic.split()) for topic in ([topics] if isinstance(topics, str) else topics))))

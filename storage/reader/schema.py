@@ -17,7 +17,7 @@ items = Table(
     Column("path", Text, nullable=False),  # a JSON array, kept as text so that it can be grouped
     Column("notice", Boolean, nullable=False),  # dated, or listed under a heading for news
     Column("posted", Date),  # as the page gives it
-    Column("title_key", BigInteger, nullable=False),  # see storage.reader.identity
+    Column("title_key", BigInteger, nullable=False),  # see storage.reader.item_keys
     Column("url_key", BigInteger),  # null for an entry that links nowhere
     Column("first_seen", Moment, nullable=False),
     Column("run_id", Integer),

@@ -1,8 +1,8 @@
 import pytest
 
 from recognition.blocks import POSTED, page_items
-from recognition.blocks.wording.dates import split_date
 from recognition.page import parse_page
+from recognition.text.dates import split_date
 from tests.reading.pages import LAYOUTS, LISTS, URL, items_of, portal
 
 NOTICE = '<li><a href="/1">Route 12 is diverted this week</a> 2026-12-01</li>'

@@ -1,14 +1,16 @@
 import pytest
 
-from recognition.blocks import Kind, page_items, page_notices
-from recognition.blocks.items.signs import may_have_notices
+from benchmarks.notice_fitting import ENTRIES, made_up_pages, written_entries
+from recognition.blocks import ItemKind, page_items, page_notices
+from recognition.blocks.notice_classifier import has_hint_of_notices
+from recognition.interests.terms import is_disruption
 from recognition.page import parse_page
 from tests.reading.pages import URL, portal
-from tests.reading.written import faults_on, written_pages
+from tests.reading.written import FOLDER, faults_on, written_pages
 
 SNOW = "因大雪，今日所有班车停运。"
-# A standing sentence in the markup of an alert cannot be told from a notice in unknown words.
-KNOWN_FAULTS = {"none-tips-box.html": ([], ["本站支持微信、支付宝和现金购票。"])}
+# A link with no telling word, date or heading is not judged.
+KNOWN_FAULTS = {"city-portal.html": (["过桥车辆限速六十公里"], [])}
 PAGE = """<html><head><title>Coaches</title></head><body><div class="nav"><a href="/">首页</a></div>{}
     <div><h2>车站位置</h2><p>本站位于人民路与建设路交叉口，乘坐公交车可以直达。</p></div></body></html>"""
 
@@ -18,15 +20,14 @@ def notices_on(html):
 
 
 def test_the_tuning_pages_give_their_notices_and_nothing_else():
-    faults = {file.name: faults_on(file, notices) for file, notices in written_pages("tuning")}
+    faults = {page.url: faults_on(page, notices) for page, notices in written_pages("tuning")}
     assert len(faults) > 90
     assert {name: wrong for name, wrong in faults.items() if any(wrong)} == KNOWN_FAULTS
 
 
 def test_a_crawl_and_the_page_tree_agree_on_the_notices():
-    for file, _ in written_pages("tuning"):
-        page = parse_page(file.read_bytes())
-        assert page_notices(page, URL) == page_items(page, URL, {Kind.NOTICE}), file.name
+    for page, _ in written_pages("tuning"):
+        assert page_notices(page, URL) == page_items(page, URL, {ItemKind.NOTICE}), page.url
 
 
 @pytest.mark.parametrize(
@@ -74,11 +75,45 @@ def test_a_notice_under_no_heading_keeps_its_path_when_its_neighbours_change():
 
 
 def test_a_page_with_no_sign_of_a_notice_is_not_read():
-    assert not may_have_notices(parse_page('<h1>Sign in</h1><form>Name <input></form><a href="/">Home</a>'))
-    assert may_have_notices(parse_page(portal()))
+    assert not has_hint_of_notices(parse_page('<h1>Sign in</h1><form>Name <input></form><a href="/">Home</a>'))
+    assert has_hint_of_notices(parse_page(portal()))
 
 
 def test_links_to_other_sites_after_the_notices_are_none():
     html = """<h3>最新公告</h3><ul><li><a href="/n/2">因道路结冰，山区班车暂停运营</a></ul>
         <div>友情链接：<a href="http://a.test">中华人民共和国交通运输部</a> <a href="http://b.test/">浙江省道路运输管理局</a></div>"""
     assert [notice.title for notice in page_notices(parse_page(html))] == ["因道路结冰，山区班车暂停运营"]
+
+
+def test_press_and_rules_beside_a_notice_are_content():
+    titles = ["Depot team honoured at industry awards", "Route 31 diverted from Monday", "Refunds if we cancel a trip"]
+    rows = "".join(f'<li><a href="/{n}">{title}</a> 2026-12-0{n + 1}</li>' for n, title in enumerate(titles))
+    items = page_items(parse_page(f"<h2>News</h2><ul>{rows}</ul>"), URL)
+    assert [item.kind for item in items] == ["content", "notice", "content"]
+
+
+def test_most_entries_that_were_not_fitted_on_are_judged_rightly():
+    held_out = written_entries(FOLDER / "held_out_entries")
+    fitted = {text for kinds in written_entries(ENTRIES) for texts in kinds.values() for text in texts}
+    assert fitted.isdisjoint(text for kinds in held_out for texts in kinds.values() for text in texts)
+    pages = list(made_up_pages(held_out))
+    faults = [faults_on(page, notices) for page, notices in pages]
+    true = sum(len(notices) for _, notices in pages)
+    assert sum(len(missed) for missed, _ in faults) < 0.3 * true
+    assert sum(len(stray) for _, stray in faults) < 0.15 * true
+
+
+@pytest.mark.parametrize(
+    ("title", "stops"),
+    [
+        (SNOW, True),
+        ("往坪洲航線暫停服務", True),
+        ("No ferries today", True),
+        ("Wegen Sturm fallen heute alle Fahrten aus.", True),
+        ("Рейс отменён", True),
+        ("Student fares cut", False),
+        ("班次调整", False),
+    ],
+)
+def test_a_stop_of_service_is_told_from_other_notices(title, stops):
+    assert is_disruption(title) == stops

@@ -5,14 +5,18 @@ from pathlib import Path
 
 from recognition.blocks import page_notices
 from recognition.page import parse_page
-from storage.reader.identity import plain_title
+from storage.reader.item_keys import plain_title
 
 FOLDER = Path(__file__).parents[1] / "pages" / "notices"
 
 
 def written_pages(name):
+    """Return each page of a folder, with its file's name for an address, and the titles of its notices."""
     lines = (FOLDER / name / "manifest.jsonl").read_text(encoding="utf-8").splitlines()
-    return [(FOLDER / name / row["file"], row["notices"]) for row in map(json.loads, lines)]
+    return [
+        (parse_page((FOLDER / name / row["file"]).read_bytes(), url=row["file"]), row["notices"])
+        for row in map(json.loads, lines)
+    ]
 
 
 def is_same(found, true):
@@ -21,8 +25,8 @@ def is_same(found, true):
     return shorter in longer and len(shorter) >= 0.6 * len(longer)
 
 
-def faults_on(file, notices):
+def faults_on(page, notices):
     """Return the notices that are not found, and the titles that are found but are none."""
-    found = dict.fromkeys(item.title for item in page_notices(parse_page(file.read_bytes()), "http://station.test/"))
+    found = dict.fromkeys(item.title for item in page_notices(page, "http://station.test/"))
     missed = [true for true in notices if not any(is_same(title, true) for title in found)]
     return missed, [title for title in found if not any(is_same(title, true) for true in notices)]

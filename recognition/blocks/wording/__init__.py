@@ -1,1 +1,0 @@
-"""What words say, whatever the markup around them: stock phrases and dates."""
