@@ -7,7 +7,7 @@ One fitted classifier decides, from an entry's words and the marks that `describ
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import combinations, islice
 
 from lxml import etree
 
@@ -38,6 +38,7 @@ _LEAST_HINT = 0.3  # the chance, by a text's words alone, at which its page is w
 _SHORTEST = 12  # bytes of a notice
 _SHORTEST_HEADING = 4
 _SHORTEST_HEADLINE = 17  # bytes; a shorter link in a list is a menu's
+_MOST_JUDGED = 2000  # entries of a page, which bounds time and memory
 _ARTICLE = 150  # words of prose around a paragraph
 _OF_WORDS = frozenset({"stop", "change", "label", "travel", "occasion", "rule", "routine", "press"})
 _REGIONS = {"menu": IN_MENU | IN_LANDMARK, "list": IN_LIST, "form": IN_FORM, "hidden": IN_HIDDEN, "news box": IN_NEWS}
@@ -59,7 +60,7 @@ def shipped_classifier() -> TextClassifier:
 
 def notices_among(entries: Sequence[PageEntry], structure: Structure) -> set[PageEntry]:
     """Return the entries that are notices. Text that only says more of a notice is no second one."""
-    judged = [entry for entry in entries if is_candidate(entry)]
+    judged = list(islice(filter(is_candidate, entries), _MOST_JUDGED))
     chances = _chances([described(entry, structure) for entry in judged])
     likely = {entry for entry, chance in zip(judged, chances, strict=True) if chance >= _LEAST_CHANCE}
     return {entry for entry in likely if entry.under not in likely}
@@ -71,12 +72,13 @@ def has_hint_of_notices(page: Page) -> bool:
     headings = {stock_phrases.heading_kind(text) for text in cued}
     if "board" in headings:
         return True
-    judged = [
-        described_by_words(text)
+    hints = [
+        text
         for text, found in cued.items()
         if stock_phrases.tells_of_change(text) or ("news" in headings and "travel" in found)
     ]
-    return any(chance >= _LEAST_HINT for chance in _chances(judged)) or _has_alert(page)
+    chances = _chances([described_by_words(text) for text in hints[:_MOST_JUDGED]])
+    return any(chance >= _LEAST_HINT for chance in chances) or _has_alert(page)
 
 
 def is_candidate(entry: PageEntry) -> bool:
@@ -110,7 +112,7 @@ def _texts_outside_menus(page: Page) -> list[str]:
     texts: Counter[str | None] = Counter(_TEXTS(page.root))
     texts.subtract(element.text for element in page.root.iter(*UNSEEN_TAGS))
     texts.subtract(text for text in _LISTED_LINKS(page.root) if len(text.strip().encode()) < _SHORTEST_HEADLINE)
-    stripped = {text.strip() for text, count in texts.items() if text and count > 0}
+    stripped = [text.strip() for text, count in texts.items() if text and count > 0]
     return [text for text in stripped if len(text.encode()) >= _SHORTEST_HEADING]
 
 
