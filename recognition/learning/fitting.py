@@ -16,6 +16,7 @@ from recognition.topics.topic import BIAS, Topic
 
 FOLDS = 5
 _LEAST_CHANGE = 0.005
+_FLAT = 0.5  # the length of a gradient at which a fit of texts is done
 Array = np.typing.NDArray[np.float64]
 # How far a weight is expected to move, in log-odds: the deviation of its Gaussian prior. 0 holds it still.
 Freedom = Callable[[str], float]
@@ -74,15 +75,32 @@ def fit_texts(
     spread = np.full(len(used), float(ngrams))
     spread[columns[is_mark]] = marks
     weights = np.zeros((BUCKETS, len(classes)), np.float32)
-
-    def plain_sum(steps: Array) -> tuple[Array, Callable[[Array], Array]]:
-        return matrix @ steps, lambda errors: errors @ matrix
-
     for place, name in enumerate(classes):
-        chances = np.array([name in label for label in labels], float)
-        steps = regress(plain_sum, chances, np.ones(len(texts)), np.zeros(len(used)), np.ones(len(used)))
-        weights[used, place] = steps * spread
+        weights[used, place] = _regress_many(matrix, np.array([name in label for label in labels], float)) * spread
     return TextClassifier.of(classes, weights)
+
+
+def _regress_many(matrix: csr_array, chances: Array) -> Array:
+    """Do as `regress` for a plain sum with a prior of 1. With so many weights, Newton's method is far quicker."""
+
+    def loss_and_gradient(steps: Array) -> tuple[float, Array]:
+        log_odds = matrix @ steps
+        loss = np.sum(np.logaddexp(0, log_odds) - chances * log_odds)
+        return float(loss + steps @ steps / 2), (expit(log_odds) - chances) @ matrix + steps
+
+    at, variance = np.zeros(0), np.zeros(0)
+
+    def curvature(steps: Array, direction: Array) -> Array:
+        nonlocal at, variance
+        if not np.array_equal(steps, at):  # it is asked about many directions at each point
+            told = expit(matrix @ steps)
+            at, variance = steps.copy(), told * (1 - told)
+        bend: Array = (variance * (matrix @ direction)) @ matrix + direction
+        return bend
+
+    start = np.zeros(matrix.shape[1])
+    steps: Array = minimize(loss_and_gradient, start, jac=True, hessp=curvature, method="trust-ncg", tol=_FLAT).x
+    return steps
 
 
 def regress(

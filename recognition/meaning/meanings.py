@@ -1,17 +1,33 @@
 """What a sentence on an operator's site says, by one fitted classifier. `benchmarks.meanings` fits and measures it."""
 
+import re
 from collections.abc import Sequence
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 from recognition.text.classifier import Text, TextClassifier
 from recognition.text.vocabulary import TEMPLATES, Vocabulary, read_phrases
 
 WEIGHTS_FILE = TEMPLATES / "meanings" / "weights.npz"
-_LEAST_CHANCE = 0.5
+_LEAST_CHANCE = 0.55  # at which fewer than one in a hundred ordinary sentences is taken for something
 # Each of these cues also stands for "passing": the state that the sentence tells of will not last.
 _PASSING = ("temporary", "resumes", "maintenance", "error", "busy", "holiday")
+# Cues of one family play one part in a sentence, so what is learned of one carries over to the others.
+_FAMILIES = {
+    "selling": {"buy", "pay", "ticket"},
+    "stop": {"ended", "negation", "suspended", "unavailable"},
+    "web": {"online", "site", "system"},
+    "elsewhere": {"app", "counter", "driver", "messenger", "telephone"},
+    "aside": {"account", "aftersale", "follow", "goods", "job", "support", "traffic"},
+}
+_WEIGHED_IN_THREES = {*_FAMILIES, "ended", "only", "passing"}
+# The vocabulary sees no digits or signs, and n-grams see all digits alike.
+_SHAPES = re.compile(
+    r"(?=[\d@.])(?:(?P<number>\d[\d -]{6,}\d)|(?P<mailbox>@\w)|(?P<host>\.[a-z]{2})|(?P<clock>\d[:.]\d\d\b)"
+    r"|\b(?P<gone>404|410)\b|\b(?P<denied>40[13])\b|\b(?P<fault>50[0234])\b)",
+    re.ASCII,
+)
 
 
 class Meaning(StrEnum):
@@ -35,9 +51,13 @@ def meanings_of(sentences: Sequence[str]) -> list[dict[Meaning, float]]:
     if not sentences:
         return []
     classifier = _classifier()
+    chances = classifier.chances([marked(sentence) for sentence in sentences])
+    # Each class is fitted by itself, but sales that may only be paused must not seem surely ended.
+    ended, paused = (chances[:, classifier.classes.index(one)] for one in (Meaning.NO_ONLINE, Meaning.OUTAGE))
+    ended.clip(max=1 - paused, out=ended)
     return [
         {Meaning(name): chance for name, chance in zip(classifier.classes, row, strict=True) if chance >= _LEAST_CHANCE}
-        for row in classifier.chances([marked(sentence) for sentence in sentences]).tolist()
+        for row in chances.tolist()
     ]
 
 
@@ -48,8 +68,16 @@ def cues_of(sentence: str) -> frozenset[str]:
 
 def marked(sentence: str) -> Text:
     """Return the sentence with its cues and their pairs, which carry a meaning across languages and wordings."""
-    cues = sorted(cues_of(sentence))
-    return Text(sentence, [*cues, *map("+".join, combinations(cues, 2))])
+    shapes = {str(shape.lastgroup) for shape in _SHAPES.finditer(sentence)}
+    return Text(sentence, _marks_of(cues_of(sentence) | shapes))
+
+
+@lru_cache(maxsize=2000)
+def _marks_of(cues: frozenset[str]) -> tuple[str, ...]:
+    names = sorted(cues.union(family for family, members in _FAMILIES.items() if members & cues))
+    threes = combinations([name for name in names if name in _WEIGHED_IN_THREES], 3)
+    # A name is given twice, so that the fit leans on it more than on its many rare pairs.
+    return (*names, *names, *map("+".join, [*combinations(names, 2), *threes]))
 
 
 @cache

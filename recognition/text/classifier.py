@@ -79,12 +79,16 @@ class TextClassifier(NamedTuple):
             return cls(tuple(map(str, stored["classes"])), stored["weights"], stored["scales"])
 
     def save(self, file: Path) -> None:
-        np.savez_compressed(file, classes=self.classes, weights=self.weights, scales=self.scales)
+        """Write it uncompressed: unpacking would take ten times as long as reading."""
+        np.savez(file, classes=self.classes, weights=self.weights, scales=self.scales)
 
     def chances(self, texts: Sequence[Text]) -> NDArray[np.float64]:
         """Return a row for each text, with a column for each class."""
         rows, buckets, values, is_mark = features_of(texts)
-        terms = self.weights[buckets].T * (values * self.scales[is_mark.astype(np.intp)])
-        log_odds = np.array([np.bincount(rows, of_class, len(texts)) for of_class in terms]).T
+        # Neighbouring features of one text and kind have one value, so their weights are first summed as integers.
+        runs = np.flatnonzero(np.diff(rows * 2 + is_mark, prepend=-1))
+        sums = np.add.reduceat(self.weights.take(buckets, axis=0), runs, dtype=np.int32)
+        terms = sums.T * (values[runs] * self.scales[is_mark[runs].astype(np.intp)])
+        log_odds = np.array([np.bincount(rows[runs], of_class, len(texts)) for of_class in terms]).T
         chances: NDArray[np.float64] = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
         return chances
