@@ -3,7 +3,7 @@ BIN := .venv/bin
 # pip compiles what it installs, but not an editable checkout, and Python may be told to write no bytecode itself.
 COMPILE := $(BIN)/python -m compileall -q crawler formscout recognition storage
 
-.PHONY: demo install test lint reference schema topics benchmarks
+.PHONY: demo install test lint reference topics benchmarks
 
 demo: .venv/base
 	$(BIN)/formscout demo
@@ -23,9 +23,6 @@ lint: .venv/dev
 
 reference: .venv/base
 	$(BIN)/python -m docs.write_commands
-
-schema: .venv/base
-	$(BIN)/python -m storage.migrations.write_script
 
 topics: .venv/dev
 	$(BIN)/python -m benchmarks.topic_fitting --shared "$(SHARED)" --write

@@ -12,7 +12,7 @@ import formscout
 from benchmarks.labelled import REAL, Row, read_set
 from recognition.judge import judge
 from recognition.learning.metrics import count
-from recognition.matching.evidence import part_of
+from recognition.matching.explaining import part_of
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import BIAS, Topic

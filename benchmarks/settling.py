@@ -5,16 +5,17 @@ import time
 from functools import partial
 from tempfile import TemporaryDirectory
 
-from benchmarks.testweb import shared_folder
 from crawler.changes.landmarks import Landmarks
 from crawler.changes.recording import EvidenceRecorder, PageVisit, Reading
 from crawler.changes.settle import settle
 from crawler.results.reading import form_of
+from storage.crawl.evidence import Lead
+
+from benchmarks.testweb import shared_folder
 from recognition.judge import judge
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 from storage.crawl import runs
-from storage.crawl.evidence import Lead
 from storage.crawl.results import Form
 from storage.database import Connection, Database
 from storage.schema import now

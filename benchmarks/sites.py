@@ -18,7 +18,7 @@ from xlsxwriter import Workbook
 
 from benchmarks.made_up_results import made_up_result
 from benchmarks.querying import REPEATS, cpu_seconds, run, server
-from crawler.urls import host_of, site_of_host
+from recognition.hosts import host_of, site_of_host
 from storage.crawl.links import register_hosts
 from storage.database import Database
 from storage.schema import now, offers, pages, results, seeds

@@ -9,12 +9,12 @@ from pathlib import Path
 from zlib import crc32
 
 from benchmarks.labelled import Row, read_set
-from recognition.learning.examples import EXAMPLES, Example, write_examples
+from recognition.learning.example_pages import EXAMPLES, ExamplePage, write_examples
 from recognition.learning.fitting import FOLDS, Label, fit, held_out_log_odds
 from recognition.learning.measuring import sketch_page
 from recognition.learning.metrics import count
 from recognition.learning.saving import write_weights
-from recognition.matching.scoring import log_odds_of
+from recognition.matching.scorer import log_odds_of
 from recognition.topics.folder import SETTINGS, load_topic, read_rules, read_toml
 from recognition.topics.matrices import example_trees, write_matrices
 from recognition.topics.topic import BIAS, Topic
@@ -39,13 +39,13 @@ def as_written(name: str) -> Topic:
     return replace(topic, weights=read_rules(read_toml(topic.folder / SETTINGS))[1])
 
 
-def example_of(row: Row, topic: Topic) -> Example:
+def example_of(row: Row, topic: Topic) -> ExamplePage:
     forms = sketch_page("", row["page"], topic).example(None).forms
     name = f"{row['set']}/{row['file']}"
-    return Example(name, forms[:1], 0) if HAS_FORM[topic.name](row) else Example(name, forms[:FORMS_KEPT], None)
+    return ExamplePage(name, forms[:1], 0) if HAS_FORM[topic.name](row) else ExamplePage(name, forms[:FORMS_KEPT], None)
 
 
-def trust_in(example: Example) -> float:
+def trust_in(example: ExamplePage) -> float:
     return TRUST[example.name.partition("/")[0]]
 
 
@@ -58,12 +58,12 @@ def freedom(topic: Topic, feature: str) -> float:
     return 0.3 if feature == BIAS else 0.15
 
 
-def fitted_changes(topic: Topic, examples: list[Example]) -> dict[str, float]:
+def fitted_changes(topic: Topic, examples: list[ExamplePage]) -> dict[str, float]:
     labels = [Label(form, one.has_form, trust_in(one)) for one in examples for form in one.forms]
     return fit(topic, [label for label in labels if label.trust], partial(freedom, topic))
 
 
-def print_cross_validation(topic: Topic, rows: list[Row], examples: list[Example]) -> None:
+def print_cross_validation(topic: Topic, rows: list[Row], examples: list[ExamplePage]) -> None:
     folds = [crc32(row["site"].encode()) % FOLDS for row in rows]
     scores = held_out_log_odds(examples, lambda some: topic.changed_by(fitted_changes(topic, some)), folds)
     print(f"\n{topic.name:16}{'found':>8}{'missed':>8}{'false':>8}{'refused':>8}{'F1':>8}")

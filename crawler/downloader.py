@@ -16,7 +16,7 @@ from crawler.context import Crawl
 from crawler.download.failures import Refused
 from crawler.download.handler import outcome_of_error
 from crawler.politeness.delays import retry_after_seconds
-from crawler.urls import host_of
+from recognition.hosts import host_of
 from storage import outcomes
 
 

@@ -1,18 +1,25 @@
 """The item that goes from the spider through the pipelines: one page, and what became of it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapy.http import Response
 
-from crawler.changes.recording import Judged, Reading
 from crawler.frontier.hosts import Host
-from crawler.urls import origin_of
+from recognition.hosts import origin_of
 from recognition.page import Page
 from storage.crawl.frontier import QueuedPage
-from storage.crawl.links import PROMISING, RECHECK, Kind, Link
+from storage.crawl.links import PROMISING, Duty, Kind, Link
+from storage.crawl.observations import Observation
 from storage.crawl.results import Form
 from storage.reviews import Doubt
+
+
+class RenderReason(NamedTuple):
+    """Why a page goes to the browser."""
+
+    why: str
+    is_needed: bool = True  # not on a faint sign: what the plain page lacks is then evidence all the same
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -21,7 +28,7 @@ class Visit:
 
     host: Host
     queued: QueuedPage
-    # From the spider.
+    # From the spider. The outcome of a reply that has a page is left to its reading.
     outcome: str = ""
     was_requested: bool = True  # not if robots.txt refused it, or its host was given up
     redirect: str | None = None
@@ -32,12 +39,11 @@ class Visit:
     rendered: bool = False
     # From the pipelines.
     page: Page | None = None
-    judged: Judged | None = None
+    render: RenderReason | None = None
+    observation: Observation | None = None  # unless it is a working page that nothing rests on
     sightings: list[Form] = field(default_factory=list)  # its forms, but for those marked as wrong
     doubts: list[Doubt] = field(default_factory=list)
-    reading: Reading | None = None  # of a working page that a result or an offer may rest on
     controls_checksum: int | None = None
-    sign: str | None = None  # what the page shows in place of a form
     links: list[Link] = field(default_factory=list)
     checksum: int | None = None  # differs when the page has changed
     notices: list[dict[str, Any]] | None = None  # None unless the page was read for the digest
@@ -78,7 +84,7 @@ class Visit:
     @property
     def is_recheck(self) -> bool:
         """Whether a result's status may rest on this page."""
-        return bool(self.queued.matched) or self.queued.priority >= RECHECK
+        return bool(self.queued.matched) or self.queued.duty == Duty.RECHECK
 
     @property
     def is_sitemap(self) -> bool:

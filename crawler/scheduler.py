@@ -20,7 +20,7 @@ from crawler.frontier.reasons import Reason
 from crawler.internals import wake_engine
 from crawler.items import Visit
 from crawler.spider import FormSpider
-from crawler.urls import host_of
+from recognition.hosts import host_of
 from storage import outcomes
 from storage.errors import StorageError
 
@@ -39,6 +39,8 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
         super().__init__(crawler)
         self._spider = cast(FormSpider, crawler.spider)
         self._frontier = self.crawl.frontier
+        settings = crawler.settings
+        self.crawl.most_redirects = settings.getint("REDIRECT_MAX_TIMES") * settings.getbool("REDIRECT_ENABLED")
         self._reissued: list[tuple[float, int, Request]] = []  # a heap, by the time at which to look at each
         self._concurrency = ConcurrencyLimit()
         self._loop = asyncio.get_event_loop()
@@ -152,6 +154,7 @@ class FrontierScheduler(CrawlComponent, BaseScheduler):
             return
         try:
             self._commit()
+            self.crawl.refresh_answers()
         except Exception as error:
             self._fail(error)
         if ending := (Reason.FAILED if self.crawl.error else self._frontier.ending):

@@ -76,14 +76,10 @@ CRAWL_COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.extensions.remote_control.RemoteControl": None,
     },
     "ITEM_PIPELINES": {
-        "crawler.pipelines.parsing.ParsingPipeline": 0,
+        "crawler.pipelines.reading.ReadingPipeline": 0,
         "crawler.pipelines.warc.WarcPipeline": 50,
-        "crawler.pipelines.forms.FormsPipeline": 100,
-        "crawler.pipelines.links.LinksPipeline": 120,
         "crawler.pipelines.notices.NoticesPipeline": 140,
-        "crawler.pipelines.render.RenderPipeline": 180,
-        "crawler.pipelines.signs.SignsPipeline": 190,
-        "crawler.pipelines.evidence.EvidencePipeline": 190,
+        "crawler.pipelines.reading.RenderPipeline": 180,
         "crawler.pipelines.storage.StoragePipeline": 200,
     },
 }

@@ -13,13 +13,13 @@ from crawler.context import Crawl
 from crawler.download.failures import Refused
 from crawler.download.handler import outcome_of_error
 from crawler.items import Visit
-from crawler.links.extract import resolve_location, resolve_refresh
 from crawler.links.sitemaps import MAX_SITEMAP_BYTES
 from crawler.settings import CRAWL_COMPONENTS, CRAWL_SETTINGS
-from crawler.urls import over_http, site_of
+from recognition.hosts import over_http, site_of
+from recognition.links.extract import resolve_location, resolve_refresh
 from recognition.urls import without_session
 from storage import outcomes
-from storage.crawl.links import RECHECK
+from storage.crawl.links import Duty
 
 logger = logging.getLogger(__name__)
 _MAX_VALIDATOR = 200
@@ -57,7 +57,7 @@ class FormSpider(Spider):
 
     def _conditions(self, visit: Visit) -> dict[str, str]:
         page = visit.queued
-        is_redirected_recheck = page.chain and page.priority >= RECHECK  # its forms must be seen, to be moved here
+        is_redirected_recheck = page.chain and page.duty == Duty.RECHECK  # its forms must be seen, to be moved here
         if page.judged_with != self.crawl.run.judged_with or is_redirected_recheck:
             return {}
         if self.settings.getbool("HTTPCACHE_ENABLED"):  # the cache would keep the 304 in place of the page
@@ -87,6 +87,9 @@ class FormSpider(Spider):
             visit.redirect = lasting
         if visit.outcome == outcomes.OK or _is_worth_reading_anyway(visit, response):
             _read(visit, response)
+        if visit.outcome == outcomes.OK:
+            visit.outcome = ""  # for its reading to decide
+            return [visit]
         return [_settled(visit)]
 
     def parse_failure(self, failure: Failure) -> list[Visit]:

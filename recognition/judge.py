@@ -6,37 +6,34 @@ from functools import cache
 from lxml.etree import _Element as Element
 
 from recognition.errors import InputError
-from recognition.forms.controls import Controls
-from recognition.forms.description import Describer, Meaning
-from recognition.forms.identity import Locator, action_path, fingerprint, method_of, sending_traits, traits_of
+from recognition.forms.controls import Controls, controls_of
+from recognition.forms.description import Describer, TopicView
+from recognition.forms.locator import Locator
+from recognition.forms.signature import compare, fingerprint, signature_of, with_description
+from recognition.forms.submission import method_of
+from recognition.matching.best_forms import DOUBTFUL, Scored, score_forms
 from recognition.matching.candidates import MAX_CANDIDATES, any_groups
-from recognition.matching.evidence import in_words
-from recognition.matching.features import Measured, PageContext
-from recognition.matching.ranking import DOUBTFUL, Scored, score_forms
-from recognition.matching.reading import Reading, text_fitness
+from recognition.matching.explaining import in_words
+from recognition.matching.fitness import FieldReading, text_fitness
+from recognition.matching.form_features import Measured, PageContext
+from recognition.meaning.purposes import purpose_of
 from recognition.page import Page
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
 from recognition.text.language import declared_language, language_of
 from recognition.topics.topic import Topic
-from recognition.verdict import Field, FormVerdict, Method, Verdict
+from recognition.verdict import Field, FormVerdict, Method, Signature, Verdict
 
 SIMILARITIES = {Method.ADJACENCY: adjacency_similarity, Method.TREEPATH: treepath_similarity}
 _MAX_FORMS = 12
 
 
-def judge(
-    page: Page,
-    topic: Topic,
-    method: Method = Method.FULL,
-    threshold: float | None = None,
-    controls: Controls | None = None,
-) -> Verdict:
-    """Pass the page's `controls` if they are at hand, to spare a walk through its tree."""
+def judge(page: Page, topic: Topic, method: Method = Method.FULL, threshold: float | None = None) -> Verdict:
+    """Return the page's forms that score at or above the threshold, each described, and its best form."""
     if threshold is None:
         threshold = topic.threshold_for(method)
     if not 0 <= threshold <= 1:
         raise InputError(f"a threshold is between 0 and 1, not {threshold}")
-    controls = controls or Controls(page.root)
+    controls = controls_of(page)
     if method == Method.FULL:
         scored = score_forms(page, topic, controls)
     else:
@@ -52,14 +49,17 @@ def judge(
     language = declared_language(page)
     if forms or best.score > DOUBTFUL:
         language = language_of(page, labels + scored[0].measured.context.texts)
+    forms = [replace(form, signature=form.signature._replace(language=language)) for form in forms]
+    best = forms[0] if forms else best
     return Verdict(bool(forms), max(one.score for one in scored), threshold, language, forms, best)
 
 
-def form_with(fingerprint: str, page: Page, topic: Topic) -> Scored | None:
-    """Find a form again in its page. If the topic now cuts the page differently, its best form stands in."""
-    scored, locator = score_forms(page, topic), Locator(page.root)
-    same = (one for one in scored[:_MAX_FORMS] if _form_verdict(page, one, locator).fingerprint == fingerprint)
-    return next(same, scored[0] if scored else None)
+def form_with(signature: Signature, page: Page, topic: Topic) -> Scored | None:
+    """Find a form again in its page, even if the topic now cuts it out differently."""
+    scored = score_forms(page, topic, controls_of(page))[:_MAX_FORMS]
+    compared = [(compare(signature, _signature(page, one)), one) for one in scored]
+    sharing = [(not comparison.is_alike, one) for comparison, one in compared if comparison.shares_fields]
+    return min(sharing, key=lambda pair: pair[0])[1] if sharing else None
 
 
 def _score_structure(page: Page, topic: Topic, controls: Controls, method: Method) -> list[Scored]:
@@ -69,7 +69,7 @@ def _score_structure(page: Page, topic: Topic, controls: Controls, method: Metho
         scores = [(SIMILARITIES[method](template.tree, tree), template.name) for template in topic.templates]
         return max(scores, default=(0.0, None))
 
-    reading = Reading(controls, topic)
+    reading = FieldReading(controls, topic)
     context = PageContext(page, reading)
     groups = any_groups(reading)[:MAX_CANDIDATES]
     ranked = sorted(((*nearest(one.group.root), one) for one in groups), key=lambda entry: -entry[0])[:_MAX_FORMS]
@@ -80,15 +80,20 @@ def _match(page: Page, scored: Scored, locator: Locator, describer: Describer) -
     """Return the verdict on a form that matches, which alone is worth describing."""
     candidate, form = scored.measured.candidate, _form_verdict(page, scored, locator)
     reading, cues = candidate.reading, candidate.reading.topic.vocabulary.cues
-    meaning = Meaning(candidate.roles, reading.label, cues, lambda text: text_fitness(reading.topic, cues(text)))
+    meaning = TopicView(candidate.roles, reading.label, cues, lambda text: text_fitness(reading.topic, cues(text)))
     described = describer.describe(candidate.group, reading.controls, meaning)
     fields = form.fields | {role: _field(hidden, None, locator) for role, hidden in described.hidden_roles.items()}
+    signature = with_description(
+        form.signature, page, candidate.group, described.description, described.lasting_date_format
+    )
     return replace(
         form,
         fields={role: fields[role] for role in reading.topic.roles if role in fields},
         action=described.description["action"],
         method=described.description["method"],
-        traits=form.traits | sending_traits(page, candidate.group, described, reading.spam_traps),
+        signature=signature,
+        fingerprint=fingerprint(signature),
+        purpose=purpose_of(page, reading.topic, described.description) if reading.topic.sells else None,
         description=described.description,
     )
 
@@ -102,20 +107,27 @@ def _form_verdict(page: Page, scored: Scored, locator: Locator) -> FormVerdict:
     form = candidate.group.form
     labels = {field: candidate.reading.label(field, role) for role, field in candidate.roles.items()}
     fields = {role: _field(field.element, labels[field], locator) for role, field in candidate.roles.items()}
-    traits = traits_of(page, candidate.group, candidate.roles, labels, candidate.reading.spam_traps)
+    signature = _signature(page, scored)
     return FormVerdict(
         score=scored.score,
         fields=fields,
         action=None if form is None else form.get("action", ""),
         method=method_of(form),
         mode=_mode(scored),
-        fingerprint=fingerprint(traits),
+        signature=signature,
+        fingerprint=fingerprint(signature),
         evidence=_evidence(scored),
         tree=scored.measured.tree,
         template=scored.template,
-        traits=traits,
         ends=tuple(locator.xpath(candidate.group.fields[end].element) for end in (0, -1)),
     )
+
+
+def _signature(page: Page, scored: Scored) -> Signature:
+    candidate = scored.measured.candidate
+    labels = {role: candidate.reading.label(field, role) for role, field in candidate.roles.items()}
+    signature = signature_of(page, candidate.group, candidate.roles, labels, candidate.reading.spam_traps)
+    return signature._replace(mode=_mode(scored))
 
 
 def _evidence(scored: Scored) -> list[str]:
@@ -126,9 +138,12 @@ def _evidence(scored: Scored) -> list[str]:
 
 def _distinct(page: Page, matches: list[Scored]) -> list[Scored]:
     """Drop each copy for phones, or further leg of a journey: it serves no other mode and goes to no other address."""
-    kept: list[tuple[Scored, str | None, str]] = []
+    if len(matches) < 2:
+        return matches
+    kept: list[tuple[Scored, str | None, str | None]] = []
     for one in matches:
-        mode, action = _mode(one), action_path(page, one.measured.candidate.group.form)
+        signature = _signature(page, one)
+        mode, action = signature.mode, None if signature.posts_back else signature.path
         if all(_differ(mode, their_mode) or _differ(action, their_action) for _, their_mode, their_action in kept):
             kept.append((one, mode, action))
     return [one for one, _, _ in kept]

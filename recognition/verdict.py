@@ -1,17 +1,54 @@
 """What recognition says of a page."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 
 class Method(StrEnum):
+    """How a form is scored: by all that is known of it, or by one of the published methods."""
+
     FULL = "full"
     ADJACENCY = "adjacency"
     TREEPATH = "treepath"
 
 
+class Purpose(StrEnum):
+    """What a form is for."""
+
+    SALE = "sale"
+    LOOKUP = "lookup"  # times or routes only
+    REQUEST = "request"  # it writes to a person
+
+
+class Signature(NamedTuple):
+    """What stays the same about a form wherever and whenever it is served. None is for a part that is not known.
+
+    It is stored as JSON. `recognition.forms.signature` makes and compares it.
+    """
+
+    fields: Mapping[str, str] | None = None  # each one's kind by its name
+    unnamed: Mapping[str, str] | None = None  # the same for fields with a role but no name, by their label
+    roles: Mapping[str, str] = {}  # each one's name or label
+    labels: Sequence[str] = ()
+    hidden: Sequence[str] | None = None  # the names of its hidden parameters
+    values: Mapping[str, str] = {}  # those of their values that may name a branch
+    passing: Sequence[str] = ()  # the names of those that were seen to differ between two fetches of one page
+    method: str | None = None
+    host: str = ""  # that receives it
+    is_sent_away: bool = False  # that host is not its page's
+    path: str | None = None
+    query: str | None = None
+    posts_back: bool = False
+    date_format: str = ""
+    mode: str | None = None
+    language: str | None = None
+
+
 class Field(TypedDict):
+    """The field that has a role."""
+
     name: str | None
     id: str | None
     label: str | None
@@ -60,16 +97,14 @@ class FormVerdict:
     action: str | None  # absolute if the page's URL is known; None without a <form>, or if only a script knows
     method: str | None  # "get" or "post"
     mode: str | None
-    # The same wherever and whenever the form is served: free of tokens, dates, generated ids and option lists.
-    fingerprint: str
+    signature: Signature
+    fingerprint: str  # a checksum of its fields, which its copies share
     evidence: list[str]
     tree: list[tuple[str, int]]  # breadth-first: each node's tag and its parent's place, -1 for the root
     template: str | None  # the name of the nearest template
-    # The parts whose change is worth telling, as text: each role's field, "other fields", "action" and "method",
-    # and for a match those of identity.sending_traits.
-    traits: dict[str, str] = field(default_factory=dict)
     ends: tuple[str, ...] = ()  # the XPaths of its first and last field, with a role or not
-    description: Description | None = None  # only of a form that matches
+    description: Description | None = None  # only of a form that matches, as is the next
+    purpose: Purpose | None = None
 
     @property
     def controls(self) -> list[ControlDescription]:
@@ -82,6 +117,8 @@ class FormVerdict:
 
 @dataclass(frozen=True)
 class Verdict:
+    """One page, judged against a topic."""
+
     match: bool
     score: float
     threshold: float

@@ -4,11 +4,9 @@ from contextlib import closing
 
 from sqlalchemy import Table, func, literal, select, text
 
-from storage import site_tables as _site_tables  # noqa: F401
 from storage.database import Connection, Database
 from storage.errors import BadDatabaseUrl
-from storage.reader import schema as _reader_tables  # noqa: F401
-from storage.schema import metadata
+from storage.tables import metadata
 
 _ROWS_AT_ONCE = 2000
 

@@ -16,7 +16,7 @@ from storage.connections.addresses import parse_address
 from storage.connections.engines import STATEMENT_LOCK_SECONDS, new_engine
 from storage.errors import BadDatabaseUrl, StorageError
 from storage.migrations import is_current, migrate
-from storage.schema import metadata
+from storage.tables import metadata
 
 __all__ = ["Connection", "Database", "upsert"]
 

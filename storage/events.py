@@ -10,7 +10,10 @@ NameOf = Callable[[str, str], str]  # takes a group of codes, such as "cause", a
 
 
 class Code(StrEnum):
-    """A comment names the event's facts. A difference has `trait`, `old` and `new`; a field's also has `role`."""
+    """A comment names the event's facts. A loss may also have what its page `said`.
+
+    A difference has `trait`, `old` and `new`; a field's also has `role`.
+    """
 
     FOUND = "found"
     OFFER_ADDED = "offer_added"  # relation, form_url, vendor
@@ -22,6 +25,8 @@ class Code(StrEnum):
     OFFER_REMOVED = "offer_removed"  # relation, form_url, vendor
     BACK = "back"  # differences
     OFFER_BACK = "offer_back"  # relation, form_url, vendor
+    SELLS_CHANGED = "sells_changed"  # from, to, from_vendor, to_vendor. Another event may carry these instead
+    REPLACED = "replaced"  # it is gone, which the event of a switch tells
     RECOGNISED = "recognised"  # it became a result through our own judgement, not through a change
     MOVED = "moved"  # old_url
     UNREACHABLE = "unreachable"  # cause
@@ -29,7 +34,10 @@ class Code(StrEnum):
     REACHABLE = "reachable"
 
 
+CHANGE_KINDS = ("new", "changed", "gone", "back")  # the others are history only
 KIND_OF = {
+    Code.SELLS_CHANGED: "changed",
+    Code.REPLACED: "replaced",
     Code.FOUND: "new",
     Code.OFFER_ADDED: "new",
     Code.FORM_CHANGED: "changed",
@@ -60,13 +68,17 @@ PHRASES = {
     Code.STILL_UNREACHABLE: "unreachable for {nights} nights: {cause}",
     "not_found": "the page says that it was not found",
     "offer_removed_own": "the page no longer has the form, which other pages still have",
+    "offer_removed_unlinked": "the site no longer links to the page",
+    "sells": "sells: {text}",
+    "said": "“{text}”",
     "other_fields": "other fields differ",
     "added": "{name} added: {text}",
     "removed": "{name} removed: {text}",
     "removed_unknown": "{name} removed",
-    "replaced": "{name}: {text}",
+    "differs": "{name}: {text}",
     "separator": "; ",
 }
+_SELLING = (("from", "from_vendor"), ("to", "to_vendor"))
 
 
 def _in_english(phrase: str, **values: object) -> str:
@@ -85,7 +97,16 @@ def in_words(code: str, facts: Facts, gettext: Translate = _in_english, name_of:
     if headline := _headline(code, facts, gettext, name_of):
         parts.append(headline)
     parts += [_difference_in_words(one, gettext, name_of) for one in facts.get("differences", ())]
+    if "to" in facts:
+        ways = (_way_in_words(facts[way], facts.get(vendor), name_of) for way, vendor in _SELLING)
+        parts.append(gettext(PHRASES["sells"], text=" → ".join(ways)))
+    if "said" in facts:
+        parts.append(gettext(PHRASES["said"], text=facts["said"]))
     return gettext(PHRASES["separator"]).join(parts) or None
+
+
+def _way_in_words(sells: str, vendor: str | None, name_of: NameOf) -> str:
+    return f"{name_of('sells', sells)} ({vendor})" if sells == "vendor" and vendor else name_of("sells", sells)
 
 
 def _headline(code: str, facts: Facts, gettext: Translate, name_of: NameOf) -> str | None:
@@ -94,6 +115,8 @@ def _headline(code: str, facts: Facts, gettext: Translate, name_of: NameOf) -> s
         return name_of("cause", cause)
     if code == Code.PAGE_REMOVED and cause == "not_found":
         code = "not_found"
+    elif code == Code.OFFER_REMOVED and cause == "unlinked":
+        code = "offer_removed_unlinked"
     elif code == Code.OFFER_REMOVED and facts["relation"] == "own":
         code = "offer_removed_own"
     elif code == Code.FORM_CHANGED and not facts["differences"]:
@@ -109,7 +132,7 @@ def _difference_in_words(difference: Facts, gettext: Translate, name_of: NameOf)
     if difference.get("role"):
         name = name_of("role", difference["role"])
     if old and new:
-        return gettext(PHRASES["replaced"], name=name, text=f"{old} → {new}")
+        return gettext(PHRASES["differs"], name=name, text=f"{old} → {new}")
     if new:
         return gettext(PHRASES["added"], name=name, text=new)
     if old:

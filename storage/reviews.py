@@ -3,13 +3,18 @@
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
-from sqlalchemy import ColumnElement, Row, and_, bindparam, delete, func, or_, select, update
+from sqlalchemy import Row, and_, bindparam, delete, func, insert, select, update
 
-from storage.crawl.rechecks import forget_validators
+from recognition.verdict import FormVerdict, Signature, Verdict
 from storage.database import Connection, Database, upsert
 from storage.schema import events, now, results, reviews
+from storage.text.storable import storable
+
+if TYPE_CHECKING:
+    from recognition.page import Page
 
 MAX_UNMARKED = 2000  # for each topic, of doubtful forms and again of clear ones; each holds a whole page
 NO_PAGE = b""  # the `html` of a result whose page was not kept, and that was marked wrong
@@ -28,6 +33,8 @@ IS_WAITING = and_(reviews.c.has_form.is_(None), is_doubtful(reviews.c.score, rev
 
 @dataclass(frozen=True)
 class Doubt:
+    """A form that a person may come to mark, with its page."""
+
     host: str
     fingerprint: str
     url: str
@@ -35,14 +42,31 @@ class Doubt:
     score: float
     threshold: float
     html: str
+    signature: Signature
+
+
+def doubt_about(url: str, page: "Page", verdict: Verdict, form: FormVerdict) -> Doubt:
+    host = urlsplit(url).netloc or unquote(urlsplit(url).path)
+    return Doubt(host, form.fingerprint, url, page.title, form.score, verdict.threshold, page.html, form.signature)
+
+
+class UntiedReview(NamedTuple):
+    """A kept form that is not known to be a result."""
+
+    id: int
+    url: str
+    signature: Signature
+    has_form: bool | None
 
 
 @dataclass(frozen=True)
 class KeptForm:
+    """A form whose page was kept, or that was marked."""
+
     id: int
     url: str
     title: str
-    fingerprint: str
+    signature: Signature
     html: str  # empty if the page was not kept
     mark: bool | None
     is_result: bool  # and not gone
@@ -50,20 +74,37 @@ class KeptForm:
     action: str | None
 
 
-def keep_doubt(connection: Connection, topic: str, doubt: Doubt) -> None:
+def keep_doubt(connection: Connection, topic: str, doubt: Doubt, result_id: int | None = None) -> None:
     alike = IS_WAITING if is_doubtful(doubt.score, doubt.threshold) else ~IS_WAITING
     unmarked = select(func.count()).where(reviews.c.topic == topic, reviews.c.has_form.is_(None), alike)
     if connection.execute(unmarked).scalar_one() < MAX_UNMARKED:
         row = asdict(doubt) | {"html": zlib.compress(doubt.html.encode(errors="replace"), 1)}
+        row |= {
+            "signature": storable(doubt.signature._asdict()),
+            "title": storable(doubt.title),
+            "result_id": result_id,
+        }
         connection.execute(
             upsert(connection, reviews).on_conflict_do_nothing(), row | {"topic": topic, "seen_at": now()}
         )
 
 
-def known_forms(connection: Connection, topic: str) -> dict[tuple[str, str], bool | None]:
-    """The mark, or None, of each kept form by its host and fingerprint."""
-    query = select(reviews.c.host, reviews.c.fingerprint, reviews.c.has_form).where(reviews.c.topic == topic)
-    return {(host, fingerprint): mark for host, fingerprint, mark in connection.execute(query)}
+def reviewed_forms(connection: Connection, topic: str) -> set[object]:
+    """Return the URL of each kept form, and its host together with its fingerprint."""
+    rows = connection.execute(select(*reviews.c["url", "host", "fingerprint"]).filter_by(topic=topic)).all()
+    return {row.url for row in rows} | {(row.host, row.fingerprint) for row in rows}
+
+
+def without_result(connection: Connection, topic: str) -> list[UntiedReview]:
+    query = select(*reviews.c[UntiedReview._fields]).filter_by(topic=topic, result_id=None)
+    return [
+        UntiedReview(row.id, row.url, Signature(**row.signature), row.has_form) for row in connection.execute(query)
+    ]
+
+
+def tie_to_results(connection: Connection, result_of_review: Mapping[int, int]) -> None:
+    if rows := [{"review": review, "result_id": result} for review, result in result_of_review.items()]:
+        connection.execute(update(reviews).where(reviews.c.id == bindparam("review")), rows)
 
 
 def kept_forms(database: Database, topic: str) -> Iterator[KeptForm]:
@@ -71,17 +112,17 @@ def kept_forms(database: Database, topic: str) -> Iterator[KeptForm]:
     latest_first = reviews.c.marked_at.desc().nulls_last(), reviews.c.id
     with database.read() as connection:
         numbers = connection.scalars(select(reviews.c.id).filter_by(topic=topic).order_by(*latest_first)).all()
-    is_its_result = and_(_same_form(reviews.c), results.c.status != "gone")
-    columns = reviews, results.c.id.label("result_id"), results.c.fields, results.c.action
+    is_its_result = and_(results.c.id == reviews.c.result_id, results.c.status != "gone")
+    columns = reviews, results.c.id.label("live_id"), results.c.fields, results.c.action
     query = select(*columns).outerjoin(results, is_its_result).order_by(*latest_first)
     for start in range(0, len(numbers), _PAGES_AT_ONCE):
         with database.read() as connection:
             rows = connection.execute(query.where(reviews.c.id.in_(numbers[start : start + _PAGES_AT_ONCE]))).all()
         for row in {row.id: row for row in rows}.values():
             html = zlib.decompress(row.html).decode() if row.html else ""
-            is_result = row.result_id is not None
+            is_result, signature = row.live_id is not None, Signature(**row.signature)
             yield KeptForm(
-                row.id, row.url, row.title, row.fingerprint, html, row.has_form, is_result, row.fields or {}, row.action
+                row.id, row.url, row.title, signature, html, row.has_form, is_result, row.fields or {}, row.action
             )
 
 
@@ -96,24 +137,27 @@ def set_scores(database: Database, scores: Mapping[int, float], threshold: float
         connection.execute(change, [{"number": number, "score": score} for number, score in scores.items()])
 
 
-def set_mark(database: Database, review_id: int, has_form: bool | None) -> None:
-    """None takes the mark back, with all that it did. A form below the threshold is for the caller to save."""
+def set_mark(database: Database, review_id: int, has_form: bool | None, result_id: int | None = None) -> None:
+    """None takes the mark back, with all that it did. `result_id` is of a result that the caller has made for it."""
     with database.write() as connection:
+        if result_id:
+            tie_to_results(connection, {review_id: result_id})
         if review := connection.execute(select(reviews).where(reviews.c.id == review_id)).first():
             _mark(connection, review, has_form)
 
 
 def reject_result(database: Database, result_id: int) -> int | None:
-    """Mark a result wrong, whether or not its page was kept. Gives the id of its review."""
+    """Mark one result wrong, whether or not its page was kept. Return the id of its review."""
     with database.write() as connection:
         result = connection.execute(select(results).where(results.c.id == result_id)).first()
         if result is None:
             return None
-        form = {"topic": result.topic, "host": result.host, "fingerprint": result.fingerprint}
-        page = {"url": result.url, "title": result.title, "score": result.score, "seen_at": result.last_seen}
-        row = form | page | {"threshold": 0, "html": NO_PAGE}
-        connection.execute(upsert(connection, reviews).on_conflict_do_nothing(), row)
-        review = connection.execute(select(reviews).filter_by(**form)).one()
+        its_review = select(reviews).filter_by(result_id=result_id).order_by(reviews.c.has_form.is_(None))
+        if connection.execute(its_review).first() is None:
+            row = {name: getattr(result, name) for name in ("topic", "host", "url", "title", "score", "signature")}
+            row |= {"fingerprint": f"{result.fingerprint}-{result_id}", "seen_at": result.last_seen, "threshold": 0}
+            connection.execute(insert(reviews), row | {"html": NO_PAGE, "result_id": result_id})
+        review = connection.execute(its_review.limit(1)).one()
         _mark(connection, review, False)
         return int(review.id)
 
@@ -125,20 +169,16 @@ def _mark(connection: Connection, review: Row[Any], has_form: bool | None) -> No
     else:
         marked_at = None if has_form is None else now()
         connection.execute(update(reviews).where(this).values(has_form=has_form, marked_at=marked_at))
+    if review.result_id is None:
+        return
+    connection.execute(update(results).filter_by(id=review.result_id).values(rejected=has_form is False))
     if review.has_form and not has_form and review.score < review.threshold:
-        _withdraw_result(connection, review)
-    connection.execute(update(results).where(_same_form(review)).values(rejected=has_form is False))
-    forget_validators(connection, review.host, review.url)  # so that a reply of 304 cannot keep the old judgement
+        _withdraw_result(connection, review.result_id)
 
 
-def _same_form(row: Any) -> ColumnElement[bool]:
-    return and_(results.c.topic == row.topic, results.c.host == row.host, results.c.fingerprint == row.fingerprint)
-
-
-def _withdraw_result(connection: Connection, review: Row[Any]) -> None:
-    """Only one that the mark made, at once or in a later crawl. What a crawl found by its score stays."""
-    by_mark = or_(events.c.kind == "recognised", and_(events.c.kind == "new", events.c.run_id.is_(None)))
-    made = select(results.c.id).join(events).where(_same_form(review), by_mark)
-    numbers = connection.scalars(made).all()
-    connection.execute(delete(events).where(events.c.result_id.in_(numbers)))
-    connection.execute(delete(results).where(results.c.id.in_(numbers)))
+def _withdraw_result(connection: Connection, result_id: int) -> None:
+    """Only if the mark made it. What a crawl found by its score stays."""
+    first = connection.execute(select(events).filter_by(result_id=result_id).order_by(events.c.id).limit(1)).first()
+    if first and (first.kind == "recognised" or first.run_id is None):
+        connection.execute(delete(events).filter_by(result_id=result_id))
+        connection.execute(delete(results).filter_by(id=result_id))

@@ -56,6 +56,22 @@ def _flag(name: str) -> Column[Any]:
     return Column(name, Boolean, nullable=False, server_default=false())
 
 
+def _standing() -> list[Column[Any]]:
+    """Return the columns that results and offers share. See storage.crawl.results.Standing."""
+    return [
+        Column("status", Text, nullable=False),  # live, unreachable or gone
+        Column("first_seen", Moment, nullable=False),
+        Column("last_seen", Moment, nullable=False),
+        Column("cause", Text),
+        Column("said", Text),
+        Column("unreachable_since", Moment),
+        _count("unreachable_nights"),
+        Column("unreachable_on", Date),
+        _count("missing_nights"),
+        Column("versions", Json),
+    ]
+
+
 # SQLite numbers rows by itself only in a column declared INTEGER, which is 64 bits there.
 LongId = BigInteger().with_variant(Integer, "sqlite")
 Json = JSON(none_as_null=True)
@@ -173,6 +189,9 @@ pages = Table(
     Column("prior", Float, nullable=False),  # the link's log-odds before any learning
     Column("words", Text, nullable=False),  # what the link model learns from
     Column("chain", Text),  # the URLs that redirected here, separated by spaces
+    _count("duty"),  # see storage.crawl.links.Duty
+    _flag("is_offer"),  # an operator frames it, or offers the topic there on another host. It is never skipped
+    _flag("is_frame"),
     Column("outcome", Text),
     Column("redirect", Text),
     Column("matched", Boolean),
@@ -210,28 +229,23 @@ results = Table(
     Column("score", Float, nullable=False),
     Column("mode", Text),
     Column("language", Text),
-    Column("status", Text, nullable=False),  # live, unreachable or gone
+    Column("fetches", Integer),  # how many its run had made when it was found
+    Column("purpose", Text),  # see recognition.verdict.Purpose
+    *_standing(),
     _flag("rejected"),  # marked wrong in review: never listed or reported
     _flag("rendered"),  # only a browser sees it
-    Column("first_seen", Moment, nullable=False),
-    Column("last_seen", Moment, nullable=False),
-    Column("unreachable_since", Moment),
-    Column("cause", Text),  # of being unreachable or gone
-    _count("unreachable_nights"),
     Column("action", Text),
     Column("method", Text),
     Column("query", Text),  # the search that led to it
     Column("fields", Json, nullable=False),
-    Column("traits", Json, nullable=False),  # name -> text: the parts whose change is worth telling
     Column("evidence", Json, nullable=False),
     Column("template", Text),
     Column("tree", Json, nullable=False),  # [tag, parent's place], breadth-first
     Column("path", Json, nullable=False),  # {url, anchor} for each step from the seed
     Column("search_text", Text, nullable=False, server_default=""),  # see storage.text.folding
     Column("description", Json),  # how to fill it in and send it; null until a crawl has described it
-    Column("outline", Json),  # see crawler.changes.outline
+    Column("signature", Json, nullable=False, server_default="{}"),  # as it was last told
     Column("settled", Boolean, nullable=False, server_default=true()),  # false until its first event is written
-    Column("unreachable_on", Date),  # the last night that `unreachable_nights` counts
     Index("results_by_site", "topic", "site"),
     # All that a list filters, counts or sorts by, so that it reads only the rows that it shows. PostgreSQL must look
     # up every row that was lately written anyway, so there the table itself is kept narrow (see migration 0006).
@@ -248,93 +262,68 @@ results = Table(
         *("first_seen", "last_seen", "site", "search_text"),
         info={"only_on": "sqlite"},
     ),
-    Index("results_by_score", "score", "id", info={"only_on": "postgresql"}),
+    Index("results_by_score", "score", "id", info={"only_on": "postgresql"}).ddl_if("postgresql"),
     _partial_index("results_rejected", "id", where="rejected"),
     sqlite_autoincrement=True,  # an id is never given twice
 )
 
-# Evidence: the last visit to each page that a result or an offer may rest on. A crawl writes it, and settling reads it.
+# What each page showed when it was last visited. See storage.crawl.observations.Observation.
 observations = Table(
     "observations",
     metadata,
     Column("topic", Text, primary_key=True),
     Column("url", Text, primary_key=True),
-    Column("host", Text, nullable=False),  # without www.
+    Column("is_pending", Boolean, primary_key=True),  # its run has not been settled
     Column("outcome", Text, nullable=False),
-    Column("redirect", Text),
     Column("checked_at", Moment, nullable=False),
-    Column("lost_at", Moment),  # when it last lost a form or a lead
-    # The rest is from the last visit that showed a working page, and outlasts outages.
+    Column("why", Text),
+    Column("redirect", Text),
     Column("judged_with", Text, nullable=False),
-    _flag("rendered"),
-    _flag("has_end"),  # its markup ran on to </html>
     Column("title", Text, nullable=False),
-    Column("links", Json, nullable=False),  # checksums of some of its links within the site
-    Column("texts", Json, nullable=False),  # and of some of its texts
-    Column("leads", Json, nullable=False),  # its frames, and its links whose words offer the topic
-    Index("observations_by_host", "topic", "host"),
+    Column("digest", BigInteger),
+    Column("controls", BigInteger),
+    _flag("rendered"),
+    _flag("is_whole"),
+    _flag("is_bare"),
+    Column("referrer", Text),
+    Column("fetches", Integer),
+    Column("earlier", Json),
+    Column("findings", Json),  # its forms, leads and signs
+    Column("details", Json),  # the columns of a result, for each form
 )
 
-# Evidence: the forms on those pages.
-sightings = Table(
-    "sightings",
-    metadata,
-    Column("id", LongId, primary_key=True),
-    Column("topic", Text, nullable=False),
-    Column("url", Text, nullable=False),
-    Column("host", Text, nullable=False),  # without www.
-    Column("result_id", ForeignKey("results.id", ondelete="CASCADE")),  # null until it is known which form this is
-    Column("outline", Json, nullable=False),
-    Column("shape", Text, nullable=False),  # a checksum of its fields
-    Column("variant", Text, nullable=False),  # a checksum of its fixed hidden values
-    Column("action", Text),
-    Column("form", Json),  # the columns of a result, unless its result has them already
-    Column("origin", Text, nullable=False),  # see storage.crawl.evidence.Origin
-    Column("first_seen", Moment, nullable=False),
-    Column("fetches", Integer),  # how many the run had made by then
-    Index("sightings_by_url", "topic", "url"),
-    Index("sightings_by_shape", "topic", "host", "shape", "variant"),
-    Index("sightings_by_result", "result_id"),
-)
-
-# A seed's way to a result.
+# A seed's ways to a result or to sell. See storage.crawl.offers.Offer.
 offers = Table(
     "offers",
     metadata,
     Column("topic", Text, primary_key=True),
     Column("seed", Text, primary_key=True),
-    Column("result_id", ForeignKey("results.id", ondelete="CASCADE"), primary_key=True),
-    Column("url", Text, nullable=False),  # the page with the form
-    Column("page", Text, nullable=False),  # the seed's own page
-    Column("route", Json, nullable=False),  # the URLs from `page` to `url`
-    Column("relation", Text, nullable=False),  # own, frame or link
-    Column("vendor", Text),  # the other site that serves or receives the form
-    Column("status", Text, nullable=False),  # live, unreachable or gone
-    Column("cause", Text),
-    _count("unreachable_nights"),
-    Column("unreachable_on", Date),
-    Column("first_seen", Moment, nullable=False),
-    Column("last_seen", Moment, nullable=False),
+    Column("name", Text, primary_key=True),
+    Column("result_id", ForeignKey("results.id", ondelete="CASCADE")),
+    Column("channel", Text),
+    Column("vendor", Text),
+    Column("relation", Text, nullable=False),  # own, frame, link, script or action
+    Column("page", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("route", Json, nullable=False),
+    Column("approach", Json, nullable=False),
+    Column("quote", Text, nullable=False),
+    Column("chance", Float, nullable=False),
+    _flag("is_told"),
+    _flag("is_news"),
+    *_standing(),
     Index("offers_by_result", "result_id"),
-    Index("offers_by_page", "topic", "page"),
 )
 
-# The versions that a result or a seed has lately been seen in, so that flipping between them is told only once.
-recent_versions = Table(
-    "recent_versions",
-    metadata,
-    Column("topic", Text, primary_key=True),
-    Column("subject", Text, primary_key=True),  # a result's id or a seed's URL
-    Column("state", Json, nullable=False),  # see crawler.changes.versions
-)
-
-# A result's history. Only turns are recorded, so that it grows with the changes and not with the nights.
+# The changes, and each result's history. Only turns are recorded, so that it does not grow with the nights.
 # A row is written once, and never altered.
 events = Table(
     "events",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("result_id", ForeignKey("results.id"), nullable=False),
+    Column("topic", Text, nullable=False),
+    Column("result_id", ForeignKey("results.id")),  # null if it is about how a seed sells, and about no form
+    Column("site", Text),  # only then
     Column("run_id", ForeignKey("runs.id")),  # null if saved outside a crawl
     # new, changed, gone and back are the changes; recognised, moved, unreachable and reachable are history only.
     Column("kind", Text, nullable=False),
@@ -368,5 +357,8 @@ reviews = Table(
     Column("has_form", Boolean),  # the mark; null until there is one
     Column("marked_at", Moment),
     Column("html", LargeBinary, nullable=False),  # UTF-8, compressed with zlib
-    UniqueConstraint("topic", "host", "fingerprint", name="reviews_by_form"),
+    Column("signature", Json, nullable=False, server_default="{}"),  # finds the form in the page
+    Column("result_id", ForeignKey("results.id", ondelete="SET NULL")),  # once the form is known to be that result
+    UniqueConstraint("topic", "url", "fingerprint", name="reviews_by_form"),
+    Index("reviews_by_result", "result_id"),
 )

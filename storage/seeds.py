@@ -96,3 +96,9 @@ def unblock_site(connection: Connection, site: str) -> bool:
 
 def list_blocked(connection: Connection) -> set[str]:
     return set(connection.scalars(select(blocked_sites.c.site)))
+
+
+def seeds_near(connection: Connection, topic: str, site: str) -> list[str]:
+    """Return the seeds whose address has this site's name in it."""
+    query = select(seeds.c.url).where(seeds.c.topic == topic, seeds.c.url.contains(site, autoescape=True))
+    return list(connection.scalars(query))

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text, text
 
-from storage.schema import Json, LongId, Moment, metadata, offers
+from storage.schema import Json, Moment, metadata, offers
 
 LAST_PLACE = 2**31 - 1  # of a seed that is in no sheet
 
@@ -50,6 +50,10 @@ site_rows = Table(
     Column("seed", Text),  # the one of its `seeds` that the verdict is about
     Column("evidence", Text),
     Column("checked_at", Moment),
+    Column("sells", Text),  # by the correction, if there is one. Null for a topic that sells nothing
+    Column("channels", Json, nullable=False, server_default="[]"),
+    Column("check", Text),
+    Column("correction", Json),
     Column("worksheet", Text),
     Column("line", Integer),
     Column("name", Text),  # the cell that names the site
@@ -74,10 +78,15 @@ row_seeds = Table(
 
 ROW_OFFERS = row_seeds.join(offers, (offers.c.topic == row_seeds.c.topic) & (offers.c.seed == row_seeds.c.seed))
 
-# What a page showed in place of a form when it was last read. See recognition.signs.
-page_signs = Table(
-    "page_signs",
+# A person's word on how a row sells. It outlasts the row, which is made anew when its sheet is edited.
+corrections = Table(
+    "corrections",
     metadata,
-    Column("page_id", LongId, primary_key=True, autoincrement=False),
-    Column("sign", Text, nullable=False),
+    Column("topic", Text, primary_key=True),
+    Column("seed", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("sells", Text, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("at", Moment, nullable=False),
+    Column("basis", Text, nullable=False),
 )

@@ -5,7 +5,7 @@ from http.cookiejar import CookieJar
 from types import SimpleNamespace
 from urllib.request import Request
 
-from crawler.urls import site_of
+from recognition.hosts import site_of
 
 _MAX_SITES = 2000
 _MAX_COOKIES = 100  # for each site

@@ -5,7 +5,7 @@ from typing import Any
 
 from crawler.options import CrawlOptions
 from storage.crawl import leases, runs
-from storage.crawl.links import REVISIT
+from storage.crawl.frontier import QueuedPage
 from storage.database import Connection
 
 _LARGEST_ALLOWANCE = 200
@@ -22,12 +22,12 @@ class Budget:
         self._run_renders = 0
         self._fetches = self._renders = 0  # since the last commit
 
-    def allows(self, priority: float) -> bool:
-        return self._allowance > 0 or self.exempts(priority)
+    def allows(self, page: QueuedPage | None) -> bool:
+        return self._allowance > 0 or self.exempts(page)
 
-    def exempts(self, priority: float) -> bool:
+    def exempts(self, page: QueuedPage | None) -> bool:
         """A night's re-checks and revisits are made whatever the budget."""
-        return self._options.nightly and priority >= REVISIT
+        return self._options.nightly and page is not None and bool(page.duty)
 
     @property
     def needs_renewal(self) -> bool:

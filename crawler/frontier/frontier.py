@@ -54,7 +54,9 @@ class Frontier:
             self.selector.demote(host)
             priority, ready_at = self.selector.priority(host), self._delays.ready_at(host.name)
             if priority >= queued_with and ready_at <= now:
-                return best if self.budget.allows(priority) and not self._should_wait(host, priority, now) else None
+                return (
+                    best if self.budget.allows(host.best_page) and not self._should_wait(host, priority, now) else None
+                )
             self.queue.put(host, priority, now + _LOOK_AGAIN_SECONDS if ready_at == float("inf") else ready_at)
         return None
 
@@ -121,7 +123,9 @@ class Frontier:
             return True
         if not self.budget.is_spent:
             return bool(self.queue.counts[State.QUEUED])
-        return any(self.budget.exempts(self.selector.priority(host)) for host in self.leased.hosts.values())
+        return any(
+            self.budget.exempts(host.best_page) and self.selector.priority(host) for host in self.leased.hosts.values()
+        )
 
     def _upkeep(self, connection: Connection) -> None:
         self.peers.dismiss_dead(connection, rest=self._options.delay)

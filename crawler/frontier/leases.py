@@ -8,7 +8,7 @@ from crawler.frontier.hosts import Host, Site, State
 from crawler.frontier.queue import HostQueue
 from crawler.frontier.selector import LinkSelector
 from crawler.politeness.delays import Delays
-from crawler.urls import site_of_host
+from recognition.hosts import site_of_host
 from storage.crawl import frontier, leases
 from storage.crawl.links import PROMISING
 from storage.database import Connection
@@ -17,6 +17,7 @@ from storage.schema import now
 MAX_SITES = 1200  # enough to keep the CPU busy when each host is asked once a second
 _SWAPPED_AT_ONCE = 200
 _DEMOTIONS_AT_ONCE = 3
+_LONGEST_REST = timedelta(days=2)
 
 LinkedHosts = Mapping[str, tuple[int, float]]  # by name: the host's id, and the priority of its best new link
 
@@ -99,7 +100,8 @@ class LeasedSites:
     def _add_host(self, row: Any, site: Site) -> Host:
         host = self.hosts[row.name] = Host(row.id, row.name, site, row.found)
         site.hosts.append(host)
-        if row.ready_at:
+        # A longer rest was noted under a wrong clock.
+        if row.ready_at and row.ready_at - now() < _LONGEST_REST:
             self._delays.pause(host.name, (row.ready_at - now()).total_seconds())
         return host
 

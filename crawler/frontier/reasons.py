@@ -6,4 +6,5 @@ class Reason:
     MAX_TIME = "max_time"
     INTERRUPTED = "interrupted"
     UNREACHABLE = "unreachable"
+    OUR_OUTAGE = "our_outage"  # most sites failed alike
     FAILED = "failed"

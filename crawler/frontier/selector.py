@@ -6,7 +6,7 @@ from crawler.frontier.hosts import Host, Site
 from crawler.options import CrawlOptions, Order
 from crawler.politeness.delays import Delays
 from storage.crawl.frontier import QueuedPage
-from storage.crawl.links import OFFERED, PROMISING, REVISIT
+from storage.crawl.links import PROMISING, Link
 
 _HALVED_AFTER_PAGES = 10
 _FIRST_ROUND_PAGES = 25  # a site gets more only when no site that has had fewer is ready
@@ -35,20 +35,20 @@ class LinkSelector:
         page = host.best_page
         if page is None or host.site.blocked or self._delays.is_away(host.name):
             return 0
-        if page.priority >= REVISIT:
+        if page.duty:
             return page.priority
         if self._delays.given_up(host.name) or self._is_over_limit(host.site, page) or self.is_exhausted(host):
             return 0
-        return self.discounted(page.priority, host.site) if page.depth else page.priority
+        return self.discounted(page, host.site) if page.depth else page.priority
 
     def site_priority(self, site: Site) -> float:
         return max(map(self.priority, site.hosts), default=0)
 
-    def discounted(self, priority: float, site: Site) -> float:
+    def discounted(self, link: Link | QueuedPage, site: Site) -> float:
         """Each page spent on a site makes its other links less promising."""
         if not self._focused:
-            return priority
-        priority = _chance_of(priority)
+            return link.priority
+        priority = _chance_of(link)
         if site.found:
             priority *= _FURTHER_FORM
         priority /= 1 + site.fetches / _HALVED_AFTER_PAGES
@@ -59,7 +59,7 @@ class LinkSelector:
         page = host.best_page
         if page is None or not page.depth or not self._focused:
             return False
-        return _chance_of(page.priority) < PROMISING and (host.site.found or host.site.name not in self._seeds)
+        return _chance_of(page) < PROMISING and (host.site.found or host.site.name not in self._seeds)
 
     def is_exhausted(self, host: Host) -> bool:
         """Whether it has nothing left that a later run would want."""
@@ -68,7 +68,7 @@ class LinkSelector:
     def _is_over_limit(self, site: Site, page: QueuedPage) -> bool:
         """A platform that holds many of the user's seeds gets the limit once for every ten."""
         limit = self._site_pages * max(1, self._seeds.get(site.name, 0) / _SEEDS_FOR_EACH_LIMIT)
-        if OFFERED < page.priority < 1:
+        if page.is_offer and page.strays:
             limit = max(limit, self._offer_pages)
         return site.fetches >= limit
 
@@ -84,8 +84,6 @@ class LinkSelector:
         return priority
 
 
-def _chance_of(priority: float) -> float:
-    """A frame or an offer is given a high priority so that it is never skipped. That makes it no likelier."""
-    if OFFERED < priority < 1:
-        return (priority - OFFERED) * 100
-    return priority * _LIFTED if priority == PROMISING else priority
+def _chance_of(link: Link | QueuedPage) -> float:
+    """An offer's priority is lifted so that it is never skipped. That makes it no likelier."""
+    return link.priority * _LIFTED if link.is_offer and link.priority <= PROMISING else link.priority

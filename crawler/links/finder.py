@@ -1,26 +1,29 @@
 """Turn what a visit points to into links for the frontier, each with its priority."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from heapq import nlargest
 from operator import attrgetter, itemgetter
+from typing import Any
 from zlib import crc32
 
 from crawler.frontier.hosts import Site
 from crawler.items import Visit
-from crawler.links import extract
-from crawler.links.extract import Written
-from crawler.links.labels import label_of, surroundings_of
 from crawler.links.model import LinkModel
-from crawler.links.offers import is_offer
 from crawler.links.places import NOWHERE, Places
 from crawler.links.scoring import LinkScorer
-from crawler.links.scripts import InlineScripts
 from crawler.links.seen import SeenAddresses
 from crawler.links.sitemaps import sitemap_entries
-from crawler.links.stubs import onward_address
 from crawler.options import Order
-from crawler.urls import host_of, site_of_host
+from crawler.politeness.robots import robots_url
+from recognition.hosts import host_of, origin_of, site_of, site_of_host
+from recognition.links import extract
+from recognition.links.extract import Written, label_of, surroundings_of
+from recognition.links.handlers import inline_scripts
+from recognition.links.refresh import onward_address
+from recognition.meaning.leads import offers_topic
 from recognition.page import Page
+from recognition.urls import without_session
+from storage import outcomes
 from storage.crawl.links import PROMISING, Kind, Link
 
 MAX_LINKS_KEPT = 1000  # the best of each page
@@ -37,17 +40,20 @@ _PRIORITY = attrgetter("priority")
 
 
 class LinkFinder:
-    def __init__(self, model: LinkModel, order: Order) -> None:
+    """`robots` has the rules that have been read, by their address, for the sitemaps that they name."""
+
+    def __init__(self, model: LinkModel, order: Order, robots: Mapping[str, Any]) -> None:
+        self._robots = robots
         self._model = model
         self.words = model.words
         self._focused = order is Order.FOCUSED
         self._seen = SeenAddresses(model.words)
 
     def read_page(self, visit: Visit, page: Page) -> None:
-        """Set the visit's links and checksum."""
-        base, is_entry = extract.base_url(page, visit.url), visit.is_entry
+        """Add to the visit's links, and set its checksum."""
+        base, is_entry = extract.base_url(page), visit.is_entry
         thorough = is_entry or visit.queued.priority >= PROMISING or len(page.html) < _SMALL_PAGE
-        elements = extract.link_elements(page, thorough)
+        elements = extract.link_elements(page) if thorough else extract.plain_links(page)
         visit.checksum = crc32("".join([page.title, *map(itemgetter(0), elements)]).encode(errors="replace"))
         wanted = self._seen.unseen(base, elements, thorough=is_entry or len(elements) <= _SHORT_MENU)
         if visit.sightings and not visit.host.found:  # links to other hosts are now worth more
@@ -59,7 +65,12 @@ class LinkFinder:
             for address, bonus, framed in _scripted_addresses(visit, page, is_sparse):
                 if url := extract.target_of(base, address, page.encoding):
                     links.append(scorer.link(url, "", bonus, framed))
-        visit.links = _best(links + self._entry_links_again(visit.host.site))
+        visit.links = _best(links + self._entry_links_again(visit.host.site)) + visit.links
+        if visit.has_error_status and not visit.sightings:
+            visit.checksum, visit.links = None, [link for link in visit.links if link.priority >= PROMISING]
+        elif is_entry and not visit.sightings and not visit.queued.fetched_at and not visit.rendered:
+            rules = self._robots.get(robots_url(visit.url))
+            self._add_sitemaps(visit, (rules and rules.sitemaps) or [f"{origin_of(visit.url)}/sitemap.xml"])
 
     def _scorer(self, visit: Visit) -> LinkScorer:
         return LinkScorer(visit, self._model, self._focused)
@@ -85,7 +96,7 @@ class LinkFinder:
                 bonus += _SURROUNDINGS * max(words.promise(around), 0)
             offered = False
             if own_host not in url:
-                offered = is_offer(element, label, words)
+                offered = offers_topic(element, label, words)
                 elsewhere.append((url, label))
             place = places.of(element, label) if places else NOWHERE
             links.append(scorer.link(url, label, bonus, extract.is_embedded(element), offered, place))
@@ -113,9 +124,9 @@ class LinkFinder:
                     yield scorer.link(url, "", 0)
 
         visit.links = _best(nlargest(MAX_LINKS_KEPT, filter(None, page_links()), key=_PRIORITY))
-        self.add_sitemaps(visit, nested)
+        self._add_sitemaps(visit, nested)
 
-    def add_sitemaps(self, visit: Visit, addresses: Iterable[str]) -> None:
+    def _add_sitemaps(self, visit: Visit, addresses: Iterable[str]) -> None:
         urls = filter(None, (extract.resolve(visit.url, address) for address in addresses))
         own = (url for url in urls if site_of_host(host_of(url)) == visit.host.site.name)
         source = visit.queued
@@ -127,9 +138,28 @@ class LinkFinder:
         return self.words.promise(url.split("/", 3)[3].lower().replace("sitemap", " "))
 
 
+def follow_redirect(visit: Visit, target: str, most: int) -> None:
+    """The target takes its source's place in the frontier, where robots.txt, delays and leases apply to it too."""
+    source = visit.queued
+    visit.redirect = target = without_session(target)
+    if "#" not in target and not visit.rendered:  # a browser carries the hash route along
+        visit.redirect = target = target + "".join(source.url.partition("#")[1:])
+    chain = [*(source.chain or "").split(), source.url]
+    # Coming back once is allowed: that is how sites test for cookies.
+    if len(chain) > most or chain.count(target) > 1:
+        visit.outcome, visit.redirect, visit.links = outcomes.BAD_REDIRECT, None, []
+        return
+    kind = Kind.SITEMAP if visit.is_sitemap else Kind.LINK
+    strays = source.strays + (source.depth > 0 and site_of(target) != site_of(source.url))
+    link = Link(target, source.priority, kind, source.depth, strays, source.id, "", source.prior, source.words)
+    visit.links = [
+        link._replace(chain=" ".join(chain), duty=source.duty, is_offer=source.is_offer, is_frame=source.is_frame)
+    ]
+
+
 def _scripted_addresses(visit: Visit, page: Page, is_sparse: bool) -> list[tuple[str, float, bool]]:
     """Return where the page's scripts and a slow refresh lead, each with its bonus and whether it is a frame."""
-    scripts = InlineScripts(page.root)
+    scripts = inline_scripts(page)
     found = [(address, 0.0, True) for address in scripts.written_frames()]
     found += [(address, _ONWARD / 2 * is_sparse, False) for address in scripts.moves()]
     header = visit.response.headers.get(b"Refresh") if visit.response else None

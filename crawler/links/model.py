@@ -4,17 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 
-from crawler.links.words import link_words_of
-from recognition.learning.links import stem_of
+from recognition.links.promises import link_words_of
 from recognition.topics.topic import Topic
 from storage.crawl.frontier import QueuedPage
-from storage.crawl.links import OFFERED, PROMISING
+from storage.crawl.links import PROMISING
 
 TRAIT = "+"  # marks a word that tells the kind of link, such as an outward one
 ZONE = "+in_"  # starts the trait for a part of the page
-OFFER = "+offer"  # marks a frame, or a link that offers the topic: it is followed whatever has been learned
-OWN_FRAME = " +frame "  # as it stands among the words of a frame within the site
-OUTWARD = "+outward"  # starts the trait of every link to another site
+_MOST_CHANCE = 0.99
 _CLEARLY_LESS = 0.75
 _LEARNING_RATE = 1.5
 _OF_A_ZONE = 0.3  # of each step: many links share a zone, so one that misleads must not condemn the rest
@@ -25,37 +22,37 @@ _NEWS = 0.4  # a gain in one word's weight that makes the links that are waiting
 
 
 class LinkModel:
+    """Starts from the stored weights of words, and keeps what it learns in `changes`."""
+
     def __init__(self, topic: Topic, weights: Mapping[str, float]) -> None:
-        self.weights = _with_stems(weights)
+        self.weights = dict(weights)
         self.changes: defaultdict[str, float] = defaultdict(float)  # since they were last saved
         self.discoveries: set[str] = set()  # words that turned out to pay
         self.words = link_words_of(topic)
 
     def take_over(self, weights: Mapping[str, float]) -> None:
         """Use the stored weights, which other workers have added to."""
-        self.weights = _with_stems(weights)
+        self.weights = dict(weights)
 
     def chance(self, prior: float, words: str) -> float:
         learned = self._learned(words)
         if not _LEAST_LEARNED <= learned <= _MOST_LEARNED:
             learned = min(max(learned, _LEAST_LEARNED), _MOST_LEARNED)
-        return OFFERED / (1 + math.exp(-prior - learned))
+        return _MOST_CHANCE / (1 + math.exp(-prior - learned))
 
-    def priority(self, prior: float, words: str) -> float:
-        """Return the link's chance, or for a frame or an offer a priority at which it is never skipped."""
+    def priority(self, prior: float, words: str, is_offer: bool) -> float:
+        """Return the link's chance. An offer is followed whatever has been learned."""
         chance = self.chance(prior, words)
-        if OFFER not in words:
-            return chance
-        return OFFERED + chance / 100 if OUTWARD in words else max(chance, PROMISING)
+        return max(chance, PROMISING) if is_offer else chance
 
     def _learned(self, words: str) -> float:
         return sum(filter(None, map(self.weights.get, words.split())))
 
     def reconsider(self, page: QueuedPage) -> float:
         """The page's priority, lowered if its link has clearly lost promise since it was stored."""
-        if not page.words or page.fetched_at or page.chain or page.priority >= 1:
+        if not page.words or page.fetched_at or page.chain or page.duty:
             return page.priority
-        priority = self.priority(page.prior, page.words)
+        priority = self.priority(page.prior, page.words, page.is_offer)
         return priority if priority < _CLEARLY_LESS * page.priority else page.priority
 
     def learn(self, prior: float, words: str, reward: float) -> None:
@@ -76,14 +73,3 @@ class LinkModel:
         """Reward the step before a link that paid. It is never marked down for being only that."""
         if self.chance(prior, words) < 0.5:
             self.learn(prior, words, 0.5)
-
-
-def _with_stems(weights: Mapping[str, float]) -> dict[str, float]:
-    """Release 0.1.0 stored whole words. What it learned of each counts for the word's stem."""
-    stemmed = dict(weights)
-    for word, weight in weights.items():
-        letters = word.removeprefix("/")
-        stem = word.removesuffix(letters) + stem_of(letters)
-        if stem != word and not word.startswith(TRAIT):
-            stemmed[stem] = stemmed.get(stem, 0) + weight
-    return stemmed

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from crawler.links.extract import Written
-from crawler.links.labels import label_of
-from crawler.links.words import LinkWords
+from recognition.links.extract import Written, label_of
+from recognition.links.promises import LinkWords
 
 # Log-odds. They were fitted to real pages with the links' own words hidden, and rounded.
 _BOX, _FORM = 1.6, 2.0  # times the promise of the box's names, and of a password in the form around the link

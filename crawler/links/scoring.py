@@ -1,9 +1,9 @@
 """Give each link of one page its priority, from its words, its kind and its place."""
 
 from crawler.items import Visit
-from crawler.links.model import OFFER, TRAIT, ZONE, LinkModel
+from crawler.links.model import TRAIT, ZONE, LinkModel
 from crawler.links.places import NOWHERE, Place
-from crawler.urls import site_of_host
+from recognition.hosts import site_of_host
 from storage.crawl.links import Kind, Link
 
 # Log-odds that a link leads to the form, before any learning.
@@ -62,13 +62,13 @@ class LinkScorer:
         if trait:
             prior += _TRAITS[trait]
             words += f"{TRAIT}{trait} "
-            # What an operator frames or offers is its own way to the form, whoever serves it.
-            if (offered or (framed and spelled >= 0)) and not self._strays:
-                words += f"{OFFER} "
-        priority = self._model.priority(prior, words)
+        # What an operator frames or offers is its own way to the form, whoever serves it.
+        is_offer = bool(trait) and (offered or (framed and spelled >= 0)) and not self._strays
+        priority = self._model.priority(prior, words, is_offer)
         if strays > self._strays > 0 and priority < _WORTH_STRAYING:
             return None
-        return Link(url, priority, Kind.LINK, self._depth, strays, self._source_id, anchor, prior, words)
+        place_in_crawl = Kind.LINK, self._depth, strays, self._source_id
+        return Link(url, priority, *place_in_crawl, anchor, prior, words, None, 0, is_offer, trait == "frame")
 
     def _kind_of(self, host: str, path: str, framed: bool) -> tuple[str, str]:
         """Return the trait of a frame or of a link to another host, and the part of its URL that is read."""

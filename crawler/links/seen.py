@@ -2,9 +2,9 @@
 
 from cachetools import LRUCache
 
-from crawler.links.extract import Written
-from crawler.links.words import LinkWords
-from crawler.urls import origin_of
+from recognition.hosts import origin_of
+from recognition.links.extract import Written
+from recognition.links.promises import LinkWords
 
 _REMEMBERED = 60_000
 _CALL, _LONGEST_CALL = 0.28, 40  # the promise and length of an anchor such as "Book tickets"

@@ -8,10 +8,10 @@ from scrapy.http import Response
 from crawler.context import CrawlComponent
 from crawler.download.failures import Refused
 from crawler.download.handler import outcome_of_error
-from crawler.links.extract import resolve_location
 from crawler.politeness import robots
 from crawler.politeness.agent import NAME
-from crawler.urls import host_of
+from recognition.hosts import host_of
+from recognition.links.extract import resolve_location
 from storage import outcomes
 
 _PASSED_ON = ("visit", "proxy", "verbatim_url", "may_fall_back")

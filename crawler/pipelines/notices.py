@@ -1,7 +1,6 @@
 """Reads the notices that the digest is made of."""
 
 import logging
-from functools import cached_property
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -9,14 +8,12 @@ from cachetools import LRUCache
 from lxml import etree
 from scrapy.crawler import Crawler
 
+from crawler.context import CrawlComponent
 from crawler.items import Visit
-from crawler.links.model import OWN_FRAME
-from crawler.pipelines.base import PagePipeline
 from recognition.blocks import page_notices
 from recognition.page import Page, parse_page
 from recognition.urls import lasting_url, without_session
 from storage import outcomes
-from storage.reader.news import search_hits
 
 logger = logging.getLogger(__name__)
 _KEPT_BYTES = 4 * 2**20
@@ -24,12 +21,14 @@ _DEEPEST_FRAME = 2
 
 
 class _Home(NamedTuple):
+    """A home page as it was sent."""
+
     url: str
     body: bytes
     content_type: str
 
 
-class NoticesPipeline(PagePipeline):
+class NoticesPipeline(CrawlComponent):
     """Reads every seed's page and frames, and the home and result pages of other sites with a form, if changed."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -37,9 +36,12 @@ class NoticesPipeline(PagePipeline):
         # A site's home page comes before it is known to have a form. One that is pushed out is read the next night.
         self._homes: LRUCache[str, _Home] = LRUCache(_KEPT_BYTES, getsizeof=lambda home: len(home.body))
 
-    def read(self, visit: Visit, page: Page) -> None:
-        if visit.outcome != outcomes.OK:
-            return
+    def process_item(self, visit: Visit) -> Visit:
+        if isinstance(visit, Visit) and visit.page and visit.outcome in outcomes.READ:
+            self._read(visit, visit.page)
+        return visit
+
+    def _read(self, visit: Visit, page: Page) -> None:
         is_seeds_frame = self._is_seeds_frame(visit)
         if not (visit.sightings or visit.is_entry or is_seeds_frame):
             return
@@ -59,17 +61,12 @@ class NoticesPipeline(PagePipeline):
 
     def _is_given_seed(self, visit: Visit) -> bool:
         """A search engine's hit is crawled as a seed is, but its news matters only if it has a form."""
-        return visit.is_seed and visit.first_url not in self._search_hits
+        return visit.is_seed and visit.first_url not in self.crawl.search_hits
 
     def _is_seeds_frame(self, visit: Visit) -> bool:
         link = visit.queued
         is_near = link.depth <= _DEEPEST_FRAME and not link.strays
-        return is_near and OWN_FRAME in link.words and link.parent_url not in self._search_hits
-
-    @cached_property
-    def _search_hits(self) -> set[str]:
-        with self.crawl.database.read() as connection:
-            return search_hits(connection, self.crawl.run.topic)
+        return is_near and link.is_frame and link.parent_url not in self.crawl.search_hits
 
     def _keep_home(self, visit: Visit) -> None:
         response = visit.response

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from time import monotonic
 
-from crawler.urls import site_of_host
+from recognition.hosts import site_of_host
 from storage import outcomes
 
 LONGEST_WAIT = 60  # seconds; a host that asks for more is left for a later run

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from cachetools import TLRUCache
 
-from crawler.urls import origin_of
+from recognition.hosts import origin_of
 from storage import outcomes
 
 MAX_REDIRECTS = 5

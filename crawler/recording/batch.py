@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Container
 from datetime import datetime
 from functools import partial
+from operator import attrgetter
 from time import monotonic
 from typing import Any
 
@@ -12,7 +13,7 @@ from crawler.frontier.frontier import Frontier
 from crawler.frontier.leases import LinkedHosts
 from crawler.items import Visit
 from crawler.politeness.delays import Delays
-from crawler.recording.forms import FormRecorder
+from crawler.recording.findings import FindingRecorder
 from crawler.recording.links import LinkRecorder
 from crawler.recording.revisits import page_record
 from storage import outcomes
@@ -21,21 +22,28 @@ from storage.crawl.links import Link
 from storage.database import Connection, Database
 from storage.reader.items import record_items
 from storage.schema import now
-from storage.sites.verdicts import save_signs
 
 _MAX_VISITS = 60  # with the requests under way, these are all that a kill can lose
 _WORTH_AN_EARLY_COMMIT = 0.25  # how much better than the queue's best a new link must be
 
 
 class Batch:
+    """Collects the visits that have ended, and writes them in one transaction."""
+
     def __init__(
-        self, database: Database, run: Any, frontier: Frontier, delays: Delays, forms: FormRecorder, links: LinkRecorder
+        self,
+        database: Database,
+        run: Any,
+        frontier: Frontier,
+        delays: Delays,
+        findings: FindingRecorder,
+        links: LinkRecorder,
     ) -> None:
         self._database = database
         self._run = run
         self._frontier = frontier
         self._delays = delays
-        self._forms = forms
+        self._findings = findings
         self._links = links
         self._is_side_by_side = database.can_write_beside and run.options["workers"] > 1
         self._empty()
@@ -51,7 +59,7 @@ class Batch:
         self._frontier.end_visit(host, visit.was_requested)
         self.first_ready_at = min(self.first_ready_at, self._delays.ready_at(host.name))
         if visit.links:
-            best = self._frontier.selector.discounted(max(link.priority for link in visit.links), host.site)
+            best = self._frontier.selector.discounted(max(visit.links, key=attrgetter("priority")), host.site)
             self._best_link = max(self._best_link, best)
 
     def is_due(self) -> bool:
@@ -118,12 +126,7 @@ class Batch:
         runs.add_outcomes(connection, run.id, Counter(visit.outcome for visit in visits))
         failed = [visit for visit in visits if visit.outcome not in outcomes.NOT_FAILURES]
         runs.add_failures(connection, run.id, [(visit.url, visit.host.site.name, visit.outcome) for visit in failed])
-        save_signs(connection, {visit.queued.id: visit.sign for visit in visits if _may_change_sign(visit)})
+        self._findings.record(connection, visits, fetches)
         for visit in visits:
-            self._forms.record(connection, visit, at, fetches)
             if visit.notices is not None:
                 record_items(connection, run.topic, visit.host.site.name, visit.url, visit.notices, at, run.id)
-
-
-def _may_change_sign(visit: Visit) -> bool:
-    return bool(visit.sign or visit.queued.fetched_at) and visit.outcome != outcomes.NOT_MODIFIED

@@ -8,9 +8,9 @@ from crawler.frontier.leases import LinkedHosts
 from crawler.items import Visit
 from crawler.links.model import LinkModel
 from crawler.options import Order
-from crawler.urls import host_of, site_of_host
+from recognition.hosts import host_of, site_of_host
 from storage.crawl import frontier, leases, link_weights, links
-from storage.crawl.links import REVISIT, Link
+from storage.crawl.links import Link
 from storage.database import Connection
 
 _HOSTS_REMEMBERED = 20_000
@@ -101,4 +101,4 @@ class LinkRecorder:
 
 def _must_be_fetched(redirect: Link) -> bool:
     """A revisit follows its redirect to the end, and a redirect back to the start may have set a cookie."""
-    return redirect.priority >= REVISIT or redirect.url in (redirect.chain or "").split()
+    return bool(redirect.duty) or redirect.url in (redirect.chain or "").split()

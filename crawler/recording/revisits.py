@@ -5,11 +5,13 @@ from typing import Any
 
 from crawler.items import Visit
 from storage import outcomes
-from storage.crawl.links import PROMISING, RECHECK
+from storage.crawl.links import PROMISING, Duty
 
 _FIRST_DAYS, _FIRST_DAYS_IF_PROMISING = 14, 2
 _LEAST_DAYS, _MOST_DAYS = 1, 180
-_JUDGED = outcomes.READ | outcomes.REMOVED | outcomes.SUCCESSES  # after a failure, the last judgement stands
+_JUDGED = (
+    outcomes.ANSWERED | outcomes.SUCCESSES | {outcomes.NEEDS_BROWSER}
+)  # after a failure, the last judgement stands
 
 
 def page_record(visit: Visit, at: datetime, judged_with: str) -> dict[str, Any]:
@@ -22,9 +24,10 @@ def page_record(visit: Visit, at: datetime, judged_with: str) -> dict[str, Any]:
     return {
         "page": before.id,
         "priority": None,
+        "duty": Duty.NONE,
         "outcome": outcome,
         "redirect": visit.redirect,
-        "matched": bool(visit.sightings) if outcome == outcomes.OK or outcome in outcomes.REMOVED else before.matched,
+        "matched": bool(visit.sightings) if outcome in outcomes.ANSWERED else before.matched,
         "fetched_at": at,
         "due_at": at if seed_was_down else at + timedelta(days=days),
         "interval_days": days,
@@ -39,7 +42,7 @@ def page_record(visit: Visit, at: datetime, judged_with: str) -> dict[str, Any]:
 def _controls_checksum(visit: Visit) -> int | None:
     if visit.outcome in outcomes.REMOVED:
         return 0  # that of a page without controls
-    return visit.queued.controls_checksum if visit.controls_checksum is None else visit.controls_checksum
+    return visit.controls_checksum if visit.outcome == outcomes.OK else visit.queued.controls_checksum
 
 
 def _interval_days(visit: Visit) -> float:
@@ -47,7 +50,7 @@ def _interval_days(visit: Visit) -> float:
     before = visit.queued
     has_a_form = visit.sightings or (before.matched and visit.outcome == outcomes.NOT_MODIFIED)
     # A night re-checks one page of each result. Its other pages come due like any other.
-    if has_a_form and (before.priority >= RECHECK or not before.matched):
+    if has_a_form and (before.duty == Duty.RECHECK or not before.matched):
         return _LEAST_DAYS
     if outcomes.is_outage(visit.outcome) or visit.outcome in outcomes.PASSING:
         if before.outcome != visit.outcome:

@@ -12,11 +12,11 @@ from typing import Any
 from playwright.async_api import Error, Page
 from scrapy import Request
 
-from crawler.links import extract
-from crawler.links.labels import label_of
-from crawler.links.words import LinkWords
 from crawler.render.traffic import Traffic
-from crawler.urls import origin_of
+from recognition.hosts import origin_of
+from recognition.links import extract
+from recognition.links.extract import label_of
+from recognition.links.promises import LinkWords
 from recognition.page import parse_page
 
 _HELPER = Path(__file__).with_name("page.js")

@@ -16,8 +16,8 @@ from playwright.async_api import Error, Page
 from crawler.download.failures import FetchFailed
 from crawler.download.messages import Headers, HttpReply
 from crawler.politeness.robots import Rules
-from crawler.render.signs import is_tracker
-from crawler.urls import normalise, origin_of
+from recognition.hosts import normalise, origin_of
+from recognition.meaning.scripted import is_tracker
 
 Fetch = Callable[[str, Headers], Awaitable[HttpReply]]
 _DRAWS = frozenset({"Script", "XHR", "Fetch"})

@@ -8,26 +8,24 @@ from time import monotonic
 
 from crawler.download.proxies import Proxies
 from crawler.home import learned_topics
-from crawler.links.model import OWN_FRAME
+from crawler.monitor.settle import fare_leads
+from crawler.monitor.watchlist import Watchlist, pages_without_form
 from crawler.options import CrawlOptions, Render
 from crawler.render.browser import find_browser
-from crawler.results.marks import refresh_marks
 from crawler.seeds.files import SeedList, read_seeds
 from crawler.seeds.remembering import remember
 from crawler.seeds.search import SETUP, SearchError, provider_from_environment, search_seeds
 from crawler.seeds.seed import Seed
-from crawler.sites.verdicts import judge_stale
-from crawler.urls import host_of, site_of, site_of_host
 from recognition.errors import InputError
+from recognition.hosts import host_of, site_of, site_of_host
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
 from storage import seeds
-from storage.crawl import frontier, links, rechecks, results, runs
-from storage.crawl.links import RECHECK, REVISIT, Kind, Link
+from storage.crawl import frontier, links, results, runs
+from storage.crawl.links import PROMISING, URGENT, Duty, Kind, Link
 from storage.database import Connection, Database
 from storage.schema import now
 from storage.seeds import Origin
-from storage.sites.verdicts import pages_to_watch
 
 _SEED_PRIORITY = 0.6  # below the links that all but name the form
 _NIGHT_SLACK = timedelta(hours=6)  # a page that is due a little after tonight's start must not wait a whole day
@@ -91,23 +89,16 @@ def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> 
     judged_with = f"{topic.version} {options.method} {options.threshold} {version('formscout')}"
     with database.write() as connection:
         _store_seeds(connection, start, tell)
-        judge_stale(connection, topic)
-        if runs.last_judged_with(connection, topic.name) not in (None, judged_with):
+        last_run = runs.last_run(connection, topic.name)
+        if last_run and last_run.judged_with != judged_with:
             frontier.requeue_judged_otherwise(connection, topic.name, judged_with)
-            refresh_marks(connection, topic)
         frontier.requeue_due(connection, topic.name, now() + _NIGHT_SLACK * options.nightly)
         if start.browser:
             frontier.requeue_needing_browser(connection, topic.name)
         runs.forget_old_failures(connection, topic.name)
-        _queue_seeds(connection, topic.name, REVISIT if options.nightly else _SEED_PRIORITY)
+        _queue_seeds(connection, topic.name, options.nightly)
         if options.nightly:
-            frontier.revisit_home_pages(connection, topic.name)
-            frontier.revisit_seed_frames(connection, topic.name, OWN_FRAME)
-            formless = pages_to_watch(connection, topic.name)
-            rechecked = rechecks.urls_to_recheck(connection, topic.name)
-            watched = [Link(url, RECHECK, depth=1) for url in rechecked]
-            watched += [Link(url, REVISIT, depth=1) for url in sorted(formless.difference(rechecked))]
-            links.add_again(connection, _with_hosts(connection, topic.name, watched))
+            _queue_watched_pages(connection, topic.name)
         links.offer_waiting_sites(connection, topic.name)
         return runs.create_run(
             connection,
@@ -138,10 +129,24 @@ def _store_seeds(connection: Connection, start: Start, tell: Callable[[str], Non
     seeds.add_seeds(connection, name, Origin.STARTER, map(asdict, starters))
 
 
-def _queue_seeds(connection: Connection, topic: str, priority: float) -> None:
+def _queue_seeds(connection: Connection, topic: str, is_nightly: bool) -> None:
+    priority, duty = (URGENT, Duty.REVISIT) if is_nightly else (_SEED_PRIORITY, Duty.NONE)
     stored = seeds.list_seeds(connection, topic)
-    pages = [Link(seed["url"], priority, Kind.BARE_SEED if seed["bare"] else Kind.SEED) for seed in stored]
+    pages = [Link(seed["url"], priority, Kind.BARE_SEED if seed["bare"] else Kind.SEED, duty=duty) for seed in stored]
     links.add_seed_pages(connection, _with_hosts(connection, topic, pages))
+    fares = [
+        Link(lead.url, PROMISING, depth=1, strays=1, is_offer=True) for lead in fare_leads(connection, topic).values()
+    ]
+    links.add_links(connection, _with_hosts(connection, topic, fares))
+
+
+def _queue_watched_pages(connection: Connection, topic: str) -> None:
+    frontier.revisit_home_pages(connection, topic)
+    frontier.revisit_seed_frames(connection, topic)
+    duties = dict.fromkeys(pages_without_form(connection, topic), Duty.REVISIT)
+    duties |= dict.fromkeys(Watchlist(connection, topic).pages, Duty.RECHECK)
+    pages = [Link(url, URGENT, depth=1, duty=duty) for url, duty in sorted(duties.items())]
+    links.add_again(connection, _with_hosts(connection, topic, pages))
 
 
 def _with_hosts(connection: Connection, topic: str, pages: list[Link]) -> list[tuple[int, Link]]:

@@ -4,22 +4,22 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from crawler.changes.settle import settle
 from crawler.frontier.reasons import Reason
+from crawler.monitor.settle import refresh, settle
 from crawler.runs.begin import Start
 from crawler.runs.work import Ending
-from crawler.sites.verdicts import judge_sites
-from crawler.urls import site_of
+from recognition.hosts import site_of
 from storage import outcomes, seeds
 from storage.crawl import frontier, leases, results, runs
 from storage.database import Connection, Database
 from storage.queries.changes import changes_of_run
-from storage.schema import now
 from storage.sites.listing import SiteFilter, count_sites
 
 
 @dataclass(frozen=True)
 class Report:
+    """What a run found and how it ended."""
+
     run: Any  # its row
     outcomes: dict[str, int]
     changes: list[dict[str, Any]]
@@ -42,13 +42,16 @@ class Report:
 def end_run(database: Database, run_id: int, start: Start, ending: Ending) -> Report:
     with database.write() as connection:
         run, counts = runs.get_run(connection, run_id), runs.outcome_counts(connection, run_id)
-        reason = ending.reason
-        is_complete = reason not in runs.CUT_SHORT
-        if is_complete and _reached_nothing(connection, start, counts):
-            reason = Reason.UNREACHABLE
-        settle(connection, run.topic, run_id, now(), is_complete, was_offline=reason == Reason.UNREACHABLE)
-        runs.close_run(connection, run_id, reason, ending.error or start.search_error)
-        judge_sites(connection, start.topic)
+        reason, error = ending.reason, ending.error or start.search_error
+        if reason in runs.CUT_SHORT:
+            refresh(connection, start.topic)
+        else:
+            is_offline = _reached_nothing(connection, start, counts)
+            if outage := settle(connection, start.topic, run_id, is_offline):
+                reason, error = Reason.OUR_OUTAGE, outage
+            elif is_offline:
+                reason = Reason.UNREACHABLE
+        runs.close_run(connection, run_id, reason, error)
         run = runs.get_run(connection, run_id)
         statuses = results.status_counts(connection, run.topic)
         unsettled = results.count_unsettled(connection, run.topic)

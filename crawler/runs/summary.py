@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from crawler.frontier.reasons import Reason
+from crawler.monitor.answers import tally_in_words
 from crawler.options import CrawlOptions
 from crawler.render.browser import INSTALL_HINT
 from crawler.runs.end import Report
-from crawler.sites.verdicts import tally_in_words
 from storage import outcomes
 from storage.events import Code
 
@@ -19,6 +19,10 @@ def summary_lines(report: Report) -> Iterator[str]:
     if run.reason == Reason.UNREACHABLE:
         yield f"No seed could be reached ({_failures(report)})."
         yield "Check the network and the http_proxy and https_proxy variables. `formscout demo` needs no network."
+        return
+    if run.reason == Reason.OUR_OUTAGE:
+        yield f"The run failed: {run.error}. That is more likely our network than theirs, so no answer was changed."
+        yield "Check the network, any sign-in page of it, and the http_proxy and https_proxy variables."
         return
     seconds = (run.ended_at - run.started_at).total_seconds()
     rendered = f", rendered {run.renders:,}" if run.renders else ""
@@ -56,7 +60,9 @@ def count(number: int, noun: str) -> str:
 
 def _failures(report: Report) -> str:
     failed = [
-        (cause, pages) for cause, pages in report.outcomes.items() if cause not in outcomes.READ | outcomes.NOT_FAILURES
+        (cause, pages)
+        for cause, pages in report.outcomes.items()
+        if cause not in {outcomes.NEEDS_BROWSER, *outcomes.NOT_FAILURES}
     ]
     named = [f"{pages:,} {cause}" for cause, pages in failed[:_CAUSES_NAMED]]
     rest = sum(pages for _, pages in failed[_CAUSES_NAMED:])

@@ -18,8 +18,8 @@ from crawler.seeds.markup import MAX_CELLS
 from crawler.seeds.seed import Seed, parse_seed, shown
 from crawler.seeds.sheets import SheetRow, find_layout, find_name_column, narrow, read_rows, take_sample
 from crawler.seeds.workbooks import Line, Worksheet
-from crawler.urls import MAX_URL_LENGTH
 from recognition.errors import InputError
+from recognition.hosts import MAX_URL_LENGTH
 from storage.database import Database
 from storage.errors import BadDatabaseUrl
 from storage.sites.rows import list_sheets

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from crawler.seeds.files import SeedList, stored_path
-from crawler.urls import site_of
 from recognition.errors import InputError
+from recognition.hosts import site_of
 from storage import seeds
 from storage.database import Connection
 from storage.sites import rows as stored

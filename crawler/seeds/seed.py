@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tldextract import TLDExtract
 
-from crawler.urls import MAX_URL_LENGTH, host_of, normalise
+from recognition.hosts import MAX_URL_LENGTH, host_of, normalise
 
 _SCHEME = re.compile(r"(https?)[:：][/／\\]{1,2}", re.IGNORECASE)
 _MIGHT_BE_ONE = re.compile(r"[.。．:：]|localhost")  # spares most words the URL parser

@@ -12,7 +12,7 @@ from crawler.seeds.markup import NumberFormat, column_letters
 from crawler.seeds.seed import Seed
 from crawler.seeds.typed import COMMENT, seeds_in
 from crawler.seeds.workbooks import Line
-from crawler.urls import host_of
+from recognition.hosts import host_of
 from recognition.text.vocabulary import built_in_vocabulary
 from recognition.text.words import fold
 

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from crawler.urls import normalise
 from formscout.inputs.pages import STANDARD_INPUT
 from formscout.inputs.source import Source
+from recognition.hosts import normalise
 from recognition.page import Page
 
 # The notes that browsers, and the SingleFile extension, put at the top of a page that they save.

@@ -50,7 +50,7 @@ def classify(
 
 
 def _saver(topic: Topic) -> Save:
-    from crawler.results.saving import save_matches
+    from crawler.monitor.saving import save_matches
     from storage.database import Database
 
     return partial(save_matches, Database(database_url()), topic)

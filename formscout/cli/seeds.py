@@ -5,18 +5,19 @@ from typing import Annotated
 import typer
 
 from crawler.home import database_url, learned_topics
+from crawler.monitor.settle import refresh
 from crawler.seeds.files import SeedList, read_seeds
 from crawler.seeds.remembering import forget_sheet, remember
 from crawler.seeds.seed import Seed, shown
-from crawler.sites.verdicts import judge_sites, judge_stale
-from crawler.urls import host_of, site_of
 from formscout.cli import ColumnOption, new_app
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import tell
 from recognition.errors import InputError
+from recognition.hosts import host_of, site_of
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
 from storage import seeds as stored
+from storage.crawl.runs import last_run
 from storage.database import Database
 from storage.seeds import Origin
 
@@ -68,7 +69,8 @@ def add(sources: Sources, topic: TopicName = None, column: ColumnOption = None) 
         known = stored.count_known(connection, topic, (seed.url for seed in _each_seed(lists))) if before else 0
         dropped = remember(connection, topic, lists, tell)
         added = stored.count_seeds(connection, topic) - before + dropped
-        judge_stale(connection, known_topic)
+        if last_run(connection, topic):  # else all are unfinished as they stand
+            refresh(connection, known_topic)
         blocked = stored.list_blocked(connection)
     tell(f"Added {_count(added, 'seed')}{f'; {known} known already' if known else ''}.")
     for site in sorted(blocked and blocked.intersection(site_of(seed.url) for seed in _each_seed(lists))):
@@ -95,7 +97,7 @@ def remove(
         urls = {row["url"] for row in listed if origin in (None, row["origin"])}
         urls = _named(others, urls) if sources else urls
         removed = stored.remove_seeds(connection, topic, ((url, site_of(url)) for url in urls))
-        judge_sites(connection, known_topic)
+        refresh(connection, known_topic)
     tell(f"Removed {_count(removed + sum(filter(None, in_sheets.values())), 'seed')}.")
 
 

@@ -32,7 +32,9 @@ def show(
 
 
 def _describe(result: Row) -> list[str]:
-    names = [name for name in (*COLUMNS, "template", "rendered") if name not in ("title", "fields") and result[name]]
+    names = [
+        name for name in (*COLUMNS, "template", "rendered", "why") if name not in ("title", "fields") and result[name]
+    ]
     return [
         cell_text(result["title"] or result["url"]),
         *_indented([name, result[name]] for name in names),

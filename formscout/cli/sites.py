@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from crawler.home import database_url
-from crawler.sites.verdicts import catch_up, tally_in_words
+from crawler.monitor.answers import tally_in_words
+from crawler.monitor.settle import refresh_stale
 from formscout.cli import new_app
 from formscout.inputs.filters import select_sites
 from formscout.output.exporting import check_export, export_tables
@@ -65,7 +66,7 @@ def sites(
     if sheet and not chosen_sheets(database, wanted):
         names = ", ".join(known.name for known in chosen_sheets(database, SiteFilter(topic=wanted.topic)))
         raise InputError(f"no sheet is called {sheet}; the sheets are: {names or 'none yet'}")
-    catch_up(database)
+    refresh_stale(database)
 
     rows: Iterable[Row] = islice((by_vendor if by is Grouping.VENDOR else stream_sites)(database, wanted), limit)
     suffix = export.suffix.lower() if export else f".{style}"

@@ -15,8 +15,7 @@ from recognition.errors import InputError, UnreadablePage
 from recognition.forms.controls import Controls
 from recognition.learning.learn import MAX_PAGES, Learner, Lesson
 from recognition.learning.measuring import SketchedPage
-from recognition.learning.metrics import Counts
-from recognition.learning.quality import is_no_better_than_chance, recall_range
+from recognition.learning.metrics import Counts, is_no_better_than_chance, recall_range
 from recognition.learning.saving import save_lesson
 from recognition.page import Page
 from recognition.text.words import fold, plain

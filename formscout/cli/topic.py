@@ -12,7 +12,7 @@ from formscout.output.table import table_lines
 from formscout.output.terminal import printable, tell
 from recognition.errors import InputError
 from recognition.learning.metrics import Counts
-from recognition.matching.evidence import feature_in_words
+from recognition.matching.explaining import feature_in_words
 from recognition.topics.folder import SETTINGS, checked_name, load_topic, topic_names
 from recognition.topics.topic import BIAS, Topic, Weights
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from crawler.sites.verdicts import tally_in_words
+from crawler.monitor.answers import tally_in_words
 from formscout.digest.reading import digest
 from storage.database import Database
 from storage.queries.changes import changes_of_run

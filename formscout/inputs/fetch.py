@@ -11,11 +11,11 @@ from crawler.download.cookies import Cookies
 from crawler.download.failures import FetchFailed
 from crawler.download.guard import AddressGuard
 from crawler.download.messages import HttpReply, HttpRequest
-from crawler.links.extract import resolve_location
 from crawler.settings import DEFAULT_REQUEST_HEADERS, REDIRECT_MAX_TIMES, USER_AGENT
-from crawler.urls import normalise, origin_of, without_password
 from formscout.inputs.source import READ_LIMIT, Source
 from recognition.errors import InputError, UnreadablePage
+from recognition.hosts import normalise, origin_of, without_password
+from recognition.links.extract import resolve_location
 from storage import outcomes
 
 MAX_SECONDS = 30

@@ -120,7 +120,7 @@ def _among(typed: Sequence[str], known: tuple[str, ...], what: str) -> tuple[str
 
 def _site_and_host(typed: str) -> tuple[str, str | None]:
     """A domain, with or without www, stands for its whole site; any other host for itself."""
-    from crawler.urls import host_of, normalise, site_of  # loads the suffix list
+    from recognition.hosts import host_of, normalise, site_of  # loads the suffix list
 
     text = printable(typed).strip()
     url = normalise(text if "://" in text else f"http://{text}")

@@ -18,7 +18,7 @@ def named_results(database: Database, typed: str) -> list[Row]:
 def _ids(database: Database, typed: str) -> list[int]:
     if typed.isdecimal() and len(typed) < 20:
         return [int(typed)]
-    from crawler.urls import normalise, site_of
+    from recognition.hosts import normalise, site_of
 
     urls = [url for scheme in ("", "https://", "http://") if (url := normalise(scheme + typed))]
     on_site = stream_results(database, Selection(status=STATUSES, site=site_of(urls[0]))) if urls else ()

@@ -11,9 +11,9 @@ from warcio.archiveiterator import WARCIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 
-from crawler.urls import without_password
 from formscout.inputs.source import READ_LIMIT, Source
 from recognition.errors import UnreadablePage
+from recognition.hosts import without_password
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][ -~\s]{4}")

@@ -7,11 +7,11 @@ from html import escape
 
 from crawler.home import learned_topics
 from recognition.judge import form_with
-from recognition.learning.examples import Example
+from recognition.learning.example_pages import ExamplePage
 from recognition.learning.measuring import features_of
 from recognition.learning.reviewing import Correction, correct
 from recognition.learning.saving import remove_correction, save_correction
-from recognition.matching.scoring import chance
+from recognition.matching.scorer import chance
 from recognition.page import parse_page
 from recognition.topics.folder import MARKS, load_topic
 from recognition.topics.topic import Topic
@@ -85,9 +85,9 @@ def rescore(database: Database, topic: Topic) -> None:
     set_scores(database, scores, topic.threshold)
 
 
-def _example(form: KeptForm, topic: Topic) -> Example:
-    scored = form_with(form.fingerprint, parse_page(form.html or _page_like(form), url=form.url), topic)
-    return Example(form.url, [features_of(scored.measured)] if scored else [], None if form.mark is False else 0)
+def _example(form: KeptForm, topic: Topic) -> ExamplePage:
+    scored = form_with(form.signature, parse_page(form.html or _page_like(form), url=form.url), topic)
+    return ExamplePage(form.url, [features_of(scored.measured)] if scored else [], None if form.mark is False else 0)
 
 
 def _page_like(form: KeptForm) -> str:
@@ -99,5 +99,5 @@ def _page_like(form: KeptForm) -> str:
     return f'<title>{escape(form.title)}</title><form action="{escape(form.action or "")}">{fields}</form>'
 
 
-def _score(example: Example, topic: Topic) -> float:
+def _score(example: ExamplePage, topic: Topic) -> float:
     return round(chance(example.log_odds(topic)), 4)

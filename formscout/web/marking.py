@@ -4,14 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from crawler.home import learned_topics
-from crawler.results.saving import save_form
-from crawler.sites.verdicts import judge_sites
+from crawler.monitor.saving import save_form
+from crawler.monitor.settle import refresh
 from recognition.errors import InputError
+from recognition.forms.signature import compare
 from recognition.judge import judge
 from recognition.page import Page, parse_page
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
-from recognition.verdict import FormVerdict, Verdict
+from recognition.verdict import FormVerdict, Signature, Verdict
 from storage.database import Database
 from storage.queries.paging import Row
 from storage.reviews import set_mark
@@ -26,13 +27,15 @@ class Judged:
 
 
 def judge_again(review: Row) -> Judged:
-    """The doubtful form in its kept page. The topic may have been learned anew since, and then its best stands in."""
+    """The doubtful form in its kept page. The topic may have been learned anew since."""
     topic, page = load_topic(review["topic"], learned_topics()), parse_page(review["html"], url=review["url"])
     verdict = judge(page, topic, threshold=0)
-    form = next((form for form in verdict.forms if form.fingerprint == review["fingerprint"]), verdict.best)
+    compared = [(compare(Signature(**review["signature"]), form.signature), form) for form in verdict.forms]
+    alike_first = sorted(compared, key=lambda pair: not pair[0].is_alike)
+    form = next((form for comparison, form in alike_first if comparison.shares_fields), None)
     if form is None:
         raise InputError("the topic {name} no longer finds a form in this page", name=topic.name)
-    return Judged(topic, page, replace(verdict, forms=[]), replace(form, fingerprint=review["fingerprint"]))
+    return Judged(topic, page, replace(verdict, forms=[]), form)
 
 
 def mark(database: Database, review: Row, has_form: bool | None) -> None:
@@ -40,13 +43,12 @@ def mark(database: Database, review: Row, has_form: bool | None) -> None:
     # Judged first, so that a page which cannot become a result is not left marked as one.
     is_missed = has_form and review["score"] < review["threshold"]
     missed = judge_again(review) if is_missed else None
-    set_mark(database, review["id"], has_form)
-    if missed:
-        save_form(database, missed.topic, review["url"], missed.page, missed.verdict, missed.form)
+    made = missed and save_form(database, missed.topic, review["url"], missed.page, missed.verdict, missed.form)
+    set_mark(database, review["id"], has_form, made or None)
     refresh_sites(database, review["topic"])
 
 
 def refresh_sites(database: Database, topic: str) -> None:
     """A mark may give a site its only form, or take it away."""
     with suppress(InputError), database.write() as connection:  # the topic may have been removed
-        judge_sites(connection, load_topic(topic, learned_topics()))
+        refresh(connection, load_topic(topic, learned_topics()))

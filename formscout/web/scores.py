@@ -9,6 +9,7 @@ from recognition.judge import form_with
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
+from recognition.verdict import Signature
 from storage.database import Database
 from storage.queries.doubts import get_review
 from storage.queries.paging import Row
@@ -20,7 +21,7 @@ def with_current_scores(database: Database, reviews: Sequence[Row]) -> list[Row]
     current = []
     for review in reviews:
         topic = topics[review["topic"]]
-        score = _score(database, review["id"], review["fingerprint"], topic) if topic else None
+        score = _score(database, review["id"], topic) if topic else None
         current.append(review if score is None else {**review, "score": score})
     return current
 
@@ -33,9 +34,9 @@ def _topic(name: str) -> Topic | None:
 
 
 @lru_cache(maxsize=5000)
-def _score(database: Database, review_id: int, fingerprint: str, topic: Topic) -> float | None:
+def _score(database: Database, review_id: int, topic: Topic) -> float | None:
     review = get_review(database, review_id)
     if not (review and review["html"]):
         return None
-    scored = form_with(fingerprint, parse_page(review["html"], url=review["url"]), topic)
+    scored = form_with(Signature(**review["signature"]), parse_page(review["html"], url=review["url"]), topic)
     return scored.score if scored else 0.0

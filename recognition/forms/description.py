@@ -10,16 +10,16 @@ from recognition.forms.controls import Control, Controls
 from recognition.forms.date_fields import DATE_PARTS, date_format_of
 from recognition.forms.date_formats import DateFormat
 from recognition.forms.groups import Group, wraps_the_page
-from recognition.forms.meaning import (
-    Meaning,
+from recognition.forms.indirect_roles import (
+    TopicView,
     add_hidden_roles,
     add_listed_days,
     add_split_dates,
     roles_sent,
     short_name,
 )
-from recognition.forms.scripts import Scripts
 from recognition.forms.submission import (
+    Scripts,
     button_parameters,
     encoding_of,
     is_submit,
@@ -33,7 +33,7 @@ from recognition.forms.values import BUTTONS, FormControls, join_radio_buttons, 
 from recognition.page import Page
 from recognition.verdict import ControlDescription, Description
 
-__all__ = ["DescribedForm", "Describer", "Meaning"]
+__all__ = ["DescribedForm", "Describer", "TopicView"]
 
 _MOST_LABELS = 200  # outside the group, where a form wraps a whole page
 _LONGEST_NAME = 80
@@ -59,7 +59,7 @@ class Describer:
     def _form_controls(self) -> FormControls:
         return FormControls(self._page.root)
 
-    def describe(self, group: Group, page_controls: Controls, meaning: Meaning) -> DescribedForm:
+    def describe(self, group: Group, page_controls: Controls, meaning: TopicView) -> DescribedForm:
         form = next(iter(meaning.roles.values()), group.fields[0]).form
         encoding = encoding_of(self._page, form)
         controls = self._read(form, group, encoding)
@@ -106,7 +106,7 @@ class Describer:
         return controls
 
     def _add_date_formats(
-        self, controls: dict[Element, ControlDescription], group: Group, page_controls: Controls, meaning: Meaning
+        self, controls: dict[Element, ControlDescription], group: Group, page_controls: Controls, meaning: TopicView
     ) -> dict[Element, DateFormat]:
         is_month_first = self._page.root.get("lang", "").lower().replace("_", "-") in ("en-us", "en-ph")
         nearby = {field.element: _texts_around(field, page_controls) for field in group.fields}
@@ -123,7 +123,7 @@ class Describer:
 
 
 def _add_labels(
-    controls: dict[Element, ControlDescription], group: Group, page_controls: Controls, meaning: Meaning
+    controls: dict[Element, ControlDescription], group: Group, page_controls: Controls, meaning: TopicView
 ) -> None:
     """Give each control its label and role, and a text field its suggestions."""
     role_of = {field: role for role, field in meaning.roles.items()}
@@ -175,7 +175,7 @@ def _chief_date_format(
 
 
 def _submit_button(
-    controls: dict[Element, ControlDescription], group: Group, form: Element | None, meaning: Meaning
+    controls: dict[Element, ControlDescription], group: Group, form: Element | None, meaning: TopicView
 ) -> Element | None:
     """Return what a visitor clicks to send the form: by its words, else the first that submits."""
     buttons = [button.element for button in group.buttons]

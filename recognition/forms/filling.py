@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from recognition.errors import InputError
 from recognition.forms.date_fields import DATE_PARTS, DAY, MONTH, YEAR
-from recognition.forms.meaning import CODE
+from recognition.forms.indirect_roles import CODE
 from recognition.forms.values import BUTTONS, parameters_of
 from recognition.text.dates import dates_in, month_in, write_date
 from recognition.text.words import fold

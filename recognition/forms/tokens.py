@@ -8,13 +8,20 @@ from itertools import islice
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Control, Controls
-from recognition.urls import is_passing_parameter
+from recognition.urls import is_passing_parameter, without_noise
 
-GENERATED = re.compile(
+_OF_A_VISIT = (
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d"
-    r"|(?<![a-z0-9])(?=[a-z]*\d)(?:[0-9a-f]{6,}|(?=(?:[a-z]*\d+){2}[a-z]|[a-z0-9]{20})[a-z0-9]{6,})(?![a-z0-9])"
-    r"|\d{4,}|(?<=j_id)\w+|(?<=ctl)\d+|(?<=input-)\d+|(?<=select-)\d+|(?<=autogen)\d+|(?<=ext-gen)\d+|:r\w+:"
+    r"|(?<![a-z0-9])(?=[a-z]*\d)(?:[0-9a-f]{6,}|(?=(?:[a-z]*\d+){2}[a-z]|[a-z0-9]{20})[a-z0-9]{6,})(?![a-z0-9])|\d{4,}"
+    r"|(?<=input-)\d+|(?<=select-)\d+|(?<=autogen)\d+|(?<=ext-gen)\d+|:r\w+:"
 )
+_PASSING = re.compile(_OF_A_VISIT, re.IGNORECASE)
+# JSF and ASP.NET number a page's boxes. Such a name holds until the next build.
+_GENERATED = re.compile(rf"{_OF_A_VISIT}|(?<=j_id)\w+|(?<=ctl)\d+")
+_ANY_SESSION = "0a" * 16
+_is_day = re.compile(r"20\d\d-?[01]\d-?[0-3]\d").match
+_is_counted = re.compile(r"0\.\d+|(?:[a-z]\d+){2}").fullmatch  # a random fraction; a flow's step, such as e2s1
+_LONGEST_ID_WITHOUT_NAME = 6  # digits, under a name such as "_" or "r"
 _LONGEST_NAME = 200
 _is_token_name = re.compile(
     r"token|csrf|xsrf|nonce|viewstate|eventvalidation|requestdigest|captcha|timestamp|form_?(?:build_id|key|hash)"
@@ -44,7 +51,32 @@ _TRAP_KINDS = frozenset({"text", "email", "url", "tel", "textarea", "checkbox"})
 @lru_cache(maxsize=4000)
 def mask_generated(name: str) -> str:
     """Return a lower-case name or path with a * for each part that looks generated."""
-    return GENERATED.sub("*", name)
+    return _GENERATED.sub("*", name)
+
+
+def mask_passing(name: str) -> str:
+    """Return a field's name as it is spelled, with a * for each part that may differ on the next visit."""
+    return _PASSING.sub("*", name)
+
+
+def without_tokens(text: str) -> str:
+    """Mask what looks generated, but for numbers short enough to be a station's."""
+    return _GENERATED.sub(lambda found: found[0] if found[0].isdigit() and len(found[0]) < 10 else "*", text)
+
+
+def is_made_up(name: str, value: str) -> bool:
+    """Return whether a parameter's value is neither words nor the number of something, such as a station."""
+    if is_fresh(name, value) or _is_day(value):
+        return True
+    if value.isdigit():
+        return len(value) > _LONGEST_ID_WITHOUT_NAME and len(name) <= 2 and name != "id"
+    return bool(_is_counted(value)) or is_random_name(value)
+
+
+def is_own_parameter(name: str) -> bool:
+    """Return whether a hidden field belongs to its form, unlike a view state, a session, a campaign tag or a trap."""
+    is_noise = without_noise(f"?{name[:200]}={_ANY_SESSION}") == ""
+    return bool(name) and not name.startswith("__") and not is_noise and not is_trap_name(name)
 
 
 def is_fresh(name: str, value: str) -> bool:

@@ -5,15 +5,14 @@ from dataclasses import replace
 from statistics import fmean
 
 from recognition.learning.drafts import KEYWORD_PRIOR
-from recognition.learning.examples import Example, likeness
+from recognition.learning.example_pages import ExamplePage, likeness
 from recognition.learning.measuring import SketchedPage
-from recognition.topics.rules import Features
-from recognition.topics.topic import Topic
+from recognition.topics.topic import Features, Topic
 
 _ROUNDS = 2
 _COMPARED_PAGES = 20
 _OWN_ZONES = ("button", "markup", "field", "form")
-Train = Callable[[list[Example]], Topic]
+Train = Callable[[list[ExamplePage]], Topic]
 
 
 def without_forms_of(pages: Sequence[SketchedPage], counter_examples: Sequence[SketchedPage]) -> list[SketchedPage]:
@@ -22,7 +21,9 @@ def without_forms_of(pages: Sequence[SketchedPage], counter_examples: Sequence[S
     return [replace(page, sketches=[one for one in page.sketches if one.identity not in unwanted]) for page in pages]
 
 
-def choose_forms(pages: Sequence[Example], counter_examples: Sequence[Example], train: Train) -> list[Example]:
+def choose_forms(
+    pages: Sequence[ExamplePage], counter_examples: Sequence[ExamplePage], train: Train
+) -> list[ExamplePage]:
     """Return the examples, each with its wanted form: first by keywords and what they share, then by score."""
     # Search boxes are more alike from site to site than the wanted forms are, and keywords miss some languages.
     named = sum(any(is_named(form) and not is_furniture(form) for form in page.forms) for page in pages)
@@ -62,12 +63,14 @@ def _keyword_worth(form: Features) -> float:
     return sum(weight * form.get(name, 0) for name, weight in KEYWORD_PRIOR.items())
 
 
-def _presence(form: Features, pages: Sequence[Example]) -> float:
+def _presence(form: Features, pages: Sequence[ExamplePage]) -> float:
     best = [max((likeness(form, other) for other in page.forms), default=0) for page in pages[:_COMPARED_PAGES]]
     return fmean(best) if best else 0
 
 
-def _chosen_by_others(examples: list[Example], counter_examples: Sequence[Example], train: Train) -> list[Example]:
+def _chosen_by_others(
+    examples: list[ExamplePage], counter_examples: Sequence[ExamplePage], train: Train
+) -> list[ExamplePage]:
     """Weights fitted on a page would only confirm the choice that was made on it."""
     folds = min(len(examples), 3)
     if folds == 1:
@@ -79,11 +82,11 @@ def _chosen_by_others(examples: list[Example], counter_examples: Sequence[Exampl
     return [example.with_best_form(topics[place % folds]) for place, example in enumerate(examples)]
 
 
-def ordinary_counter_examples(ordinary: Sequence[Features], pages: Sequence[Example]) -> list[Example]:
+def ordinary_counter_examples(ordinary: Sequence[Features], pages: Sequence[ExamplePage]) -> list[ExamplePage]:
     """Return the ordinary forms as counter-examples, but for any that may be of the topic's own kind."""
     presence = [_presence(form, pages) for form in ordinary]
     return [
-        Example("", [form], None)
+        ExamplePage("", [form], None)
         for form, present in zip(ordinary, presence, strict=True)
         if not is_named(form) and (present < max(presence) - 0.08 or present < 0.5 or is_furniture(form))
     ]

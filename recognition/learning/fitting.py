@@ -8,11 +8,10 @@ from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from recognition.learning.examples import Example
-from recognition.matching.scoring import MOST_FROM_CONTEXT, MOST_SURE
+from recognition.learning.example_pages import ExamplePage
+from recognition.matching.scorer import MOST_FROM_CONTEXT, MOST_SURE
 from recognition.text.classifier import BUCKETS, Text, TextClassifier, features_of
-from recognition.topics.rules import Features
-from recognition.topics.topic import BIAS, Topic
+from recognition.topics.topic import BIAS, Features, Topic
 
 FOLDS = 5
 _LEAST_CHANGE = 0.005
@@ -126,7 +125,7 @@ def _matrix(forms: Sequence[Features], names: list[str]) -> csr_array:
 
 
 def held_out_log_odds(
-    examples: Sequence[Example], train: Callable[[list[Example]], Topic], folds: Sequence[int] | None = None
+    examples: Sequence[ExamplePage], train: Callable[[list[ExamplePage]], Topic], folds: Sequence[int] | None = None
 ) -> list[float]:
     """Score each page with a topic that was trained without its fold. By default the folds are stratified."""
     if folds is None:

@@ -13,12 +13,11 @@ from recognition.learning.choosing import (
     without_forms_of,
 )
 from recognition.learning.drafts import Draft, blank_draft, borrowing_drafts
-from recognition.learning.examples import Example, likeness
+from recognition.learning.example_pages import ExamplePage, likeness
 from recognition.learning.fitting import Label, fit, held_out_log_odds
 from recognition.learning.measuring import Sketch, SketchedPage, ordinary_forms, sketch_page
-from recognition.learning.metrics import Counts, count
-from recognition.learning.quality import calibrated_cut
-from recognition.matching.scoring import log_odds, with_rules
+from recognition.learning.metrics import Counts, calibrated_cut, count
+from recognition.matching.scorer import log_odds, with_rules
 from recognition.page import Page
 from recognition.structure import Tree, edge_similarity
 from recognition.topics.topic import BIAS, Topic
@@ -47,7 +46,7 @@ class Lesson:
     misjudged: list[str]  # the pages on which those went wrong
     taken: list[tuple[SketchedPage, Sketch]]  # each example with the form that was taken for the topic's
     counter_examples: Sequence[SketchedPage]
-    examples: list[Example]  # all that the weights were fitted on
+    examples: list[ExamplePage]  # all that the weights were fitted on
 
     @property
     def templates(self) -> list[Tree]:
@@ -151,7 +150,7 @@ def _lesson(draft: Draft, having: list[SketchedPage], lacking: list[SketchedPage
         _with_likeness(page, one.wanted, taken[:_MAX_TEMPLATES])
         for page, one in zip([*usable, *lacking], pages + unwanted, strict=True)
     ]
-    unseen = [Example(page.name, [], 0) for page in having if start.anchors and not page.sketches]
+    unseen = [ExamplePage(page.name, [], 0) for page in having if start.anchors and not page.sketches]
     judged = [example.with_rules(start) for example in examples + unseen]
     train = partial(_train, start, [example.with_rules(start) for example in background])
     scores = list(zip(held_out_log_odds(judged, train), (example.has_form for example in judged), strict=True))
@@ -160,7 +159,7 @@ def _lesson(draft: Draft, having: list[SketchedPage], lacking: list[SketchedPage
     return Lesson(draft, train(judged), cut, count(scores, cut), misjudged, taken, lacking, examples + background)
 
 
-def _with_likeness(page: SketchedPage, wanted: int | None, templates: list[tuple[SketchedPage, Sketch]]) -> Example:
+def _with_likeness(page: SketchedPage, wanted: int | None, templates: list[tuple[SketchedPage, Sketch]]) -> ExamplePage:
     """Measure each form against the examples' tag trees. An example is not compared with the one that it gave."""
     trees = [sketch.tree for source, sketch in templates if source is not page]
     likenesses = [max((edge_similarity(sketch.tree, tree) for tree in trees), default=0) for sketch in page.sketches]
@@ -168,10 +167,10 @@ def _with_likeness(page: SketchedPage, wanted: int | None, templates: list[tuple
         {**sketch.features, "shape:template": round(like, 3)}
         for sketch, like in zip(page.sketches, likenesses, strict=True)
     ]
-    return Example(page.name, forms, wanted)
+    return ExamplePage(page.name, forms, wanted)
 
 
-def _train(start: Topic, background: list[Example], examples: list[Example]) -> Topic:
+def _train(start: Topic, background: list[ExamplePage], examples: list[ExamplePage]) -> Topic:
     labels = _labels(examples + background)
     # The few wanted forms count for more, though not as much as all the others.
     wanted = sum(label.chance for label in labels)
@@ -181,7 +180,7 @@ def _train(start: Topic, background: list[Example], examples: list[Example]) -> 
     return start.changed_by(fit(start, labels, partial(_freedom, start)))
 
 
-def _labels(examples: list[Example]) -> list[Label]:
+def _labels(examples: list[ExamplePage]) -> list[Label]:
     """An example's other forms may be the topic's too, so those that are like it get no label."""
     labels = []
     for example in examples:

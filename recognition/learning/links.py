@@ -2,17 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from string import ascii_lowercase
 
+from recognition.links.promises import stem_of, tells_of_target
 from recognition.text.words import words_in
 
-# Words that tell nothing about where a link leads.
-IN_ANY_ADDRESS = frozenset(
-    {*ascii_lowercase, "http", "https", "www", "com", "index"}
-    | {"the", "and", "to", "of", "with", "for", "on", "at", "by", "us", "our", "your", "de", "la"}
-    | {"htm", "html", "shtml", "php", "asp", "aspx", "jsp"}
-)
-STEM = 7  # letters
 _KEYWORD = 1.2
 _ACTIONS = ("login", "register", "recover", "contact", "newsletter", "cart", "logout")
 _OTHER_ACTION = -0.15
@@ -40,15 +33,10 @@ def link_words(having: Sequence[str], lacking: Sequence[str]) -> dict[str, float
     lifts = {
         word: count / len(having) - 2 * unwanted[word] / max(len(lacking), 1)
         for word, count in wanted.items()
-        if count > 1 and len(word) > 1 and not word.isdigit() and word not in IN_ANY_ADDRESS
+        if count > 1 and len(word) > 1 and tells_of_target(word)
     }
     return {word: round(lift, 2) for word, lift in sorted(lifts.items()) if lift > 0.12}
 
 
 def _pages_by_word(texts: Sequence[str]) -> Counter[str]:
     return Counter(stem for text in texts for stem in set(map(stem_of, words_in(text))))
-
-
-def stem_of(word: str) -> str:
-    """Return the part of a word that its other forms share: "rezerwacja" and "rezerwacje" are learned as one."""
-    return word[:STEM]

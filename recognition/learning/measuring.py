@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from recognition.learning.examples import Example
-from recognition.matching.features import Measured
-from recognition.matching.ranking import score_forms
+from recognition.learning.example_pages import ExamplePage
+from recognition.matching.best_forms import score_forms
+from recognition.matching.form_features import Measured
 from recognition.page import Page, parse_page
 from recognition.structure import Tree
 from recognition.topics.folder import COMMON
-from recognition.topics.rules import Features
-from recognition.topics.topic import Topic
+from recognition.topics.topic import Features, Topic
 
 _SURE_CUE = 0.8
 
@@ -66,8 +65,8 @@ class SketchedPage:
     def is_copy_of(self, other: "SketchedPage") -> bool:
         return (self.title, self.sketches) == (other.title, other.sketches)
 
-    def example(self, wanted: int | None) -> Example:
-        return Example(self.name, [sketch.features for sketch in self.sketches], wanted)
+    def example(self, wanted: int | None) -> ExamplePage:
+        return ExamplePage(self.name, [sketch.features for sketch in self.sketches], wanted)
 
 
 def sketch_page(name: str, page: Page, topic: Topic) -> SketchedPage:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from recognition.learning.examples import EXAMPLES, Example, read_examples
+from recognition.learning.example_pages import EXAMPLES, ExamplePage, read_examples
 from recognition.learning.fitting import Label, fit, held_out_log_odds
 from recognition.learning.measuring import ordinary_forms, sketch_page
 from recognition.learning.metrics import Counts, count
-from recognition.matching.scoring import chance, log_odds, log_odds_of
+from recognition.matching.scorer import chance, log_odds, log_odds_of
 from recognition.page import parse_page
 from recognition.topics.matrices import FORMS
 from recognition.topics.topic import Topic
@@ -34,7 +34,7 @@ class Correction:
     examples_after: Counts
 
 
-def correct(topic: Topic, marks: Sequence[Example], results: Sequence[Example]) -> Correction:
+def correct(topic: Topic, marks: Sequence[ExamplePage], results: Sequence[ExamplePage]) -> Correction:
     """Fit `topic`, which has no corrections, on its own examples and `marks` together.
 
     The examples and the unmarked `results` ask for the scores that they have now, so only the marks move a weight.
@@ -44,11 +44,11 @@ def correct(topic: Topic, marks: Sequence[Example], results: Sequence[Example]) 
     freedom = partial(_freedom, Counter(name for label in steady for name in label.form), len(steady))
     cut = log_odds_of(topic.threshold)
 
-    def changes_from(some: Sequence[Example], trust: float) -> dict[str, float]:
+    def changes_from(some: Sequence[ExamplePage], trust: float) -> dict[str, float]:
         labels = [Label(form, mark.has_form, trust) for mark in some for form in mark.forms]
         return fit(topic, steady + labels, freedom)
 
-    def counts(judging: Topic, examples: Sequence[Example]) -> Counts:
+    def counts(judging: Topic, examples: Sequence[ExamplePage]) -> Counts:
         return count([(example.log_odds(judging), example.has_form) for example in examples], cut)
 
     examples_before, results_before = counts(topic, own), counts(topic, results)
@@ -72,7 +72,7 @@ def correct(topic: Topic, marks: Sequence[Example], results: Sequence[Example]) 
     )
 
 
-def _own_examples(topic: Topic) -> list[Example]:
+def _own_examples(topic: Topic) -> list[ExamplePage]:
     """Return the topic's stored examples, or else its template forms and the ordinary forms that it refuses."""
     examples = read_examples(topic.folder / EXAMPLES)
     if topic.base and not examples:
@@ -81,12 +81,12 @@ def _own_examples(topic: Topic) -> list[Example]:
         return examples
     files = sorted(topic.folder.glob(f"{FORMS}/*.html"))
     templates = [sketch_page(file.name, parse_page(file.read_bytes()), topic).example(0) for file in files]
-    ordinary = [Example("", [form], None) for form in ordinary_forms(topic)]
+    ordinary = [ExamplePage("", [form], None) for form in ordinary_forms(topic)]
     cut = log_odds_of(topic.threshold)
     return templates + [one for one in ordinary if one.with_rules(topic).log_odds(topic) < cut]
 
 
-def _as_scored(topic: Topic, examples: Sequence[Example], trust: float) -> list[Label]:
+def _as_scored(topic: Topic, examples: Sequence[ExamplePage], trust: float) -> list[Label]:
     return [Label(form, chance(log_odds(topic, form)), trust) for example in examples for form in example.forms]
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import tomli_w
 
 from recognition.learning.drafts import KEYWORD, write_settings
-from recognition.learning.examples import EXAMPLES, write_examples
+from recognition.learning.example_pages import EXAMPLES, write_examples
 from recognition.learning.learn import Lesson
 from recognition.learning.links import link_words
 from recognition.learning.roles import shared_roles
-from recognition.matching.scoring import chance
+from recognition.matching.scorer import chance
 from recognition.topics.folder import CORRECTIONS, FORMAT, MARKS, SETTINGS, WEIGHTS, read_toml
 from recognition.topics.matrices import write_matrices
 from recognition.topics.replacing import replacing

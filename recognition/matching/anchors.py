@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from recognition.forms.controls import CHOICES, Control
 from recognition.forms.groups import distance, wraps_the_page
 from recognition.forms.surroundings import has_swap
-from recognition.matching.reading import CLEAR, FIT, STRONG, Reading, text_fitness
+from recognition.matching.fitness import CLEAR, FIT, STRONG, FieldReading, text_fitness
 from recognition.topics.topic import Topic
 
 REACH = 6  # fields from one anchor to the other
@@ -14,7 +14,7 @@ _UNUSED_KINDS = CHOICES | {"password", "email", "textarea", "file", "tel", "url"
 Roles = dict[str, Control]
 
 
-def find_anchors(reading: Reading, with_care: bool) -> list[Roles]:
+def find_anchors(reading: FieldReading, with_care: bool) -> list[Roles]:
     """Return the best pairs of fields for the two anchor roles, then the fields that fit one and found no partner."""
     fields = _fields_worth_reading(reading, with_care)
     chosen: list[Roles] = []
@@ -27,7 +27,7 @@ def find_anchors(reading: Reading, with_care: bool) -> list[Roles]:
     return chosen
 
 
-def _proposals(reading: Reading, fields: list[Control]) -> Iterator[tuple[float, Roles]]:
+def _proposals(reading: FieldReading, fields: list[Control]) -> Iterator[tuple[float, Roles]]:
     """Yield each with its worth. A pair that is named comes before one that is implied, and that before one field."""
     first, second = reading.topic.anchors
     for place, one in enumerate(fields):
@@ -46,12 +46,12 @@ def _proposals(reading: Reading, fields: list[Control]) -> Iterator[tuple[float,
         yield from ((fit - 10, {role: field}) for field in fields if (fit := reading.fitness(field, role)) >= CLEAR)
 
 
-def _fits(reading: Reading, one: Control, other: Control) -> tuple[float, float]:
+def _fits(reading: FieldReading, one: Control, other: Control) -> tuple[float, float]:
     first, second = reading.topic.anchors
     return reading.fitness(one, first), reading.fitness(other, second)
 
 
-def _is_implied_pair(reading: Reading, one: Control, other: Control) -> bool:
+def _is_implied_pair(reading: FieldReading, one: Control, other: Control) -> bool:
     """Like fields side by side, that nothing speaks against: an anchor, a date or a swap button vouches for them."""
     first, second = _fits(reading, one, other)
     are_alike = one.kind == other.kind and one.form is other.form and other.place == one.place + 1
@@ -70,7 +70,7 @@ def _is_implied_pair(reading: Reading, one: Control, other: Control) -> bool:
     return one_is_named or all(is_filled) or share_a_label or has_swap(one, other, reading.controls)
 
 
-def is_plain_pair(reading: Reading, roles: Roles) -> bool:
+def is_plain_pair(reading: FieldReading, roles: Roles) -> bool:
     """Return whether the anchors surely start a form, unlike, say, the filters inside two drop-down lists."""
     if len(roles) < 2:
         return False
@@ -82,7 +82,7 @@ def is_plain_pair(reading: Reading, roles: Roles) -> bool:
     return not (reading.has_third_role([one]) and len(earlier) == 2 and min(_fits(reading, *earlier)) >= CLEAR)
 
 
-def _fields_worth_reading(reading: Reading, with_care: bool) -> list[Control]:
+def _fields_worth_reading(reading: FieldReading, with_care: bool) -> list[Control]:
     """Reading captions is the dearest step. Without care, what says that it is something else is taken at its word."""
     fields = [field for field in reading.controls.fields if field.kind not in _UNUSED_KINDS and not _counts(field)]
     in_company = _in_company(fields)

@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 from recognition.forms.controls import CHOICES, Control
 from recognition.forms.groups import MAX_FIELDS, Group, distance, find_groups, group_of, is_hidden, wraps_the_page
 from recognition.matching.anchors import REACH, Roles, find_anchors, is_plain_pair
-from recognition.matching.reading import CLEAR, FIT, PLAIN, STRONG, Reading
+from recognition.matching.fitness import CLEAR, FIT, PLAIN, STRONG, FieldReading
 
 MAX_CANDIDATES = 60
 _LONG_FORM = 8  # fields besides those of a section
@@ -21,7 +21,7 @@ class Candidate:
 
     group: Group
     roles: Roles
-    reading: Reading
+    reading: FieldReading
 
     @property
     def anchors(self) -> list[Control]:
@@ -36,12 +36,12 @@ class Candidate:
         return sum(self.reading.fitness(self.roles[role], role) >= CLEAR for role in roles)
 
 
-def any_groups(reading: Reading) -> list[Candidate]:
+def any_groups(reading: FieldReading) -> list[Candidate]:
     """Return every group of controls, for a topic or a method that has no anchors."""
     return [Candidate(group, _roles_in(reading, group, {}), reading) for group in find_groups(reading.controls)]
 
 
-def candidates(reading: Reading, with_care: bool = True) -> list[list[Candidate]]:
+def candidates(reading: FieldReading, with_care: bool = True) -> list[list[Candidate]]:
     """Return the groupings of each form that the page may have, in the page's order."""
     if not reading.topic.anchors:
         return [[candidate] for candidate in any_groups(reading)[:MAX_CANDIDATES]]
@@ -65,7 +65,7 @@ def _is_more_than_a_field(candidate: Candidate) -> bool:
     return len(candidate.roles) > 1 or any(map(candidate.reading.names_subject, candidate.group.buttons[:1]))
 
 
-def _groupings(reading: Reading, anchors: list[Control], foreign: set[Control]) -> list[Group]:
+def _groupings(reading: FieldReading, anchors: list[Control], foreign: set[Control]) -> list[Group]:
     """Return the box that the markup makes a form of, and the other groups that could be the form.
 
     Not just any part of that box is proposed, since a form would then be rid of the fields that speak against it.
@@ -84,7 +84,7 @@ def _groupings(reading: Reading, anchors: list[Control], foreign: set[Control]) 
     return [*filter(None, wider), own]
 
 
-def _group_in(reading: Reading, box: Element) -> Group:
+def _group_in(reading: FieldReading, box: Element) -> Group:
     return group_of(reading.controls, box if box.tag == "form" else None, reading.controls.under(box))
 
 
@@ -95,7 +95,7 @@ def _is_a_section(part: Group, whole: Group) -> bool:
     return len(on_other_tabs) > 1 or (bool(part.buttons) and len(rest) >= _LONG_FORM)
 
 
-def _boxes_around(reading: Reading, anchors: list[Control], foreign: set[Control]) -> Iterator[Element]:
+def _boxes_around(reading: FieldReading, anchors: list[Control], foreign: set[Control]) -> Iterator[Element]:
     """Yield the elements around the anchors, from the inside out, until one brings in another form's fields."""
     controls, form = reading.controls, anchors[0].form
     inner = controls.common_parent(anchors)
@@ -112,7 +112,7 @@ def _boxes_around(reading: Reading, anchors: list[Control], foreign: set[Control
         inner = box
 
 
-def _own_box(reading: Reading, boxes: list[Element], form: Element | None) -> Element:
+def _own_box(reading: FieldReading, boxes: list[Element], form: Element | None) -> Element:
     """Return the last of the boxes that the <form> bounds or, where none does, that adds to an unfinished form."""
     controls = reading.controls
     is_bounded = form is not None and not wraps_the_page(form)
@@ -127,7 +127,7 @@ def _own_box(reading: Reading, boxes: list[Element], form: Element | None) -> El
     return boxes[-1]
 
 
-def _continues(reading: Reading, group: Group, added: list[Control], is_whole_page: bool) -> bool:
+def _continues(reading: FieldReading, group: Group, added: list[Control], is_whole_page: bool) -> bool:
     is_finished = group.buttons and reading.has_third_role(group.fields)
     if is_finished or not any(field.kind in CHOICES or reading.has_any_role(field) for field in added):
         return False
@@ -136,7 +136,7 @@ def _continues(reading: Reading, group: Group, added: list[Control], is_whole_pa
     return 0 < gap <= 6 if is_whole_page else gap <= 10
 
 
-def _run_from(reading: Reading, start: list[Control], foreign: set[Control]) -> list[Control]:
+def _run_from(reading: FieldReading, start: list[Control], foreign: set[Control]) -> list[Control]:
     """Return these fields with those that follow them closely and have a role, for markup that boxes no form."""
     fields = reading.controls.fields
     run = fields[min(field.place for field in start) : max(field.place for field in start) + 1]
@@ -156,7 +156,7 @@ def _run_from(reading: Reading, start: list[Control], foreign: set[Control]) -> 
     return run
 
 
-def _roles_in(reading: Reading, group: Group, anchors: Roles) -> Roles:
+def _roles_in(reading: FieldReading, group: Group, anchors: Roles) -> Roles:
     """Give each role but the anchors' to the fittest free field; of equals, to the first."""
     free = [field for field in group.fields[:MAX_FIELDS] if field not in anchors.values()]
     roles = {role: _chief_field(reading, anchor, role, free) for role, anchor in anchors.items()}
@@ -171,7 +171,7 @@ def _roles_in(reading: Reading, group: Group, anchors: Roles) -> Roles:
     return {role: roles[role] for role in reading.topic.roles if role in roles}
 
 
-def _chief_field(reading: Reading, anchor: Control, role: str, free: list[Control]) -> Control:
+def _chief_field(reading: FieldReading, anchor: Control, role: str, free: list[Control]) -> Control:
     """Return the field that a visitor would name among neighbours that all fit the role.
 
     These may be a province and a city, a route and a stop, or a field and its pop-up.

@@ -8,7 +8,7 @@ from lxml.etree import _Element as Element
 from recognition.forms.controls import Control
 from recognition.forms.texts import leads_away, texts_before
 from recognition.forms.widgets import find_widgets, holders_of, regions_around, short_texts
-from recognition.matching.reading import CLEAR, CONTROLS_READ, FIT, PLAIN, Reading, text_fitness
+from recognition.matching.fitness import CLEAR, CONTROLS_READ, FIT, PLAIN, FieldReading, text_fitness
 from recognition.text.dates import shows_date
 from recognition.text.words import words_in
 from recognition.topics.topic import Topic
@@ -17,7 +17,7 @@ _MOST_DATES = 3  # a form whose places show only their values is found by its da
 _LONGEST_DATE = 30
 
 
-def buttons_suggest_widgets(reading: Reading) -> bool:
+def buttons_suggest_widgets(reading: FieldReading) -> bool:
     """Return whether one of the first buttons or radio buttons names the subject, or searches by a date."""
     radios = [field for field in reading.controls.fields if field.kind == "radio"][:CONTROLS_READ]
     if reading.subject_buttons or any(map(reading.names_subject, radios)):
@@ -26,7 +26,7 @@ def buttons_suggest_widgets(reading: Reading) -> bool:
     return any(_follows_a_date(button, reading) for button in searching)
 
 
-def _follows_a_date(button: Control, reading: Reading) -> bool:
+def _follows_a_date(button: Control, reading: FieldReading) -> bool:
     """An ordinary search button follows the box that is typed in, not a drawn date or a picker."""
     earlier = [field.element for field in reading.controls.fields[max(button.place - 1, 0) : button.place]]
     if any("readonly" in field.attrib for field in earlier):
@@ -36,7 +36,7 @@ def _follows_a_date(button: Control, reading: Reading) -> bool:
     return any(shows_date(text) or "date" in reading.topic.vocabulary.cues(text) for text in texts)
 
 
-def widgets_for(reading: Reading, roles: list[str], within: Element, is_likely: bool = True) -> dict[Element, str]:
+def widgets_for(reading: FieldReading, roles: list[str], within: Element, is_likely: bool = True) -> dict[Element, str]:
     """Return the widgets that may have one of the roles, each with its label."""
     topic, wanted = reading.topic, tuple(roles)
     fitting = [field for field in reading.fields_read() if any(reading.fitness(field, role) >= FIT for role in roles)]

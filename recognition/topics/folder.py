@@ -14,8 +14,7 @@ from recognition.errors import InputError
 from recognition.text.vocabulary import Vocabulary, read_phrases
 from recognition.text.vocabulary import read_toml as read_toml
 from recognition.topics.matrices import MATRICES, read_templates
-from recognition.topics.rules import PARTS, EvidenceRule
-from recognition.topics.topic import BIAS, Topic
+from recognition.topics.topic import BIAS, PARTS, EvidenceRule, Topic
 from recognition.topics.topic import BUILT_IN as BUILT_IN
 
 FORMAT = 2  # format 1 is the same without `extends` and `business`

@@ -1,4 +1,4 @@
-"""A kind of form. Built-in and learned topics differ only in their data."""
+"""A kind of form, and the rules that weigh it. Built-in and learned topics differ only in their data."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,13 +9,49 @@ from typing import Any
 import templates
 from recognition.structure import Tree
 from recognition.text.vocabulary import Vocabulary
-from recognition.topics.rules import EvidenceRule
 from recognition.verdict import Method
 
 BUILT_IN = Path(templates.__file__).parent
 PUBLISHED_THRESHOLD = 0.85
 BIAS = "bias"  # the name of the weight that every form gets
 Weights = Mapping[str, float]
+PARTS = ("structure", "roles", "context")
+Features = Mapping[str, float]  # each from 0 to 1
+
+
+@dataclass(frozen=True)
+class EvidenceRule:
+    """A condition on a form's features, which counts as a feature itself."""
+
+    name: str  # as a feature, and so in a table of weights
+    terms: list[tuple[bool, frozenset[str]]]  # whether it is negated, and the features of which any will do
+    part: str
+    says: str
+
+    @classmethod
+    def parse(cls, when: str, part: str, says: str) -> "EvidenceRule":
+        """In `when`, a space means and, `|` or, and `-` not. `a,b:x,y` is short for `a:x|a:y|b:x|b:y`."""
+        terms = []
+        for term in when.split():
+            names = [
+                f"{zone}:{cue}"
+                for zones, cues in (choice.split(":") for choice in term.removeprefix("-").split("|"))
+                for zone in zones.split(",")
+                for cue in cues.split(",")
+            ]
+            terms.append((term.startswith("-"), frozenset(names)))
+        return cls(f"if {when}", terms, part, says)
+
+    def strength(self, features: Features) -> float:
+        """Return how far the condition holds, from 0 to 1: as far as its weakest term does."""
+        least = 1.0
+        for negated, names in self.terms:
+            present = features.keys() & names
+            value = max([features[name] for name in present]) if present else 0.0
+            least = min(least, 1 - value if negated else value)
+            if not least:
+                break
+        return least
 
 
 @dataclass(frozen=True)
@@ -86,6 +122,11 @@ class Topic:
     def weighs_page(self) -> bool:
         """Whether the page's text counts, which is costly to read."""
         return any("page" in name or "about:" in name for name in self.weights if "=" not in name)
+
+    @property
+    def sells(self) -> bool:
+        """Whether its sites sell tickets, so that each row says how."""
+        return {"buy", "ticket"} <= self.link_cues.keys()
 
     @cached_property
     def roles(self) -> list[str]:

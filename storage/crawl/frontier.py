@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, any_, bindparam, case, func, or_, select, update
 
 from storage import outcomes
-from storage.crawl.links import REVISIT, Kind
+from storage.crawl.links import URGENT, Duty, Kind
 from storage.database import Connection
 from storage.schema import hosts, pages, sites
 
@@ -28,6 +28,9 @@ class QueuedPage(NamedTuple):
     prior: float
     words: str
     chain: str | None
+    duty: int
+    is_offer: bool
+    is_frame: bool
     outcome: str | None
     matched: bool | None
     fetched_at: datetime | None
@@ -45,7 +48,7 @@ def _best_pages_query(dialect: str) -> Select[Any]:
     own, parent = pages.alias(), pages.alias()
     queued = select(own.c.id).where(own.c.host_id == hosts.c.id).limit(1).correlate(hosts)
     # Pages that must be fetched take turns, so that a host that allows one request a night still has each re-checked.
-    overdue = queued.where(own.c.priority >= REVISIT).order_by(own.c.fetched_at.nulls_first())
+    overdue = queued.where(own.c.priority == URGENT).order_by(own.c.fetched_at.nulls_first())
     best_link = queued.where(own.c.priority.is_not(None), own.c.depth <= bindparam("max_depth"))
     best = func.coalesce(overdue.scalar_subquery(), best_link.order_by(own.c.priority.desc()).scalar_subquery())
     is_wanted = hosts.c.id.in_(bindparam("hosts", expanding=True))
@@ -57,6 +60,11 @@ def _best_pages_query(dialect: str) -> Select[Any]:
     return query.outerjoin(parent, parent.c.id == pages.c.parent_id)
 
 
+_REVISITED = {
+    "priority": URGENT,
+    "duty": case((pages.c.duty == Duty.NONE, Duty.REVISIT), else_=pages.c.duty),
+    "due_at": None,
+}
 _UPDATE_PAGE = update(pages).where(pages.c.id == bindparam("page"))
 
 
@@ -87,7 +95,11 @@ def waiting_with_word(connection: Connection, worker_id: str, words: Collection[
     has_word = or_(*(pages.c.words.contains(f" {word} ", autoescape=True) for word in words))
     query = select(pages.c.id, pages.c.host_id, pages.c.priority, pages.c.prior, pages.c.words)
     return list(
-        connection.execute(query.where(pages.c.host_id.in_(leased), pages.c.priority < 1, has_word).limit(5000))
+        connection.execute(
+            query.where(
+                pages.c.host_id.in_(leased), pages.c.priority.is_not(None), pages.c.duty == Duty.NONE, has_word
+            ).limit(5000)
+        )
     )
 
 
@@ -116,24 +128,23 @@ def revisit_home_pages(connection: Connection, topic: str) -> None:
     is_home = pages.c.url.in_([f"{scheme}://" + hosts.c.name + "/" for scheme in ("http", "https")])
     homes = select(pages.c.id).where(pages.c.host_id == hosts.c.id, hosts.c.site_id.in_(matched), is_home)
     again = update(pages).where(pages.c.id.in_(homes.correlate(None)), pages.c.fetched_at.is_not(None))
-    connection.execute(again.values(priority=REVISIT, due_at=None, chain=None))
+    connection.execute(again.values(**_REVISITED, chain=None))
 
 
-def revisit_seed_frames(connection: Connection, topic: str, frame_word: str) -> None:
+def revisit_seed_frames(connection: Connection, topic: str) -> None:
     """Old sites post their notices in a frame of the seed's page, or in a frame of that frame."""
     parent = pages.alias()
-    in_frame = select(parent.c.id).where(parent.c.id == pages.c.parent_id, parent.c.words.contains(frame_word))
-    is_frame = pages.c.words.contains(frame_word) & ((pages.c.depth == 1) | ((pages.c.depth == 2) & in_frame.exists()))
+    in_frame = select(parent.c.id).where(parent.c.id == pages.c.parent_id, parent.c.is_frame)
+    is_frame = pages.c.is_frame & ((pages.c.depth == 1) | ((pages.c.depth == 2) & in_frame.exists()))
     of_topic = pages.c.host_id.in_(select(hosts.c.id).join(sites).where(sites.c.topic == topic))
     is_there = pages.c.outcome.not_in([*outcomes.REMOVED, outcomes.NOT_HTML, outcomes.ROBOTS])
     again = update(pages).where(of_topic, is_frame, pages.c.strays == 0, is_there)
-    connection.execute(
-        again.values(priority=case((pages.c.priority > REVISIT, pages.c.priority), else_=REVISIT), due_at=None)
-    )
+    connection.execute(again.values(_REVISITED))
 
 
 def requeue_due(connection: Connection, topic: str, by: datetime) -> int:
-    return _requeue(connection, topic, pages.c.due_at <= by)
+    """A page that seems to have been fetched after `by` was fetched under a wrong clock, and is due as well."""
+    return _requeue(connection, topic, (pages.c.due_at <= by) | ((pages.c.due_at > by) & (pages.c.fetched_at > by)))
 
 
 def requeue_judged_otherwise(connection: Connection, topic: str, judged_with: str) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, case, delete, func, insert, or_, select, update
 
-from storage.crawl.links import REVISIT
+from storage.crawl.links import URGENT
 from storage.database import Connection
 from storage.errors import StorageError
 from storage.schema import blocked_sites, hosts, now, pages, runs, sites, workers
@@ -46,7 +46,7 @@ def dismiss(connection: Connection, worker_id: str, rest_until: datetime) -> Non
     resting_less = or_(hosts.c.ready_at.is_(None), hosts.c.ready_at < rest_until)
     its_hosts = hosts.c.site_id.in_(select(sites.c.id).where(held))
     connection.execute(update(hosts).where(its_hosts, resting_less).values(ready_at=rest_until))
-    connection.execute(update(sites).where(held).values(worker_id=None, priority=REVISIT))
+    connection.execute(update(sites).where(held).values(worker_id=None, priority=URGENT))
     connection.execute(delete(workers).where(workers.c.id == worker_id))
 
 
@@ -55,7 +55,7 @@ def _open_to(topic: str, run_id: int) -> list[ColumnElement[bool]]:
         sites.c.topic == topic,
         sites.c.priority.is_not(None),
         sites.c.worker_id.is_(None),
-        or_(sites.c.run_id.is_distinct_from(run_id), ~sites.c.closed, sites.c.priority >= REVISIT),
+        or_(sites.c.run_id.is_distinct_from(run_id), ~sites.c.closed, sites.c.priority >= URGENT),
         sites.c.name.not_in(select(blocked_sites.c.site)),
     ]
 

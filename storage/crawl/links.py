@@ -1,6 +1,7 @@
 """Putting URLs into the frontier."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import IntEnum
 from itertools import islice
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -12,14 +13,21 @@ from storage.schema import hosts, pages, sites
 
 # A link's priority is its chance of leading to the form, below 1.
 PROMISING = 0.3  # worth trying even on a host whose form is found
-OFFERED = 0.99  # a frame or offer that leads to another site has this, plus a hundredth of its chance
-# These two stand above all links, and outside the budgets.
-REVISIT = 2.0
-RECHECK = 3.0
+URGENT = 2.0  # the priority of a page with a duty, above that of any link
 BUCKETS = 2**16
 
 
+class Duty(IntEnum):
+    """Why a page must be fetched in this run. In a night, such a page is outside the budgets."""
+
+    NONE = 0
+    REVISIT = 1  # a form may have appeared on it
+    RECHECK = 2  # a result or an offer rests on it
+
+
 class Kind:
+    """What a page of the frontier is."""
+
     LINK = "link"
     SEED = "seed"
     BARE_SEED = "bare_seed"  # https is a guess, with http to fall back on
@@ -39,6 +47,9 @@ class Link(NamedTuple):
     prior: float = 0.0
     words: str = ""
     chain: str | None = None
+    duty: int = 0
+    is_offer: bool = False
+    is_frame: bool = False
 
 
 HostLinks = Sequence[tuple[int, Link]]  # each link with its host's id
@@ -104,7 +115,8 @@ def add_links(connection: Connection, links: HostLinks) -> None:
 def add_again(connection: Connection, links: HostLinks) -> None:
     """Make each wait, even if it has been fetched."""
     insert = upsert(connection, pages)
-    changes = {"priority": _higher(insert.excluded.priority), "chain": insert.excluded.chain, "due_at": None}
+    changes = {name: _higher(name, insert) for name in ("priority", "duty")}
+    changes |= {"chain": insert.excluded.chain, "due_at": None}
     # A page that a seed has come to redirect to is now that seed's page.
     changes["depth"] = case((insert.excluded.depth == 0, 0), else_=pages.c.depth)
     _upsert(connection, insert.on_conflict_do_update(index_elements=["host_id", "url"], set_=changes), links)
@@ -114,15 +126,15 @@ def add_seed_pages(connection: Connection, links: HostLinks) -> None:
     """Make each wait, unless it has been fetched as a seed and no revisit is asked for."""
     insert = upsert(connection, pages)
     changes = {column: insert.excluded[column] for column in Link._fields if column != "url"}
-    changes |= {"priority": _higher(insert.excluded.priority), "due_at": None}
-    wanted = or_(pages.c.kind == Kind.LINK, insert.excluded.priority >= REVISIT)
+    changes |= {name: _higher(name, insert) for name in ("priority", "duty")} | {"due_at": None}
+    wanted = or_(pages.c.kind == Kind.LINK, insert.excluded.duty > Duty.NONE)
     _upsert(
         connection, insert.on_conflict_do_update(index_elements=["host_id", "url"], set_=changes, where=wanted), links
     )
 
 
-def _higher(priority: Any) -> Any:
-    return case((pages.c.priority > priority, pages.c.priority), else_=priority)
+def _higher(column: str, insert: Any) -> Any:
+    return case((pages.c[column] > insert.excluded[column], pages.c[column]), else_=insert.excluded[column])
 
 
 def _upsert(connection: Connection, statement: Any, links: HostLinks) -> None:

@@ -1,98 +1,82 @@
-"""Each seed's ways to results, and the versions that seeds and results have lately been seen in."""
+"""Each seed's ways to a result, and its other ways to sell."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
 
-from sqlalchemy import ColumnElement, bindparam, delete, insert, select
+from sqlalchemy import bindparam, delete, select
 
-from storage.crawl.results import GONE
+from storage.crawl.results import Standing
 from storage.database import Connection, upsert
-from storage.schema import offers, recent_versions, results, seeds
+from storage.schema import offers, seeds
+from storage.text.storable import storable
+
+OWN = "own"  # the relation of an offer on the seed's own page; the others are a lead's
 
 
-@dataclass(slots=True)
-class Offer:
-    """A row of `offers`."""
+class Channel(StrEnum):
+    """How a traveller gets a ticket. A row sells by the first of these that it has."""
+
+    WEB = "web"
+    VENDOR = "vendor"
+    APP = "app"
+    MESSENGER = "messenger"
+    REQUEST = "request"
+    PHONE = "phone"
+    COUNTER = "counter"
+
+
+ONLINE = frozenset({Channel.WEB, Channel.VENDOR})
+NO_CHANNEL, UNKNOWN = "none", "unknown"  # the other values of `sells`
+SELLS = (*map(str, Channel), NO_CHANNEL, UNKNOWN)
+
+
+@dataclass(slots=True, kw_only=True)
+class Offer(Standing):
+    """A seed's way to a form or to sell, as it was last seen."""
 
     seed: str
-    result_id: int
-    url: str
-    page: str
-    route: list[str]
-    relation: str
+    name: str  # tells it from the seed's others: a result's id, a vendor, or a channel
+    result_id: int | None
+    channel: str | None  # None for a form that sells nothing
     vendor: str | None
-    status: str
+    relation: str
+    page: str  # the seed's own page that shows it
+    url: str  # where it leads
+    route: list[str]  # the page, then each address as it is linked
+    quote: str
+    chance: float
     first_seen: datetime
-    last_seen: datetime
-    cause: str | None = None
-    unreachable_nights: int = 0
-    unreachable_on: date | None = None
+    approach: list[str] = field(default_factory=list)  # the pages whose menus lead to `page`
+    is_told: bool = True  # not while it may yet turn out to replace another
+    is_news: bool = False  # it came about while we watched
 
 
-_COLUMNS = tuple(Offer.__annotations__)
+_COLUMNS = (*Standing.__annotations__, *Offer.__annotations__)
 
 
-def seed_dates(connection: Connection, topic: str) -> dict[str, datetime]:
-    """Return when each seed was added."""
-    return dict(connection.execute(select(seeds.c.url, seeds.c.added_at).where(seeds.c.topic == topic)).all())
+def load_offers(connection: Connection, topic: str) -> Iterator[Offer]:
+    """Yield the offers of the topic's present seeds."""
+    has_seed = select(seeds.c.url).where(seeds.c.topic == topic, seeds.c.url == offers.c.seed).exists()
+    query = select(*offers.c[_COLUMNS]).where(offers.c.topic == topic, has_seed)
+    return (Offer(**dict(zip(_COLUMNS, row, strict=True))) for row in connection.execute(query))
 
 
-def seeds_near(connection: Connection, topic: str, site: str) -> list[str]:
-    """Return the seeds whose address has this site's name in it."""
-    query = select(seeds.c.url).where(seeds.c.topic == topic, seeds.c.url.contains(site, autoescape=True))
-    return list(connection.scalars(query))
-
-
-def drop_offers_without_seed(connection: Connection, topic: str) -> None:
-    connection.execute(delete(offers).where(offers.c.topic == topic, ~_has_seed(topic)))
-
-
-def _has_seed(topic: str) -> ColumnElement[bool]:
-    seed = select(seeds.c.url).where(seeds.c.topic == topic, seeds.c.url == offers.c.seed)
-    return (offers.c.topic == topic) & seed.exists()
-
-
-def all_offers(connection: Connection, topic: str) -> Iterator[Offer]:
-    query = select(*offers.c[_COLUMNS]).where(offers.c.topic == topic)
-    return (Offer(*row) for row in connection.execute(query))
-
-
-def save_offers(connection: Connection, topic: str, changed: Sequence[Offer]) -> None:
-    if not changed:
-        return
-    statement = upsert(connection, offers)
-    replaced = {name: statement.excluded[name] for name in _COLUMNS if name not in ("seed", "result_id")}
-    statement = statement.on_conflict_do_update(index_elements=["topic", "seed", "result_id"], set_=replaced)
-    rows = [{name: getattr(offer, name) for name in _COLUMNS} | {"topic": topic} for offer in changed]
-    connection.execute(statement, rows)
-
-
-def route_urls(connection: Connection, topic: str) -> set[str]:
-    """Return the pages on the way to each offer, from its seed on. Of a gone one, only the seed's own page."""
-    query = select(*offers.c["seed", "route", "status"]).join(results).where(_has_seed(topic), ~results.c.rejected)
-    urls: set[str] = set()
-    for seed, route, status in connection.execute(query):
-        urls.update(route[:1] if status == GONE else [seed, *route])
-    return urls
-
-
-def urls_offered_on(connection: Connection, topic: str, page: str) -> set[str]:
-    """Return the addresses by which a seed's page leads to its offers."""
-    query = select(offers.c.route).where(offers.c.topic == topic, offers.c.page == page, offers.c.status != GONE)
-    return {route[1] for route in connection.scalars(query) if len(route) > 1}
-
-
-def load_versions(connection: Connection, topic: str) -> dict[str, Any]:
-    query = select(recent_versions.c.subject, recent_versions.c.state).where(recent_versions.c.topic == topic)
-    return dict(connection.execute(query).all())
-
-
-def save_versions(connection: Connection, topic: str, states: Mapping[str, Any]) -> None:
-    if not states:
-        return
-    known = recent_versions.c.topic == topic, recent_versions.c.subject == bindparam("name")
-    connection.execute(delete(recent_versions).where(*known), [{"name": subject} for subject in states])
-    rows = [{"topic": topic, "subject": subject, "state": state} for subject, state in states.items()]
-    connection.execute(insert(recent_versions), rows)
+def save_offers(connection: Connection, topic: str, changed: Sequence[Offer], dropped: Sequence[Offer]) -> None:
+    """Also forget the offers of seeds that have been removed."""
+    of_topic = offers.c.topic == topic
+    has_seed = select(seeds.c.url).where(seeds.c.topic == topic, seeds.c.url == offers.c.seed).exists()
+    connection.execute(delete(offers).where(of_topic, ~has_seed))
+    if dropped:
+        one = delete(offers).where(of_topic, offers.c.seed == bindparam("of"), offers.c.name == bindparam("named"))
+        connection.execute(one, [{"of": offer.seed, "named": offer.name} for offer in dropped])
+    if changed:
+        statement = upsert(connection, offers)
+        replaced = {name: statement.excluded[name] for name in _COLUMNS if name not in ("seed", "name")}
+        rows = [{name: getattr(offer, name) for name in _COLUMNS} | {"topic": topic} for offer in changed]
+        for row in rows:
+            row["quote"] = storable(row["quote"])
+        connection.execute(
+            statement.on_conflict_do_update(index_elements=["topic", "seed", "name"], set_=replaced), rows
+        )

@@ -1,57 +1,84 @@
-"""The pages that are fetched so that results and offers can be settled."""
+"""The frontier as the monitor sees it: what is still unread, and what must be fetched again."""
 
-from collections.abc import Collection
-from datetime import datetime
+from collections import Counter
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import case, select, update
+from sqlalchemy import bindparam, case, func, or_, select, update
 
-from storage import outcomes, schema
-from storage.crawl import evidence, offers, results
-from storage.crawl.links import RECHECK, REVISIT
+from storage import outcomes
+from storage.crawl.frontier import path_to
+from storage.crawl.links import URGENT, Duty, Kind
 from storage.database import Connection
-from storage.schema import hosts, pages, sites
+from storage.schema import hosts, now, pages, sites
 
-PAGES_TO_SEARCH_AGAIN = 20
-
-
-def urls_to_recheck(connection: Connection, topic: str) -> list[str]:
-    return sorted({*results.result_urls(connection, topic), *offers.route_urls(connection, topic)})
-
-
-def urls_to_render(connection: Connection, topic: str) -> set[str]:
-    """Return the pages where only a browser has seen a result, or a step on the way to one."""
-    rendered = evidence.rendered_urls(connection, topic)
-    if rendered:
-        rendered &= offers.route_urls(connection, topic)
-    return rendered | results.rendered_result_urls(connection, topic)
+_PAGES_TO_SEARCH_AGAIN = 20
+_OF_TOPIC = pages.join(hosts, hosts.c.id == pages.c.host_id).join(sites)
+_HOST_ID = select(hosts.c.id).join(sites).where(sites.c.topic == bindparam("topic"), sites.c.name == bindparam("site"))
+_PAGE = (
+    pages.c.host_id == _HOST_ID.where(hosts.c.name == bindparam("host")).scalar_subquery(),
+    pages.c.url == bindparam("address"),
+)
+Address = tuple[str, str, str]  # a page's site, host and URL
 
 
-def forms_to_keep(connection: Connection, topic: str) -> list[Any]:
-    """Return the `host` and `fingerprint` of each result that is not marked as wrong."""
-    table = schema.results
-    query = select(table.c.host, table.c.fingerprint).where(table.c.topic == topic, ~table.c.rejected)
-    return list(connection.execute(query.distinct()))
+def _named(topic: str, addresses: Iterable[Address]) -> list[dict[str, str]]:
+    return [{"topic": topic, "site": site, "host": host, "address": url} for site, host, url in addresses]
 
 
-def forget_validators(connection: Connection, host: str, url: str) -> None:
-    """A reply of 304 would vouch for a form that no crawl has seen on the page."""
-    page = pages.c.host_id.in_(select(hosts.c.id).where(hosts.c.name == host)), pages.c.url == url
-    connection.execute(update(pages).where(*page).values(etag=None, last_modified=None))
+def forget_validators(connection: Connection, topic: str, addresses: Iterable[Address]) -> None:
+    """Have these pages sent whole next time, since a reply of 304 would vouch for what was not looked for."""
+    if rows := _named(topic, addresses):
+        connection.execute(update(pages).where(*_PAGE).values(etag=None, last_modified=None), rows)
 
 
-def still_queued(connection: Connection, topic: str) -> dict[str, datetime | None]:
-    """Return the re-checks and revisits that are waiting, each with when it was last fetched."""
-    query = select(pages.c.url, pages.c.fetched_at).join(hosts, hosts.c.id == pages.c.host_id).join(sites)
-    return dict(connection.execute(query.where(sites.c.topic == topic, pages.c.priority >= REVISIT)).all())
+def make_due(connection: Connection, topic: str, addresses: Iterable[Address]) -> None:
+    """Have the next run fetch these pages again."""
+    if rows := _named(topic, addresses):
+        again = update(pages).where(*_PAGE, pages.c.priority.is_(None))
+        connection.execute(again.values(etag=None, last_modified=None, due_at=now()), rows)
 
 
-def search_again(connection: Connection, host_id: int, lost_on: int, likely: Collection[str] = ()) -> None:
+def path_from_seed(connection: Connection, topic: str, address: Address) -> list[dict[str, str]]:
+    page_id = connection.scalar(select(pages.c.id).where(*_PAGE), _named(topic, [address])[0])
+    return path_to(connection, page_id) if page_id else []
+
+
+def waiting_pages(connection: Connection, topic: str, least_prior: float) -> list[Any]:
+    """Return the pages that must yet be fetched, and the unread ones that promise something.
+
+    Each has `url`, `duty`, `prior`, `priority`, `depth`, `outcome`, and whether its host has `found` a form.
+    """
+    promises = or_(pages.c.prior >= least_prior, pages.c.is_offer, pages.c.depth == 0)
+    is_wanted = or_(pages.c.duty > Duty.NONE, pages.c.outcome.is_(None) & promises)
+    query = select(*pages.c["url", "duty", "prior", "priority", "depth", "outcome"], hosts.c.found)
+    query = query.select_from(_OF_TOPIC).where(sites.c.topic == topic, pages.c.kind != Kind.SITEMAP)
+    return list(connection.execute(query.where(pages.c.priority.is_not(None), is_wanted)))
+
+
+def barely_read_hosts(connection: Connection, topic: str, fewest_pages: int, least_prior: float) -> dict[str, str]:
+    """Return an unread page of each host without a form whose site has had fewer than `fewest_pages` fetches."""
+    is_unread = pages.c.outcome.is_(None) & (pages.c.prior >= least_prior) & ~hosts.c.found
+    unread = func.min(case((is_unread, pages.c.url)))
+    query = select(sites.c.id, hosts.c.name, func.count(pages.c.outcome), unread).select_from(_OF_TOPIC)
+    has_work = or_(sites.c.priority.is_not(None), sites.c.worker_id.is_not(None))
+    rows = connection.execute(query.where(sites.c.topic == topic, has_work).group_by(sites.c.id, hosts.c.name)).all()
+    fetched = Counter[int]()
+    for site, _, count, _ in rows:
+        fetched[site] += count
+    return {host: url for site, host, _, url in rows if url and fetched[site] < fewest_pages}
+
+
+def search_again(connection: Connection, host_id: int, lost_on: int) -> None:
     """Queue the host's pages that are likeliest to have, or link to, the form or lead that `lost_on` has lost."""
-    rank = case((pages.c.depth == 0, 3), (pages.c.url.in_(likely), 2), (pages.c.matched, 1), else_=0)
+    rank = case((pages.c.depth == 0, 3), (pages.c.matched, 1), else_=0)
     read = pages.c.host_id == host_id, pages.c.id != lost_on, pages.c.outcome.in_([outcomes.OK, outcomes.NOT_MODIFIED])
     likeliest = select(pages.c.id).where(*read).order_by(rank.desc(), pages.c.prior.desc())
     parent = select(pages.c.parent_id).where(pages.c.id == lost_on)
-    ids = {*connection.scalars(likeliest.limit(PAGES_TO_SEARCH_AGAIN)), connection.scalar(parent)} - {None}
-    again = update(pages).where(pages.c.id.in_(ids), pages.c.host_id == host_id)
-    connection.execute(again.values(priority=RECHECK, due_at=None, etag=None, last_modified=None))
+    ids = {*connection.scalars(likeliest.limit(_PAGES_TO_SEARCH_AGAIN)), connection.scalar(parent)} - {None}
+    fetch_again(connection, host_id, ids)
+
+
+def fetch_again(connection: Connection, host_id: int, page_ids: Collection[int | None]) -> None:
+    again = update(pages).where(pages.c.id.in_(page_ids), pages.c.host_id == host_id)
+    connection.execute(again.values(priority=URGENT, duty=Duty.RECHECK, due_at=None, etag=None, last_modified=None))

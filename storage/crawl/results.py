@@ -1,96 +1,79 @@
-"""Writing results and their events."""
+"""Writing results and events."""
 
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, func, insert, select, update
 
+from recognition.verdict import Signature
 from storage.database import Connection
 from storage.events import KIND_OF, Code, in_words
-from storage.schema import events, results, reviews, seeds
+from storage.schema import events, results, seeds
 from storage.text.folding import search_text
 from storage.text.storable import storable
 
 LIVE, UNREACHABLE, GONE = "live", "unreachable", "gone"
 
-# The columns of `results` that describe a form: url, site, host, fingerprint, title, score, mode, language, rendered,
-# action, method, fields, traits, evidence, template, tree, description and outline. A new one also has a path.
+# The columns of `results` that describe a form: fingerprint, title, score, mode, language, purpose, rendered, action,
+# method, fields, evidence, template, tree and description, with its url, site and host.
 Form = dict[str, Any]
 
 
-@dataclass(slots=True)
-class Result:
-    """The columns of `results` that settling reads."""
+@dataclass(slots=True, kw_only=True)
+class Standing:
+    """Where a result or an offer stands on the way from live to gone."""
+
+    last_seen: datetime
+    status: str = LIVE
+    cause: str | None = None  # of being unreachable or gone
+    said: str | None = None  # what its page showed in its place
+    unreachable_since: datetime | None = None
+    unreachable_nights: int = 0
+    unreachable_on: date | None = None  # the last of those nights
+    missing_nights: int = 0  # those on which its page answered without it
+    versions: dict[str, Any] | None = None  # see crawler.monitor.losses
+
+
+@dataclass(slots=True, kw_only=True)
+class Result(Standing):
+    """A stored form, as far as settling needs it."""
 
     id: int
     url: str
-    rejected: bool
-    settled: bool
-    status: str
-    cause: str | None
-    last_seen: datetime
-    unreachable_since: datetime | None
-    unreachable_nights: int
-    unreachable_on: date | None
+    signature: Signature  # as it was last told
+    rejected: bool = False
+    fetches: int | None = None
+    settled: bool = False  # its first event has been written
 
 
 @dataclass(slots=True)
 class Event:
-    result_id: int
+    """A change in the world, or a turn in a result's history."""
+
     code: Code
+    result_id: int | None
     url: str
     facts: dict[str, Any] = field(default_factory=dict)
     seeds: list[str] = field(default_factory=list)
     fetches: int | None = None
+    site: str | None = None  # only without a result
 
 
-class KeptMark(NamedTuple):
-    host: str
-    fingerprint: str
-    url: str
-    html: str
-
-
-_STATE = ("settled", "status", "cause", "last_seen", "unreachable_since", "unreachable_nights", "unreachable_on")
+_COLUMNS = (*Standing.__annotations__, *Result.__annotations__)
 _UPDATE = update(results).where(results.c.id == bindparam("result"))
-_GET = select(*results.c["id", "topic", "url", "host", "fingerprint", "outline"]).where(
-    results.c.id == bindparam("result")
-)
 
 
-def all_results(connection: Connection, topic: str) -> Iterator[Result]:
-    query = select(*results.c[tuple(Result.__annotations__)]).where(results.c.topic == topic)
-    return (Result(*row) for row in connection.execute(query.order_by(results.c.id)))
-
-
-def get_result(connection: Connection, result_id: int) -> Any:
-    """Return its `id`, `topic`, `url`, `host`, `fingerprint` and `outline`."""
-    return connection.execute(_GET, {"result": result_id}).one()
-
-
-def results_at(connection: Connection, topic: str, site: str, url: str) -> list[Any]:
-    """Return the `id` and `outline` of the results on a page."""
-    on_page = results.c.topic == topic, results.c.site == site, results.c.url == url
-    return list(connection.execute(select(results.c.id, results.c.outline).where(*on_page)))
-
-
-def has_settled_results(connection: Connection, topic: str, site: str | None = None) -> bool:
-    query = select(results.c.id).where(results.c.topic == topic, results.c.settled)
-    if site:
-        query = query.where(results.c.site == site)
-    return connection.scalar(query.limit(1)) is not None
+def load_results(connection: Connection, topic: str, site: str | None = None) -> Iterator[Result]:
+    query = select(*results.c[_COLUMNS]).filter_by(topic=topic).order_by(results.c.id)
+    for row in connection.execute(query.filter_by(site=site) if site else query).mappings():
+        yield Result(**{**row, "signature": Signature(**row["signature"])})
 
 
 def result_urls(connection: Connection, topic: str) -> list[str]:
     watched = results.c.topic == topic, ~results.c.rejected, results.c.url.startswith("http")  # not a saved file
     return list(connection.scalars(select(results.c.url).where(*watched).distinct()))
-
-
-def rendered_result_urls(connection: Connection, topic: str) -> set[str]:
-    return set(connection.scalars(select(results.c.url).where(results.c.topic == topic, results.c.rendered)))
 
 
 def count_unsettled(connection: Connection, topic: str) -> int:
@@ -103,45 +86,27 @@ def status_counts(connection: Connection, topic: str) -> dict[str, int]:
     return dict(connection.execute(query.group_by(results.c.status)).all())
 
 
-def add_result(connection: Connection, topic: str, form: Form, seen_at: datetime, settled: bool = False) -> Result:
-    path = form.get("path", [])
+def add_result(
+    connection: Connection,
+    topic: str,
+    form: Form,
+    signature: Signature,
+    at: datetime,
+    path: Sequence[Mapping[str, str]],
+) -> Result:
+    """`path` has the `url` and `anchor` of each step from a seed."""
     start = path[0]["url"] if path else form["url"]
     query = connection.scalar(select(seeds.c.query).where(seeds.c.topic == topic, seeds.c.url == start))
-    marked = select(reviews.c.has_form).filter_by(topic=topic, host=form["host"], fingerprint=form["fingerprint"])
-    rejected = connection.scalar(marked) is False
-    row = _columns(form) | {"topic": topic, "path": storable(path), "query": query, "rejected": rejected}
-    row |= {"status": LIVE, "settled": settled, "first_seen": seen_at, "last_seen": seen_at}
-    result_id = connection.execute(insert(results).returning(results.c.id), row).scalar_one()
-    return Result(result_id, form["url"], rejected, settled, LIVE, None, seen_at, None, 0, None)
+    row = _columns(form) | {"topic": topic, "path": storable(list(path)), "query": query}
+    row |= {"signature": storable(signature._asdict()), "status": LIVE, "settled": False}
+    result_id = connection.execute(insert(results).returning(results.c.id), row | {"first_seen": at, "last_seen": at})
+    return Result(id=result_id.scalar_one(), url=form["url"], signature=signature, last_seen=at)
 
 
-def describe_result(connection: Connection, result: Any, form: Form) -> None:
-    """Replace what is stored of the form, or the part of it that is given. `result` is from `get_result`."""
-    connection.execute(_UPDATE, _columns(form) | {"result": result.id})
-    key = form.get("host", result.host), form.get("fingerprint", result.fingerprint)
-    if key != (result.host, result.fingerprint):
-        move_mark(connection, result.topic, (result.host, result.fingerprint), key)
-
-
-def move_mark(connection: Connection, topic: str, old_key: tuple[str, str], new_key: tuple[str, str]) -> None:
-    """A mark is kept by its form's host and fingerprint, and follows the form when those change."""
-    old, new = ({"topic": topic, "host": host, "fingerprint": form} for host, form in (old_key, new_key))
-    is_marked = reviews.c.has_form.is_not(None)
-    old_mark, new_mark = (
-        connection.scalar(select(reviews.c.id).filter_by(**key).where(is_marked)) for key in (old, new)
-    )
-    if old_mark and not new_mark:
-        connection.execute(delete(reviews).filter_by(**new))
-        connection.execute(update(reviews).where(reviews.c.id == old_mark).values(new))
-
-
-def marks_without_result(connection: Connection, topic: str) -> Iterator[KeptMark]:
-    has_result = select(results.c.id).filter_by(topic=topic, host=reviews.c.host, fingerprint=reviews.c.fingerprint)
-    marked = select(reviews.c.id).where(reviews.c.topic == topic, reviews.c.has_form.is_not(None), ~has_result.exists())
-    for number in connection.scalars(marked).all():
-        row = connection.execute(select(*reviews.c[KeptMark._fields]).where(reviews.c.id == number)).first()
-        if row and row.html:
-            yield KeptMark(row.host, row.fingerprint, row.url, zlib.decompress(row.html).decode())
+def describe_results(connection: Connection, forms: Mapping[int, Form]) -> None:
+    """Replace what is stored of each form, by its result's id. All must give the same columns."""
+    if forms:
+        connection.execute(_UPDATE, [_columns(form) | {"result": number} for number, form in forms.items()])
 
 
 def _columns(form: Form) -> dict[str, Any]:
@@ -151,23 +116,21 @@ def _columns(form: Form) -> dict[str, Any]:
     return row
 
 
-def save_states(connection: Connection, changed: Sequence[Result]) -> None:
-    if changed:
-        rows = [{name: getattr(result, name) for name in _STATE} | {"result": result.id} for result in changed]
+def save_results(connection: Connection, changed: Sequence[Result]) -> None:
+    rows = [{name: getattr(result, name) for name in _COLUMNS} for result in changed]
+    for row in rows:
+        row |= {"result": row.pop("id"), "signature": storable(row["signature"]._asdict())}
+    if rows:
         connection.execute(_UPDATE, rows)
 
 
-def add_events(connection: Connection, told: Sequence[Event], at: datetime, run_id: int | None) -> None:
+def add_events(connection: Connection, topic: str, told: Sequence[Event], at: datetime, run_id: int | None) -> None:
     if told:
-        connection.execute(insert(events), [_event_row(event) | {"at": at, "run_id": run_id} for event in told])
+        connection.execute(
+            insert(events), [_event_row(one) | {"topic": topic, "at": at, "run_id": run_id} for one in told]
+        )
 
 
 def _event_row(event: Event) -> dict[str, Any]:
-    facts: Mapping[str, Any] = storable(event.facts)
-    row = {"result_id": event.result_id, "url": event.url, "seeds": event.seeds, "fetches": event.fetches}
-    return row | {
-        "kind": KIND_OF[event.code],
-        "code": event.code,
-        "facts": facts,
-        "detail": in_words(event.code, facts),
-    }
+    row = {name: getattr(event, name) for name in Event.__annotations__} | {"facts": storable(event.facts)}
+    return row | {"kind": KIND_OF[event.code], "detail": in_words(event.code, row["facts"])}

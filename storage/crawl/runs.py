@@ -9,7 +9,8 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 from storage.database import Connection, upsert
 from storage.schema import failures, now, run_outcomes, runs, workers
 
-CUT_SHORT = ("interrupted", "failed")  # the reasons of runs that settle nothing; a killed run has no reason
+OUR_OUTAGE = "our_outage"
+CUT_SHORT = ("interrupted", "failed", OUR_OUTAGE)  # the reasons of runs that settle nothing; a killed run has no reason
 _RUNS_WITH_FAILURES_KEPT = 30
 _ADD_COUNTS = (
     update(runs)
@@ -36,16 +37,19 @@ def get_run(connection: Connection, run_id: int) -> Any:
     return connection.execute(select(runs).where(runs.c.id == run_id)).one()
 
 
-def last_judged_with(connection: Connection, topic: str) -> str | None:
-    latest = select(runs.c.judged_with).where(runs.c.topic == topic).order_by(runs.c.id.desc()).limit(1)
-    judged_with: str | None = connection.scalar(latest)
-    return judged_with
+def last_run(connection: Connection, topic: str) -> Any:
+    return connection.execute(select(runs).filter_by(topic=topic).order_by(runs.c.id.desc()).limit(1)).first()
 
 
-def last_settled_at(connection: Connection, topic: str) -> datetime | None:
-    settled = runs.c.topic == topic, runs.c.reason.not_in(CUT_SHORT)
-    ended_at: datetime | None = connection.scalar(select(func.max(runs.c.ended_at)).where(*settled))
-    return ended_at
+def outages_in_a_row(connection: Connection, topic: str) -> list[datetime]:
+    """Return when each run began that was our own outage, since the last that was settled."""
+    settled = (
+        select(func.coalesce(func.max(runs.c.id), 0)).filter_by(topic=topic).where(runs.c.reason.not_in(CUT_SHORT))
+    )
+    query = select(runs.c.started_at).filter_by(topic=topic, reason=OUR_OUTAGE)
+    return list(
+        connection.scalars(query.where(runs.c.id > connection.scalar(settled.where(runs.c.ended_at.is_not(None)))))
+    )
 
 
 def add_failures(connection: Connection, run_id: int, failed: Sequence[tuple[str, str, str]]) -> None:

@@ -5,29 +5,33 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 
 from storage.errors import StorageError
+from storage.tables import metadata
+from storage.views import create_views
 
 _FOLDER = Path(__file__).parent
-NEW_SQLITE_DATABASE = _FOLDER / "new_sqlite_database.sql"
+_REVISIONS = sorted(file.name.partition("_")[0] for file in _FOLDER.glob("versions/[0-9]*.py"))
 
 
 def is_current(connection: Connection) -> bool:
     """Answered without importing Alembic, which would slow every command. Refuses a database from a newer version."""
-    known = sorted(file.name.partition("_")[0] for file in _FOLDER.glob("versions/[0-9]*.py"))
     if not inspect(connection).has_table("alembic_version"):
         return False
     revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    if revision not in (None, *known):
+    if revision not in (None, *_REVISIONS):
         raise StorageError(f"the database has format {revision}, from a newer Formscout: upgrade to open it")
-    return bool(revision == known[-1])
+    return bool(revision == _REVISIONS[-1])
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:
-    """A new SQLite database is made from a script, since Alembic would cost a first crawl 0.3 s and 20 MB."""
+    """A new SQLite database is made from the schema itself, since Alembic would cost a first crawl 0.3 s and 20 MB."""
     if revision == "head" and connection.dialect.name == "sqlite" and not inspect(connection).get_table_names():
-        for statement in NEW_SQLITE_DATABASE.read_text(encoding="utf-8").split(";\n\n"):
-            connection.exec_driver_sql(statement)
+        metadata.create_all(connection, checkfirst=False)
+        connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+        connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (_REVISIONS[-1],))
     else:
         run_alembic(connection, revision)
+    if revision == "head":
+        create_views(connection)
 
 
 def run_alembic(connection: Connection, revision: str) -> None:

@@ -9,20 +9,22 @@ from sqlalchemy import ColumnElement, Select, and_, func, or_, select, text
 
 from storage.crawl.runs import CUT_SHORT
 from storage.database import Connection, Database
-from storage.events import Code
+from storage.events import CHANGE_KINDS, Code
 from storage.queries.paging import Order, Page, Row, Window, read_moment, read_page
 from storage.queries.results import stream_rows
 from storage.schema import events, results, runs
 
-KINDS = ("new", "changed", "gone", "back")
+KINDS = CHANGE_KINDS
 COLUMNS = (
     *("id", "at", "kind", "url", "site", "title", "detail", "topic", "result_id", "run_id"),
     *("seeds", "code", "facts"),
 )
 # Spelt as the partial index is, or SQLite would not use it.
-REPORTED = events.c.result_id.not_in(select(results.c.id).where(text("rejected")).correlate(None))
-_OF_RESULT = ("site", "title", "topic")
-_CHANGES = select(*((results if name in _OF_RESULT else events).c[name] for name in COLUMNS)).join_from(events, results)
+_REJECTED = select(results.c.id).where(text("rejected")).correlate(None)
+REPORTED = or_(events.c.result_id.is_(None), events.c.result_id.not_in(_REJECTED))
+_OF_RESULT = {"site": func.coalesce(results.c.site, events.c.site), "title": func.coalesce(results.c.title, "")}
+_CHANGES = select(*(_OF_RESULT[name].label(name) if name in _OF_RESULT else events.c[name] for name in COLUMNS))
+_CHANGES = _CHANGES.outerjoin_from(events, results)
 _LATEST_FIRST = Order(events.c.at, events.c.id, read_moment, descending=True)
 
 
@@ -56,41 +58,44 @@ def page_of_changes(database: Database, wanted: ChangeFilter, window: Window) ->
 
 
 def last_starts(database: Database, topic: str | None) -> dict[str, datetime]:
-    """Return when each topic's last nightly run began; if there has been none at all, its last crawl.
+    """Return when each topic's last nightly run began; if there has been none at all, its last crawl."""
+    return {name: run.started_at for name, run in _last_nights(database, topic).items()}
 
-    A run that goes on from one that was cut short counts as beginning with it.
-    """
+
+def _last_nights(database: Database, topic: str | None) -> dict[str, Any]:
+    """A run that goes on from one that was cut short counts as beginning with it."""
     of_topic = [runs.c.topic == topic] if topic else []
     with database.read() as connection:
-        return _last_starts(connection, [*of_topic, runs.c.kind == "nightly"]) or _last_starts(connection, of_topic)
+        return _first_runs(connection, [*of_topic, runs.c.kind == "nightly"]) or _first_runs(connection, of_topic)
 
 
-def _last_starts(connection: Connection, wanted: list[ColumnElement[bool]]) -> dict[str, datetime]:
-    starts = {}
+def _first_runs(connection: Connection, wanted: list[ColumnElement[bool]]) -> dict[str, Any]:
+    first = {}
     last_runs = select(runs.c.topic, func.max(runs.c.id)).where(*wanted).group_by(runs.c.topic)
     for topic, last_id in connection.execute(last_runs).all():
         earlier = select(runs.c.started_at, runs.c.id).where(*wanted, runs.c.topic == topic, runs.c.id <= last_id)
         whole = earlier.where(runs.c.id < last_id, runs.c.reason.not_in(CUT_SHORT)).order_by(runs.c.id.desc())
         previous = connection.execute(whole.limit(1)).first()
         since = earlier.where(runs.c.id > (previous.id if previous else 0)).order_by(runs.c.id)
-        starts[topic] = connection.execute(since.limit(1)).one().started_at
-    return starts
+        first[topic] = connection.execute(since.limit(1)).one()
+    return first
 
 
 def _query(database: Database, wanted: ChangeFilter) -> Select[Any]:
     query = _CHANGES.where(events.c.kind.in_(wanted.kinds), REPORTED)
     if wanted.topic:
-        query = query.where(_of_topic(wanted.topic))
+        query = query.where(events.c.topic == wanted.topic)
     if wanted.since:
         return query.where(events.c.at >= wanted.since)
-    if not (starts := last_starts(database, wanted.topic)):
+    if not (nights := _last_nights(database, wanted.topic)):
         return query
     # Topics run one after another, and the last one's start must not hide the others' night.
-    latest = max(starts.values())
-    earlier = [and_(events.c.at >= start, _of_topic(topic)) for topic, start in starts.items() if start < latest]
-    return query.where(events.c.at >= min(starts.values()), or_(events.c.at >= latest, *earlier))
+    latest = max(nights.values(), key=lambda run: run.id)
+    of_topics = [and_(_is_since(run), events.c.topic == topic) for topic, run in nights.items()]
+    earliest = min(run.started_at for run in nights.values())
+    return query.where(events.c.at >= earliest, or_(_is_since(latest), *of_topics))
 
 
-def _of_topic(topic: str) -> ColumnElement[bool]:
-    # The sum keeps SQLite from starting at the topic's results, which would mean sorting all of their events.
-    return (events.c.result_id + 0).in_(select(results.c.id).where(results.c.topic == topic).correlate(None))
+def _is_since(run: Any) -> ColumnElement[bool]:
+    """An earlier run whose clock was ahead is known by its id."""
+    return and_(events.c.at >= run.started_at, func.coalesce(events.c.run_id, run.id) >= run.id)

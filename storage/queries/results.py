@@ -14,11 +14,12 @@ from sqlalchemy import ColumnElement, Select, Text, case, cast, func, null, sele
 from storage.database import Connection, Database
 from storage.queries.paging import Order, Page, Row, Window, is_id, read_page
 from storage.queries.selection import FACETS, STATUSES, Selection, Sort
-from storage.schema import events, offers, results, seeds
+from storage.schema import events, observations, offers, results, seeds
 
 COLUMNS = (
     *("id", "url", "site", "title", "score", "status", "fields", "first_seen", "last_seen"),
     *("topic", "host", "mode", "language", "action", "method", "unreachable_since", "cause", "query"),
+    *("purpose", "said"),
 )
 SITE_COLUMNS = ("site", "results", "url", "title", "score", "status", "modes", "languages", "first_seen", "last_seen")
 _FEW = 2000
@@ -73,7 +74,10 @@ def search_results(database: Database, selection: Selection, window: Window) -> 
 
 
 def get_result(database: Database, result_id: int) -> Row | None:
-    """With its evidence, its tag tree, the `path` that led to it, its `offers` and its `history`, oldest first."""
+    """With its evidence, its tag tree, the `path` that led to it, its `offers` and its `history`, oldest first.
+
+    `why` says what decided the last visit to its page, as that it was rendered or taken for a stand-in.
+    """
     if not is_id(result_id):
         return None
     history = select(*events.c["at", "kind", "url", "detail", "run_id", "seeds", "code", "facts"])
@@ -82,7 +86,9 @@ def get_result(database: Database, result_id: int) -> Row | None:
         if row is None:
             return None
         turns = connection.execute(history.where(events.c.result_id == result_id).order_by(events.c.at, events.c.id))
-        return {**row, "history": [dict(turn) for turn in turns.mappings()], "offers": _offers(connection, result_id)}
+        whole = {**row, "history": [dict(turn) for turn in turns.mappings()], "offers": _offers(connection, result_id)}
+        last_visit = select(observations.c.why).filter_by(topic=row["topic"], url=row["url"], is_pending=False)
+        return whole | {"why": connection.scalar(last_visit)}
 
 
 def _offers(connection: Connection, result_id: int) -> list[Row]:

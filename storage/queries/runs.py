@@ -14,7 +14,7 @@ from storage.outcomes import NOT_FAILURES
 from storage.queries.changes import KINDS, REPORTED
 from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page
 from storage.queries.results import stream_rows
-from storage.schema import events, failures, now, results, run_outcomes, runs, sightings
+from storage.schema import events, failures, now, results, run_outcomes, runs
 
 COLUMNS = (
     *("id", "topic", "kind", "started_at", "ended_at", "seconds", "fetches", "renders"),
@@ -106,9 +106,8 @@ def _reason(run: Row, liveness: Liveness | None) -> str:
 
 def _untold_finds(run: Row) -> Select[Any]:
     """Select the fetches made by each find of a run that has not ended, and so has no events."""
-    query = select(func.min(sightings.c.fetches).label("fetches")).join_from(results, sightings)
     untold = results.c.topic == run["topic"], ~results.c.settled, ~results.c.rejected
-    return query.where(*untold, results.c.first_seen >= run["started_at"]).group_by(results.c.id)
+    return select(results.c.fetches).where(*untold, results.c.first_seen >= run["started_at"])
 
 
 def _finds(connection: Connection, run: Row) -> list[tuple[int, int]]:

@@ -11,7 +11,7 @@ from sqlalchemy import bindparam, insert, select, update
 from storage.database import Connection
 from storage.queries.paging import is_id
 from storage.reader.item_keys import is_telling, plain_title, title_key, url_key
-from storage.reader.schema import items as stored
+from storage.reader_tables import items as stored
 
 MAX_PAGE_ITEMS = 1000
 _KEPT_KINDS = ("notice", "content")

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import delete, select
 
 from storage.database import Connection, upsert
-from storage.reader.schema import muted_sites
+from storage.reader_tables import muted_sites
 from storage.schema import now
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, and_, func, or_, select, text, tup
 from storage.crawl.links import Kind
 from storage.database import Connection
 from storage.reader.items import Row
-from storage.reader.schema import items
+from storage.reader_tables import items
 from storage.schema import hosts, pages, results, seeds, sites
 from storage.seeds import Origin
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, delete, insert, select
 
 from storage.database import Connection, Database
-from storage.reader.schema import muted_sites, visits
+from storage.reader_tables import muted_sites, visits
 
 
 class Visit(NamedTuple):

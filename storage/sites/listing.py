@@ -19,7 +19,7 @@ from storage.sites.rows import list_sheets, sheets_called
 from storage.text.folding import search_words
 
 COLUMNS = (
-    *("seed", "columns", "verdict", "reason", "evidence", "forms"),
+    *("seed", "columns", "verdict", "reason", "evidence", "forms", "sells", "channels", "check", "correction"),
     *("name", "seeds", "checked_at", "sheet", "worksheet", "line", "topic", "origin", "links"),
 )
 _FORM_COLUMNS = ("id", "url", "page", "relation", "vendor", "status")
@@ -28,10 +28,13 @@ _ORDER = Order(site_rows.c.place, site_rows.c.id, lambda text: int(text) % 2**31
 _LISTED = select(
     site_rows.c.cells.label("columns"),
     *site_rows.c["id", "place", "seed", "verdict", "reason", "evidence", "name", "seeds", "checked_at"],
+    *site_rows.c["sells", "channels", "check", "correction"],
     *site_rows.c["worksheet", "line", "topic", "origin", "links"],
 )
 IS_CURRENT_OFFER = and_(
-    offers.c.status != "gone", offers.c.result_id.not_in(select(results.c.id).where(results.c.rejected))
+    offers.c.result_id.is_not(None),
+    offers.c.status != "gone",
+    offers.c.result_id.not_in(select(results.c.id).where(results.c.rejected)),
 )
 _FORMS = (
     select(row_seeds.c.row_id, offers.c.result_id, *offers.c[_FORM_COLUMNS[1:]])

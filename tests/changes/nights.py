@@ -1,25 +1,29 @@
-"""Nights played on a web of strings: real recognition, recording and settling, with no network and any calendar."""
+"""Nights on a web of strings, under any calendar. Only the network and Scrapy's engine are left out of a real run."""
 
-from collections import deque
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import cache
 
-from sqlalchemy import insert, select, update
+import time_machine
+from scrapy.http import Response
+from scrapy.settings import Settings
+from sqlalchemy import select
+from twisted.python.failure import Failure
 
-from crawler.changes.recording import EvidenceRecorder, PageVisit
-from crawler.changes.settle import settle
-from crawler.links.words import LinkWords
-from crawler.results.reading import Fetch, PageReader
-from recognition.page import parse_page
-from recognition.topics.folder import load_topic
-from recognition.verdict import Method
-from storage.crawl import offers, results, runs
+from crawler.context import Crawl
+from crawler.download.failures import FetchFailed
+from crawler.home import learned_topics
+from crawler.items import Visit
+from crawler.options import CrawlOptions, Render
+from crawler.runs.begin import begin_run, prepare
+from crawler.runs.end import end_run
+from crawler.runs.work import Ending
+from crawler.spider import FormSpider
 from storage.queries.changes import KINDS
-from storage.schema import events, seeds
+from storage.schema import events
 from storage.schema import offers as offers_table
 from storage.schema import results as results_table
-from storage.schema import runs as runs_table
+from storage.site_tables import site_rows
 
 TOPIC = "ticketing"
 
@@ -47,94 +51,77 @@ def offer(url, words="Buy tickets"):
     return f'<p><a href="{url}">{words}</a></p>'
 
 
-def page(body="<p>Tickets are sold at the window.</p>", title="Valley Lines"):
+def page(body="<p>We are a family firm.</p>", title="Valley Lines"):
     menu = '<nav><a href="/">Home</a> <a href="/about">Our story</a> <a href="/fleet">The fleet</a></nav>'
     return f"<html><head><title>{title}</title></head><body>{menu}{body}</body></html>"
 
 
-@cache
-def _topic():
-    topic = load_topic(TOPIC)
-    return topic, LinkWords(topic)
-
-
 class Nights:
-    """`web` maps a URL to its HTML, to Moved, or to an error status. Any other URL answers 404."""
+    """`web` maps a URL to its HTML, to Moved, to an error status or to FetchFailed. Any other gets `elsewhere`."""
 
     def __init__(self, database, web, seed_urls):
-        self.database, self.web, self.seeds = database, web, []
+        self.database, self.web, self.seeds = database, web, list(seed_urls)
+        self.elsewhere = 404
         self.now = datetime(2026, 3, 1, 12, tzinfo=UTC)
-        self.marks = {}
-        self._read_before = {}
-        self._judged = {}
-        for url in seed_urls:
-            self.add_seed(url)
+        self.asked = []
 
     def add_seed(self, url):
         self.seeds.append(url)
-        with self.database.write() as connection:
-            connection.execute(insert(seeds), {"topic": TOPIC, "url": url, "origin": "user", "added_at": self._tick()})
 
-    def night(self, days=1, killed_after=None, threshold=None, shuffle=None):
-        """Visit every seed, result and offer, and follow every lead. Return the changes that were told."""
-        self.now += timedelta(days=days)
-        topic, words = _topic()
-        judged_with = f"threshold {threshold}"
-        reader = PageReader(self.database, topic, Method.FULL, threshold, words, self.marks)
-        recorder = EvidenceRecorder(TOPIC, judged_with, True, self.seeds)
-        with self.database.write() as connection:
-            run_id = runs.create_run(connection, TOPIC, "nightly", {}, judged_with)
-            urls = sorted({*self.seeds, *results.result_urls(connection, TOPIC), *offers.route_urls(connection, TOPIC)})
-        if shuffle:
-            shuffle(urls)
-        queue, visited, redirected_from = deque((url, []) for url in urls), set(), {}
-        while queue:
-            url, path = queue.popleft()
-            if url in visited:
-                continue
-            if len(visited) == killed_after:
-                return self._told(run_id)
-            visited.add(url)
-            path = [*path, {"url": url, "anchor": ""}]
-            visit = self._visit(url, reader, judged_with, threshold, redirected_from.get(url))
-            if visit.redirect:
-                redirected_from[visit.redirect] = redirected_from.get(url, url)
-            visit.path = path.copy
-            with self.database.write() as connection:
-                recorder.record(connection, visit, self._tick())
-            onward = [lead.url for lead in visit.reading.leads] if visit.reading else filter(None, [visit.redirect])
-            queue.extend((target, path) for target in onward)
-        if killed_after is None:
-            with self.database.write() as connection:
-                settle(connection, TOPIC, run_id, self._tick())
-                ending = {"ended_at": self._tick(), "reason": "finished"}
-                connection.execute(update(runs_table).where(runs_table.c.id == run_id).values(ending))
+    def night(self, days=1, killed_after=None, threshold=None):
+        """Make a nightly run, and return the changes that it told."""
+        self.now += timedelta(days=days, minutes=1)
+        options = CrawlOptions(nightly=True, delay=0, render=Render.NEVER, threshold=threshold)
+        with time_machine.travel(self.now):
+            start = prepare(options, self.seeds, [], print)
+            run_id = begin_run(self.database, start, print)
+            with self._crawling(run_id) as crawl:
+                is_finished = self._crawl(crawl, killed_after)
+            if is_finished:
+                self.report = end_run(self.database, run_id, start, Ending("finished"))
         return self._told(run_id)
 
-    def _visit(self, url, reader, judged_with, threshold, first_url):
-        answer = self.web.get(url, 404)
-        if isinstance(answer, Moved):
-            return PageVisit(url, "redirect", answer.to)
-        if isinstance(answer, int):
-            return PageVisit(url, f"http_{answer}")
-        parsed = parse_page(answer, url=url)
-        key = url, answer, threshold, len(self.marks)
-        if key not in self._judged:
-            self._judged[key] = reader.judge(parsed, url)
-        reading = reader.read(
-            parsed, Fetch(url, True, url not in self.seeds, first_url=first_url), self._judged[key], judged_with
-        )
-        if isinstance(reading, str):
-            return PageVisit(url, reading)
-        before, now = self._read_before.get(url), (judged_with, self._judged[key].controls_checksum)
-        self._read_before[url] = now
-        if before is None:
-            return PageVisit(url, "ok", reading=reading)
-        return PageVisit(url, "ok", None, reading, True, before[0] != now[0], before[1] == now[1])
+    @contextmanager
+    def _crawling(self, run_id):
+        crawl = Crawl(self.database, run_id, 0, learned_topics())
+        yield crawl
+        crawl.close()
 
-    def _tick(self):
-        self.now += timedelta(milliseconds=1)
-        return self.now
+    def _crawl(self, crawl, killed_after):
+        spider = FormSpider()
+        spider.crawl, spider.settings = crawl, Settings()
+        visits = 0
+        while visits != killed_after and not crawl.frontier.ending:
+            if best := crawl.frontier.best_ready():
+                host = best[1]
+                crawl.frontier.start_visit(host)
+                visit = crawl.open_visits[host.name] = Visit(host, host.best_page)
+                self._answer(spider, spider.request_for(visit))
+                crawl.reader.read(visit)
+                crawl.end_visit(visit)
+                visits += 1
+            else:
+                crawl.batch.commit()
+        return killed_after is None
+
+    def _answer(self, spider, request):
+        self.asked.append(request.url)
+        answer = self.web.get(request.url, self.elsewhere)
+        answer = answer() if callable(answer) else answer
+        if isinstance(answer, FetchFailed):
+            failure = Failure(answer)
+            failure.request = request
+            spider.parse_failure(failure)
+        elif isinstance(answer, Moved):
+            spider.parse(Response(request.url, 302, {"Location": answer.to}, request=request))
+        elif isinstance(answer, int):
+            spider.parse(Response(request.url, answer, request=request))
+        else:
+            headers = {"Content-Type": "text/html; charset=utf-8"}
+            spider.parse(Response(request.url, 200, headers, answer.encode(errors="replace"), request=request))
+
+    def rows(self):
+        return {row.seed: row for row in self._rows(select(site_rows))}
 
     def _told(self, run_id):
         return sorted(
@@ -151,7 +138,7 @@ class Nights:
         return {result.url: result.status for result in self.results()}
 
     def offers(self):
-        current = self._rows(select(offers_table).where(offers_table.c.status != "gone"))
+        current = self._rows(select(offers_table).where(offers_table.c.status != "gone", offers_table.c.result_id > 0))
         return sorted((one.seed, one.relation, one.vendor, one.url) for one in current)
 
     def _rows(self, query):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from crawler.download.failures import FetchFailed
+from storage.reviews import reject_result
 from tests.changes.nights import Moved, Nights, box, frame, hidden, offer, page
 
 HOME, BOOK = "http://valley.test/", "http://valley.test/book"
@@ -25,7 +27,10 @@ def vendors():
 
 def test_what_would_break_a_program_is_told_with_what_differs(begin):
     changes = {
-        "action host: old.test → new.test": (box("http://old.test/search"), box("http://new.test/search")),
+        "action host: old.test → new.test; sells: vendor (old.test) → vendor (new.test)": (
+            box("http://old.test/search"),
+            box("http://new.test/search"),
+        ),
         "action query: a=find → a=order": (box("/i.php?a=find"), box("/i.php?a=order")),
         "action query: st=330100 → st=330200": (box("/i.php?st=330100"), box("/i.php?st=330200")),
         "action: /search → /find": (box(), box("/find")),
@@ -34,6 +39,8 @@ def test_what_would_break_a_program_is_told_with_what_differs(begin):
         "hidden parameter removed: sign": (box(hidden=hidden("sign", "x")), box()),
         "date format: YYYY-MM-DD → DD/MM/YYYY": (box(), box(hint="DD/MM/YYYY")),
         "origin: from (text) → start (text)": (box(), box(origin="start")),
+        "origin: from (text) → FROM (text)": (box(), box(origin="FROM")),
+        "origin: j_idt12:from (text) → j_idt19:from (text)": (box(origin="j_idt12:from"), box(origin="j_idt19:from")),
         "return_date added: back (text)": (box(), box(more=RETURN_DATE)),
     }
     quiet = [
@@ -61,10 +68,11 @@ def test_a_station_that_drops_or_switches_its_vendor_is_told_while_the_form_live
     nights = begin({BOOK: page(frame(EMBED))} | vendors())
     assert nights.offers() == [(HOME, "frame", "vendor.test", EMBED)]
     nights.web[BOOK] = page(offer(OTHER_VENDOR))
-    assert nights.night() == [("found", OTHER_VENDOR, HOME), ("offer_switched", BOOK, HOME)]
+    assert [nights.night(), nights.night()] == [[], [("offer_switched", BOOK, HOME)]]
     assert nights.offers() == [(HOME, "link", "cloud.test", OTHER_VENDOR)]
     nights.web[BOOK] = page(f'<div>Partners: <a href="{OTHER_VENDOR}">Buy tickets</a></div>')
-    assert nights.night() == [("offer_removed", BOOK, HOME)]
+    assert [nights.night(), nights.night()] == [[], [("offer_removed", BOOK, HOME)]]
+    assert nights.events()[-1].detail.endswith("sells: vendor (cloud.test) → none")
     assert nights.offers() == [] and set(nights.statuses().values()) == {"live"}
 
 
@@ -107,8 +115,8 @@ def test_a_branch_that_closes_has_not_moved_to_another(begin, closure, are_alike
     web = {url: page(box(hidden=hidden("st", 0 if are_alike else number))) for number, url in enumerate(branches)}
     nights = begin(web | {"http://group.test/": page("".join(map(offer, branches)))}, *branches)
     nights.web[branches[0]] = closure
-    assert [told[1:] for told in nights.night()] == [(branches[0], branches[0])]
-    assert [one.kind for one in nights.events() if one.kind != "new"] == ["gone"]
+    assert [told[1:] for told in nights.night() + nights.night()] == [(branches[0], branches[0])]
+    assert [one.kind for one in nights.events() if one.kind not in ("new", "unreachable")] == ["gone"]
     assert [seed for seed, *_ in nights.offers()] == branches[1:]
 
 
@@ -116,21 +124,21 @@ def test_one_of_several_branches_with_the_same_form_may_change_it(begin):
     branches = [f"http://group.test/st{number}/" for number in range(3)]
     nights = begin(dict.fromkeys(branches, page(box())), *branches)
     nights.web[branches[0]] = page(box(method="post"))
-    assert {seed for _, _, *seeds in nights.night() for seed in seeds} == {branches[0]}
+    assert nights.night() + nights.night() == [("offer_switched", branches[0], branches[0])]
     assert nights.events()[-1].detail.endswith("method: get → post")
 
 
 def test_one_box_is_one_result_and_keeps_its_id_wherever_it_goes(begin):
     towns = [f"http://www.valley.test/tickets/{town}" for town in ("york", "hull")]
-    web = {url: page(box(url, hidden("route", url[-4:]))) for url in towns}
-    nights = begin(web | {HOME: page(box("/", hidden("route", "all")) + "".join(map(offer, towns)))})
+    web = {url: page(box(url, hidden("back_to", url[22:]))) for url in towns}
+    nights = begin(web | {HOME: page(box("/", hidden("back_to", "/")) + "".join(map(offer, towns)))})
     assert len(nights.results()) == 1
     secure, renamed = "https://www.valley.test/", "https://dale.test/"
-    nights.web = {HOME: Moved(secure), secure: page(box("/", hidden("route", "all")))}
+    nights.web = {HOME: Moved(secure), secure: page(box("/", hidden("back_to", "/")))}
     assert nights.night() == []
     buy = f"{renamed}buy"
     nights.web = {HOME: Moved(renamed), secure: Moved(renamed), renamed: page(offer(buy), "Dale")}
-    nights.web[buy] = page(box("/buy", hidden("route", "all")), "Dale")
+    nights.web[buy] = page(box("/buy", hidden("back_to", "/")), "Dale")
     assert nights.night() == []
     assert [(one.id, one.url) for one in nights.results()] == [(1, buy)]
     assert nights.offers() == [(HOME, "own", None, buy)]
@@ -139,10 +147,10 @@ def test_one_box_is_one_result_and_keeps_its_id_wherever_it_goes(begin):
 def test_a_form_that_comes_back_different_says_how(begin):
     nights = begin({BOOK: page(box())})
     nights.web[BOOK] = page("<h1>Page not found</h1>")
-    assert nights.night() == [("page_removed", BOOK, HOME)]
+    assert [nights.night(), nights.night()] == [[], [("page_removed", BOOK, HOME)]]
     nights.web[BOOK] = page(box(more=RETURN_DATE))
     assert nights.night() == [("back", BOOK, HOME)]
-    assert nights.events()[-1].detail == "return_date added: back (text)"
+    assert nights.events()[-1].detail == "return_date added: back (text); sells: none → web"
 
 
 def test_a_flipping_page_is_told_once_and_again_when_a_version_has_held_for_three_nights(begin):
@@ -169,20 +177,17 @@ def test_outages_count_in_days_and_end_as_gone(begin):
 
 
 def test_our_own_judgement_is_no_change(sqlite):
-    marked = "http://marked.test/"
-    nights = Nights(sqlite, {HOME: page(box()), marked: page(box())}, [HOME])
+    nights = Nights(sqlite, {HOME: page(box())}, [HOME])
     assert nights.night(threshold=0.99999) == [] and nights.results() == []
     assert nights.night() == [] and nights.statuses() == {HOME: "live"}
-    nights.add_seed(marked)
-    nights.marks["marked.test", nights.results()[0].fingerprint] = True
-    for _ in range(2):
-        assert nights.night(threshold=0.99999) == [] and nights.statuses() == {HOME: "live", marked: "live"}
+    for _ in range(3):
+        assert nights.night(threshold=0.99999) == [] and nights.statuses() == {HOME: "live"}
     nights.web[HOME] = page(box(method="post"))
     assert nights.night(threshold=0.99999) == [("form_changed", HOME, HOME)]
     nights.web |= {HOME: Moved(BOOK), BOOK: page(box(method="post"))}
     assert nights.night(threshold=0.99999) == []
     nights.web[BOOK] = page()
-    assert nights.night(threshold=0.99999) == [("no_form", BOOK, HOME)]
+    assert [nights.night(threshold=0.99999) for _ in range(2)] == [[], [("no_form", BOOK, HOME)]]
 
 
 def test_a_form_whose_fields_now_serve_another_purpose_is_gone(begin):
@@ -190,7 +195,7 @@ def test_a_form_whose_fields_now_serve_another_purpose_is_gone(begin):
     labels = {"from": "Name", "to": "E-mail", "day": "Message"}
     fields = "".join(f'<label>{label} <input name="{name}"></label>' for name, label in labels.items())
     nights.web[BOOK] = page(f'<h2>Write to us</h2><form action="/search">{fields}<button>Send</button></form>')
-    assert nights.night() == [("no_form", BOOK, HOME)]
+    assert [nights.night(), nights.night()] == [[], [("no_form", BOOK, HOME)]]
 
 
 def test_no_text_of_a_page_fails_a_night(database):
@@ -210,14 +215,153 @@ def test_a_page_whose_program_died_halfway_is_no_evidence(begin, last_written):
     assert nights.night() == [("form_changed", BOOK, HOME)]
 
 
-def test_a_page_that_is_rewritten_without_end_tags_is_evidence(begin):
-    nights = begin({BOOK: page(box())})
-    nights.web[BOOK] = page().removesuffix("</body></html>")
+@pytest.mark.parametrize(
+    "in_its_place",
+    [
+        page("<p>Huduma imefungwa kwa sasa.</p>"),
+        page('<div id="booking"></div>'),
+        page().removesuffix("</body></html>"),
+        Moved("http://hosting.test/unpaid"),
+    ],
+)
+def test_a_loss_is_seen_at_once_and_told_on_its_second_night(begin, in_its_place):
+    stranger = page("<p>Dear customer, please write to us.</p>" * 9, "Hosting Ltd")
+    nights = begin({BOOK: page(box()), "http://hosting.test/unpaid": stranger})
+    nights.web[BOOK] = in_its_place
+    assert nights.night() == [] and nights.night(days=0) == []
+    assert [(one.status, one.cause) for one in nights.results()] == [("unreachable", "form_missing")]
+    assert (nights.rows()[HOME].verdict, nights.rows()[HOME].sells) == ("unreachable", "web")
     assert nights.night() == [("no_form", BOOK, HOME)]
 
 
-def test_a_redirect_to_a_strangers_page_is_evidence_only_once_it_has_held(begin):
-    notice = "http://hosting.test/unpaid"
-    nights = begin({BOOK: page(box()), notice: page("<p>Dear customer, please call us.</p>" * 9, "Hosting Ltd")})
-    nights.web[BOOK] = Moved(notice)
-    assert [nights.night() for _ in range(4)] == [[], [], [], [("no_form", BOOK, HOME)]]
+@pytest.mark.parametrize(
+    ("in_its_place", "code"),
+    [(404, "page_removed"), (page("<p>We no longer sell tickets online. Thank you.</p>"), "no_form")],
+)
+def test_a_loss_that_is_proved_is_told_at_once(begin, in_its_place, code):
+    nights = begin({BOOK: page(box())})
+    nights.web[BOOK] = in_its_place
+    assert nights.night() == [(code, BOOK, HOME)]
+    assert ("no longer sell" in nights.events()[-1].detail) is (code == "no_form")
+
+
+def test_a_host_that_answers_404_throughout_proves_nothing_in_one_night(begin):
+    nights = begin({BOOK: page(box())})
+    nights.web.clear()
+    assert [nights.night(), nights.night()] == [[], [("page_removed", BOOK, HOME)]]
+
+
+@pytest.mark.parametrize(
+    ("in_its_place", "said"),
+    [
+        (page("<p>Online booking is closed for maintenance until Monday.</p>"), "until Monday"),
+        ("<title>Hosting</title><p>Zzz.</p>", "neither the site's title"),
+    ],
+)
+def test_a_pause_or_a_stand_in_waits_as_long_as_any_outage(begin, in_its_place, said):
+    nights = begin({BOOK: page(box())})
+    nights.web[BOOK] = in_its_place
+    assert not any(nights.night() for _ in range(13))
+    assert said in nights.results()[0].said
+    assert nights.night() == [("unreachable_too_long", BOOK, HOME)]
+
+
+def test_a_page_that_its_site_no_longer_links_to_is_no_offer(begin):
+    nights = begin({BOOK: page(box())})
+    nights.web[HOME] = page(offer(BOOK, "Off we go"))
+    assert nights.night() + nights.night() == []
+    nights.web[HOME] = page()
+    assert [nights.night() for _ in range(3)] == [[], [("offer_removed", BOOK, HOME)], []]
+    assert nights.events()[-1].detail.startswith("the site no longer links to the page")
+    nights.web[HOME] = page(offer(BOOK))
+    assert nights.night() == [("offer_back", BOOK, HOME)]
+
+
+def test_a_switch_from_an_own_form_to_a_vendors_is_one_event(begin):
+    nights = begin({BOOK: page(box())} | vendors())
+    nights.web[BOOK] = page(frame(EMBED))
+    assert [nights.night() for _ in range(3)] == [[], [("offer_switched", BOOK, HOME)], []]
+    facts = next(one.facts for one in nights.events() if one.code == "offer_switched")
+    assert (facts["from"], facts["to"], facts["vendor"]) == ("web", "vendor", "vendor.test")
+    assert nights.statuses() == {BOOK: "gone", EMBED: "live"}
+
+
+def test_a_vendors_form_that_stands_in_for_one_night_is_no_change(begin):
+    nights = begin({BOOK: page(box())} | vendors())
+    for body in (frame(EMBED), box(), box()):
+        nights.web[BOOK] = page(body)
+        assert nights.night() == []
+    assert nights.offers() == [(HOME, "own", None, BOOK)]
+
+
+def test_an_operator_that_starts_switches_and_stops_without_any_form_is_told(begin):
+    nights = begin({HOME: page("<p>Tickets are sold at the ticket office.</p>")})
+    told = []
+    for body in (
+        offer("http://till.test/valley", "Buy tickets online"),
+        offer("http://desk.test/v", "Buy tickets online"),
+        "",
+    ):
+        nights.web[HOME] = page(f"<p>Tickets are sold at the ticket office.</p>{body}")
+        assert [code for code, *_ in nights.night() + nights.night()] == ["sells_changed"]
+        told.append(nights.events()[-1].detail.partition(";")[0])
+    assert told == [
+        "sells: counter → vendor (till.test)",
+        "sells: vendor (till.test) → vendor (desk.test)",
+        "sells: vendor (desk.test) → counter",
+    ]
+
+
+def test_a_copy_in_another_language_is_the_same_form(begin):
+    german = """<h2>Busfahrkarten</h2><form action="/de/suche"><input type="hidden" name="l" value="de">
+        <label>Von <input name="from"></label><label>Nach <input name="to"></label>
+        <label>Datum <input name="day"></label><button>Verbindung suchen</button></form>"""
+    nights = begin({BOOK: page(box("/en/search", hidden("l", "en")))})
+    nights.web |= {HOME: page(offer(BOOK) + offer(f"{HOME}de", "Tickets kaufen")), f"{HOME}de": page(german)}
+    assert nights.night() == [] and len(nights.results()) == 1 and f"{HOME}de" in nights.asked
+
+
+@pytest.mark.parametrize("name", ["station", "sourceStation", "pageId"])
+def test_a_stable_hidden_value_tells_forms_apart_whatever_its_name(begin, name):
+    urls = [f"{BOOK}/{number}" for number in range(45)]
+    web = {url: page(box(hidden=hidden(name, number))) for number, url in enumerate(urls)}
+    nights = begin(web | {HOME: page("".join(map(offer, urls)))})
+    assert len(nights.results()) == 45
+    reject_result(nights.database, 7)
+    assert nights.night() == []
+    assert [one.id for one in nights.results() if one.rejected] == [7]
+
+
+def test_a_hidden_value_that_differs_with_each_fetch_tells_nothing_apart(begin):
+    numbers = iter(range(100, 999))
+    urls = [f"{BOOK}/{town}" for town in ("york", "hull", "ely")]
+    web = dict.fromkeys(urls, lambda: page(box(hidden=hidden("visit", next(numbers)))))
+    nights = begin(web | {HOME: page("".join(map(offer, urls)))})
+    assert nights.night() == [] and len(nights.results()) == 1
+
+
+PORTAL = '<title>Guest Wi-Fi</title><h1>Welcome</h1><a href="/terms">Terms</a> <a href="/help">Help</a>'
+
+
+@pytest.mark.parametrize("everywhere", [PORTAL, 403, FetchFailed("proxy"), Moved("http://portal.test/")])
+def test_our_own_outage_changes_nothing_and_is_no_night(begin, everywhere):
+    seeds = [f"http://s{number}.test/" for number in range(4)]
+    usual = {seed: page(box(), f"Line {seed}") for seed in seeds}
+    nights = begin(usual, *seeds)
+    before = nights.rows(), nights.results(), nights.events()
+    nights.web, nights.elsewhere = {"http://portal.test/": PORTAL}, everywhere
+    for _ in range(3):
+        nights.night()
+        assert nights.report.failed and "4 of 4 sites" in nights.report.run.error
+    assert (nights.rows(), nights.results(), nights.events()) == before
+    nights.web, nights.elsewhere = usual | {seeds[0]: page(title=f"Line {seeds[0]}")}, 404
+    assert [nights.night(), nights.night()] == [[], [("no_form", seeds[0], seeds[0])]]
+
+
+def test_one_run_with_a_wrong_clock_does_no_lasting_harm(begin):
+    nights = begin({BOOK: page(box())})
+    nights.night(days=365)
+    nights.web = {HOME: page(offer(f"{HOME}buy")), f"{HOME}buy": page(box())}
+    assert nights.night(days=-364) == [] and nights.statuses() == {f"{HOME}buy": "live"}
+    nights.web[f"{HOME}buy"] = page()
+    assert [nights.night(), nights.night()] == [[], [("no_form", f"{HOME}buy", HOME)]]

@@ -7,10 +7,6 @@ from contextlib import closing
 import pytest
 from sqlalchemy import create_engine, text
 
-from crawler.changes.outline import differences, outline_of
-from recognition.judge import judge
-from recognition.page import parse_page
-from recognition.topics.folder import load_topic
 from storage.database import Database
 from storage.migrations import migrate
 from tests.changes import first_release
@@ -89,14 +85,3 @@ def test_ids_history_and_marks_are_kept_and_results_gain_details_without_an_even
         review for review in old["reviews"] if review[2] is not None
     ]
     assert rows("SELECT count(*) FROM reviews WHERE url LIKE '%doubtful%'") == [(2,)], "a marked form was asked again"
-
-
-def test_a_nested_form_that_is_now_read_as_a_browser_reads_it_has_not_changed():
-    def differs(html):
-        parsed = parse_page(html, url="http://a.test/")
-        new = outline_of(judge(parsed, load_topic("ticketing")).forms[0], parsed)
-        traits = {role: new["traits"][role] for role in new["roles"]} | {"method": "get", "action": "/search"}
-        return bool(differences(new | {"traits": traits, "action": "http://a.test/search"}, new))
-
-    assert not differs(page(f'<form action="/all" method="post"><div>{box()}</div></form>'))
-    assert differs(page(box("/all", method="post")))

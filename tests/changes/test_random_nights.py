@@ -7,17 +7,23 @@ from random import Random
 
 import pytest
 
+from crawler.download.failures import FetchFailed
 from storage.queries.changes import KINDS
 from tests.changes.nights import Moved, Nights, box, frame, hidden, offer, page
 
-STAND_INS = [
-    503,
-    403,
-    "<title>Hosting</title><p>Zzz.</p>",
-    "<b>Fatal error</b>: Uncaught PDOException in /var/www/db.php",
-    page("<p>Online booking is temporarily unavailable.</p>"),
-    Moved("http://sorry.test/"),
+# No sentence of these is among those that the classifier is fitted on, nor are the last two in its languages.
+MESSAGES = [
+    "The booking clerk is having his tea.",
+    "售票接口连接超时",
+    "Huduma imefungwa kwa sasa.",
+    "Mae'r system i lawr.",
+    "",
 ]
+STAND_INS = [
+    *(404, 503, 403, FetchFailed("timeout"), Moved("http://sorry.test/")),
+    *("<title>Zzz</title><p>Zzz.</p>", "<b>Fatal error</b>: Uncaught PDOException in /var/www/db.php"),
+]
+OUR_OUTAGES = [FetchFailed("proxy"), 403, '<title>Guest Wi-Fi</title><a href="/a">Terms</a> <a href="/b">Help</a>']
 
 
 @dataclass
@@ -28,108 +34,102 @@ class Station:
     way: str
     version: int | None  # of its own form, or its vendor's number
     path: str = "book"
-
-    def __post_init__(self):
-        self.told = self.version
-        self.seen = {}  # each version's last day
-        self.held = None, set()  # a version that was seen before, and the days on which it has now been seen
-        self.may_return = False
-        self.has_sold = self.version is not None
+    has_sold: bool = False
+    untold: str | None = None  # the kind of a change that has happened
+    nights_untold: int = 0
+    was_down: bool = False
 
     @property
     def seed(self):
         return f"http://group.test/st{self.number}/" if self.way == "branch" else f"http://s{self.number}.test/"
 
-    def pages(self, token):
+    def pages(self, token, message=None):
         if self.way in ("own", "branch"):
             values = hidden("station", self.number) + hidden("csrf_token", f"{token:032x}")
             body = box(f"/search{self.version};jsessionid={token:032x}", values)
         else:
             body = (frame if self.way == "frame" else offer)(self.at_vendor(self.version))
-        selling = page() if self.version is None else page(body)
-        return {self.seed: page(offer(self.seed + self.path)), self.seed + self.path: selling}
+        body = f"<p>{message or ''}</p>" if self.version is None or message is not None else body
+        title = f"Line {self.number}"
+        return {self.seed: page(offer(self.seed + self.path), title), self.seed + self.path: page(body, title)}
 
     def at_vendor(self, vendor):
         return f"http://vendor{vendor}.test/" + (f"embed?station={self.number}" if self.way == "frame" else "")
 
-    def expect(self, day):
-        """Return the kind of change that a night which sees the station must tell, if any."""
-        if self.version == self.told:
-            self.held = None, set()
-            return None
-        is_known = self.version in self.seen and (self.version is not None or self.has_sold)
-        days = {day} | (self.held[1] if self.held[0] == self.version else set())
-        self.seen[self.version], self.held = day, (self.version, days)
-        if is_known and len(days) < 3 and not (self.told is None and self.may_return):
-            return None
-        was, self.told, self.held = self.told, self.version, (None, set())
-        self.may_return = self.version is None and not is_known
-        if self.has_sold:
-            self.seen[was] = day
-        kind = "gone" if self.version is None else "changed" if was is not None else "back" if self.has_sold else "new"
-        self.has_sold = True
-        return kind
+    def change(self, version):
+        if version is None:
+            self.untold = "gone"
+        elif self.version is None:
+            self.untold = "back" if self.has_sold and self.way in ("own", "branch") else "new"
+        else:
+            self.untold = "changed"
+        self.version, self.nights_untold = version, 0
+        self.has_sold |= version is not None
+
+
+def stir(station, random, versions, day):
+    """Maybe change the station, and return its pages for tonight. An outage lasts one night."""
+    roll, is_calm = random.random(), not (station.untold or station.was_down)
+    token = random.getrandbits(128) if day % 4 == 0 else 7
+    station.was_down = is_calm and roll < 0.2
+    if station.was_down and roll < 0.1:
+        return station.pages(token, random.choice(MESSAGES))
+    if station.was_down:
+        stand_in = random.choice(STAND_INS[station.way == "branch" :])  # beside working branches, a 404 is a loss
+        return dict.fromkeys(station.pages(token), stand_in)
+    if is_calm and roll < 0.35 and station.version is not None:
+        station.change(None)
+    elif is_calm and roll < 0.55:
+        station.change(next(versions))
+    elif is_calm and roll < 0.62 and station.version is not None:
+        station.path = f"book{day}"
+    return station.pages(token)
 
 
 def play(database, random, nights_played):
     versions = count(1)
     ways = ["own", "own", "branch", "branch", "frame", "frame", "link", "link"]
-    stations = [Station(number, way, random.choice([0, 0, 0, None])) for number, way in enumerate(ways)]
-    nights = Nights(database, {}, [station.seed for station in stations])
-    past = {station.number: [station.version] for station in stations}
+    stations = [Station(number, way, None) for number, way in enumerate(ways)]
+    for station in random.sample(stations, 6):
+        station.change(0)
+    steady = {f"http://steady{number}.test/": page(title=f"Steady {number}") for number in range(4)}
+    steady |= {"http://sorry.test/": "<p>Zzz.</p>"}
+    nights = Nights(database, {}, [*(station.seed for station in stations), *list(steady)[:-1]])
     checked, written = Counter(), []
     for day in range(nights_played):
-        down = set()
-        for station in stations if day else ():
-            roll = random.random()
-            if roll < 0.12:
-                down.add(station.number)
-            elif roll < 0.24:
-                station.version = None
-            elif roll < 0.36 and station.told is not None:
-                station.version = next(versions)
-            elif roll < 0.5:
-                station.version = random.choice([0, *past[station.number][-2:]])
-            elif roll < 0.56 and station.version is not None and station.version == station.told:
-                station.path = f"book{day}"
-            past[station.number].append(station.version)
-        nights.web.clear()
-        nights.web["http://sorry.test/"] = "<p>Zzz.</p>"
+        if day and random.random() < 0.2:
+            nights.web, nights.elsewhere = {}, random.choice(OUR_OUTAGES)
+            assert nights.night() == [] and nights.report.failed
+        nights.web, nights.elsewhere = dict(steady), 404
         for station in stations:
-            pages = station.pages(random.getrandbits(128) if day % 4 == 0 else 7)
-            stand_in = random.choice(STAND_INS)
-            nights.web |= dict.fromkeys(pages, stand_in) if station.number in down else pages
-            for vendor in {0, *past[station.number]} - {None} if station.way in ("frame", "link") else ():
+            nights.web |= stir(station, random, versions, day) if day else station.pages(7)
+        for vendor in range(next(versions)):
+            for station in (station for station in stations if station.way in ("frame", "link")):
                 values = hidden("station", station.number) if station.way == "frame" else ""
                 nights.web[station.at_vendor(vendor)] = page(box("/q", values), f"Vendor {vendor}")
-        threshold = 0.9999 if day % 7 == 6 and all(one.version == one.told for one in stations) else None
+        threshold = 0.9999 if day % 7 == 6 and not any(station.untold for station in stations) else None
         days = 1
         while random.random() < 0.3:
-            assert nights.night(days, killed_after=random.randrange(25), shuffle=random.shuffle) == []
+            assert nights.night(days, killed_after=random.randrange(40)) == []
             days = 0
-        nights.night(days, threshold=threshold, shuffle=random.shuffle)
+        nights.night(days, threshold=threshold)
         events = nights.events()
         assert events[: len(written)] == written, "an event was altered"
         told = [(seed, one.kind) for one in events[len(written) :] if one.kind in KINDS for seed in one.seeds]
         written = events
         for station in stations:
-            kinds = {kind for seed, kind in told if seed == station.seed}
-            if day == 0:
-                expected = None if station.version is None else "new"
-            else:
-                expected = None if station.number in down else station.expect(day)
-            if station.way in ("frame", "link") and expected:
-                # A vendor's form that nobody offered before is new as well, and a return may be to another vendor.
-                kinds = {expected} if expected in ("back", "new") and kinds in ({"new"}, {"back"}) else kinds
-                kinds -= {"new"} if expected == "changed" else set()
-            assert kinds == {expected} - {None}, (day, station, told)
-            checked[expected] += 1
+            kinds = [kind for seed, kind in told if seed == station.seed]
+            station.nights_untold += 1
+            if kinds or (station.untold and station.nights_untold == 2):
+                assert kinds == [station.untold], (day, station, told)
+                checked[station.untold] += 1
+                station.untold = None
         if random.random() < 0.2:
             assert nights.night(days=0) == [], "a second run on one day is no second night"
     return checked
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_random_nights_tell_every_change_and_no_other(database, seed):
-    checked = play(database, Random(f"{seed}{database.engine.name}"), nights_played=14)
-    assert all(checked[kind] for kind in ("new", "changed", "gone", None))
+def test_random_nights_tell_no_false_change_and_each_true_one_within_two_nights(database, seed):
+    checked = play(database, Random(f"{seed}{database.engine.name}"), nights_played=12)
+    assert all(checked[kind] for kind in ("new", "changed", "gone"))

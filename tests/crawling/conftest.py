@@ -69,6 +69,12 @@ def sql():
     return run
 
 
+def pass_a_day(sql):
+    """Make the next run count as another night."""
+    for table in ("results", "offers"):
+        sql(f"UPDATE {table} SET unreachable_on = NULL")
+
+
 @pytest.fixture
 def found(sql):
     """Each result's status by its URL."""

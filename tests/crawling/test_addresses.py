@@ -3,9 +3,9 @@ from ada_url import join_url
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.links import extract
 from crawler.links.sitemaps import sitemap_entries
-from crawler.urls import MAX_URL_LENGTH, host_of, normalise, origin_of, site_of
+from recognition.hosts import MAX_URL_LENGTH, host_of, normalise, origin_of, site_of
+from recognition.links import extract
 from recognition.page import parse_page
 
 PIECES = st.sampled_from(

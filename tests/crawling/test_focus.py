@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from crawler.links.extract import link_elements
 from crawler.links.model import LinkModel
 from crawler.links.places import Places
-from crawler.links.words import LinkWords
+from recognition.links.extract import link_elements
+from recognition.links.promises import LinkWords
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 from tests.webs import BOOK, Reply, form, link, page

@@ -10,10 +10,10 @@ from crawler.frontier.queue import HostQueue
 from crawler.frontier.selector import LinkSelector
 from crawler.options import CrawlOptions
 from crawler.politeness.delays import Delays
-from crawler.urls import host_of, site_of_host
+from recognition.hosts import host_of, site_of_host
 from storage.crawl import frontier as pages
 from storage.crawl import leases, links, runs
-from storage.crawl.links import RECHECK, REVISIT, Link
+from storage.crawl.links import URGENT, Duty, Link
 from storage.crawl.liveness import Liveness
 from storage.schema import now
 
@@ -97,7 +97,10 @@ def test_dull_first_pages_come_before_a_traps_fiftieth(sqlite, tmp_path):
 
 
 def test_a_night_rechecks_beyond_its_budget_and_the_longest_unseen_first(database, tmp_path):
-    seed, result = Link("http://a.test/", REVISIT), Link("http://a.test/book", RECHECK, depth=1)
+    seed, result = (
+        Link("http://a.test/", URGENT, duty=Duty.REVISIT),
+        Link("http://a.test/book", URGENT, depth=1, duty=Duty.RECHECK),
+    )
     turns = []
     for night in range(4):
         queue_links(database, seed, result)

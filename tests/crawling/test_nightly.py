@@ -7,6 +7,9 @@ from urllib.parse import unquote_plus
 import pytest
 
 from formscout import recognise
+from formscout.web.marking import mark
+from storage.queries.doubts import get_review
+from tests.crawling.conftest import pass_a_day
 from tests.webs import BOOK, Reply, form, link, page, redirect
 
 STAYS = {"/": page(BOOK), "/book": page(form())}
@@ -36,8 +39,8 @@ OBSTACLES = {
     "robots_unavailable": {"/robots.txt": Reply("", 500)},
     "http_503": {"/book": Reply("", 503)},
     "captcha": {"/book": page("<p>Please verify that you are human.</p>", "One moment")},
-    "maintenance": {"/book": page("<h1>系统维护中</h1>")},
-    "maintenance.moved": {"/book": redirect("/sorry"), "/sorry": page("<h1>Down for maintenance</h1>")},
+    "form_missing": {"/book": page("<h1>系统维护中</h1>")},
+    "form_missing.moved": {"/book": redirect("/sorry"), "/sorry": page("<h1>Down for maintenance</h1>")},
     "stand_in": dict.fromkeys(STAYS, page("<p>Zzz.</p>", "Hosting")),
     "stand_in.moved": {"/book": redirect("http://sorry.test/")},
     "stand_in.alert": {"/book": "<script>alert('Zzz'); location.href = '/'</script>"},
@@ -68,7 +71,7 @@ def test_nights_report_the_true_changes_and_no_others(web, crawl, nightly, chang
     crawl(seeds=seeds)
     ids = dict(sql("SELECT site, id FROM results"))
 
-    web.sites["emptied.test"]["/book"] = page("<h1>Sales have ended</h1>")
+    web.sites["emptied.test"]["/book"] = page("<h1>Our story</h1>")
     del web.sites["removed.test"]["/book"]
     web.sites["renamed.test"]["/book"] = page(form(origin="leaving"))
     web.sites["moved.test"] = {"/": page(link("/buy", "Buy bus tickets")), "/buy": page(form())}
@@ -82,13 +85,8 @@ def test_nights_report_the_true_changes_and_no_others(web, crawl, nightly, chang
     nightly(seeds=seeds)
     assert changes() == [
         ("changed", "http://renamed.test/book", "http://renamed.test/"),
-        ("changed", "http://switching.test/book", "http://switching.test/"),
-        ("gone", "http://emptied.test/book", "http://emptied.test/"),
-        ("gone", "http://leaving.test/book", "http://leaving.test/"),
         ("gone", "http://removed.test/book", "http://removed.test/"),
-        ("gone", "http://unlinking.test/", "http://unlinking.test/"),
         ("new", "http://late.test/book", "http://late.test/"),
-        ("new", "http://rival.test/", "http://switching.test/"),
     ]
     assert "leaving" in sql("SELECT detail FROM events WHERE code = 'form_changed'")[0][0]
     now = {site: (id, url) for site, id, url in sql("SELECT site, id, url FROM results WHERE status = 'live'")}
@@ -103,8 +101,15 @@ def test_nights_report_the_true_changes_and_no_others(web, crawl, nightly, chang
     tables = ("pages", "results", "offers", "observations", "items")
     sizes = [sql(f"SELECT count(*) FROM {table}") for table in tables]
     web.sites |= dict.fromkeys([*obstructed, "removed.test"], STAYS)
+    pass_a_day(sql)
     nightly(seeds=seeds)
-    assert changes() == [("back", "http://removed.test/book", "http://removed.test/")]
+    assert changes() == [
+        ("back", "http://removed.test/book", "http://removed.test/"),
+        ("changed", "http://switching.test/book", "http://switching.test/"),
+        ("gone", "http://emptied.test/book", "http://emptied.test/"),
+        ("gone", "http://leaving.test/book", "http://leaving.test/"),
+        ("gone", "http://unlinking.test/", "http://unlinking.test/"),
+    ]
     assert sql("SELECT site FROM results WHERE status != 'live'") == [("emptied.test",)]
     assert [sql(f"SELECT count(*) FROM {table}") for table in tables] == sizes
 
@@ -148,7 +153,7 @@ def test_the_export_and_the_notice_follow_the_run(web, nightly, tmp_path, monkey
     web.sites["shy.test"]["/book"] = Reply("No", 403)
     sql("UPDATE results SET unreachable_nights = 2 WHERE site = 'shy.test'")
     night()
-    assert "origin: fromcity (text) → leaving (text)\n  concerns http://bus.test/" in messages()[1]
+    assert "origin: fromCity (text) → leaving (text)\n  concerns http://bus.test/" in messages()[1]
     assert "unreachable: http://shy.test/book\n  unreachable for 3 nights: http_403" in messages()[1]
     night()
     assert len(messages()) == 2
@@ -171,12 +176,12 @@ def test_a_search_gives_seeds_and_results_remember_it(web, formscout, sql, monke
     assert len(web.paths("search.test")) >= asked + 5
 
 
-def test_a_mark_outlasts_later_crawls(web, crawl, nightly, sql, found, listed):
+def test_a_mark_outlasts_later_crawls(web, crawl, nightly, sql, found, sqlite):
     web.sites["bus.test"] = {"/": page(form())}
     just_above = "--threshold", recognise(page(form())).score + 0.0001
     crawl(*just_above)
     assert found() == {}
-    sql("UPDATE reviews SET has_form = true")
+    mark(sqlite, get_review(sqlite, 1), True)
     nightly(*just_above)
     nightly(*just_above)
     assert found() == {"http://bus.test/": "live"} and sql("SELECT kind FROM events") == [("recognised",)]
@@ -189,7 +194,7 @@ def test_nights_do_not_overlap_and_the_next_tells_what_a_killed_one_saw(
     crawl()
     release = threading.Event()
     web.sites = {
-        "gone.test": {"/": with_etag(page())},
+        "gone.test": {"/": with_etag(page("<p>We no longer sell tickets online.</p>"))},
         "new.test": {"/": with_etag(page(form()))},
         "slow.test": {"/": lambda _: release.wait(120) and page()},
     }

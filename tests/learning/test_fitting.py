@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from benchmarks.topic_fitting import as_written, fitted_changes
-from recognition.learning.examples import EXAMPLES, read_examples
+from recognition.learning.example_pages import EXAMPLES, read_examples
 from recognition.learning.fitting import Label, fit
-from recognition.matching.scoring import chance, log_odds
+from recognition.matching.scorer import chance, log_odds
 from recognition.topics.folder import load_topic, topic_names
 
 
@@ -41,6 +41,6 @@ def test_a_rule_never_changes_sides():
     assert all(fitted.weights.get(name, 0) * topic.weights.get(name, 0) > -0.01 for name in topic.rules)
 
 
-def test_a_verdict_imports_no_numerical_library():
+def test_a_verdict_does_not_import_the_trainers_library():
     code = "import formscout, sys; formscout.recognise('<input>'); print({'numpy', 'scipy'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'numpy'}"

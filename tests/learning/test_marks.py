@@ -20,11 +20,12 @@ def keep(sqlite):
     def keep_page(html, mark=None):
         number, form = next(numbers), recognise(html).best
         host, html = f"site{number}.test", html if isinstance(html, str) else html.decode()
+        result_id = add_result(sqlite, f"https://{host}/") if form.score >= 0.5 else None
+        doubt = reviews.Doubt(
+            host, form.fingerprint, f"https://{host}/", "A page", form.score, 0.5, html, form.signature
+        )
         with sqlite.write() as connection:
-            doubt = reviews.Doubt(host, form.fingerprint, f"https://{host}/", "A page", form.score, 0.5, html)
-            reviews.keep_doubt(connection, "ticketing", doubt)
-        if form.score >= 0.5:
-            add_result(sqlite, f"https://{host}/", fingerprint=form.fingerprint)
+            reviews.keep_doubt(connection, "ticketing", doubt, result_id)
         if mark is not None:
             reviews.set_mark(sqlite, number, mark)
         return number

@@ -1,9 +1,9 @@
 import pytest
 
-from crawler.links import extract
-from crawler.links.labels import label_of
-from crawler.links.refresh import parse_refresh
-from crawler.links.scripts import InlineScripts
+from recognition.links import extract
+from recognition.links.extract import label_of
+from recognition.links.handlers import InlineScripts
+from recognition.links.refresh import parse_refresh
 from recognition.page import parse_page
 
 

@@ -1,12 +1,12 @@
 import pytest
 
-from crawler.links.offers import is_still_linked, offered_links
-from crawler.links.words import LinkWords
+from recognition.findings import Promise
+from recognition.meaning.leads import leads_on
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
 
 HOME, VENDOR = "http://bus.test/", "http://vendor.test/s?id=3"
-WORDS = LinkWords(load_topic("ticketing"))
+TOPIC = load_topic("ticketing")
 
 
 @pytest.mark.parametrize(
@@ -34,13 +34,14 @@ WORDS = LinkWords(load_topic("ticketing"))
     ],
 )
 def test_an_offer_is_a_frame_or_a_link_whose_words_offer_the_topic(markup, relation):
-    offered = offered_links(parse_page(f"<body>{markup.format(VENDOR)}"), HOME, WORDS)
+    offered = leads_on(parse_page(f"<body>{markup.format(VENDOR)}", url=HOME), TOPIC)
     assert [(link.url, link.relation) for link in offered] == [(VENDOR, relation)] * bool(relation)
 
 
 def test_a_reworded_link_is_still_there_but_not_one_among_partners():
     def is_linked(markup):
-        return is_still_linked(parse_page(f"<body>{markup}"), HOME, VENDOR, WORDS)
+        leads = leads_on(parse_page(f"<body>{markup}", url=HOME), TOPIC, VENDOR.__eq__)
+        return (VENDOR, Promise.NOTHING) in [(lead.url, lead.promise) for lead in leads]
 
     assert is_linked(f'<a href="{VENDOR}">Off we go</a>')
     assert not is_linked(f'<div>Partners: <a href="{VENDOR}">Off we go</a></div>')

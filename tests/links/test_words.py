@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from crawler.links.model import LinkModel
-from crawler.links.words import LinkWords
 from recognition.learning.links import link_cues
+from recognition.links.promises import LinkWords
 from recognition.text.vocabulary import Vocabulary
 from recognition.topics.folder import BUILT_IN, load_topic, read_toml
 
@@ -74,5 +74,5 @@ def test_a_keyword_counts_inside_a_longer_word():
 
 
 def test_a_words_other_forms_share_what_was_learned():
-    model = LinkModel(TICKETING, {"zorkulus": 2.0})  # as release 0.1.0 stored it
+    model = LinkModel(TICKETING, {"zorkulu": 2.0})
     assert model.chance(-3, model.words.read("Zorkulum")[1]) > 3 * model.chance(-3, model.words.read("Other")[1])

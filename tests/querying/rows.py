@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import insert
+from sqlalchemy import insert, select
 
-from crawler.urls import host_of, site_of
+from recognition.hosts import host_of, site_of
 from storage.schema import events, results, run_outcomes, runs
 from storage.text.folding import search_text
 
@@ -26,7 +26,7 @@ def fields(**labels):
 def add_result(database, url, title="Tickets", **values):
     row = {"topic": "ticketing", "site": site_of(url), "host": host_of(url), "url": url, "title": title}
     row |= {"fingerprint": url, "score": 0.9, "status": "live", "first_seen": DAY_ONE, "last_seen": DAY_ONE}
-    row |= {"fields": fields(origin="From", destination="To"), "traits": {}, "evidence": [], "tree": TREE, "path": []}
+    row |= {"fields": fields(origin="From", destination="To"), "evidence": [], "tree": TREE, "path": []}
     row |= values
     row["search_text"] = search_text(title, url, row["fields"])
     with database.write() as connection:
@@ -46,7 +46,17 @@ def add_run(database, started_at, kind="crawl", outcomes=(), **values):
 
 def add_event(database, result_id, kind, at, url="https://a.test/", **values):
     with database.write() as connection:
-        connection.execute(insert(events), {"result_id": result_id, "kind": kind, "at": at, "url": url} | values)
+        connection.execute(
+            insert(events),
+            {
+                "topic": connection.scalar(select(results.c.topic).filter_by(id=result_id)),
+                "result_id": result_id,
+                "kind": kind,
+                "at": at,
+                "url": url,
+            }
+            | values,
+        )
 
 
 def add_sample(database):

@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import delete
 
 from formscout.digest import reading
-from storage.reader.schema import items
+from storage.reader_tables import items
 from storage.seeds import Origin, add_seeds
 from tests.reading.pages import LISTS, portal
 from tests.web.made_pages import add_notices

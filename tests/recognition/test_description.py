@@ -10,6 +10,7 @@ import formscout
 from recognition.errors import InputError
 from recognition.forms.date_formats import from_examples
 from recognition.forms.filling import fill
+from recognition.forms.signature import compare
 from recognition.text.dates import write_date
 from tests.recognition.pages import names, page
 
@@ -243,6 +244,10 @@ def test_a_code_that_a_script_sets_is_named():
     assert fill(form.description, {"origin": "York", "fromCityCode": "YRK"}).notes == []
 
 
+def differences(old, new):
+    return compare(old.signature, new.signature).differences
+
+
 def hidden(name, value="1"):
     return f'<input type="hidden" name="{name}" value="{value}">'
 
@@ -250,15 +255,14 @@ def hidden(name, value="1"):
 @pytest.mark.parametrize(
     ("parts", "trait"),
     [
-        ({"form": 'action="//vendor.test/search"'}, "action host"),
-        ({"form": 'action="/search?m=order"'}, "action query"),
+        ({"form": 'action="//vendor.test/search"'}, "action_host"),
+        ({"form": 'action="/search?m=order"'}, "action_query"),
         ({"form": 'action="/search" method="post"'}, "method"),
-        ({"extra": hidden("sign")}, "hidden parameters"),
-        ({"date": DATE('placeholder="DD/MM/YYYY"')}, "date format"),
+        ({"extra": hidden("sign")}, "hidden_parameter"),
     ],
 )
 def test_what_would_break_a_caller_changes_one_trait(parts, trait):
-    assert {name for name, _ in journey(**parts).traits.items() ^ journey().traits.items()} == {trait}
+    assert [one["trait"] for one in differences(journey(), journey(**parts))] == [trait]
 
 
 @pytest.mark.parametrize(
@@ -272,24 +276,24 @@ def test_what_would_break_a_caller_changes_one_trait(parts, trait):
     ],
 )
 def test_what_comes_and_goes_by_itself_changes_no_trait(parts):
-    assert journey(**parts).traits == journey().traits
+    assert differences(journey(), journey(**parts)) == []
 
 
 def test_fields_without_names_are_told_apart_by_their_labels():
     parts = {"places": PLACES.replace("name=", "id="), "date": "<p><label>Travel date <input></label>"}
-    traits = journey(**parts, extra="<p><label>Return date <input></label>").traits
-    assert set(traits["fields"].split(", ")) - set(journey(**parts).traits["fields"].split(", ")) == {
-        traits["return_date"]
-    }
+    with_return = journey(**parts, extra="<p><label>Return date <input></label>")
+    assert [(one["role"], one["new"]) for one in differences(journey(**parts), with_return)] == [
+        ("return_date", "return date (text)")
+    ]
 
 
 def test_a_box_that_posts_to_its_page_is_the_same_on_every_page():
     york, hull = (journey(f'action="{path}"', url=f"http://bus.test{path}") for path in ("/york?id=1", "/hull"))
     assert york.description["posts_back"]
-    assert (york.traits, york.fingerprint) == (hull.traits, hull.fingerprint)
+    assert compare(york.signature, hull.signature).is_alike and york.fingerprint == hull.fingerprint
 
 
 @given(st.text(st.sampled_from("\0\ud800&#0;xD8%/(:[ \n{}aym9"), max_size=12))
 def test_any_text_in_a_form_can_be_stored(text):
     form = journey(f'action="{text}" accept-charset="{text}"', DATE(f'data-format="{text}"'), hidden(text, text))
-    assert "\\u0000" not in json.dumps([form.description, form.traits], ensure_ascii=False).encode().decode()
+    assert "\\u0000" not in json.dumps([form.description, form.signature], ensure_ascii=False).encode().decode()

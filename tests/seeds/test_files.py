@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from crawler.seeds import formats
 from crawler.seeds.files import read_seeds
 from crawler.seeds.seed import Seed, parse_seed
-from crawler.urls import normalise
 from recognition.errors import InputError
+from recognition.hosts import normalise
 
 
 @pytest.fixture

@@ -46,7 +46,8 @@ def stations(database, give):
             seed = f"https://{name}.test/"
             offer = {"topic": "ticketing", "seed": seed, "result_id": result_id, "relation": relation, "vendor": vendor}
             seen = {"status": "live", "first_seen": DAY_ONE, "last_seen": DAY_ONE}
-            connection.execute(insert(offers), offer | seen | {"url": seed, "page": seed, "route": []})
+            told = {"name": str(offer["result_id"]), "approach": [], "quote": "Tickets", "chance": 1, "is_told": True}
+            connection.execute(insert(offers), offer | seen | {"url": seed, "page": seed, "route": []} | told)
         connection.execute(update(site_rows).where(site_rows.c.seed.is_not(None)).values(stale=True))
 
 

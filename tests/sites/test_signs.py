@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from recognition.meaning.kinds import kind_of
+from recognition.meaning.signs import signs_on
 from recognition.page import parse_page
-from recognition.signs.finding import find_sign, sign_words
-from recognition.signs.glance import Glance
 from recognition.topics.folder import load_topic
 
-WORDS = sign_words(load_topic("ticketing"))
+TOPIC = load_topic("ticketing")
 PASSWORD = '<form><input name="u"><input type="password"><button>OK</button></form>'
 MENU = (
     '<div><a href="/">首页</a> | <a href="/l">登录</a> | <a href="/gp">网上购票</a> | <a href="/wx">官方微信</a></div>'
@@ -19,9 +19,12 @@ def table(heading, *times):
     return f"<table><tr><th>{heading}" + "".join(f"<tr><td>A<td>{time}" for time in times) + "</table>"
 
 
-def sign(body, place, title=""):
-    page = parse_page(f"<title>{title}</title><body>{body}</body>")
-    return find_sign(page, WORDS, "", is_entry=place == "home", is_promised=place == "tickets")
+def sign(body, place, title="", topic=TOPIC):
+    page = parse_page(f"<title>{title}</title><body>{body}</body>", url="http://bus.test/")
+    if place == "home" and kind_of(page).kind == "parked":
+        return "parked"
+    shown = {one.shown for one in signs_on(page, topic, place == "home") if place == "tickets" or not one.needs_offer}
+    return next((reason for reason in ("login", "qr_code", "timetable") if reason in shown), None)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +64,7 @@ def sign(body, place, title=""):
         (None, "other", f"<h1>Log in</h1>{PASSWORD}"),
         (None, "home", "<h2>Opening hours</h2>" + table("Day", "08:00", "17:30", "12:00")),
         (None, "home", table("班次调整", "2026-01-03 08:30", "2026-01-02 09:10", "03.01.2026 10:15")),
+        (None, "home", table("Departs", "£15.00", "£12.50", "£18.45")),
         (None, "home", "<p>Old coaches for sale. Parking is available.</p>"),
         (None, "other", "<p>Our old domain has expired.</p>"),
     ],
@@ -75,18 +79,5 @@ def test_a_timetable_may_be_a_picture():
 
 def test_a_topic_may_bring_words_of_its_own(tmp_path):
     (tmp_path / "signs.toml").write_text('[eo]\nbuy = "aĉeti"', "utf-8")
-    words = sign_words(replace(load_topic("hotels"), folder=tmp_path))
-    assert find_sign(parse_page("<p>Skanu la QR-kodon por aĉeti</p>"), words, "", True, False) == "qr_code"
-
-
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        ("<td>Route</td><td>Departs</td>", True),
-        ('<img alt="购票二维码">', True),
-        ("<p>Der Winterfahrplan</p>", True),
-        ("<p>Our departments depend on you. Log in to read more.</p>", False),
-    ],
-)
-def test_a_large_page_is_read_only_if_it_has_a_signs_word(body, expected):
-    assert Glance(WORDS).may_have_sign(parse_page("<p>Lorem ipsum</p>" * 200 + body)) is expected
+    topic = replace(load_topic("hotels"), folder=tmp_path)
+    assert sign("<p>Skanu la QR-kodon por aĉeti</p>", "home", topic=topic) == "qr_code"

@@ -1,7 +1,5 @@
-import pkgutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from threading import Semaphore
 
 import pytest
@@ -9,13 +7,15 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import event, func, insert, select, text
+from sqlalchemy import create_engine, event, func, insert, select, text
 
 import storage
 from storage.connections.addresses import parse_address
 from storage.database import Database, upsert
 from storage.errors import BadDatabaseUrl, StorageError
-from storage.schema import blocked_sites, metadata, now
+from storage.migrations import run_alembic
+from storage.schema import blocked_sites, now
+from storage.tables import metadata
 from tests.servers import free_port
 
 
@@ -29,9 +29,6 @@ def blocked(database):
 
 
 def test_the_migrations_build_the_declared_schema(database):
-    for module in pkgutil.walk_packages(storage.__path__, "storage."):
-        if "migrations" not in module.name:
-            import_module(module.name)
     with database.read() as connection:
         declared = {"include_name": lambda name, kind, _: kind != "table" or name in metadata.tables}
         here = connection.dialect.name
@@ -162,3 +159,10 @@ def test_work_beside_the_writers_gives_way_and_is_done_in_its_turn(postgres_url)
             block(connection, "a.test")  # in the opposite order, which would be a deadlock
         beside.result()
     assert blocked(database) == 3
+
+
+def test_a_new_sqlite_database_is_what_the_migrations_make(tmp_path):
+    with create_engine(f"sqlite:///{tmp_path}/migrated.db").begin() as connection:
+        run_alembic(connection, "head")
+        declared = {"include_object": lambda part, *_: part.info.get("only_on", "sqlite") == "sqlite"}
+        assert compare_metadata(MigrationContext.configure(connection, opts=declared), metadata) == []

@@ -1,6 +1,6 @@
 """Pages, doubts and notices for the tests."""
 
-from crawler.urls import host_of
+from recognition.hosts import host_of
 from recognition.judge import judge
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
@@ -18,12 +18,12 @@ TICKETS = """<html><head><meta charset="gbk"><title>青河汽车客运网上售�
 <li><a href="/n/3">学生票优惠办法下月起调整</a> 2026-01-02</li></ul></div></body></html>"""
 
 
-def add_doubt(database, url, score, title="A doubtful page", html=TICKETS):
-    """Gives the form's fingerprint. The threshold is 0.5."""
-    fingerprint = judge(parse_page(html), load_topic("ticketing")).best.fingerprint
+def add_doubt(database, url, score, title="A doubtful page", html=TICKETS, result_id=None):
+    """The threshold is 0.5."""
+    form = judge(parse_page(html), load_topic("ticketing")).best
+    doubt = Doubt(host_of(url), form.fingerprint, url, title, score, 0.5, html, form.signature)
     with database.write() as connection:
-        keep_doubt(connection, "ticketing", Doubt(host_of(url), fingerprint, url, title, score, 0.5, html))
-    return fingerprint
+        keep_doubt(connection, "ticketing", doubt, result_id)
 
 
 def add_notices(database, origin="https://keyun.test"):

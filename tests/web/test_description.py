@@ -1,6 +1,6 @@
 import subprocess
 
-from crawler.results.saving import save_matches
+from crawler.monitor.saving import save_matches
 from recognition.judge import judge
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic

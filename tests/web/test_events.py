@@ -17,7 +17,8 @@ def add_offer(database, result_id, seed, is_seed=True, **values):
     row = {"topic": "ticketing", "seed": seed, "result_id": result_id, "url": FORM, "page": seed, "route": []}
     row |= {"relation": "frame", "vendor": "vendor.test", "status": "live", "first_seen": day(1), "last_seen": day(1)}
     with database.write() as connection:
-        connection.execute(insert(offers), row | values)
+        told = {"name": str(row["result_id"]), "approach": [], "quote": "Tickets", "chance": 1, "is_told": True}
+        connection.execute(insert(offers), row | told | values)
         if is_seed:
             connection.execute(insert(seeds), {"topic": "ticketing", "url": seed, "origin": "user", "added_at": day(1)})
 

@@ -1,6 +1,6 @@
 from formscout.web.evidence import as_message, reason_in_words
 from formscout.web.language import catalogue, translator
-from recognition.matching.evidence import PLACES, SHAPES, SMALL_DETAILS, feature_in_words
+from recognition.matching.explaining import PLACES, SHAPES, SMALL_DETAILS, feature_in_words
 from recognition.topics.folder import load_topic, topic_names
 
 

@@ -11,8 +11,8 @@ from crawler.seeds.search.qianfan import ENDPOINT, Qianfan
 from crawler.seeds.search.searxng import SearXNG
 from crawler.seeds.search.service import HITS, MAX_SECONDS, Provider, SearchError
 from crawler.seeds.seed import Seed
-from crawler.urls import normalise
 from recognition.errors import InputError
+from recognition.hosts import normalise
 
 __all__ = ["SETUP", "Provider", "SearchError", "provider_from_environment", "search_seeds"]
 

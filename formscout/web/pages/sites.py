@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Query
 from starlette.requests import Request
 from starlette.responses import Response
 
-from crawler.sites.verdicts import catch_up
+from crawler.monitor.settle import refresh_stale
 from formscout.inputs.filters import select_sites
 from formscout.output.sites import by_vendor, site_tables
 from formscout.web.downloads import download_tables
@@ -35,7 +35,7 @@ def _site_filter(
     topic: TopicName = None,
     origin: Annotated[list[str] | None, Query(description="user, starter, search or all; else your own.")] = None,
 ) -> SiteFilter:
-    catch_up(database)
+    refresh_stale(database)
     return select_sites(q, verdict or (), reason or (), vendor, sheet, topic, origin or ())
 
 

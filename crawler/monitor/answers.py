@@ -1,0 +1,145 @@
+"""Each row's answer: how its operator sells, what proves it, and whether a person should look."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from typing import Any
+
+from crawler.monitor.graph import Graph
+from crawler.monitor.offer_changes import order_of_channels
+from crawler.monitor.verdicts import Finding, Verdicts
+from recognition.findings import CLEARLY, Promise, Shown
+from recognition.hosts import site_of
+from recognition.platforms import platform_of_host
+from storage import outcomes
+from storage.crawl.offers import NO_CHANNEL, ONLINE, UNKNOWN, Offer
+from storage.crawl.results import LIVE
+from storage.site_tables import SiteVerdict
+from storage.sites.answers import Answer, AnsweredRow, Correction
+
+_WEAK_SCORE = 0.7
+_BEST_FIRST = list(SiteVerdict)
+
+
+class Check(StrEnum):
+    """Why a person should look at a row."""
+
+    CHANGED_SINCE_CORRECTION = "the site has changed since it was corrected"
+    NOT_SEEN = "its way to sell was not seen last time"
+    SIGNS_DISAGREE = "a page says that it does not sell online"
+    WEAK_SCORE = "the evidence is weak"
+    SAYS_ONLINE = "a page says that it sells online, but no way to do so was seen"
+    UNREAD_LINK = "a ticket link or page could not be read"
+
+
+class Answers:
+    """Answers for rows, from their seeds' verdicts and offers. `offers` are those of each seed that are not gone."""
+
+    def __init__(self, graph: Graph, verdicts: Verdicts, offers: Mapping[str, list[Offer]], sells: bool) -> None:
+        self._graph, self._verdicts, self._offers, self._sells = graph, verdicts, offers, sells
+
+    def of_row(self, seeds: Sequence[str]) -> Answer:
+        if not seeds:
+            return Answer(SiteVerdict.NO_ADDRESS, None, None, None, None, UNKNOWN if self._sells else None, [])
+        findings = {seed: self._finding(seed) for seed in seeds}
+        seed = min(seeds, key=lambda seed: _BEST_FIRST.index(findings[seed].verdict))
+        _, verdict, reason, evidence = findings[seed]
+        page = self._graph.follow(evidence if verdict is SiteVerdict.FOUND else seed) or self._graph.pages.get(seed)
+        answer = Answer(verdict, reason, evidence, page.checked_at if page else None, seed, channels=[])
+        if not self._sells:
+            return answer
+        in_use = [seed for seed in seeds if findings[seed].reason != outcomes.PARKED]
+        offers = _distinct(offer for seed in in_use for offer in self._offers.get(seed, ()) if offer.channel)
+        is_read = any(self._is_read(seed, findings[seed]) for seed in in_use)
+        sells = offers[0].channel if offers else NO_CHANNEL if is_read else UNKNOWN
+        check = self._check(in_use, offers, findings[seed])
+        return answer._replace(sells=sells, channels=list(map(_channel_row, offers)), check=check and check.value)
+
+    def _finding(self, seed: str) -> Finding:
+        return self._verdicts.of(seed, [offer for offer in self._offers.get(seed, ()) if offer.result_id])
+
+    def _is_read(self, seed: str, finding: Finding) -> bool:
+        entry = self._graph.follow(seed)
+        is_examined = entry is not None and bool(entry.judged_with)
+        return is_examined and finding.verdict in (SiteVerdict.FOUND, SiteVerdict.NONE)
+
+    def _check(self, seeds: list[str], offers: list[Offer], finding: Finding) -> Check | None:
+        pages = [page for seed in seeds for page in self._graph.pages_of_seed.get(seed, ())]
+        said = {sign.shown for page in pages for sign in page.signs if sign.chance >= CLEARLY}
+        if offers and offers[0].status != LIVE:
+            return Check.NOT_SEEN
+        if offers and offers[0].channel in ONLINE:
+            if Shown.NO_ONLINE in said:
+                return Check.SIGNS_DISAGREE
+            return Check.WEAK_SCORE if offers[0].chance < _WEAK_SCORE else None
+        if Shown.NO_ONLINE in said:
+            return None
+        if Shown.ONLINE in said:
+            return Check.SAYS_ONLINE
+        leads = [lead for page in pages for lead in page.leads if site_of(lead.url) != site_of(page.url)]
+        behind = [self._graph.follow(lead.url) for lead in leads if lead.promise == Promise.TOPIC]
+        is_unread = any(page is None or page.is_bare or page.outcome != outcomes.OK for page in behind)
+        return Check.UNREAD_LINK if is_unread or (pages and finding.verdict is SiteVerdict.UNREACHABLE) else None
+
+
+def _distinct(offers: Iterable[Offer]) -> list[Offer]:
+    """Return the best offer of each channel and vendor, in the order of the channels."""
+    best: dict[tuple[str | None, str | None], Offer] = {}
+    for offer in sorted(
+        offers, key=lambda one: (order_of_channels(one)[0], one.status != LIVE, order_of_channels(one))
+    ):
+        best.setdefault((offer.channel, offer.vendor), offer)
+    return list(best.values())
+
+
+def _channel_row(offer: Offer) -> dict[str, Any]:
+    return {
+        "channel": str(offer.channel),
+        "vendor": offer.vendor,
+        "vendor_name": platform_of_host(offer.vendor).name if offer.vendor else None,
+        "page": offer.page,
+        "quote": offer.quote,
+        "seen_at": offer.last_seen.isoformat(timespec="seconds"),
+    }
+
+
+class Corrections:
+    """Finds the correction of any row. It is known by the row's seed, and by its name only if others have that seed."""
+
+    def __init__(self, corrections: Iterable[Correction], rows: Iterable[AnsweredRow]) -> None:
+        self._by_row = {(one.seed, one.name): one for one in corrections}
+        self._by_seed = {seed: one for (seed, _), one in self._by_row.items()}
+        self._rows_with = Counter(seed for row in rows for seed in row.seeds if seed in self._by_seed)
+
+    def of(self, row: AnsweredRow) -> Correction | None:
+        named = (self._by_row.get((seed, row.name or "")) for seed in row.seeds or [""])
+        alone = (self._by_seed[seed] for seed in row.seeds if self._rows_with[seed] == 1)
+        return next(filter(None, named), None) or next(alone, None)
+
+
+def basis_of(answer: Answer) -> str:
+    """Return what the crawl itself says of a row, to notice when that changes."""
+    if answer.channels:
+        return f"{answer.channels[0]['channel']} {answer.channels[0]['vendor'] or ''}".strip()
+    if answer.reason == outcomes.PARKED:
+        return outcomes.PARKED
+    return answer.sells or UNKNOWN
+
+
+def corrected(answer: Answer, correction: Correction | None) -> Answer:
+    if correction is None or answer.sells is None:
+        return answer
+    # A night on which the site could not be read shows no change, nor does one that comes to agree.
+    has_changed = basis_of(answer) not in (correction.basis, UNKNOWN) and answer.sells != correction.sells
+    shown = {"sells": correction.sells, "note": correction.note, "at": correction.at.isoformat(timespec="seconds")}
+    check = Check.CHANGED_SINCE_CORRECTION.value if has_changed else None
+    return answer._replace(sells=correction.sells, check=check, correction=shown)
+
+
+def tally_in_words(counts: Counter[tuple[str, str | None]]) -> str:
+    """Return a line such as "22 sites: 13 found, 9 none"."""
+    by_verdict = Counter[str]()
+    for (verdict, _), count in counts.items():
+        by_verdict[verdict] += count
+    parts = ", ".join(f"{by_verdict[verdict]:,} {verdict}" for verdict in SiteVerdict if by_verdict[verdict])
+    return f"{counts.total():,} {'site' if counts.total() == 1 else 'sites'}: {parts}"

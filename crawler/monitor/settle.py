@@ -1,0 +1,234 @@
+"""Derive a topic's results, offers, answers and events from its observations.
+
+Settling reads only what is stored. So it does not matter how many runs gathered the observations, or how they ended.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from copy import copy
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from crawler.home import learned_topics
+from crawler.monitor.answers import Answers, Corrections, corrected
+from crawler.monitor.graph import GIVEN_BY_SHEET, Graph
+from crawler.monitor.identity import Identities, Sighting
+from crawler.monitor.losses import Absences, night_of
+from crawler.monitor.offer_changes import OfferChanges
+from crawler.monitor.outages import own_outage
+from crawler.monitor.result_changes import ResultChanges
+from crawler.monitor.telling import Teller
+from crawler.monitor.verdicts import LEAD_PRIOR, NEUTRAL_PRIOR, Verdicts
+from crawler.monitor.ways import Ways
+from recognition.errors import InputError
+from recognition.findings import LINK, Lead, Promise
+from recognition.forms.signature import compare
+from recognition.hosts import host_of, normalise, plain_host, site_of
+from recognition.topics.folder import load_topic
+from recognition.topics.topic import Topic
+from storage import reviews, seeds
+from storage.crawl import observations, offers, rechecks, results, runs
+from storage.crawl.observations import Observation
+from storage.crawl.offers import Offer
+from storage.crawl.results import GONE, Event, Result
+from storage.database import Connection, Database
+from storage.schema import now
+from storage.sites import answers
+
+# Links that say nothing may hide the form too, so a site must have had its share of pages, within these bounds.
+_FEWEST_PAGES, _ENOUGH_PAGES = 5, 20
+_NIGHTS_OF_OUR_OUTAGE = 2  # after these, sites that fail alike while others work are taken at their word
+_DETAILS_AT_ONCE = 500
+
+
+def settle(connection: Connection, topic: Topic, run_id: int, is_offline: bool = False) -> str | None:
+    """End a run: tell what has changed. If the night was our own outage, change nothing, and return what showed it."""
+    settling = _Settling(connection, topic, observations.load_observations(connection, topic.name, is_pending=True))
+    nights = {night_of(moment) for moment in runs.outages_in_a_row(connection, topic.name)} - {night_of(now())}
+    if outage := own_outage(settling.graph, has_lasted=len(nights) >= _NIGHTS_OF_OUR_OUTAGE):
+        observations.discard_pending(connection, topic.name)
+        rechecks.make_due(connection, topic.name, map(address_of, settling.graph.fresh))
+        return outage
+    observations.accept_pending(connection, topic.name, settling.graph.remembering())
+    settling.tell_changes(run_id, is_offline)
+    return None
+
+
+def refresh(connection: Connection, topic: Topic) -> None:
+    """Bring the answers up to date outside a run's end: during a crawl, or after a change to seeds or marks.
+
+    It only adds what we did not know, and tells nothing: a form that an unfinished run has missed may only have moved.
+    """
+    run = runs.last_run(connection, topic.name)
+    stored = list(observations.load_observations(connection, topic.name, is_pending=False))
+    known = {page.url for page in stored}
+    is_night = run is not None and run.kind == "nightly" and bool(known)
+    pending = () if is_night else observations.load_observations(connection, topic.name, is_pending=True)
+    _Settling(connection, topic, (page for page in pending if page.url not in known), stored).add_unseen()
+
+
+def refresh_stale(database: Database) -> None:
+    """Answer for the rows that have no answer yet, as after an upgrade."""
+    with database.read() as connection:
+        names = answers.stale_topics(connection)
+    for name in names:
+        try:
+            topic = load_topic(name, learned_topics())
+        except InputError:  # a learned topic that was removed, or lives on another machine
+            continue
+        with database.write() as connection:
+            refresh(connection, topic)
+
+
+def address_of(url: str) -> rechecks.Address:
+    return site_of(url), host_of(url), url
+
+
+def fare_leads(connection: Connection, topic: str) -> dict[str, Lead]:
+    """Return by seed the place to buy that a GTFS feed names."""
+    urls = {seed: normalise(typed.strip()) for seed, typed in answers.fare_urls(connection, topic).items()}
+    return {seed: Lead(url, LINK, Promise.SALE, GIVEN_BY_SHEET) for seed, url in urls.items() if url}
+
+
+class _Settling:
+    """Loads the graph and what was last told, has the one brought in line with the other, and saves the difference."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        topic: Topic,
+        pending: Iterable[Observation],
+        stored: Iterable[Observation] | None = None,
+    ) -> None:
+        self._connection, self._topic, name = connection, topic.name, topic.name
+        self._judged_by = topic
+        if stored is None:
+            stored = observations.load_observations(connection, name, is_pending=False)
+        self.graph = Graph(stored, pending, seeds.list_seed_urls(connection, name))
+        self.graph.add_leads(fare_leads(connection, name))
+        self._results = {result.id: result for result in results.load_results(connection, name)}
+        self._offers: dict[str, dict[str, Offer]] = defaultdict(dict)
+        for offer in offers.load_offers(connection, name):
+            self._offers[offer.seed][offer.name] = offer
+        self._results_before = {number: copy(result) for number, result in self._results.items()}
+        self._offers_before = {(offer.seed, offer.name): copy(offer) for offer in self._all_offers()}
+        ways = Ways(self.graph)
+        self._identities = Identities(self.graph, ways, self._results.values())
+        self._offer_changes = OfferChanges(self.graph, ways, self._identities, self._results, topic.sells)
+
+    def tell_changes(self, run_id: int, is_offline: bool) -> None:
+        searching = {plain_host(page.url) for page in self._waiting if page.duty}
+        absences = Absences(self.graph, searching, is_offline)
+        held = {offer.result_id for offer in self._all_offers() if not offer.is_told}
+        changes = ResultChanges(self.graph, self._identities, absences, self._seeds_of_results())
+        for result in list(self._results.values()):
+            changes.settle(result)
+        changes.add_new(self._add_result)
+        self._apply_marks()
+        teller = Teller(self.graph, self._results, changes.events)
+        for seed in self._seeds_with_findings():
+            teller.tell_offers(self._offer_changes.settle(seed, self._offers[seed], absences, changes.sighted))
+        offers_of = defaultdict(list)
+        for offer in (offer for offer in self._all_offers() if offer.status != GONE):
+            offers_of[offer.result_id].append(offer)
+        for result in (result for result in self._results.values() if not result.settled):
+            teller.announce(result, offers_of[result.id], result.id in held)
+        self._describe(changes.described)
+        self._save(teller.events(self._seeds_of_results()), run_id, now())
+
+    def add_unseen(self) -> None:
+        # On a site that has results, a form that seems new may be one of them that has moved.
+        settled = {site_of(one.url) for one in self._results.values() if one.settled and one.url.startswith("http")}
+        changes = ResultChanges(self.graph, self._identities, Absences(self.graph, (), False), {})
+        changes.add_new(lambda sighting: None if site_of(sighting.url) in settled else self._add_result(sighting))
+        self._apply_marks()
+        for seed in self._seeds_with_findings():
+            self._offer_changes.add_unseen(seed, self._offers[seed])
+        self._save(changes.events, None, now())
+
+    def _seeds_with_findings(self) -> list[str]:
+        return sorted(self.graph.pages_of_seed.keys() | self._offers.keys())
+
+    def _all_offers(self) -> list[Offer]:
+        return [offer for of_seed in self._offers.values() for offer in of_seed.values()]
+
+    def _seeds_of_results(self) -> dict[int, list[str]]:
+        found = defaultdict(list)
+        for offer in sorted(self._all_offers(), key=lambda offer: offer.seed):
+            if offer.result_id and offer.status != GONE and offer.is_told:
+                found[offer.result_id].append(offer.seed)
+        return found
+
+    @cached_property
+    def _waiting(self) -> list[Any]:
+        return rechecks.waiting_pages(self._connection, self._topic, LEAD_PRIOR)
+
+    def _add_result(self, sighting: Sighting) -> Result | None:
+        connection, page = self._connection, sighting.page
+        details = observations.load_details(connection, self._topic, [page.url]).get(page.url)
+        if not (details and (form := details[sighting.place])):
+            return None
+        path = rechecks.path_from_seed(connection, self._topic, address_of(page.url))
+        result = results.add_result(connection, self._topic, form, sighting.form.signature, page.checked_at, path)
+        self._results[result.id], result.fetches = result, page.fetches
+        return result
+
+    def _apply_marks(self) -> None:
+        """Tie each kept page to the result that its form is. From then on a mark follows that result."""
+        tied = {}
+        for review in reviews.without_result(self._connection, self._topic):
+            for sighting in self._identities.on_page.get(review.url, ()):
+                if sighting.result and compare(review.signature, sighting.form.signature).shares_fields:
+                    tied[review.id] = sighting.result.id
+                    sighting.result.rejected |= review.has_form is False
+                    break
+        reviews.tie_to_results(self._connection, tied)
+
+    def _describe(self, described: dict[int, Sighting]) -> None:
+        changed = [
+            (number, one)
+            for number, one in described.items()
+            if one.url not in self.graph.unchanged or self._results[number] != self._results_before.get(number)
+        ]
+        for start in range(0, len(changed), _DETAILS_AT_ONCE):
+            batch = changed[start : start + _DETAILS_AT_ONCE]
+            details = observations.load_details(self._connection, self._topic, {one.url for _, one in batch})
+            forms = {number: details[one.url][one.place] for number, one in batch if one.url in details}
+            results.describe_results(self._connection, {number: form for number, form in forms.items() if form})
+
+    def _save(self, events: list[Event], run_id: int | None, at: datetime) -> None:
+        connection, topic = self._connection, self._topic
+        results.save_results(
+            connection, [one for one in self._results.values() if one != self._results_before.get(one.id)]
+        )
+        before = self._offers_before
+        changed = [offer for offer in self._all_offers() if offer != before.get((offer.seed, offer.name))]
+        dropped = [offer for (seed, name), offer in before.items() if name not in self._offers[seed]]
+        offers.save_offers(connection, topic, changed, dropped)
+        # The next visit to each new step must look for the way on, which a reply of 304 would not let it.
+        watched = {url for offer in before.values() for url in offer.approach}
+        steps = {url for offer in changed for url in offer.approach} - watched
+        rechecks.forget_validators(connection, topic, map(address_of, steps))
+        results.add_events(connection, topic, events, at, run_id)
+        self._answer()
+
+    def _answer(self) -> None:
+        connection, topic = self._connection, self._topic
+        run = runs.last_run(connection, topic)
+        share = min(max(run.options.get("site_pages", 0), _FEWEST_PAGES), _ENOUGH_PAGES) if run else 0
+        barely_read = rechecks.barely_read_hosts(connection, topic, share, NEUTRAL_PRIOR)
+        lacked_renders = run is not None and run.renders >= run.options.get("max_renders", 1) > 0
+        verdicts = Verdicts(
+            self.graph, self._judged_by, self._waiting, barely_read, seeds.list_blocked(connection), lacked_renders
+        )
+        current = {seed: self._offer_changes.current(of_seed.values()) for seed, of_seed in self._offers.items()}
+        answering = Answers(self.graph, verdicts, current, self._judged_by.sells)
+        stored = answers.load_corrections(connection, topic)
+        corrections = Corrections(stored, answers.answered_rows(connection, topic) if stored else ())
+        changed = []
+        for row in answers.answered_rows(connection, topic):
+            answer = corrected(answering.of_row(row.seeds), corrections.of(row))
+            if answer != row.answer:
+                changed.append((row.id, answer))
+        answers.save_answers(connection, changed)

@@ -1,0 +1,1 @@
+"""The one reading of a reply: its outcome, its links and its observation. It asks nothing of the database."""

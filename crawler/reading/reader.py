@@ -1,0 +1,166 @@
+"""Decide a visit's outcome, once, and note what its page shows."""
+
+import logging
+from collections.abc import Container
+
+from crawler.items import Visit
+from crawler.links.finder import LinkFinder
+from crawler.monitor.saving import MAX_TITLE
+from crawler.monitor.scopes import Scope
+from crawler.monitor.watchlist import Watchlist
+from crawler.reading.forms import FormReader, Found, controls_checksum
+from crawler.render.choice import RenderChoice
+from crawler.render.handler import INCOMPLETE
+from recognition.errors import UnreadablePage
+from recognition.hosts import host_of
+from recognition.links.refresh import reloads_itself
+from recognition.meaning.kinds import Judgement, PageKind, ends_inside_form, is_bare, kind_of
+from recognition.meaning.leads import leads_on
+from recognition.meaning.signs import may_tell_how_to_buy, signs_on
+from recognition.page import Page, parse_page
+from recognition.topics.topic import Topic
+from storage import outcomes
+from storage.crawl.observations import Earlier, Observation
+from storage.schema import now
+
+logger = logging.getLogger(__name__)
+_SMALL_PAGE = 20_000  # characters. To examine one costs less than to fetch it
+_LONGEST_MENU_ITEM = 30  # bytes
+
+
+class PageReader:
+    """Reads the replies of one run. `seed_sites` are the sites of the user's own seeds."""
+
+    def __init__(
+        self,
+        topic: Topic,
+        watchlist: Watchlist,
+        seed_sites: Container[str],
+        forms: FormReader,
+        links: LinkFinder,
+        renders: RenderChoice,
+    ) -> None:
+        self._topic, self._watchlist, self._seed_sites = topic, watchlist, seed_sites
+        self._forms, self._links, self._renders = forms, links, renders
+
+    def read(self, visit: Visit) -> None:
+        """One odd page must not end a night's crawl."""
+        if visit.response is None:
+            return
+        if visit.is_sitemap:
+            visit.outcome = outcomes.OK
+            self._links.read_sitemap(visit, visit.response.body)
+            return
+        try:
+            visit.page = parse_page(visit.response.body, visit.content_type, visit.url)
+            visit.outcome, why = self._read_page(visit, visit.page)
+        except UnreadablePage as error:
+            visit.outcome, why = visit.outcome or error.cause, None
+            visit.page, visit.observation, visit.sightings = None, None, []
+        except Exception:
+            logger.exception("Could not read %s", visit.url)
+            visit.outcome, why = outcomes.INTERNAL_ERROR, None
+            visit.page, visit.observation, visit.sightings = None, None, []
+        if why:
+            logger.debug(
+                "%s is %s: %s",
+                visit.url,
+                "to be rendered" if visit.outcome == outcomes.NEEDS_BROWSER else visit.outcome,
+                why,
+            )
+        if visit.observation:
+            visit.observation.why = why
+
+    def _read_page(self, visit: Visit, page: Page) -> tuple[str, str | None]:
+        """Return the outcome, and what decided it."""
+        plain_links = {link.url for link in visit.links}  # a rendered page keeps those of the plain one
+        found = self._forms.read(visit, page)
+        visit.host.site.found |= bool(visit.sightings)
+        visit.controls_checksum = controls_checksum(page)
+        self._links.read_page(visit, page)
+        visit.observation = self._observe(visit, page, found) if found or self._is_examined(visit, page) else None
+        has_paid = visit.rendered and self._renders.note_gain(visit, plain_links)
+        rendered_for = f"it was rendered, since {visit.render.why}" if visit.render else None
+        if found:
+            return outcomes.OK, rendered_for
+        if _is_cookie_test(visit, page):
+            visit.redirect = visit.url
+            return outcomes.REDIRECT, "it sets a cookie and loads itself again"
+        is_judged = visit.observation is not None and not visit.has_error_status
+        kind = kind_of(page) if is_judged else Judgement(PageKind.WORKING)
+        if kind.onward and not self._may_draw_a_form(visit, page):
+            visit.redirect = kind.onward
+            return outcomes.REDIRECT, kind.why
+        is_named = kind.kind not in (PageKind.WORKING, PageKind.STUB, PageKind.EMPTY)
+        reason = None if visit.rendered else self._renders.reason_for(visit, page)
+        if reason and (self._renders.can_afford(visit) or not is_named):
+            visit.render = reason if self._renders.can_afford(visit) else None
+            return outcomes.NEEDS_BROWSER, reason.why
+        if visit.has_error_status:
+            return visit.outcome, None
+        if self._lacks_scripts(visit, has_paid):
+            return outcomes.RENDER_FAILED, "a script or its data did not arrive"
+        if visit.cut_short:
+            return outcomes.CUT_SHORT, None
+        return (
+            (outcomes.OK, rendered_for) if kind.kind is PageKind.STUB else (kind.kind.value, kind.why or rendered_for)
+        )
+
+    def _is_examined(self, visit: Visit, page: Page) -> bool:
+        """To look for leads and signs costs as much as the rest of a visit, which most pages are not worth."""
+        if visit.is_expected or visit.rendered or visit.url in self._watchlist.observed:
+            return True
+        if any(link.is_offer for link in visit.links):
+            return True
+        if visit.queued.strays or visit.host.found or visit.host.site.name not in self._seed_sites:
+            return False
+        return len(page.html) < _SMALL_PAGE or may_tell_how_to_buy(self._topic, visit.queued.anchor, page.title)
+
+    def _observe(self, visit: Visit, page: Page, found: list[Found]) -> Observation:
+        queued, watchlist = visit.queued, self._watchlist
+        targets = watchlist.targets_on(visit.url)
+        is_watched = visit.url in watchlist.pages or visit.first_url in watchlist.pages
+        has_signs = is_watched or not queued.strays or queued.is_offer
+        is_in_menu = queued.parent_url and not queued.chain and 0 < len(queued.anchor.encode()) <= _LONGEST_MENU_ITEM
+        is_broken = visit.cut_short or visit.has_error_status or (bool(found) and ends_inside_form(page))
+        observation = observation_of(visit)
+        observation.title = page.title[:MAX_TITLE]
+        observation.digest, observation.controls = visit.checksum, visit.controls_checksum
+        observation.is_whole, observation.is_bare = not is_broken, is_bare(page)
+        if is_in_menu and queued.parent_url and host_of(queued.parent_url) == visit.host.name:
+            observation.referrer = queued.parent_url
+        observation.forms, observation.details = [seen for seen, _ in found], [details for _, details in found]
+        observation.leads = leads_on(page, self._topic, (lambda url: Scope.of(url) in targets) if targets else None)
+        observation.signs = signs_on(page, self._topic, visit.is_seed, is_watched) if has_signs else []
+        return observation
+
+    def _may_draw_a_form(self, visit: Visit, page: Page) -> bool:
+        """Return whether a page that sends its reader on has a script that may do more."""
+        loads_a_script = not visit.is_recheck and page.root.find(".//script[@src]") is not None
+        return loads_a_script or visit.url in self._renders.known
+
+    def _lacks_scripts(self, visit: Visit, has_paid: bool) -> bool:
+        """Return whether scripts or their data failed, and may have been needed to draw what the page lacks."""
+        if not (visit.response and INCOMPLETE in visit.response.flags and visit.render and visit.render.is_needed):
+            return False
+        leads = {Scope.of(lead.url) for lead in visit.observation.leads} if visit.observation else set()
+        expected = self._watchlist.onward.get(visit.url)
+        if expected and expected <= leads and visit.url not in self._watchlist.form_pages:
+            return False
+        return visit.is_recheck or not has_paid
+
+
+def observation_of(visit: Visit) -> Observation:
+    """Return what any visit shows, even one without a page. Its outcome is filled in when the visit ends."""
+    queued = visit.queued
+    was_read = queued.digest is not None or queued.outcome in outcomes.ANSWERED
+    earlier = Earlier(queued.judged_with, queued.controls_checksum) if was_read else None
+    return Observation(visit.url, visit.outcome, now(), rendered=visit.rendered, earlier=earlier)
+
+
+def _is_cookie_test(visit: Visit, page: Page) -> bool:
+    """Return whether the page sets a cookie and loads itself again. That is worth one more request."""
+    assert visit.response
+    if b"Set-Cookie" not in visit.response.headers or visit.url in (visit.queued.chain or "").split():
+        return False
+    return reloads_itself(page)

@@ -1,0 +1,74 @@
+"""Which pages go to the browser. One render costs as much as a hundred plain pages."""
+
+from crawler.frontier.budget import Budget
+from crawler.items import RenderReason, Visit
+from crawler.options import CrawlOptions, Render
+from recognition.findings import LINK
+from recognition.links.promises import LinkWords
+from recognition.meaning import scripted
+from recognition.page import Page
+from storage.crawl.links import PROMISING
+
+_FIRST_TRIES, _TRIES_EARNED = 3, 5  # renders that a site may waste at first, and for each that paid
+
+
+class RenderChoice:
+    """`known` are the pages where only a browser has seen a result, or a step on the way to one."""
+
+    def __init__(
+        self, options: CrawlOptions, budget: Budget, words: LinkWords, known: set[str], has_browser: bool
+    ) -> None:
+        self._options, self._budget, self._words = options, budget, words
+        self.known = known
+        self._has_browser = has_browser
+
+    def can_afford(self, visit: Visit) -> bool:
+        has_budget = self._budget.renders_left > 0 and _has_credit(visit)
+        return self._has_browser and (visit.url in self.known or has_budget)
+
+    def reason_for(self, visit: Visit, page: Page) -> RenderReason | None:
+        """Return why a plain page without a form of the topic should be rendered, if it should."""
+        if visit.has_error_status:
+            is_test = scripted.tests_for_cookies(page) and self.can_afford(visit)
+            return RenderReason("its script tests for cookies") if is_test else None
+        if visit.url in self.known:
+            return RenderReason("only a browser saw what it offers")
+        if self._options.render is not Render.AUTO or not _has_credit(visit):
+            return None
+        if visit.is_expected and scripted.is_shell(page):
+            return RenderReason("it has scripts, and next to no text or links")
+        if not _lacks_form(visit):
+            return None
+        if why := scripted.clear_sign(page, self._words, visit.is_expected):
+            # A real page that has lost its plain form is not excused by a browser that might have found one.
+            return RenderReason(why) if self.can_afford(visit) or not visit.queued.matched else None
+        why = scripted.faint_sign(page) if self._may_try_on_faint_sign(visit) else None
+        return RenderReason(why, is_needed=False) if why else None
+
+    def _may_try_on_faint_sign(self, visit: Visit) -> bool:
+        """Adverts and slide shows look the same, so it counts only on an operator's page that offers no other way."""
+        if visit.queued.strays or not visit.is_expected or not self.can_afford(visit):
+            return False
+        if not visit.is_recheck and 2 * self._budget.renders_left <= self._options.max_renders:
+            return False  # the other half is kept for clear signs
+        leads = visit.observation.leads if visit.observation and visit.is_entry else []
+        return not any(lead.relation == LINK and lead.promise for lead in leads)
+
+    def note_gain(self, visit: Visit, plain_links: set[str]) -> bool:
+        """Credit the site with what a render has shown. Return whether that was a form or a promising link."""
+        drawn = [link for link in visit.links if link.url not in plain_links]
+        has_paid = bool(visit.sightings) or any(link.priority >= PROMISING for link in drawn)
+        if visit.url not in self.known:
+            visit.host.site.renders_paid += bool(visit.sightings)
+            visit.host.site.renders_wasted += not has_paid
+        return has_paid
+
+
+def _lacks_form(visit: Visit) -> bool:
+    """Each night would otherwise render the home page of every site whose form is on another page."""
+    return not visit.host.found or bool(visit.queued.matched)
+
+
+def _has_credit(visit: Visit) -> bool:
+    site = visit.host.site
+    return visit.is_recheck or site.renders_wasted < _FIRST_TRIES + _TRIES_EARNED * site.renders_paid

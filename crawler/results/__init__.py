@@ -1,1 +1,0 @@
-"""Reading a page for its results and offers, in a crawl or outside one."""

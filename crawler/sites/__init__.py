@@ -1,1 +1,0 @@
-"""The verdict on each of the user's sites."""

@@ -1,0 +1,1 @@
+"""The links of a page: their addresses, their words, and what those promise."""

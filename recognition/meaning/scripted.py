@@ -1,0 +1,224 @@
+"""Signs in a page's plain HTML that a script draws the topic's form, or the way to it. Each says what it saw."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from lxml import etree
+
+from recognition.hosts import ROUTE_MARKS, site_of
+from recognition.links.extract import FRAMES, base_url, label_of, link_elements, resolve
+from recognition.links.handlers import inline_scripts
+from recognition.links.promises import LinkWords
+from recognition.meaning.sentences import text_of
+from recognition.page import Page, fact
+from recognition.platforms import platform_at
+
+# Counters that a site serves itself.
+_COUNTER_PATH = re.compile(
+    r"/(?:analytics|gtag|gtm|ga|matomo|piwik|adserver|ads?|pixel|stat(?:s|counter)?|count(?:er)?|collect|beacon)"
+    r"(?:[/.?]|$)",
+    re.IGNORECASE,
+)
+_LIBRARY_PATH = re.compile(r"jquery|bootstrap|polyfill|swiper|fontawesome|/wp-", re.IGNORECASE)
+_HOST_IN_CODE = re.compile(r"(?<![\w.-])(?:[a-z0-9-]{1,40}\.){1,3}[a-z]{2,6}(?=/)")
+_LOADS = re.compile(r"fetch\(|\.load\(['\"]|\$\.(?:get|ajax)\(|XMLHttpRequest")
+_HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
+_DRAWS = re.compile(r"HTML\b|document\.write|append|fetch\(|(?:location|open\()[^;+]{0,80}['\"] ?\+")
+_APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "q-app"})
+_MENU_SCRIPT = re.compile(r"(?:menu|nav|head|top|daohang)[\w.-]{0,20}\.js", re.IGNORECASE)
+_CONTROLS = etree.XPath(
+    "descendant::*[self::a or self::button or @type='button' or @role='tab' or @role='button' or @onclick"
+    " or (not(*) and (contains(@class, 'tab') or contains(@class, 'btn') or contains(../@class, 'tabs')))]"
+)
+_SHELL_TEXT, _FEW_LINKS = 200, 5
+_ON_TOPIC, _NAMES_IT = 0.4, 0.48  # promises
+_LONGEST_NOTE = 60
+_MOST_READ = 500  # elements of one kind
+_MOST_IDS = 30  # that are looked for in the scripts
+_NEARBY = 4  # elements between a heading or a script and the box that is drawn into
+_TEXT = ("p", "h1", "h2", "h3", "h4")
+_BOXES = ("div", "section", "span", "main", "p", "td", "ins")
+
+
+def is_tracker(url: str) -> bool:
+    """Return whether the script only counts visitors or shows adverts. Old sites keep many that are long dead."""
+    is_counter = platform_at(url).kind in ("trackers", "share", "social", "chat")
+    return is_counter or bool(_COUNTER_PATH.search(url, url.index("/", len("https://"))))
+
+
+def clear_sign(page: Page, words: LinkWords, is_expected: bool) -> str | None:
+    """Return what shows that a script draws the topic's form. On a page that nothing promised, only a gap does."""
+    if not _has_scripts(page):
+        return None
+    signs = {"a heading that offers the topic stands above an empty box or a script": _has_gap_for_form}
+    if is_expected:
+        signs |= {
+            "it has scripts, and its title is on the topic": _is_on_topic,
+            "a script or an empty box is named for the topic": _names_a_widget,
+            "a tab or a button that needs a script names the topic": _has_button_for_topic,
+        }
+    return next((why for why, is_shown in signs.items() if is_shown(page, words)), None)
+
+
+def faint_sign(page: Page) -> str | None:
+    """Return what shows that a script draws something, which may as well be an advert or a slide show."""
+    signs = {
+        "another site's script stands beside an empty box": _has_foreign_widget,
+        "a script holds fields": _has_form_in_markup,
+        "a script fills a box or a frame": _has_box_for_script,
+        "a script writes the menu or picks the language": _has_scripted_way_on,
+    }
+    return next((why for why, is_shown in signs.items() if is_shown(page)), None) if _has_scripts(page) else None
+
+
+@fact
+def is_shell(page: Page) -> bool:
+    """Return whether the page has scripts and next to no text or links, as an application has before it runs."""
+    if not (_has_few_links(page) and _has_scripts(page)):
+        return False
+    return sum(len(sentence.text) for sentence in text_of(page).sentences) < _SHELL_TEXT
+
+
+def tests_for_cookies(page: Page) -> bool:
+    """Return whether the page is no more than a script that sets a cookie and moves on."""
+    return any("cookie" in code and "location" in code for code in _inline_code(page)) and is_shell(page)
+
+
+@fact
+def _has_scripts(page: Page) -> bool:
+    if any("json" not in script.get("type", "") for script in inline_scripts(page).elements):
+        return True
+    # Most handlers call a function, which a page without scripts does not have. A few draw, or compute an address.
+    return "srcdoc" in page.html or ("onclick" in page.html and any(map(_DRAWS.search, _HANDLERS(page.root))))
+
+
+def _is_on_topic(page: Page, words: LinkWords) -> bool:
+    headlines = map(label_of, islice(page.root.iter("h1"), 3))
+    return any(words.promise(text) >= _ON_TOPIC for text in [page.title, *headlines])
+
+
+def _has_gap_for_form(page: Page, words: LinkWords) -> bool:
+    """Return whether a heading that offers the topic is followed by a script, or by a box with nothing in it."""
+    for heading in islice(page.root.iter("h1", "h2", "h3", "h4", "legend"), _MOST_READ):
+        if words.offers(label_of(heading)) and any(_is_gap(page, element) for element in _after(heading)):
+            return True
+    return False
+
+
+def _names_a_widget(page: Page, words: LinkWords) -> bool:
+    """Return whether a script's address or an empty box's name offers the topic, as "booking-widget" does."""
+    if any(words.promise(script.get("src", "")) >= _NAMES_IT for _, script in _scripts(page)):
+        return True
+    boxes = (box for box in islice(page.root.iter(), 10 * _MOST_READ) if _is_empty_box(box))
+    names = (" ".join([str(box.tag), box.get("id", ""), box.get("class", ""), *box.keys()]) for box in boxes)
+    return any(words.promise(name) >= _NAMES_IT for name in names)
+
+
+def _has_button_for_topic(page: Page, words: LinkWords) -> bool:
+    """Return whether a tab or button names the topic, and leads nowhere without its script."""
+    controls = filter(_needs_script, _CONTROLS(page.root)[: 4 * _MOST_READ])
+    calls = [control for control in controls if words.offers(label_of(control))]
+    return bool(calls) and not {element for _, element in link_elements(page)}.issuperset(calls)
+
+
+def _has_form_in_markup(page: Page) -> bool:
+    """Return whether fields stand where only a browser makes a form of them: in a script, or in a frame's `srcdoc`."""
+    written = [*_inline_code(page), *(frame.get("srcdoc", "") for frame in page.root.iter("iframe"))]
+    return any(markup.count("<input") + markup.count("<select") > 1 for markup in written)
+
+
+def _has_foreign_widget(page: Page) -> bool:
+    """Return whether another site's script stands in the body like a vendor's: beside an empty box, or amid text."""
+    for url, script in _scripts(page):
+        is_library = platform_at(url).kind in ("libraries", "reference", "maps") or _LIBRARY_PATH.search(url)
+        is_foreign = site_of(url) != site_of(base_url(page)) and not is_library
+        if not is_foreign or next(script.iterancestors("head"), None) is not None:
+            continue
+        beside = [element for element in (script.getprevious(), script.getnext()) if element is not None]
+        if any(map(_is_empty_box, beside)) or (beside and all(element.tag in _TEXT for element in beside)):
+            return True
+    return False
+
+
+def _has_box_for_script(page: Page) -> bool:
+    """Return whether the page has an application's empty root, or an empty box or frame that a script loads."""
+    boxes = list(islice(page.root.iter("div", "main", "section", "app-root"), 10 * _MOST_READ))
+    roots = (box for box in boxes if box.tag == "app-root" or box.get("id") in _APP_ROOTS)
+    if any(len(label_of(root)) < _LONGEST_NOTE for root in roots):
+        return True
+    inline = _inline_code(page)
+    blank_frames = (frame for frame in page.root.iter("iframe") if not frame.get("src"))
+    loaders = list(filter(_LOADS.search, inline))
+    return _is_any_named(blank_frames, inline) or _is_any_named(filter(_is_empty_box, boxes), loaders)
+
+
+def _is_any_named(elements: Iterable[etree._Element], scripts: list[str]) -> bool:
+    ids = filter(None, (element.get("id") for element in elements))
+    return bool(scripts) and any(name in code for name in islice(ids, _MOST_IDS) for code in scripts)
+
+
+def _has_scripted_way_on(page: Page) -> bool:
+    """Return whether a script writes the page's menu, or sends the visitor to the page in their language."""
+    inline = _inline_code(page)
+    if any("navigator.language" in code and "location" in code for code in inline):
+        return True
+    has_menu_script = any(_MENU_SCRIPT.search(script.get("src", "")[:300]) for _, script in _scripts(page))
+    return _has_few_links(page) and (has_menu_script or any("<a " in code for code in inline))
+
+
+def _inline_code(page: Page) -> list[str]:
+    return [script.text for script in inline_scripts(page).elements[:_MOST_READ] if script.text]
+
+
+@fact
+def _scripts(page: Page) -> list[tuple[str, etree._Element]]:
+    """Return the address of each script that is loaded and is no tracker, with its element."""
+    loaded = [script for script in inline_scripts(page).elements[:_MOST_READ] if script.get("src")]
+    urls = [resolve(base_url(page), script.get("src", "")) for script in loaded]
+    return [(url, script) for url, script in zip(urls, loaded, strict=True) if url and not is_tracker(url)]
+
+
+def _needs_script(control: etree._Element) -> bool:
+    href = control.get("href", "").strip().lower()
+    leads_nowhere = not href or (href.startswith(("#", "javascript:")) and not href.startswith(ROUTE_MARKS))
+    around = {box.tag for box in control.iterancestors("a", "form")}
+    submits = "form" in around and control.tag in ("button", "input") and control.get("type") != "button"
+    return leads_nowhere and not submits and "a" not in around
+
+
+def _after(heading: etree._Element) -> Iterator[etree._Element]:
+    """Yield the next few elements, and the first ones inside each. A heading may have a wrapper of its own."""
+    wrapper = heading.getparent()
+    start = wrapper if heading.getnext() is None and wrapper is not None else heading
+    for sibling in islice(start.itersiblings(), _NEARBY):
+        if sibling.tag in FRAMES:
+            return
+        yield from islice(sibling.iter(), _NEARBY)
+
+
+def _is_gap(page: Page, element: etree._Element) -> bool:
+    if element.tag != "script":
+        return _is_empty_box(element)
+    if element.get("src"):
+        return any(script is element for _, script in _scripts(page))
+    return not any(is_tracker(f"https://{host}/") for host in _HOST_IN_CODE.findall(element.text or "")[:5])
+
+
+def _is_empty_box(element: etree._Element) -> bool:
+    """Return whether a script could find the element and fill it. It may hold a few words, such as "Loading"."""
+    is_custom = "-" in str(element.tag)
+    if not (is_custom or element.tag in _BOXES) or len(element) > 1:
+        return False
+    if len(element) and element[0].tag not in ("noscript", "script", "img", "template"):
+        return False
+    text = (element.text or "").strip()
+    if text and not (len(text) < _LONGEST_NOTE and text.endswith(("...", "…"))):
+        return False
+    names = element.keys()
+    has_hook = "id" in names or any(name.startswith("data-") for name in names) or "widget" in element.get("class", "")
+    return is_custom or has_hook
+
+
+def _has_few_links(page: Page) -> bool:
+    return next(islice(page.root.iter("a"), _FEW_LINKS, None), None) is None

@@ -1,1 +1,0 @@
-"""Why a site has no form: the signs on its pages."""

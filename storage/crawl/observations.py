@@ -1,0 +1,154 @@
+"""What each page showed when it was last visited. A crawl's observations are pending until its run is settled."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import and_, bindparam, delete, func, select, update
+
+from recognition.findings import Lead, SeenForm, Sign
+from recognition.verdict import Signature
+from storage import outcomes
+from storage.crawl.results import Form
+from storage.database import Connection, upsert
+from storage.schema import observations
+from storage.text.storable import storable
+
+ANY_CONTROLS = -1  # the checksum of a page whose fields were not noted
+_PAGES_AT_ONCE = 500
+
+
+class Earlier(NamedTuple):
+    """What is remembered of a page's last whole reading before an observation, to tell what is new on it."""
+
+    judged_with: str | None
+    controls: int | None
+    findings: Sequence[str] | None = None  # the keys of its forms, leads and signs; None if only forms were looked for
+    title: str = ""
+    rendered: bool = False
+    redirect: str | None = None  # where it last sent its reader, if it has done so since
+
+
+@dataclass(slots=True)
+class Observation:
+    """What one page showed on one night, and what decided that."""
+
+    url: str
+    outcome: str
+    checked_at: datetime
+    why: str | None = None  # it has this outcome, or was rendered
+    redirect: str | None = None
+    judged_with: str = ""  # the topic's version and the threshold; empty unless a crawl looked for leads and signs
+    title: str = ""
+    digest: int | None = None  # a checksum of its title and links
+    controls: int | None = None  # and of its fields, whatever the topic makes of them
+    rendered: bool = False
+    is_whole: bool = True  # else only what it shows counts, not what it lacks
+    is_bare: bool = False  # it has next to no text or links
+    referrer: str | None = None  # the page of its host in whose menu it was found
+    fetches: int | None = None  # how many the run had made by then
+    earlier: Earlier | None = None
+    forms: list[SeenForm] = field(default_factory=list)
+    leads: list[Lead] = field(default_factory=list)
+    signs: list[Sign] = field(default_factory=list)
+    details: list[Form | None] = field(default_factory=list)  # of each form; not loaded with the rest
+
+    def sign_of(self, shown: str) -> Sign | None:
+        return next((sign for sign in self.signs if sign.shown == shown), None)
+
+
+_FIELDS = tuple(Observation.__annotations__)
+_PLAIN = _FIELDS[: _FIELDS.index("earlier")]
+_IS_PENDING = observations.c.is_pending
+
+
+def save_observations(connection: Connection, topic: str, seen: Sequence[Observation], is_pending: bool = True) -> None:
+    """Store each in the place of its page's last. What the first of several pending ones knew of the past is kept."""
+    statement = upsert(connection, observations)
+    for is_unchanged in (False, True):
+        rows = {one.url: _row(one) for one in seen if (one.outcome == outcomes.NOT_MODIFIED) is is_unchanged}
+        replaced = ("checked_at",) if is_unchanged else (*_PLAIN[1:], "findings", "details")
+        changes = {name: statement.excluded[name] for name in replaced}
+        if rows:
+            replacing = statement.on_conflict_do_update(index_elements=["topic", "url", "is_pending"], set_=changes)
+            connection.execute(replacing, [row | {"topic": topic, "is_pending": is_pending} for row in rows.values()])
+
+
+def _row(observation: Observation) -> dict[str, Any]:
+    forms = [[form.signature._asdict(), *form[1:]] for form in observation.forms]
+    row = {name: getattr(observation, name) for name in _PLAIN}
+    row |= {"title": storable(observation.title), "why": storable(observation.why)}
+    findings = [forms, *([list(one) for one in found] for found in (observation.leads, observation.signs))]
+    return row | {
+        "earlier": _earlier_column(observation),
+        "findings": storable(findings) if any(findings) else None,
+        "details": storable(observation.details) or None,
+    }
+
+
+def _earlier_column(observation: Observation) -> list[Any] | None:
+    return storable(list(observation.earlier)) if observation.earlier else None
+
+
+def load_observations(
+    connection: Connection, topic: str, is_pending: bool, url: str | None = None
+) -> Iterator[Observation]:
+    query = select(*observations.c[(*_PLAIN, "earlier", "findings")]).filter_by(topic=topic, is_pending=is_pending)
+    for *plain, earlier, findings in connection.execute(query.filter_by(url=url) if url else query):
+        observation = Observation(*plain)
+        observation.earlier = Earlier(*earlier) if earlier else None
+        if findings:
+            forms, leads, signs = findings
+            observation.forms = [SeenForm(Signature(**signature), *rest) for signature, *rest in forms]
+            observation.leads = [Lead(*lead) for lead in leads]
+            observation.signs = [Sign(*sign) for sign in signs]
+        yield observation
+
+
+def load_details(connection: Connection, topic: str, urls: Collection[str]) -> dict[str, list[Form | None]]:
+    """Return the details of each page's forms, from its settled observation if it has one."""
+    ordered = sorted(urls)
+    details: dict[str, list[Form | None]] = {}
+    query = select(observations.c.url, observations.c.details).filter_by(topic=topic).order_by(_IS_PENDING.desc())
+    for start in range(0, len(ordered), _PAGES_AT_ONCE):
+        rows = connection.execute(query.where(observations.c.url.in_(ordered[start : start + _PAGES_AT_ONCE])))
+        details |= {url: forms for url, forms in rows if forms}
+    return details
+
+
+def observed_urls(connection: Connection, topic: str) -> set[str]:
+    return set(connection.scalars(select(observations.c.url).filter_by(topic=topic)))
+
+
+def rendered_urls(connection: Connection, topic: str) -> set[str]:
+    """Return the pages that were read in a browser when they last worked."""
+    query = select(*observations.c["url", "rendered", "earlier"]).filter_by(topic=topic)
+    rows = connection.execute(query.where(observations.c.rendered | (observations.c.outcome != outcomes.OK)))
+    return {url for url, rendered, earlier in rows if rendered or (earlier and Earlier(*earlier).rendered)}
+
+
+def count_observations(connection: Connection, topic: str) -> int:
+    return connection.execute(select(func.count()).where(observations.c.topic == topic)).scalar_one()
+
+
+def accept_pending(connection: Connection, topic: str, remembering: Sequence[Observation]) -> None:
+    """Put the pending observations in the place of the settled ones. `remembering` are those that keep `earlier`."""
+    other = observations.alias()
+    of_topic = observations.c.topic == topic
+    same_page = and_(other.c.topic == topic, other.c.url == observations.c.url, other.c.is_pending)
+    is_unchanged = other.c.outcome == outcomes.NOT_MODIFIED
+    confirmed_at = select(other.c.checked_at).where(same_page, is_unchanged)
+    confirmed = update(observations).where(of_topic, ~_IS_PENDING, confirmed_at.exists())
+    connection.execute(confirmed.values(checked_at=confirmed_at.scalar_subquery()))
+    connection.execute(
+        delete(observations).where(of_topic, _IS_PENDING, observations.c.outcome == outcomes.NOT_MODIFIED)
+    )
+    connection.execute(delete(observations).where(of_topic, ~_IS_PENDING, select(1).where(same_page).exists()))
+    connection.execute(update(observations).where(of_topic, _IS_PENDING).values(is_pending=False, earlier=None))
+    if rows := [{"page": one.url, "earlier": _earlier_column(one)} for one in remembering]:
+        connection.execute(update(observations).where(of_topic, observations.c.url == bindparam("page")), rows)
+
+
+def discard_pending(connection: Connection, topic: str) -> None:
+    connection.execute(delete(observations).filter_by(topic=topic, is_pending=True))

@@ -1,0 +1,101 @@
+"""Storing each row's answer, and a person's corrections of it."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import bindparam, delete, insert, select, update
+
+from storage.database import Connection
+from storage.site_tables import SiteVerdict, corrections, row_seeds, sheets, site_rows
+
+_ROWS_AT_ONCE = 2000
+_FARE_URL = "agency_fare_url"  # the heading in a GTFS feed
+
+
+class Answer(NamedTuple):
+    """The columns of `site_rows` that a crawl and a correction decide."""
+
+    verdict: SiteVerdict
+    reason: str | None
+    evidence: str | None
+    checked_at: datetime | None
+    seed: str | None
+    sells: str | None = None
+    channels: Sequence[dict[str, Any]] = ()
+    check: str | None = None
+    correction: dict[str, Any] | None = None
+
+
+class Correction(NamedTuple):
+    """A person's word on how one row sells."""
+
+    seed: str  # empty for a row without an address
+    name: str  # of its row, which tells it from others with that seed
+    sells: str
+    note: str
+    at: datetime
+    basis: str  # what the crawl said of the row at that time
+
+
+class AnsweredRow(NamedTuple):
+    """A row of the user's, with the answer that is stored for it. One that is stale has none."""
+
+    id: int
+    name: str | None
+    seeds: list[str]
+    answer: Answer | None
+
+
+def answered_rows(connection: Connection, topic: str) -> Iterator[AnsweredRow]:
+    query = select(*site_rows.c[("id", "name", "seeds", "stale", *Answer._fields)]).filter_by(topic=topic)
+    for row_id, name, seeds, stale, *answer in connection.execute(
+        query, execution_options={"yield_per": _ROWS_AT_ONCE}
+    ):
+        yield AnsweredRow(row_id, name, seeds, None if stale else Answer(*answer))
+
+
+def save_answers(connection: Connection, answers: Sequence[tuple[int, Answer]]) -> None:
+    statement = update(site_rows).where(site_rows.c.id == bindparam("row")).values(stale=False)
+    for start in range(0, len(answers), _ROWS_AT_ONCE):
+        batch = answers[start : start + _ROWS_AT_ONCE]
+        connection.execute(statement, [{"row": row_id, **answer._asdict()} for row_id, answer in batch])
+
+
+def stale_topics(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(site_rows.c.topic).where(site_rows.c.stale).distinct()))
+
+
+def evidence_without_form(connection: Connection, topic: str) -> list[Any]:
+    """Return the `seed` and the `evidence` of each of the user's rows that shows no form."""
+    lacks_form = site_rows.c.verdict.in_([SiteVerdict.NONE, SiteVerdict.UNREACHABLE])
+    query = select(site_rows.c.seed, site_rows.c.evidence).filter_by(topic=topic, origin="user")
+    return list(connection.execute(query.where(lacks_form)))
+
+
+def fare_urls(connection: Connection, topic: str) -> dict[str, str]:
+    """Return by seed where a GTFS feed says that the agency's tickets are sold, as it is typed."""
+    of_topic = connection.execute(select(sheets.c.id, sheets.c.headings).filter_by(topic=topic))
+    feeds = [sheet for sheet, headings in of_topic if _FARE_URL in str(headings)]
+    typed = site_rows.c.cells[_FARE_URL].as_string()
+    query = select(site_rows.c.seeds, typed).where(site_rows.c.place.in_(feeds), typed != "")
+    return {seeds[0]: url for seeds, url in connection.execute(query) if seeds} if feeds else {}
+
+
+def load_corrections(connection: Connection, topic: str) -> list[Correction]:
+    query = select(*corrections.c[Correction._fields]).filter_by(topic=topic).order_by(corrections.c.at)
+    return [Correction(*row) for row in connection.execute(query)]
+
+
+def add_correction(connection: Connection, topic: str, correction: Correction) -> None:
+    connection.execute(insert(corrections), correction._asdict() | {"topic": topic})
+
+
+def delete_correction(connection: Connection, topic: str, correction: Correction) -> None:
+    connection.execute(delete(corrections).filter_by(topic=topic, seed=correction.seed, name=correction.name))
+
+
+def mark_stale(connection: Connection, topic: str, seeds: Sequence[str]) -> None:
+    """Have the rows of these seeds answered anew when they are next listed."""
+    rows = select(row_seeds.c.row_id).where(row_seeds.c.topic == topic, row_seeds.c.seed.in_(seeds))
+    connection.execute(update(site_rows).where(site_rows.c.id.in_(rows)).values(stale=True))
