@@ -62,8 +62,9 @@ class Crawl:
         self.browser = find_browser() if options.render is Render.AUTO else None
 
         own_seeds = [seed for seed in stored if seed["origin"] == seeds.Origin.USER]
-        fallbacks = [over_http(seed["url"]) for seed in own_seeds if seed["bare"]]
-        self.guard = AddressGuard([*(seed["url"] for seed in own_seeds), *fallbacks])
+        exempt = [seed for seed in own_seeds if not seed["is_guarded"]]
+        fallbacks = [over_http(seed["url"]) for seed in exempt if seed["bare"]]
+        self.guard = AddressGuard([*(seed["url"] for seed in exempt), *fallbacks])
         self.robots = robots.new_cache()
         self.delays = Delays(options.delay, options.workers)
 

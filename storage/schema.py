@@ -85,6 +85,7 @@ seeds = Table(
     Column("origin", Text, nullable=False),  # user, starter or search
     Column("query", Text),
     _flag("bare"),  # typed without a scheme
+    _flag("is_guarded"),  # given through the web pages, so the address guard makes no exception for it
     Column("added_at", Moment, nullable=False),
 )
 

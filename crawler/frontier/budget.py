@@ -35,7 +35,7 @@ class Budget:
 
     @property
     def renders_left(self) -> int:
-        return self._options.max_renders - self._run_renders - self._renders
+        return self._options.render_budget - self._run_renders - self._renders
 
     def count_fetches(self, count: int) -> None:
         self._fetches += count
@@ -53,7 +53,7 @@ class Budget:
 
     def renew(self, connection: Connection, run_fetches: int, has_sites: bool) -> None:
         """Take a new allowance. That is also the worker's heartbeat."""
-        left = self._options.max_pages - run_fetches
+        left = self._options.page_budget - run_fetches
         self.is_spent = left <= 0
         if self._worker.shares > 1:
             left -= runs.allowed_to_others(connection, self._worker.run_id, self._worker.id)

@@ -69,6 +69,7 @@ class Frontier:
 
     def start_visit(self, host: Host) -> None:
         self._under_way[host] = self.selector.priority(host), monotonic()
+        self.selector.count_visit(host)
         self.queue.start_fetch(host)
         self._count(host, 1)
 

@@ -1,5 +1,6 @@
 """The link selector: how much a host's best page is wanted in this run."""
 
+import math
 from collections.abc import Callable, Mapping
 
 from crawler.frontier.hosts import Host, Site
@@ -15,6 +16,9 @@ _FURTHER_FORM = 0.2  # what a site's second form is worth beside another site's 
 _LIFTED = 0.25
 _OFFERS_FOR_EACH_SEED = 2  # one vendor may serve the frames of all the seeds, each after a redirect
 _SEEDS_FOR_EACH_LIMIT = 10
+# Pages that are spent on sites which no seed names or offers: at first, for each seed, and for each seller found there.
+_FIRST_EXPLORED, _EXPLORED_FOR_SEED, _EXPLORED_FOR_FIND = 20, 0.25, 25
+_AFTER_THE_ROWS = 1e-6
 
 
 class LinkSelector:
@@ -29,6 +33,9 @@ class LinkSelector:
         self._rescore = rescore
         self._seeds = seeds
         self._offer_pages = _OFFERS_FOR_EACH_SEED * sum(seeds.values())
+        is_survey = self._focused and bool(seeds) and not options.explores_freely
+        credit = (_FIRST_EXPLORED + _EXPLORED_FOR_SEED * sum(seeds.values())) / options.workers
+        self._pages_to_explore = credit if is_survey else math.inf
 
     def priority(self, host: Host) -> float:
         """The priority of this host's best page, or 0 if it should not be fetched in this run."""
@@ -39,7 +46,23 @@ class LinkSelector:
             return page.priority
         if self._delays.given_up(host.name) or self._is_over_limit(host.site, page) or self.is_exhausted(host):
             return 0
+        if self._is_exploring(host) and self._pages_to_explore < math.inf:
+            return self.discounted(page, host.site) * _AFTER_THE_ROWS
         return self.discounted(page, host.site) if page.depth else page.priority
+
+    def _is_exploring(self, host: Host) -> bool:
+        """Return whether its best page is on a stranger's site, and no operator's offer or promising link."""
+        page = host.best_page
+        if page is None or not page.strays or page.duty or page.is_offer or host.site.name in self._seeds:
+            return False
+        return page.priority < PROMISING
+
+    def count_visit(self, host: Host) -> None:
+        self._pages_to_explore -= self._is_exploring(host)
+
+    def count_find(self, host: Host) -> None:
+        """A stranger's site that turns out to have the form is a reason to go on exploring."""
+        self._pages_to_explore += _EXPLORED_FOR_FIND * (host.site.name not in self._seeds)
 
     def site_priority(self, site: Site) -> float:
         return max(map(self.priority, site.hosts), default=0)
@@ -62,7 +85,9 @@ class LinkSelector:
         return _chance_of(page) < PROMISING and (host.site.found or host.site.name not in self._seeds)
 
     def is_exhausted(self, host: Host) -> bool:
-        """Whether it has nothing left that a later run would want."""
+        """Whether it has nothing left that is worth asking the user to go on for."""
+        if self._pages_to_explore <= 0 and self._is_exploring(host):
+            return True
         return host.best_page is None or (self._focused and host.found and host.best_page.priority < PROMISING)
 
     def _is_over_limit(self, site: Site, page: QueuedPage) -> bool:

@@ -4,6 +4,7 @@ from crawler.items import Visit
 from crawler.links.model import TRAIT, ZONE, LinkModel
 from crawler.links.places import NOWHERE, Place
 from recognition.hosts import site_of_host
+from recognition.platforms import BOOKING, platform_of_host
 from storage.crawl.links import Kind, Link
 
 # Log-odds that a link leads to the form, before any learning.
@@ -47,7 +48,10 @@ class LinkScorer:
         trait, address, strays = "", path, self._strays
         if host != self._host or framed:
             trait, address = self._kind_of(host, path, framed)
-            strays += trait.startswith("outward")
+            is_outward = trait.startswith("outward")
+            if is_outward and platform_of_host(host).kind not in ("", BOOKING):  # a map, a chat or a share button
+                return None
+            strays += is_outward
         if not self._focused:
             return Link(url, 1 / (1 + self._depth), Kind.LINK, self._depth, strays, self._source_id, anchor)
 

@@ -54,12 +54,8 @@ class Watchlist:
             self.form_pages.add(url)
 
     def _watch_offer(self, offer: Offer) -> None:
-        steps = [*offer.approach, *offer.route]
-        if offer.status == GONE:
-            self.pages.update(offer.approach, offer.route[:1])
-        else:  # a place to buy counts unread, and a vendor's script is no page
-            self.pages.update([offer.seed, *(steps if offer.result_id else [*offer.approach, offer.page])])
-        for url, onward in pairwise(steps):
+        self.pages.update(pages_of(offer))
+        for url, onward in pairwise([*offer.approach, *offer.route]):
             self._targets[plain_host(url)].add(Scope.of(onward))
             if offer.status != GONE and (url in offer.approach or offer.relation == LINK or offer.result_id):
                 self.onward[url].add(Scope.of(onward))
@@ -78,6 +74,13 @@ class Watchlist:
     def is_rejected(self, url: str, signature: Signature) -> bool:
         comparisons = (compare(rejected, signature) for _, rejected in self._rejected.get(plain_host(url), ()))
         return any(compared.is_alike and not compared.is_other_branch for compared in comparisons)
+
+
+def pages_of(offer: Offer) -> list[str]:
+    """Return the pages that must be read to settle the offer. A place to buy counts unread."""
+    if offer.status == GONE:
+        return [*offer.approach, offer.page]
+    return [offer.seed, *offer.approach, *(offer.route if offer.result_id else [offer.page])]
 
 
 def pages_without_form(connection: Connection, topic: str) -> set[str]:

@@ -58,6 +58,8 @@ class Batch:
         self._visits.append(visit)
         self._frontier.end_visit(host, visit.was_requested)
         self.first_ready_at = min(self.first_ready_at, self._delays.ready_at(host.name))
+        if visit.sightings and not (host.found or visit.queued.is_offer):
+            self._frontier.selector.count_find(host)
         if visit.links:
             best = self._frontier.selector.discounted(max(visit.links, key=attrgetter("priority")), host.site)
             self._best_link = max(self._best_link, best)

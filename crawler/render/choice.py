@@ -49,7 +49,7 @@ class RenderChoice:
         """Adverts and slide shows look the same, so it counts only on an operator's page that offers no other way."""
         if visit.queued.strays or not visit.is_expected or not self.can_afford(visit):
             return False
-        if not visit.is_recheck and 2 * self._budget.renders_left <= self._options.max_renders:
+        if not visit.is_recheck and 2 * self._budget.renders_left <= self._options.render_budget:
             return False  # the other half is kept for clear signs
         leads = visit.observation.leads if visit.observation and visit.is_entry else []
         return not any(lead.relation == LINK and lead.promise for lead in leads)

@@ -8,20 +8,21 @@ from time import monotonic
 
 from crawler.download.proxies import Proxies
 from crawler.home import learned_topics
+from crawler.monitor.scopes import Scope
 from crawler.monitor.settle import fare_leads
-from crawler.monitor.watchlist import Watchlist, pages_without_form
+from crawler.monitor.watchlist import Watchlist, pages_of, pages_without_form
 from crawler.options import CrawlOptions, Render
 from crawler.render.browser import find_browser
 from crawler.seeds.files import SeedList, read_seeds
 from crawler.seeds.remembering import remember
 from crawler.seeds.search import SETUP, SearchError, provider_from_environment, search_seeds
-from crawler.seeds.seed import Seed
+from crawler.seeds.seed import Seed, parse_seed
 from recognition.errors import InputError
 from recognition.hosts import host_of, site_of, site_of_host
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
 from storage import seeds
-from storage.crawl import frontier, links, results, runs
+from storage.crawl import frontier, leases, links, offers, rechecks, results, runs
 from storage.crawl.links import PROMISING, URGENT, Duty, Kind, Link
 from storage.database import Connection, Database
 from storage.schema import now
@@ -37,7 +38,7 @@ class Start:
 
     options: CrawlOptions
     topic: Topic
-    given: list[Seed] = field(default_factory=list)
+    given_sites: set[str] = field(default_factory=set)
     sources: list[SeedList] = field(default_factory=list)  # emptied once stored, since a sheet may be large
     searches: Sequence[str] = ()
     searched: list[Seed] = field(default_factory=list)
@@ -55,7 +56,7 @@ def prepare(
     start.browser = find_browser() if options.render is Render.AUTO else None
     for source in sources:
         read = read_seeds(source)
-        start.given += read.seeds
+        start.given_sites.update(site_of(seed.url) for seed in read.each_seed())
         start.sources.append(read)
         for problem in read.first_problems():
             tell(problem)
@@ -92,22 +93,50 @@ def begin_run(database: Database, start: Start, tell: Callable[[str], None]) -> 
         last_run = runs.last_run(connection, topic.name)
         if last_run and last_run.judged_with != judged_with:
             frontier.requeue_judged_otherwise(connection, topic.name, judged_with)
-        frontier.requeue_due(connection, topic.name, now() + _NIGHT_SLACK * options.nightly)
-        if start.browser:
-            frontier.requeue_needing_browser(connection, topic.name)
-        runs.forget_old_failures(connection, topic.name)
-        _queue_seeds(connection, topic.name, options.nightly)
-        if options.nightly:
-            _queue_watched_pages(connection, topic.name)
+        only = _chosen_seeds(connection, topic.name, options.only)
+        if only:
+            _queue_only(connection, topic.name, only)
+        else:
+            _queue_all(connection, start)
         links.offer_waiting_sites(connection, topic.name)
-        return runs.create_run(
-            connection,
-            topic.name,
-            "nightly" if options.nightly else "crawl",
-            asdict(options),
-            judged_with,
-            start.searched_at,
-        )
+        runs.forget_old_failures(connection, topic.name)
+        start.options = options = options.for_seeds(seeds.count_seeds(connection, topic.name))
+        kind = "nightly" if options.nightly and not only else "crawl"
+        run_id = runs.create_run(connection, topic.name, kind, asdict(options), judged_with, start.searched_at)
+        if only:
+            leases.close_other_sites(connection, topic.name, run_id, set(map(site_of, only)))
+        return run_id
+
+
+def _queue_all(connection: Connection, start: Start) -> None:
+    topic, is_nightly = start.topic.name, start.options.nightly
+    frontier.requeue_due(connection, topic, now() + _NIGHT_SLACK * is_nightly)
+    if start.browser:
+        frontier.requeue_needing_browser(connection, topic)
+    _queue_seeds(connection, topic, is_nightly)
+    if is_nightly:
+        _queue_watched_pages(connection, topic)
+
+
+def _chosen_seeds(connection: Connection, topic: str, typed: Sequence[str]) -> list[str]:
+    known = {Scope.of(url): url for url in seeds.list_seed_urls(connection, topic)} if typed else {}
+    chosen = []
+    for text in typed:
+        address = parse_seed(text)
+        if address is None or (seed := known.get(Scope.of(address.url))) is None:
+            raise InputError(f"{text} is no seed of the topic {topic}")
+        chosen.append(seed)
+    return chosen
+
+
+def _queue_only(connection: Connection, topic: str, only: list[str]) -> None:
+    """Queue these seeds, the pages that their offers rest on, and the likeliest of their other pages."""
+    _queue_seeds(connection, topic, is_nightly=True, only=only)
+    steps = {url for offer in offers.load_offers(connection, topic) if offer.seed in only for url in pages_of(offer)}
+    pages = _with_hosts(connection, topic, [Link(url, URGENT, depth=1, duty=Duty.RECHECK) for url in sorted(steps)])
+    links.add_again(connection, pages)
+    for host_id, _ in _with_hosts(connection, topic, [Link(url, URGENT) for url in only]):
+        rechecks.search_again(connection, host_id)
 
 
 def _store_seeds(connection: Connection, start: Start, tell: Callable[[str], None]) -> None:
@@ -117,21 +146,21 @@ def _store_seeds(connection: Connection, start: Start, tell: Callable[[str], Non
     seeds.add_seeds(connection, name, Origin.SEARCH, map(asdict, start.searched))
     stored = seeds.list_seeds(connection, name)
     if any(seed["origin"] == Origin.USER for seed in stored):
-        for url in (seed["url"] for seed in stored if seed["origin"] == Origin.STARTER):
-            seeds.remove_seed(connection, name, url, site_of(url))
+        starters = [seed["url"] for seed in stored if seed["origin"] == Origin.STARTER]
+        seeds.remove_seeds(connection, name, [(url, site_of(url)) for url in starters])
     if stored or start.searches or results.result_urls(connection, name):
         return
     file = start.topic.seeds_file
     if not file.is_file():
         raise InputError(f"the topic {name} has no seeds yet: give --seeds with a file or a URL")
-    starters = read_seeds(str(file)).seeds
-    tell(f"No seeds were given, so the crawl starts from the {len(starters)} starter seeds of {name}.")
-    seeds.add_seeds(connection, name, Origin.STARTER, map(asdict, starters))
+    built_in = read_seeds(str(file)).seeds
+    tell(f"No seeds were given, so the crawl starts from the {len(built_in)} starter seeds of {name}.")
+    seeds.add_seeds(connection, name, Origin.STARTER, map(asdict, built_in))
 
 
-def _queue_seeds(connection: Connection, topic: str, is_nightly: bool) -> None:
+def _queue_seeds(connection: Connection, topic: str, is_nightly: bool, only: Sequence[str] = ()) -> None:
     priority, duty = (URGENT, Duty.REVISIT) if is_nightly else (_SEED_PRIORITY, Duty.NONE)
-    stored = seeds.list_seeds(connection, topic)
+    stored = [seed for seed in seeds.list_seeds(connection, topic) if not only or seed["url"] in only]
     pages = [Link(seed["url"], priority, Kind.BARE_SEED if seed["bare"] else Kind.SEED, duty=duty) for seed in stored]
     links.add_seed_pages(connection, _with_hosts(connection, topic, pages))
     fares = [

@@ -55,7 +55,7 @@ def end_run(database: Database, run_id: int, start: Start, ending: Ending) -> Re
         run = runs.get_run(connection, run_id)
         statuses = results.status_counts(connection, run.topic)
         unsettled = results.count_unsettled(connection, run.topic)
-        closed = leases.count_closed_sites(connection, run_id)
+        closed = 0 if start.options.only else leases.count_closed_sites(connection, run_id)
         others = any(w.topic == run.topic and w.run_id != run_id and w.busy for w in leases.list_workers(connection))
     changes = changes_of_run(database, run_id)
     sites = count_sites(database, SiteFilter(topic=run.topic, origin=(seeds.Origin.USER,)))
@@ -69,7 +69,5 @@ def _reached_nothing(connection: Connection, start: Start, counts: dict[str, int
     if ends & outcomes.READ or not any(map(outcomes.is_outage, ends)):
         return False
     # A crawl that goes on from an earlier one may have had only the dead seeds left to try.
-    urls = [seed.url for seed in start.given] or [
-        seed["url"] for seed in seeds.list_seeds(connection, start.topic.name)
-    ]
-    return not frontier.has_read_any(connection, start.topic.name, set(map(site_of, urls)))
+    sites = start.given_sites or set(map(site_of, seeds.list_seed_urls(connection, start.topic.name)))
+    return not frontier.has_read_any(connection, start.topic.name, sites)

@@ -24,13 +24,18 @@ def crawl(
     search: Annotated[
         list[str] | None, Option(metavar="QUERY", help="Take a web search's first 50 hits as seeds. Repeatable.")
     ] = None,
-    max_pages: Annotated[int, Option(metavar="N", help="Pages to fetch in all.")] = _USUAL.max_pages,
+    only: Annotated[
+        list[str] | None, Option(metavar="SEED", help="Read just this seed's site again, now. Repeatable.")
+    ] = None,
+    max_pages: Annotated[
+        int | None, Option(metavar="N", help="Pages to fetch in all; else enough for the seeds.")
+    ] = None,
     site_pages: Annotated[int, Option(metavar="N", help="Pages to fetch from one site.")] = _USUAL.site_pages,
     max_time: Annotated[str, Option(metavar="SPAN", help="A hard deadline, such as 90, 15m or 2h.")] = "4h",
     delay: Annotated[float, Option(metavar="SECONDS", help="The least pause on one host.")] = _USUAL.delay,
     order: Annotated[Order, Option(case_sensitive=False, help="breadth turns the link model off.")] = _USUAL.order,
     render: Annotated[Render, Option(case_sensitive=False, help="Whether to use a browser.")] = _USUAL.render,
-    max_renders: Annotated[int, Option(metavar="N", help="Pages to render in all.")] = _USUAL.max_renders,
+    max_renders: Annotated[int | None, Option(metavar="N", help="Pages to render; else four for each seed.")] = None,
     method: Annotated[Method, Option(case_sensitive=False, help="How to recognise a form.")] = _USUAL.method,
     threshold: Annotated[float | None, Option(metavar="SCORE", help="The least score of a match.")] = None,
     workers: Annotated[int, Option(metavar="N", help="Crawl processes, among which the sites are split.")] = 1,
@@ -60,6 +65,7 @@ def crawl(
         method=method,
         threshold=threshold,
         warc=warc,
+        only=only or [],
     )
     raise typer.Exit(run_job(Job(options, seeds or [], column or [], search or [], cluster, export, notify or [])))
 

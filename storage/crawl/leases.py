@@ -115,3 +115,9 @@ def update_hosts(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> N
 def count_closed_sites(connection: Connection, run_id: int) -> int:
     closed = select(func.count()).where(sites.c.run_id == run_id, sites.c.closed, sites.c.priority.is_not(None))
     return connection.execute(closed).scalar_one()
+
+
+def close_other_sites(connection: Connection, topic: str, run_id: int, names: Collection[str]) -> None:
+    """Keep a run from all sites but these, and those that come to have a page with a duty."""
+    others = update(sites).where(sites.c.topic == topic, sites.c.name.not_in(names), sites.c.worker_id.is_(None))
+    connection.execute(others.values(run_id=run_id, closed=True, fetches=0))

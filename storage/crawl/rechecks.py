@@ -69,7 +69,7 @@ def barely_read_hosts(connection: Connection, topic: str, fewest_pages: int, lea
     return {host: url for site, host, _, url in rows if url and fetched[site] < fewest_pages}
 
 
-def search_again(connection: Connection, host_id: int, lost_on: int) -> None:
+def search_again(connection: Connection, host_id: int, lost_on: int = 0) -> None:
     """Queue the host's pages that are likeliest to have, or link to, the form or lead that `lost_on` has lost."""
     rank = case((pages.c.depth == 0, 3), (pages.c.matched, 1), else_=0)
     read = pages.c.host_id == host_id, pages.c.id != lost_on, pages.c.outcome.in_([outcomes.OK, outcomes.NOT_MODIFIED])

@@ -142,3 +142,15 @@ def test_a_link_in_unknown_words_gains_from_its_place(way):
     places = Places(elements, LinkWords(load_topic("ticketing")))
     early, late, wanted = (places.of(elements[number][1], "") for number in (0, 20, -1))
     assert early.bonus > late.bonus == late.markup == 0 < wanted.bonus + wanted.markup
+
+
+def test_other_sites_get_few_pages_unless_they_turn_out_to_sell(web, crawl, found):
+    friends = "".join(link(f"http://friend{number}.test/", f"Friend {number}") for number in range(60))
+    chat = link("https://www.facebook.com/valley", "Follow us")
+    web.sites = {"valley.test": {"/": page(friends + chat)}}
+    web.sites |= {f"friend{number}.test": {"/": page()} for number in range(60)}
+    crawl(seeds=["http://valley.test/"])
+    assert 15 < len(web.pages()) < 30 and not any("facebook" in hit.host for hit in web.hits)
+    web.sites |= {f"friend{number}.test": {"/": page(form())} for number in range(0, 60, 5)}
+    crawl(seeds=["http://valley.test/"])
+    assert len({hit.host for hit in web.pages()}) == 61 and found()

@@ -43,7 +43,7 @@ OBSTACLES = {
     "form_missing.moved": {"/book": redirect("/sorry"), "/sorry": page("<h1>Down for maintenance</h1>")},
     "stand_in": dict.fromkeys(STAYS, page("<p>Zzz.</p>", "Hosting")),
     "stand_in.moved": {"/book": redirect("http://sorry.test/")},
-    "stand_in.alert": {"/book": "<script>alert('Zzz'); location.href = '/'</script>"},
+    "form_missing.alert": {"/book": "<script>alert('Zzz'); location.href = '/'</script>"},
 }
 
 
@@ -219,3 +219,13 @@ def test_a_page_in_the_wrong_encoding_has_not_lost_its_form(web, crawl, found):
         pages["/"] = Reply(html.encode(written), headers={"Content-Type": f"text/html; charset={named}"})
     crawl(command="nightly")
     assert list(found().values()) == ["live"] * 3
+
+
+def test_one_rows_site_can_be_read_again_alone(web, crawl, formscout, found):
+    web.sites = {f"s{number}.test": {"/": page(link("/a", "Passengers")), "/a": page()} for number in range(3)}
+    crawl()
+    web.sites = {host: pages | {"/a": page(form())} for host, pages in web.sites.items()}
+    web.hits.clear()
+    formscout("crawl", "--only", "s1.test", "--delay", 0, "--render", "never")
+    assert {hit.host for hit in web.hits} == {"s1.test"} and list(found()) == ["http://s1.test/a"]
+    assert "no seed" in formscout("crawl", "--only", "other.test", status=2).stderr

@@ -31,6 +31,7 @@ def upgrade() -> None:
     _upgrade_observations(old.tables, signatures)
     _upgrade_offers(old.tables["offers"])
     _upgrade_rows()
+    _add("seeds", *_flags("is_guarded"))
     for table in ("results", "site_rows"):
         _fold_search_text(old.tables[table])
 
