@@ -7,8 +7,8 @@ from recognition.errors import InputError
 if TYPE_CHECKING:
     from scrapy.http import Response
 
+    from formscout.calling.forms import CallableVerdict
     from recognition.interests import Interests
-    from recognition.verdict import Verdict
 
 __all__ = ["InputError", "Interests", "recognise"]
 
@@ -20,12 +20,13 @@ def recognise(
     url: str | None = None,
     method: str = "full",
     threshold: float | None = None,
-) -> "Verdict":
+) -> "CallableVerdict":
     """Judge one page: its HTML, or a Scrapy response. With a response or a `url`, each form's action is absolute.
 
     Raises InputError for an unknown topic or method, and for input that is no readable page.
     """
     from crawler.home import learned_topics
+    from formscout.calling.forms import with_requests
     from formscout.inputs.source import given_page
     from recognition.judge import judge
     from recognition.topics.folder import load_topic
@@ -33,7 +34,8 @@ def recognise(
 
     if method not in list(Method):
         raise InputError(f"there is no method {method!r}; the methods are {', '.join(Method)}")
-    return judge(given_page(html, url), load_topic(topic, learned_topics()), Method(method), threshold)
+    page = given_page(html, url)
+    return with_requests(judge(page, load_topic(topic, learned_topics()), Method(method), threshold), page)
 
 
 def __getattr__(name: str) -> object:

@@ -10,6 +10,8 @@ _VIEWS = {
     "form_fields": """
         SELECT forms.id AS form_id, field.key AS role, {name} AS name, {id} AS id, {label} AS label, {xpath} AS xpath
         FROM forms, json_each(forms.fields) AS field""",
+    "form_places": """
+        SELECT result_id AS form_id, name, code, role FROM places JOIN forms ON forms.id = result_id""",
     "form_events": """
         SELECT events.id, result_id AS form_id, run_id, at, kind, events.topic,
                coalesce(forms.site, events.site) AS site, events.url, title, detail, code, facts, seeds

@@ -3,18 +3,15 @@ from typing import Annotated
 import typer
 
 from crawler.home import database_url
+from formscout.calling.request import stored_request
 from formscout.cli import new_app
 from formscout.inputs.results import named_results
-from formscout.output.curl import curl_command
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable, tell
 from recognition.errors import InputError
-from recognition.forms.filling import fill
-from recognition.forms.request import check_callable, request_for
 from storage.database import Database
 
 app = new_app()
-_SCRIPTED = "A script submits this form, and may send other values or send them elsewhere."
 
 
 @app.command()
@@ -35,26 +32,15 @@ def request(
         raise InputError(
             f"that page has several results; give an id: {', '.join(str(r['id']) for r in [found, *others])}"
         )
-    description = found["description"]
-    if description is None:
-        raise InputError(f"result {found['id']} has not been described yet: run `formscout nightly` first")
-    check_callable(description)
-    filled = fill(description, typed, found["title"] or "")
-    sent = request_for(description, filled.parameters, found["url"])
-    notes = [_SCRIPTED, *filled.notes] if description["scripted"] else filled.notes
-    if found["status"] == "gone":
-        notes.append("The form is gone from its page; this is the request that it last made.")
-    if style is Format.TABLE:
-        print(printable(curl_command(sent)))
-        if filled.fresh:
-            tell(f"Fetch these fresh from {found['url']}, and send its cookies along: {', '.join(filled.fresh)}")
-        for note in notes:
-            tell(note)
+    written = stored_request(found, typed)
+    if style is not Format.TABLE:
+        print_rows([written.to_row()], list(written.to_row()), style)
         return
-    encoding = description["encoding"]
-    row = {"method": sent.method, "url": sent.url, "headers": sent.headers, "body": sent.body.decode(encoding)}
-    row |= {"encoding": encoding, "fresh": filled.fresh, "notes": notes}
-    print_rows([row], list(row), style)
+    print(printable(written.to_curl()))
+    if written.fresh:
+        tell(f"Fetch these fresh from {found['url']}, and send its cookies along: {', '.join(written.fresh)}")
+    for note in written.notes:
+        tell(note)
 
 
 def _parse_values(arguments: list[str]) -> dict[str, str]:

@@ -4,7 +4,6 @@ form2request does not serve here: it needs the live page, always encodes as UTF-
 """
 
 import re
-from dataclasses import dataclass
 from hashlib import sha256
 from urllib.parse import quote_plus
 
@@ -14,16 +13,6 @@ from recognition.verdict import Description
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _Pairs = list[tuple[bytes, bytes]]
-
-
-@dataclass(frozen=True)
-class FormRequest:
-    """An HTTP request, ready for any client."""
-
-    method: str
-    url: str
-    headers: dict[str, str]
-    body: bytes
 
 
 def check_callable(description: Description) -> str:
@@ -36,13 +25,15 @@ def check_callable(description: Description) -> str:
     return action
 
 
-def request_for(description: Description, parameters: list[list[str]], page_url: str) -> FormRequest:
-    """Return the request that a browser on `page_url` makes of the form with these parameters."""
+def request_for(
+    description: Description, parameters: list[list[str]], page_url: str
+) -> tuple[str, str, dict[str, str], bytes]:
+    """Return the method, URL, headers and body that a browser on `page_url` sends for these parameters."""
     action, encoding = check_callable(description), description["encoding"]
     pairs = [(_encoded(name, encoding), _encoded(value, encoding)) for name, value in parameters]
     headers = {"Referer": page_url.partition("#")[0]} if page_url.startswith(("http://", "https://")) else {}
     if description["method"] == "get":
-        return FormRequest("GET", f"{action.partition('?')[0]}?{_urlencoded(pairs)}", headers, b"")
+        return ("GET", f"{action.partition('?')[0]}?{_urlencoded(pairs)}", headers, b"")
     content_type = str(description["enctype"])
     if content_type == MULTIPART:
         boundary = f"----formscout{sha256(repr(pairs).encode()).hexdigest()[:24]}"
@@ -53,7 +44,7 @@ def request_for(description: Description, parameters: list[list[str]], page_url:
         body = b"".join(b"%s=%s\r\n" % pair for pair in pairs)
     else:
         body = _urlencoded(pairs).encode()
-    return FormRequest("POST", action, headers | {"Content-Type": content_type}, body)
+    return "POST", action, headers | {"Content-Type": content_type}, body
 
 
 def _encoded(text: str, encoding: str) -> bytes:

@@ -1,15 +1,18 @@
 """Writing results and events."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import bindparam, func, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
+from recognition.forms.places import places_of
 from recognition.verdict import Signature
 from storage.database import Connection
 from storage.events import KIND_OF, Code, in_words
+from storage.place_tables import place_rows, places
 from storage.schema import events, results, seeds
 from storage.text.folding import search_text
 from storage.text.storable import storable
@@ -99,14 +102,31 @@ def add_result(
     query = connection.scalar(select(seeds.c.query).where(seeds.c.topic == topic, seeds.c.url == start))
     row = _columns(form) | {"topic": topic, "path": storable(list(path)), "query": query}
     row |= {"signature": storable(signature._asdict()), "status": LIVE, "settled": False}
-    result_id = connection.execute(insert(results).returning(results.c.id), row | {"first_seen": at, "last_seen": at})
-    return Result(id=result_id.scalar_one(), url=form["url"], signature=signature, last_seen=at)
+    row |= {"first_seen": at, "last_seen": at}
+    result_id = connection.execute(insert(results).returning(results.c.id), row).scalar_one()
+    _keep_places(connection, {result_id: form})
+    return Result(id=result_id, url=form["url"], signature=signature, last_seen=at)
 
 
 def describe_results(connection: Connection, forms: Mapping[int, Form]) -> None:
     """Replace what is stored of each form, by its result's id. All must give the same columns."""
     if forms:
         connection.execute(_UPDATE, [_columns(form) | {"result": number} for number, form in forms.items()])
+        _keep_places(connection, {number: form for number, form in forms.items() if "description" in form})
+
+
+def _keep_places(connection: Connection, forms: Mapping[int, Form]) -> None:
+    """Write the places of each form that now offers others than are stored."""
+    stored = defaultdict(list)
+    query = select(*places.c["result_id", "role", "name", "code"]).where(places.c.result_id.in_(forms))
+    for number, *place in connection.execute(query.order_by(places.c.result_id, places.c.position)):
+        stored[number].append(place)
+    for number, form in forms.items():
+        offered = storable(places_of(form.get("description")))
+        if offered != stored[number]:
+            connection.execute(delete(places).filter_by(result_id=number))
+            if offered:
+                connection.execute(insert(places), place_rows(number, offered))
 
 
 def _columns(form: Form) -> dict[str, Any]:

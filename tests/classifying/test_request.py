@@ -12,9 +12,7 @@ import pytest
 
 from crawler.render.browser import find_browser
 from formscout import recognise
-from formscout.output.curl import curl_command
-from recognition.forms.filling import fill
-from recognition.forms.request import request_for
+from formscout.calling.request import write_request
 from tests.classifying.archives import archive, reply
 from tests.needs import need
 
@@ -90,8 +88,7 @@ def test_the_curl_command_sends_what_chromium_sends(server):
             with tab.expect_navigation():
                 tab.evaluate("document.getElementById('go').click()")
             description = recognise(in_gbk(body), url=url, threshold=0.01).forms[0].description
-            parameters = fill(description, {"origin": TYPED}).parameters
-            command = curl_command(request_for(description, parameters, url))
+            command = write_request(description, {"origin": TYPED}, url).to_curl()
             assert command.isascii() and command.isprintable()
             subprocess.run(command, shell=True, check=True, capture_output=True)
             by_chromium, by_curl = received.get(timeout=60), received.get(timeout=60)

@@ -1,0 +1,1 @@
+"""Calling a form that was found: writing its request, and sending it."""
