@@ -62,7 +62,7 @@ site_rows = Table(
     Column("links", Json),  # by heading, the hyperlinks of the cells that show no address themselves
     Column("numbers", Json),  # by heading, a workbook's value and number format. Null if the file had no types
     Index("site_rows_in_order", "place", "id"),
-    Index("site_rows_counted", "verdict", "reason", "place", "origin", "topic"),
+    Index("site_rows_counted", "verdict", "reason", "sells", "check", "place", "origin", "topic"),
     Index("site_rows_stale", "topic", sqlite_where=text("stale"), postgresql_where=text("stale")),
 )
 

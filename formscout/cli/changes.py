@@ -9,7 +9,6 @@ from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.table import some_names
 from storage.database import Database
 from storage.queries.changes import COLUMNS, stream_changes
-from storage.sites.listing import with_names
 
 app = new_app()
 _BRIEF = ("at", "kind", "result_id", "title", "url", "seeds", "detail")
@@ -28,7 +27,7 @@ def changes(
     wanted = select_changes(since, topic, kind or ())
     if_empty = "No changes in that time." if since else "No changes in the last run. `--since 7d` looks further back."
     database = Database(database_url())
-    rows = with_names(database, stream_changes(database, wanted))
+    rows = stream_changes(database, wanted)
     if style is Format.TABLE:
         rows = (row | {"title": some_names(row["names"]) or row["title"]} for row in rows)
-    print_rows(rows, (*COLUMNS, "names"), style, _BRIEF, if_empty, spare=("seeds",))
+    print_rows(rows, COLUMNS, style, _BRIEF, if_empty, spare=("seeds",))

@@ -13,9 +13,10 @@ from formscout.cli import new_app
 from formscout.inputs.filters import select_sites
 from formscout.output.exporting import check_export, export_tables
 from formscout.output.listing import Format, FormatOption, print_rows
-from formscout.output.sites import VENDOR_COLUMNS, by_vendor, site_tables
+from formscout.output.sites import site_tables
 from formscout.output.table import some_names
 from formscout.output.terminal import tell
+from formscout.output.totals import VENDOR_COLUMNS, by_vendor
 from recognition.errors import InputError
 from storage.database import Database
 from storage.export import ExportTable, Row

@@ -1,9 +1,7 @@
-"""The list of sites in its other shapes: as the user's sheet with our columns added, and by vendor."""
+"""The list of sites as the user's sheet, with our columns added."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from datetime import date
 from itertools import chain, groupby, islice
 from operator import itemgetter
@@ -12,12 +10,11 @@ from pathlib import PurePath
 from crawler.seeds.exports import REPORT_COLUMNS, own_heading
 from crawler.seeds.sheets import heading_cues
 from crawler.seeds.workbooks import excel_number
-from recognition.matching.products import Product, group_products
+from formscout.output.totals import by_vendor as by_vendor
 from storage.database import Database
 from storage.export import ExportTable, Row, UserCell
-from storage.sites.listing import COLUMNS, SiteFilter, chosen_sheets, stream_offered_forms, stream_sites
+from storage.sites.listing import COLUMNS, SiteFilter, chosen_sheets
 
-VENDOR_COLUMNS = ("vendor", "product", "sites", "names", "seeds", "forms", "same_as")
 _FORM_PARTS = {"form_ids": "id", "form_urls": "url", "relations": "relation", "vendors": "vendor"}
 _SAMPLE_ROWS = 1000
 _NUMBER = re.compile(r"(?=.{1,16}$)-?(?:0|[1-9][0-9]{0,14})(?:\.([0-9]+))?")  # with no more digits than Excel keeps
@@ -84,62 +81,3 @@ def _spelled(text: str) -> UserCell | str:
         return UserCell(text, None, *excel_number(date.fromisoformat(text))) if _DAY.fullmatch(text) else text
     except ValueError:
         return text
-
-
-@dataclass
-class _Platform:
-    """The sites that sell through one vendor, or with one product."""
-
-    names: list[str] = field(default_factory=list)
-    seeds: list[str] = field(default_factory=list)
-    forms: set[int] = field(default_factory=set)
-
-
-def by_vendor(database: Database, wanted: SiteFilter) -> list[Row]:
-    """Return a row for each vendor, and for each product that sites run themselves; the most used first."""
-    product_of = _products(database)
-    platforms: dict[str | Product, _Platform] = defaultdict(_Platform)
-    vendors_of: dict[Product | None, set[str]] = defaultdict(set)
-    for row in stream_sites(database, wanted):
-        used = set()
-        for form in row["forms"]:
-            product = product_of.get(form["id"])
-            if form["vendor"]:
-                vendors_of[product].add(form["vendor"])
-            if key := form["vendor"] or product:
-                platforms[key].forms.add(form["id"])
-                used.add(key)
-        for key in used:
-            platforms[key].names.append(row["name"] or row["seed"])
-            platforms[key].seeds.append(row["seed"])
-    rows = [
-        _vendor_row(key, platform, vendors_of) for key, platform in platforms.items() if wanted.vendor in (None, key)
-    ]
-    return sorted(rows, key=lambda row: (-row["sites"], row["vendor"] or "~", row["forms"]))
-
-
-def _products(database: Database) -> dict[int, Product]:
-    """Return the product of each form that has its like on another host."""
-    hosts = {}
-
-    def forms() -> Iterator[tuple[int, list[str], list[tuple[str, int]]]]:
-        for form in stream_offered_forms(database):
-            hosts[form["id"]] = form["host"].removeprefix("www.")
-            names = [name for name, _ in form["parameters"] or ()]
-            names = names or [role["name"] for role in form["fields"].values() if role.get("name")]
-            yield form["id"], names, [(tag, parent) for tag, parent in form["tree"]]
-
-    shared = [product for product in group_products(forms()) if len({hosts[form] for form in product.forms}) > 1]
-    return {form: product for product in shared for form in product.forms}
-
-
-def _vendor_row(key: str | Product, platform: _Platform, vendors_of: dict[Product | None, set[str]]) -> Row:
-    row = {
-        "sites": len(platform.seeds),
-        "names": platform.names,
-        "seeds": platform.seeds,
-        "forms": sorted(platform.forms),
-    }
-    if isinstance(key, str):
-        return {"vendor": key, "product": None, **row, "same_as": []}
-    return {"vendor": None, "product": " ".join(sorted(key.names)), **row, "same_as": sorted(vendors_of[key])}

@@ -1,60 +1,91 @@
 """What is new, changed, gone or back."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select, text
+from sqlalchemy import ColumnElement, Select, and_, bindparam, func, or_, select, text
 
 from storage.crawl.runs import CUT_SHORT
 from storage.database import Connection, Database
 from storage.events import CHANGE_KINDS, Code
-from storage.queries.paging import Order, Page, Row, Window, read_moment, read_page
-from storage.queries.results import stream_rows
+from storage.queries.models import ChangeRow, columns_of
+from storage.queries.paging import Order, Page, Row, Window, read_moment, read_page, stream_rows
 from storage.schema import events, results, runs
+from storage.site_tables import row_seeds, site_rows
 
 KINDS = CHANGE_KINDS
-COLUMNS = (
-    *("id", "at", "kind", "url", "site", "title", "detail", "topic", "result_id", "run_id"),
-    *("seeds", "code", "facts"),
-)
+COLUMNS = columns_of(ChangeRow)
+_ROWS_AT_ONCE = 500
 # Spelt as the partial index is, or SQLite would not use it.
 _REJECTED = select(results.c.id).where(text("rejected")).correlate(None)
 REPORTED = or_(events.c.result_id.is_(None), events.c.result_id.not_in(_REJECTED))
 _OF_RESULT = {"site": func.coalesce(results.c.site, events.c.site), "title": func.coalesce(results.c.title, "")}
-_CHANGES = select(*(_OF_RESULT[name].label(name) if name in _OF_RESULT else events.c[name] for name in COLUMNS))
-_CHANGES = _CHANGES.outerjoin_from(events, results)
+_STORED = [
+    _OF_RESULT[name].label(name) if name in _OF_RESULT else events.c[name] for name in COLUMNS if name != "names"
+]
+_CHANGES = select(*_STORED).outerjoin_from(events, results).where(REPORTED)
+_NAMES = (
+    select(row_seeds.c.topic, row_seeds.c.seed, site_rows.c.name)
+    .join(site_rows)
+    .where(row_seeds.c.topic.in_(bindparam("topics", expanding=True)), site_rows.c.name.is_not(None))
+    .where(row_seeds.c.seed.in_(bindparam("seeds", expanding=True)))
+    .order_by(site_rows.c.id)
+)
 _LATEST_FIRST = Order(events.c.at, events.c.id, read_moment, descending=True)
 
 
 @dataclass(frozen=True)
 class ChangeFilter:
+    """Which changes are wanted."""
+
     since: datetime | None = None  # None: from the start of the last nightly run, or failing that the last crawl
     topic: str | None = None
     kinds: tuple[str, ...] = KINDS
 
 
+def history(database: Database, *conditions: ColumnElement[bool]) -> list[Row]:
+    """Return the events that meet the conditions, oldest first."""
+    return list(with_names(database, stream_rows(database, _CHANGES.where(*conditions).order_by(events.c.id))))
+
+
 def changes_of_run(database: Database, run_id: int) -> list[Row]:
-    """Oldest first."""
-    query = _CHANGES.where(events.c.run_id == run_id, events.c.kind.in_(KINDS), REPORTED)
-    return list(stream_rows(database, query.order_by(events.c.id)))
+    return history(database, events.c.run_id == run_id, events.c.kind.in_(KINDS))
 
 
 def long_outages_of_run(database: Database, run_id: int) -> list[Row]:
     """Return the events that say that a result has now been unreachable for several nights."""
-    query = _CHANGES.where(events.c.run_id == run_id, events.c.code == Code.STILL_UNREACHABLE, REPORTED)
-    return list(stream_rows(database, query.order_by(events.c.id)))
+    return history(database, events.c.run_id == run_id, events.c.code == Code.STILL_UNREACHABLE)
 
 
 def stream_changes(database: Database, wanted: ChangeFilter) -> Iterator[Row]:
-    return stream_rows(database, _query(database, wanted).order_by(*_LATEST_FIRST.clauses()))
+    return with_names(database, stream_rows(database, _query(database, wanted).order_by(*_LATEST_FIRST.clauses())))
 
 
 def page_of_changes(database: Database, wanted: ChangeFilter, window: Window) -> Page:
     query = _query(database, wanted)
     with database.read() as connection:
-        return read_page(connection, query, _LATEST_FIRST, window)
+        page = read_page(connection, query, _LATEST_FIRST, window)
+    return replace(page, rows=list(with_names(database, page.rows)))
+
+
+def with_names(database: Database, changes: Iterable[Row]) -> Iterator[Row]:
+    """Give each event the `names` that the user's sheets have for its seeds."""
+    remaining = iter(changes)
+    with database.read() as connection:
+        while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+            seeds = iter({(change["topic"], seed) for change in batch for seed in change["seeds"]})
+            names = defaultdict(list)
+            while some := list(islice(seeds, _ROWS_AT_ONCE)):
+                wanted = {"topics": list({topic for topic, _ in some}), "seeds": [seed for _, seed in some]}
+                for topic, seed, name in connection.execute(_NAMES, wanted):
+                    names[topic, seed].append(name)
+            for change in batch:
+                found = (name for seed in change["seeds"] for name in names.get((change["topic"], seed), ()))
+                yield change | {"names": list(dict.fromkeys(found))}
 
 
 def last_starts(database: Database, topic: str | None) -> dict[str, datetime]:
@@ -82,7 +113,7 @@ def _first_runs(connection: Connection, wanted: list[ColumnElement[bool]]) -> di
 
 
 def _query(database: Database, wanted: ChangeFilter) -> Select[Any]:
-    query = _CHANGES.where(events.c.kind.in_(wanted.kinds), REPORTED)
+    query = _CHANGES.where(events.c.kind.in_(wanted.kinds))
     if wanted.topic:
         query = query.where(events.c.topic == wanted.topic)
     if wanted.since:

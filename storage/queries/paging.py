@@ -1,13 +1,18 @@
-"""Pages that start after a given row, so the last costs what the first does and a crawl cannot shift them."""
+"""Reading a list: as a stream, as counts, or in pages.
 
-from collections.abc import Callable
+A page starts after a given row, so the last costs what the first does and a crawl cannot shift them.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, literal, tuple_
 
-from storage.database import Connection
+from storage.database import Connection, Database
 
 MAX_ID = 2**31 - 1
 Row = dict[str, Any]
@@ -52,6 +57,47 @@ class Page:
     rows: list[Row]
     previous: str | None = None  # the `before` of the page before, if there is one
     next: str | None = None  # the `after` of the next
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How many rows fit a filter, and how many each value of a facet would give, the others staying as they are."""
+
+    total: int
+    facets: dict[str, Counter[Any]]
+
+
+def tally_groups(groups: Iterable[Sequence[Any]], chosen: Mapping[str, Collection[Any]]) -> Tally:
+    """Add up groups, each a count and then its value for each facet of `chosen`."""
+    total, facets = 0, {facet: Counter[Any]() for facet in chosen}
+    for count, *values in groups:
+        value_of = dict(zip(chosen, values, strict=True))
+        missed = {facet for facet, wanted in chosen.items() if wanted and value_of[facet] not in wanted}
+        total += 0 if missed else count
+        for facet, value in value_of.items():
+            if value and missed <= {facet}:
+                facets[facet][value] += count
+    return Tally(total, facets)
+
+
+@contextmanager
+def scanning(database: Database) -> Iterator[Connection]:
+    """Yield a connection that is set up to read many rows."""
+    with database.read() as connection:
+        if connection.dialect.name == "postgresql":
+            # Workers and compiling cost more than they save. With too little memory for a hash of the results that
+            # a word finds through their seeds, it would go through them again for every row.
+            for setting in ("max_parallel_workers_per_gather = 0", "jit = off", "work_mem = '64MB'"):
+                connection.exec_driver_sql(f"SET LOCAL {setting}")
+        yield connection
+
+
+def stream_rows(database: Database, query: Select[Any]) -> Generator[Row, None, None]:
+    """Yield the rows in constant memory, and all from one moment of the database."""
+    with scanning(database) as connection, connection.execution_options(yield_per=500).execute(query) as found:
+        names = list(found.keys())
+        for row in found:
+            yield dict(zip(names, row, strict=True))
 
 
 def read_page(connection: Connection, query: Select[Any], order: Order, window: Window) -> Page:

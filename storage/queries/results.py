@@ -1,37 +1,43 @@
 """Lists of results, and one result whole. Those marked wrong in review are in neither."""
 
-from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
-from sqlalchemy import ColumnElement, Select, Text, case, cast, func, null, select
+from sqlalchemy import ColumnElement, Text, case, cast, func, null, select
 
-from storage.database import Connection, Database
-from storage.queries.paging import Order, Page, Row, Window, is_id, read_page
+from storage.database import Database
+from storage.queries.changes import history, with_names
+from storage.queries.models import OfferRow, ResultRow, columns_of
+from storage.queries.paging import (
+    Order,
+    Page,
+    Row,
+    Tally,
+    Window,
+    is_id,
+    read_page,
+    scanning,
+    stream_rows,
+    tally_groups,
+)
 from storage.queries.selection import FACETS, STATUSES, Selection, Sort
 from storage.schema import events, observations, offers, results, seeds
 
-COLUMNS = (
-    *("id", "url", "site", "title", "score", "status", "fields", "first_seen", "last_seen"),
-    *("topic", "host", "mode", "language", "action", "method", "unreachable_since", "cause", "query"),
-    *("purpose", "said"),
-)
+COLUMNS = columns_of(ResultRow)
 SITE_COLUMNS = ("site", "results", "url", "title", "score", "status", "modes", "languages", "first_seen", "last_seen")
 _FEW = 2000
-_LISTED = select(*(results.c[name] for name in COLUMNS))
+_LISTED = select(*results.c[COLUMNS])
 _WHOLE = _LISTED.add_columns(*results.c["rendered", "evidence", "template", "tree", "path", "description"])
 
 
 @dataclass(frozen=True)
-class Tally:
-    total: int
-    facets: dict[str, Counter[str]]  # what each value would give, the other facets staying as they are
-    ids: list[int] | None  # what a search found, if that is little
+class ResultTally(Tally):
+    """The counts of a list of results."""
+
+    ids: list[int] | None  # of what a search found, if that is little
 
     @property
     def only_gone(self) -> int:
@@ -39,14 +45,6 @@ class Tally:
         if self.total or self.facets["status"].keys() != {"gone"}:
             return 0
         return self.facets["status"]["gone"]
-
-
-def stream_rows(database: Database, query: Select[Any]) -> Generator[Row, None, None]:
-    """In constant memory, and all from one moment of the database."""
-    with _scanning(database) as connection, connection.execution_options(yield_per=500).execute(query) as found:
-        names = list(found.keys())
-        for row in found:
-            yield dict(zip(names, row, strict=True))
 
 
 def stream_results(database: Database, selection: Selection) -> Generator[Row, None, None]:
@@ -61,7 +59,7 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
     return sorted(sites, key=key, reverse=selection.order().descending)
 
 
-def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, Tally]:
+def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, ResultTally]:
     """The page and the counts may each read every row. A search with few matches is spared the second reading."""
     if _is_ranked_search(selection):
         tally = count_results(database, selection)
@@ -74,40 +72,27 @@ def search_results(database: Database, selection: Selection, window: Window) -> 
 
 
 def get_result(database: Database, result_id: int) -> Row | None:
-    """With its evidence, its tag tree, the `path` that led to it, its `offers` and its `history`, oldest first.
-
-    `why` says what decided the last visit to its page, as that it was rendered or taken for a stand-in.
-    """
+    """Return a WholeResult."""
     if not is_id(result_id):
         return None
-    history = select(*events.c["at", "kind", "url", "detail", "run_id", "seeds", "code", "facts"])
     with database.read() as connection:
         row = connection.execute(_WHOLE.where(results.c.id == result_id, ~results.c.rejected)).mappings().first()
         if row is None:
             return None
-        turns = connection.execute(history.where(events.c.result_id == result_id).order_by(events.c.at, events.c.id))
-        whole = {**row, "history": [dict(turn) for turn in turns.mappings()], "offers": _offers(connection, result_id)}
         last_visit = select(observations.c.why).filter_by(topic=row["topic"], url=row["url"], is_pending=False)
-        return whole | {"why": connection.scalar(last_visit)}
+        why = connection.scalar(last_visit)
+    turns = history(database, events.c.result_id == result_id)
+    return {**row, "history": turns, "offers": _offers(database, result_id, row["topic"]), "why": why}
 
 
-def _offers(connection: Connection, result_id: int) -> list[Row]:
-    """The live ones first. Those of a seed that was removed are left out."""
-    columns = offers.c["seed", "page", "url", "relation", "vendor", "status", "cause", "first_seen", "last_seen"]
-    query = select(*columns).join(seeds, (seeds.c.topic == offers.c.topic) & (seeds.c.url == offers.c.seed))
-    found = connection.execute(query.where(offers.c.result_id == result_id)).mappings()
-    return sorted(map(dict, found), key=lambda offer: (STATUSES.index(offer["status"]), offer["seed"]))
-
-
-@contextmanager
-def _scanning(database: Database) -> Iterator[Connection]:
-    with database.read() as connection:
-        if connection.dialect.name == "postgresql":
-            # Workers and compiling cost more than they save. With too little memory for a hash of the results that
-            # a word finds through their seeds, it would go through them again for every row.
-            for setting in ("max_parallel_workers_per_gather = 0", "jit = off", "work_mem = '64MB'"):
-                connection.exec_driver_sql(f"SET LOCAL {setting}")
-        yield connection
+def _offers(database: Database, result_id: int, topic: str) -> list[Row]:
+    """Return the live ones first. Those of a seed that was removed are left out."""
+    columns = columns_of(OfferRow)
+    query = select(*offers.c[columns[:-1]]).join(seeds, (seeds.c.topic == topic) & (seeds.c.url == offers.c.seed))
+    found = list(stream_rows(database, query.where(offers.c.result_id == result_id)))
+    found.sort(key=lambda offer: (STATUSES.index(offer["status"]), offer["seed"]))
+    named = with_names(database, (offer | {"topic": topic, "seeds": [offer["seed"]]} for offer in found))
+    return [{column: offer[column] for column in columns} for offer in named]
 
 
 def _is_ranked_search(selection: Selection) -> bool:
@@ -116,32 +101,24 @@ def _is_ranked_search(selection: Selection) -> bool:
 
 
 def _page(database: Database, conditions: list[ColumnElement[bool]], order: Order, window: Window) -> Page:
-    with _scanning(database) as connection:
+    with scanning(database) as connection:
         page = read_page(connection, select(results.c.id).where(*conditions), order, window)
         ids = [row["id"] for row in page.rows]
         rows = {row["id"]: dict(row) for row in connection.execute(_LISTED.where(results.c.id.in_(ids))).mappings()}
     return replace(page, rows=[rows[number] for number in ids if number in rows])
 
 
-def count_results(database: Database, selection: Selection) -> Tally:
+def count_results(database: Database, selection: Selection) -> ResultTally:
     columns = [results.c[facet] for facet in FACETS]
     listed = case((func.count() <= _FEW, func.aggregate_strings(cast(results.c.id, Text), " ")))
-    query = select(func.count(), listed if _is_ranked_search(selection) else null(), *columns)
-    query = query.where(*selection.conditions_beside_facets()).group_by(*columns)
-    with _scanning(database) as connection:
-        groups = connection.execute(query).all()
-    total, facets = 0, {facet: Counter[str]() for facet in FACETS}
-    chosen = [getattr(selection, facet) for facet in FACETS]
-    ids: list[int] = []
-    for count, group_ids, *values in groups:
-        missed = {f for f, value, want in zip(FACETS, values, chosen, strict=True) if want and value not in want}
-        if not missed:
-            total += count
-            ids += map(int, (group_ids or "").split())
-        for facet, value in zip(FACETS, values, strict=True):
-            if value and missed <= {facet}:
-                facets[facet][value] += count
-    return Tally(total, facets, ids if len(ids) == total <= _FEW else None)
+    query = select(listed if _is_ranked_search(selection) else null(), func.count(), *columns)
+    with scanning(database) as connection:
+        groups = connection.execute(query.where(*selection.conditions_beside_facets()).group_by(*columns)).all()
+    chosen = {facet: getattr(selection, facet) for facet in FACETS}
+    tally = tally_groups((group[1:] for group in groups), chosen)
+    fitting = (ids for ids, *group in groups if ids and tally_groups([group], chosen).total)
+    ids = [int(number) for text in fitting for number in text.split()]
+    return ResultTally(tally.total, tally.facets, ids if len(ids) == tally.total <= _FEW else None)
 
 
 def _site(found: list[Row]) -> Row:

@@ -1,6 +1,6 @@
 """Runs, with what each fetched, found and failed at."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from types import SimpleNamespace
@@ -12,15 +12,11 @@ from storage.crawl.liveness import SILENCE_MEANS_DEATH, Liveness, run_name
 from storage.database import Connection, Database
 from storage.outcomes import NOT_FAILURES
 from storage.queries.changes import KINDS, REPORTED
-from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page
-from storage.queries.results import stream_rows
+from storage.queries.models import FailureRow, RunRow, columns_of
+from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page, stream_rows
 from storage.schema import events, failures, now, results, run_outcomes, runs
 
-COLUMNS = (
-    *("id", "topic", "kind", "started_at", "ended_at", "seconds", "fetches", "renders"),
-    *(*KINDS, "failed", "failures", "reason", "error"),
-)
-FAILURE_COLUMNS = ("url", "site", "cause")
+COLUMNS, FAILURE_COLUMNS = columns_of(RunRow), columns_of(FailureRow)
 RUNNING, KILLED = "running", "killed"
 _PLOT_POINTS = 200
 _LATEST_FIRST = Order(runs.c.started_at, runs.c.id, read_moment, descending=True)
@@ -36,7 +32,7 @@ def page_of_runs(database: Database, topic: str | None, window: Window, liveness
 
 
 def get_run(database: Database, run_id: int, liveness: Liveness | None = None) -> Row | None:
-    """With `finds`: pairs of fetches made and new results found by then."""
+    """Return a WholeRun."""
     if not is_id(run_id):
         return None
     with database.read() as connection:
@@ -55,16 +51,19 @@ def found_since(database: Database, topic: str, since: datetime, after_id: int) 
     )
 
 
-def page_of_failures(database: Database, run_id: int, window: Window) -> Page:
+def page_of_failures(database: Database, run_id: int, window: Window, causes: Sequence[str] = ()) -> Page:
     """Return the addresses that a run could not read, in alphabetical order."""
-    query = select(failures.c.id, *failures.c[FAILURE_COLUMNS]).where(failures.c.run_id == run_id)
     with database.read() as connection:
-        return read_page(connection, query, _BY_URL, window)
+        return read_page(connection, _failures(run_id, causes).add_columns(failures.c.id), _BY_URL, window)
 
 
-def stream_failures(database: Database, run_id: int) -> Iterator[Row]:
+def stream_failures(database: Database, run_id: int, causes: Sequence[str] = ()) -> Iterator[Row]:
+    return stream_rows(database, _failures(run_id, causes).order_by(*_BY_URL.clauses()))
+
+
+def _failures(run_id: int, causes: Sequence[str]) -> Select[Any]:
     query = select(*failures.c[FAILURE_COLUMNS]).where(failures.c.run_id == run_id)
-    return stream_rows(database, query.order_by(*_BY_URL.clauses()))
+    return query.where(failures.c.cause.in_(causes)) if causes else query
 
 
 def _summaries(connection: Connection, listed: list[Row], liveness: Liveness | None) -> list[Row]:

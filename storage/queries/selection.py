@@ -15,7 +15,7 @@ STATUSES = ("live", "unreachable", "gone")
 CURRENT = ("live", "unreachable")
 FACETS = ("status", "mode", "language", "topic")  # in the order of the index
 _TITLE_KEY_LENGTH = 40
-_SCORE = results.c.score + 0  # given the bare column, SQLite would count the facets along the index by score
+_ROUNDING = 0.005  # a score is shown with two decimals, and a bound takes in all that are shown as it
 
 
 class Sort(StrEnum):
@@ -64,11 +64,11 @@ class Selection:
         if self.host:
             found.append(or_(results.c.host == self.host, results.c.host.endswith(f".{self.host}", autoescape=True)))
         lower = (
-            (_SCORE, self.min_score),
+            (results.c.score + _ROUNDING, self.min_score),
             (results.c.first_seen, self.since),
             (results.c.last_seen, self.seen_since),
         )
-        upper = (_SCORE, self.max_score), (results.c.first_seen, self.until)
+        upper = (results.c.score - _ROUNDING, self.max_score), (results.c.first_seen, self.until)
         found += [column >= bound for column, bound in lower if bound is not None]
         found += [column <= bound for column, bound in upper if bound is not None]
         return found + search_conditions(self.search)

@@ -1,99 +1,171 @@
-"""The list of sites: each of the user's rows with its verdict and its forms."""
+"""The list of sites: each of the user's rows with its answer and its forms, and totals of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Select, and_, bindparam, func, select
+from sqlalchemy import ColumnElement, Select, and_, bindparam, func, or_, select
 
+from recognition.text.words import fold
+from storage import outcomes
+from storage.crawl.offers import Channel
 from storage.database import Connection, Database
-from storage.queries.paging import Order, Page, Row, Window, read_page
-from storage.queries.results import stream_rows
+from storage.queries.changes import with_names as with_names
+from storage.queries.models import CorrectionRow, SiteFormRow, SiteRow, columns_of
+from storage.queries.paging import Order, Page, Row, Tally, Window, read_page, stream_rows, tally_groups
 from storage.queries.search import holds_word
 from storage.schema import offers, results
 from storage.site_tables import ROW_OFFERS, row_seeds, site_rows
-from storage.sites.rows import list_sheets, sheets_called
+from storage.sites.rows import batches, list_sheets, sheets_called
 from storage.text.folding import search_words
 
-COLUMNS = (
-    *("seed", "columns", "verdict", "reason", "evidence", "forms", "sells", "channels", "check", "correction"),
-    *("name", "seeds", "checked_at", "sheet", "worksheet", "line", "topic", "origin", "links"),
-)
-_FORM_COLUMNS = ("id", "url", "page", "relation", "vendor", "status")
-_ROWS_AT_ONCE = 500
+if TYPE_CHECKING:
+    from recognition.matching.products import Product
+
+COLUMNS = columns_of(SiteRow)
 _ORDER = Order(site_rows.c.place, site_rows.c.id, lambda text: int(text) % 2**31, descending=False)
 _LISTED = select(
+    *(site_rows.c[name] for name in COLUMNS if name in site_rows.c),
     site_rows.c.cells.label("columns"),
-    *site_rows.c["id", "place", "seed", "verdict", "reason", "evidence", "name", "seeds", "checked_at"],
-    *site_rows.c["sells", "channels", "check", "correction"],
-    *site_rows.c["worksheet", "line", "topic", "origin", "links"],
-)
-IS_CURRENT_OFFER = and_(
-    offers.c.result_id.is_not(None),
+    site_rows.c.place.label("sheet_id"),
+    site_rows.c.numbers,
+).order_by(*_ORDER.clauses())
+_FACETS: dict[str, ColumnElement[Any]] = {
+    "verdict": site_rows.c.verdict,
+    "reason": site_rows.c.reason,
+    "sells": site_rows.c.sells,
+    "check": site_rows.c.check.is_not(None),
+}
+_IS_CURRENT = and_(
     offers.c.status != "gone",
-    offers.c.result_id.not_in(select(results.c.id).where(results.c.rejected)),
+    or_(offers.c.result_id.is_(None), offers.c.result_id.not_in(select(results.c.id).where(results.c.rejected))),
 )
+# A lapsed domain sells through nobody, nor does a site of which a person has said otherwise.
+_NAMES_VENDOR = and_(
+    offers.c.vendor.is_not(None),
+    site_rows.c.reason.is_distinct_from(outcomes.PARKED),
+    or_(site_rows.c.correction.is_(None), site_rows.c.sells == Channel.VENDOR),
+)
+_IS_OWN_FORM = and_(offers.c.vendor.is_(None), offers.c.result_id.is_not(None))
+_CURRENT_OFFERS = select().select_from(ROW_OFFERS.join(site_rows)).where(_IS_CURRENT)
 _FORMS = (
-    select(row_seeds.c.row_id, offers.c.result_id, *offers.c[_FORM_COLUMNS[1:]])
-    .select_from(ROW_OFFERS)
-    .where(row_seeds.c.row_id.in_(bindparam("rows", expanding=True)), IS_CURRENT_OFFER)
-    .order_by(row_seeds.c.row_id, offers.c.status, offers.c.result_id)
-)
-_NAMES = (
-    select(row_seeds.c.topic, row_seeds.c.seed, site_rows.c.name)
-    .join(site_rows)
-    .where(row_seeds.c.topic.in_(bindparam("topics", expanding=True)), site_rows.c.name.is_not(None))
-    .where(row_seeds.c.seed.in_(bindparam("seeds", expanding=True)))
-    .order_by(site_rows.c.id)
+    select(row_seeds.c.row_id, results.c.id, *offers.c["url", "page", "relation", "vendor", "status"])
+    .add_columns(results.c.purpose)
+    .select_from(ROW_OFFERS.join(results))
+    .where(row_seeds.c.row_id.in_(bindparam("rows", expanding=True)), offers.c.status != "gone", ~results.c.rejected)
+    .order_by(row_seeds.c.row_id, offers.c.status, results.c.id)
 )
 
 
 @dataclass(frozen=True)
 class SiteFilter:
+    """Which of the user's rows are wanted."""
+
     search: str = ""
+    sells: tuple[str, ...] = ()
+    check: bool = False  # only those that a person should look at
     verdict: tuple[str, ...] = ()
     reason: tuple[str, ...] = ()
-    vendor: str | None = None
+    vendor: str | None = None  # a domain or a name, or else a part of one
+    product: int | None = None  # the id of a form: the rows that run the same product themselves
+    where: tuple[tuple[str, str], ...] = ()  # headings with values. A row must have one value of each heading
     sheet: str | None = None  # a file's name or path
     topic: str | None = None
     origin: tuple[str, ...] = ()  # else the user's own seeds, or all if they have none
 
+    def facets(self) -> dict[str, tuple[Any, ...]]:
+        return {"verdict": self.verdict, "reason": self.reason, "sells": self.sells, "check": (True,) * self.check}
+
 
 @dataclass(frozen=True)
-class SiteTally:
-    total: int
-    counts: Counter[tuple[str, str | None]]  # by verdict and reason, whichever of those are chosen
+class SiteTally(Tally):
+    """The counts of a list of sites."""
+
+    counts: Counter[tuple[str, str | None]]
 
 
 def stream_sites(database: Database, wanted: SiteFilter) -> Generator[Row, None, None]:
     """Yield the rows in the user's order, in constant memory. Beside COLUMNS they have what an export needs."""
     with database.read() as connection:
-        query = _LISTED.add_columns(site_rows.c.numbers, site_rows.c.place.label("sheet_id"))
-        query = query.where(*_conditions(connection, wanted)).order_by(*_ORDER.clauses())
+        query = _LISTED.where(*_conditions(connection, wanted))
         with closing(stream_rows(database, query)) as rows:
-            while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            for batch in batches(rows):
                 yield from _completed(connection, batch)
 
 
 def page_of_sites(database: Database, wanted: SiteFilter, window: Window) -> tuple[Page, SiteTally]:
     with database.snapshot() as connection:
-        counts = _count(connection, replace(wanted, verdict=(), reason=()))
-        total = sum(count for (verdict, reason), count in counts.items() if _is_chosen(wanted, verdict, reason))
-        if not total:
-            return Page([]), SiteTally(0, counts)
-        page = read_page(connection, select(site_rows.c.id).where(*_conditions(connection, wanted)), _ORDER, window)
-        query = _LISTED.where(site_rows.c.id.in_([row["id"] for row in page.rows])).order_by(*_ORDER.clauses())
-        rows = [dict(row) for row in connection.execute(query).mappings()]
-        return replace(page, rows=list(_completed(connection, rows))), SiteTally(total, counts)
+        conditions = _conditions_beside_facets(connection, wanted)
+        tally = _tally(connection, wanted, conditions)
+        if not tally.total:
+            return Page([]), tally
+        page = read_page(connection, select(site_rows.c.id).where(*conditions, *_of_facets(wanted)), _ORDER, window)
+        return replace(page, rows=sites_with_ids(connection, [row["id"] for row in page.rows])), tally
+
+
+def sites_with_ids(connection: Connection, ids: list[int]) -> list[Row]:
+    rows = connection.execute(_LISTED.where(site_rows.c.id.in_(ids))).mappings()
+    return list(_completed(connection, [dict(row) for row in rows]))
+
+
+def tally_sites(database: Database, wanted: SiteFilter) -> SiteTally:
+    with database.read() as connection:
+        return _tally(connection, wanted, _conditions_beside_facets(connection, wanted))
 
 
 def count_sites(database: Database, wanted: SiteFilter) -> Counter[tuple[str, str | None]]:
     """Return how many rows have each verdict and reason."""
+    return tally_sites(database, wanted).counts
+
+
+def count_by_selling(database: Database, wanted: SiteFilter, heading: str) -> list[Any]:
+    """Return each value of a column of the user's with each `sells`, and how many rows have the two."""
     with database.read() as connection:
-        return _count(connection, wanted)
+        value = _cell(connection, heading).label("value")
+        rows = select(value, site_rows.c.sells).where(*_conditions(connection, wanted)).subquery()
+        return list(connection.execute(select(*rows.c, func.count()).group_by(*rows.c)))
+
+
+def offers_of_sites(database: Database, wanted: SiteFilter) -> list[Any]:
+    """Return the `row_id`, `name`, `seed`, `result_id` and `vendor` of the rows' offers of a form or of a vendor."""
+    columns = row_seeds.c.row_id, *site_rows.c["name", "seed"], *offers.c["result_id", "vendor"]
+    query = _CURRENT_OFFERS.add_columns(*columns).where(_NAMES_VENDOR | _IS_OWN_FORM).order_by(*_ORDER.clauses())
+    with database.read() as connection:
+        return list(connection.execute(query.where(*_conditions(connection, wanted))))
+
+
+def shared_products(connection: Connection) -> dict[int, "Product"]:
+    """Return the product of each offered form that has its like on another host."""
+    from recognition.matching.products import group_products  # loads lxml
+
+    query: Any = select(*results.c["id", "host", "tree", "fields"], results.c.description["parameters"])
+    query = query.where(results.c.id.in_(select(offers.c.result_id).where(_IS_CURRENT))).order_by(results.c.id)
+    hosts = {}
+
+    def forms() -> Iterator[tuple[int, list[str], list[tuple[str, int]]]]:
+        for number, host, tree, fields, parameters in connection.execute(query, execution_options={"yield_per": 500}):
+            hosts[number] = host.removeprefix("www.")
+            names = [name for name, _ in parameters or ()] or [
+                one["name"] for one in fields.values() if one.get("name")
+            ]
+            yield number, names, [(tag, parent) for tag, parent in tree]
+
+    shared = [product for product in group_products(forms()) if len({hosts[form] for form in product.forms}) > 1]
+    return {form: product for product in shared for form in product.forms}
+
+
+def vendors_called(connection: Connection, typed: str) -> list[str]:
+    """Return the domains of the vendors with this domain or name, or else of those that have it in theirs."""
+    from recognition.platforms import platform_of_host  # loads the suffix list
+
+    domains = connection.scalars(select(offers.c.vendor).where(offers.c.vendor.is_not(None)).distinct())
+    names = {domain: (fold(domain), fold(platform_of_host(domain).name or "")) for domain in domains}
+    word = fold(typed)
+    exact = [domain for domain in names if word in names[domain]]
+    is_domain = "." in word
+    return exact if exact or is_domain else [domain for domain in names if word in "\n".join(names[domain])]
 
 
 def chosen_sheets(database: Database, wanted: SiteFilter) -> list[Any]:
@@ -101,61 +173,64 @@ def chosen_sheets(database: Database, wanted: SiteFilter) -> list[Any]:
         return _chosen_sheets(connection, wanted)
 
 
-def with_names(database: Database, changes: Iterable[Row]) -> Iterator[Row]:
-    """Give each event the `names` that the user's sheets have for its seeds."""
-    remaining = iter(changes)
-    with database.read() as connection:
-        while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-            seeds = iter({(change["topic"], seed) for change in batch for seed in change["seeds"]})
-            names = defaultdict(list)
-            while some := list(islice(seeds, _ROWS_AT_ONCE)):
-                wanted = {"topics": list({topic for topic, _ in some}), "seeds": [seed for _, seed in some]}
-                for topic, seed, name in connection.execute(_NAMES, wanted):
-                    names[topic, seed].append(name)
-            for change in batch:
-                found = (name for seed in change["seeds"] for name in names.get((change["topic"], seed), ()))
-                yield change | {"names": list(dict.fromkeys(found))}
+def user_headings(database: Database, wanted: SiteFilter) -> list[str]:
+    """Return the headings of the user's own columns, in the order of their sheets."""
+    worksheets = (own for sheet in chosen_sheets(database, wanted) for own in sheet.headings.values())
+    return list(dict.fromkeys(heading for own in worksheets for heading in own))
 
 
-def stream_offered_forms(database: Database) -> Iterator[Row]:
-    """Yield what tells whether two forms are one product, for each form that a seed offers."""
-    offered = select(offers.c.result_id).where(IS_CURRENT_OFFER)
-    query = select(*results.c["id", "host", "tree", "fields"], results.c.description["parameters"].label("parameters"))
-    return stream_rows(database, query.where(results.c.id.in_(offered)).order_by(results.c.id))
-
-
-def _count(connection: Connection, wanted: SiteFilter) -> Counter[tuple[str, str | None]]:
-    # The expression keeps SQLite from reading the whole table in the order of the index, which is slow.
-    by_index = not (wanted.search or wanted.vendor)
-    groups = site_rows.c.verdict if by_index else func.lower(site_rows.c.verdict), site_rows.c.reason
-    query = select(*groups, func.count()).where(*_conditions(connection, wanted)).group_by(*groups)
-    return Counter({(verdict, reason): count for verdict, reason, count in connection.execute(query)})
-
-
-def _is_chosen(wanted: SiteFilter, verdict: str, reason: str | None) -> bool:
-    return (not wanted.verdict or verdict in wanted.verdict) and (not wanted.reason or reason in wanted.reason)
+def _tally(connection: Connection, wanted: SiteFilter, conditions: list[ColumnElement[bool]]) -> SiteTally:
+    columns = list(_FACETS.values())
+    if wanted.search or wanted.vendor or wanted.where:
+        # The expression keeps SQLite from reading the whole table in the order of the index, which is slow.
+        columns[0] = func.lower(columns[0])
+    groups = connection.execute(select(func.count(), *columns).where(*conditions).group_by(*columns)).all()
+    tally, counts = tally_groups(groups, wanted.facets()), Counter[tuple[str, str | None]]()
+    for count, verdict, reason, *_ in groups:
+        counts[verdict, reason] += count
+    return SiteTally(tally.total, tally.facets, counts)
 
 
 def _conditions(connection: Connection, wanted: SiteFilter) -> list[ColumnElement[bool]]:
+    return _conditions_beside_facets(connection, wanted) + _of_facets(wanted)
+
+
+def _of_facets(wanted: SiteFilter) -> list[ColumnElement[bool]]:
+    chosen = [_FACETS[facet].in_(values) for facet, values in wanted.facets().items() if values and facet != "check"]
+    return chosen + [_FACETS["check"]] * wanted.check
+
+
+def _conditions_beside_facets(connection: Connection, wanted: SiteFilter) -> list[ColumnElement[bool]]:
     of_topic = [site_rows.c.topic == wanted.topic] if wanted.topic else []
     found = [*of_topic, *(holds_word(site_rows.c.search_text, word) for word in search_words(wanted.search))]
-    origins = wanted.origin
-    if not origins and connection.scalar(
-        select(site_rows.c.id).where(*of_topic, site_rows.c.origin == "user").limit(1)
-    ):
-        origins = ("user",)
-    for name, values in {"verdict": wanted.verdict, "reason": wanted.reason, "origin": origins}.items():
-        if values:
-            found.append(site_rows.c[name].in_(values))
+    is_own = site_rows.c.origin == "user"
+    if wanted.origin:
+        found.append(site_rows.c.origin.in_(wanted.origin))
+    elif connection.scalar(select(site_rows.c.id).where(*of_topic, is_own).limit(1)):
+        found.append(is_own)
     if wanted.sheet:
         found.append(site_rows.c.place.in_([sheet.id for sheet in _chosen_sheets(connection, wanted)]))
     if wanted.vendor:
-        found.append(site_rows.c.id.in_(_rows_of_vendor(wanted.vendor)))
+        found.append(_has_offer(_NAMES_VENDOR, offers.c.vendor.in_(vendors_called(connection, wanted.vendor))))
+    if wanted.product:
+        product = shared_products(connection).get(wanted.product)
+        forms = product.forms if product else [wanted.product]
+        found.append(_has_offer(_IS_OWN_FORM, offers.c.result_id.in_(forms)))
+    for heading in dict(wanted.where):
+        found.append(_cell(connection, heading).in_([value for name, value in wanted.where if name == heading]))
     return found
 
 
-def _rows_of_vendor(vendor: str) -> Select[Any]:
-    return select(row_seeds.c.row_id).select_from(ROW_OFFERS).where(offers.c.vendor == vendor, IS_CURRENT_OFFER)
+def _has_offer(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    rows: Select[Any] = _CURRENT_OFFERS.add_columns(row_seeds.c.row_id).where(*conditions)
+    return site_rows.c.id.in_(rows.correlate(None))
+
+
+def _cell(connection: Connection, heading: str) -> ColumnElement[str]:
+    """Return a row's text under a heading, empty if it has none. A JSON path could not hold every heading."""
+    each = func.json_each if connection.dialect.name == "sqlite" else func.json_each_text
+    cells = each(site_rows.c.cells).table_valued("key", "value")
+    return func.coalesce(select(cells.c.value).where(cells.c.key == heading).scalar_subquery(), "")
 
 
 def _chosen_sheets(connection: Connection, wanted: SiteFilter) -> list[Any]:
@@ -168,8 +243,8 @@ def _completed(connection: Connection, rows: list[Row]) -> Iterator[Row]:
     names = {sheet.id: sheet.name for sheet in list_sheets(connection, None)}
     forms: dict[int, dict[int, Row]] = defaultdict(dict)
     for row_id, *form in connection.execute(_FORMS, {"rows": [row["id"] for row in rows]}):
-        forms[row_id].setdefault(form[0], dict(zip(_FORM_COLUMNS, form, strict=True)))
+        forms[row_id].setdefault(form[0], dict(zip(columns_of(SiteFormRow), form, strict=True)))
     for row in rows:
-        row["forms"] = list(forms[row.pop("id")].values())
-        row["sheet"] = names.get(row.pop("place"))
+        row["forms"], row["sheet"] = list(forms[row["id"]].values()), names.get(row["sheet_id"])
+        row["correction"] = row["correction"] and {name: row["correction"][name] for name in columns_of(CorrectionRow)}
         yield row

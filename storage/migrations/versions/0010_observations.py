@@ -245,6 +245,10 @@ def _upgrade_rows() -> None:
     _add("site_rows", *_columns(sa.Text(), "sells", "check"), sa.Column("correction", sa.JSON()))
     _add("site_rows", sa.Column("channels", sa.JSON(), nullable=False, server_default="[]"))
     op.execute("UPDATE site_rows SET stale = true")
+    op.drop_index("site_rows_counted")
+    op.create_index(
+        "site_rows_counted", "site_rows", ["verdict", "reason", "sells", "check", "place", "origin", "topic"]
+    )
     op.create_table(
         "corrections",
         *_columns(sa.Text(), "topic", "seed", "name", primary_key=True),

@@ -1,0 +1,62 @@
+"""One row of the user's with all that is known of its site."""
+
+from sqlalchemy import Text, cast, or_, select
+
+from recognition.hosts import host_of, plain_host, site_of
+from storage import outcomes
+from storage.database import Connection, Database
+from storage.export import to_json
+from storage.queries.changes import history
+from storage.queries.models import PageRow, columns_of
+from storage.queries.paging import Row, is_id
+from storage.schema import events, hosts, observations, pages, sites
+from storage.sites.listing import sites_with_ids
+
+_MOST_PAGES = 200  # of each address of a row
+_VISITS = select(*observations.c[columns_of(PageRow)]).where(observations.c.outcome != outcomes.NOT_MODIFIED)
+
+
+def get_site(database: Database, row_id: int) -> Row | None:
+    """Return a WholeSite."""
+    with database.read() as connection:
+        found = sites_with_ids(connection, [row_id]) if is_id(row_id) else []
+        if not found:
+            return None
+        [row] = found
+        visits = [visit for visit in _visits(connection, row) if visit["outcome"] != outcomes.NO_SITEMAP]
+    names_seed = [cast(events.c.seeds, Text).contains(to_json(seed), autoescape=True) for seed in row["seeds"]]
+    turns = history(database, events.c.topic == row["topic"], or_(*names_seed)) if names_seed else []
+    return row | {
+        "read": [visit for visit in visits if visit["outcome"] in outcomes.SUCCESSES],
+        "failed": [visit for visit in visits if visit["outcome"] not in outcomes.SUCCESSES],
+        "history": [turn for turn in turns if set(turn["seeds"]) & set(row["seeds"])],  # LIKE may ignore case
+    }
+
+
+def _visits(connection: Connection, row: Row) -> list[Row]:
+    """Return the last visit to the row's addresses, to where they redirect, and to the pages below either."""
+    of_topic = _VISITS.filter_by(topic=row["topic"]).order_by(observations.c.is_pending)
+    starts = list(row["seeds"])
+    for url in starts:
+        redirects = (visit.redirect for visit in connection.execute(of_topic.filter_by(url=url)))
+        starts += {target for target in redirects if target and target not in starts}
+    below = (url for start in starts for url in _urls_below(connection, row["topic"], start))
+    urls = dict.fromkeys([*starts, *below, *(form["url"] for form in row["forms"]), row["evidence"]])
+    visits = connection.execute(of_topic.where(observations.c.url.in_(urls))).mappings()
+    latest = {visit["url"]: dict(visit) for visit in visits}
+    return [latest[url] for url in urls if url in latest]
+
+
+def _urls_below(connection: Connection, topic: str, start: str) -> list[str]:
+    """Return the fetched pages in the folder of an address. At a host's root, those of its subdomains too."""
+    folder = start.partition("?")[0].rpartition("/")[0] + "/"
+    query = select(pages.c.url).join(hosts, hosts.c.id == pages.c.host_id).join(sites)
+    query = query.where(sites.c.topic == topic, sites.c.name == site_of(start), pages.c.fetched_at.is_not(None))
+    if folder.count("/") > 3:
+        query = query.where(pages.c.url.startswith(folder, autoescape=True))
+    else:
+        host = plain_host(start)
+        query = query.where(
+            hosts.c.name.in_([host, host_of(start)]) | hosts.c.name.endswith(f".{host}", autoescape=True)
+        )
+    return list(connection.scalars(query.order_by(pages.c.depth, pages.c.id).limit(_MOST_PAGES)))
