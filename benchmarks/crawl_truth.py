@@ -1,5 +1,6 @@
 """What crawls of the test webs find, against what is there."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,15 @@ def report(name: str, bench: Bench, run: dict[str, Any]) -> None:
 def two_nights(shared: Path) -> None:
     with fresh(shared) as bench:
         report("ticketing, night 1", bench, bench.run(SMALL, CRAWL))
-        run = bench.run(f"{SMALL} --night 2", CRAWL.replace(" crawl ", " nightly "))
-        told = {(change["kind"], change["url"]) for change in bench.rows("changes")}
+        told = set()
+        for day in (1, 2):  # a loss is told on its second night
+            later = f"{sys.executable} {Path(__file__).with_name('days_later.py')} {day}"
+            run = bench.run(f"{SMALL} --night 2", CRAWL.replace(f"{FORMSCOUT} crawl", f"{later} nightly"))
+            told |= {(change["kind"], change["url"]) for change in bench.rows("changes")}
         true = {(kind, url) for kind in ("new", "gone") for url in bench.truth()[kind]}
-    print(f"night 2: {len(told & true)} of {len(true)} changes, {len(told - true)} false; {run['fetches']} fetches")
+    print(
+        f"nights 2 and 3: {len(told & true)} of {len(true)} changes, {len(told - true)} false; {run['fetches']} fetches"
+    )
     for kind, url in sorted(told ^ true):
         print(f"  {'false' if (kind, url) in told else 'missed'}: {kind} {url}")
 

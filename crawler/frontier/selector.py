@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from crawler.frontier.hosts import Host, Site
 from crawler.options import CrawlOptions, Order
 from crawler.politeness.delays import Delays
+from recognition.hosts import site_of
 from storage.crawl.frontier import QueuedPage
 from storage.crawl.links import PROMISING, Link
 
@@ -55,7 +56,8 @@ class LinkSelector:
         page = host.best_page
         if page is None or not page.strays or page.duty or page.is_offer or host.site.name in self._seeds:
             return False
-        return page.priority < PROMISING
+        is_sent_on_by_operator = page.chain is not None and site_of(page.chain.split()[0]) in self._seeds
+        return page.priority < PROMISING and not is_sent_on_by_operator
 
     def count_visit(self, host: Host) -> None:
         self._pages_to_explore -= self._is_exploring(host)

@@ -14,7 +14,7 @@ from recognition.hosts import plain_host, site_of_host
 from recognition.urls import lasting_url
 from recognition.verdict import Purpose
 from storage import outcomes
-from storage.crawl.offers import ONLINE, Channel, Offer
+from storage.crawl.offers import ONLINE, OWN, Channel, Offer
 from storage.crawl.results import GONE, LIVE, UNREACHABLE, Result
 
 UNLINKED = "unlinked"  # the cause of an offer whose page is still there, though the site no longer links to it
@@ -62,7 +62,7 @@ class OfferChanges:
                 offers[name] = self._offer_of(seed, name, best)
 
     def settle(self, seed: str, offers: dict[str, Offer], absences: Absences, sighted: set[int]) -> SeedChange:
-        change = SeedChange(seed, selling_of(self.current(offers.values(), only_told=True, as_last_told=True)))
+        change = SeedChange(seed, selling_of(self.current(offers.values(), only_told=True)))
         seen = self._seen_for(seed)
         for name in sorted(offers.keys() | seen.keys()):
             offer = offers.get(name)
@@ -81,7 +81,7 @@ class OfferChanges:
         change.after = selling_of(self.current(offers.values(), only_told=True))
         return change
 
-    def current(self, offers: Iterable[Offer], only_told: bool = False, as_last_told: bool = False) -> list[Offer]:
+    def current(self, offers: Iterable[Offer], only_told: bool = False) -> list[Offer]:
         """Return the offers that are not gone, nor those of a result that is marked as wrong."""
         kept = [offer for offer in offers if offer.status != GONE and (offer.is_told or not only_told)]
         return [offer for offer in kept if offer.result_id is None or not self._results[offer.result_id].rejected]
@@ -253,16 +253,22 @@ class OfferChanges:
         )
 
     def _tell_gains(self, offers: dict[str, Offer], change: SeedChange) -> None:
-        """A gain waits while a loss does, since the two may be one switch."""
-        current = self.current(offers.values())
-        is_loss_pending = any(one.missing_nights and one.is_told and _matters(one) for one in current)
-        has_lost = any(_matters(offer) for offer, _, _ in change.lost)
-        for offer in offers.values():
-            if not offer.is_told and (has_lost or not is_loss_pending):
+        """A gain waits while a loss does that it may be replacing, since the two are then one switch."""
+        missing = [one for one in self.current(offers.values(), only_told=True) if one.missing_nights and _matters(one)]
+        lost = [offer for offer, _, _ in change.lost if _matters(offer)]
+        for offer in (offer for offer in offers.values() if not offer.is_told):
+            has_replaced = any(may_replace(old, offer, self._results) for old in lost)
+            if has_replaced or not any(may_replace(old, offer, self._results) for old in missing):
                 offer.is_told = True
-                if offer.is_news or has_lost:
+                if offer.is_news or has_replaced:
                     change.gained.append(offer)
-        change.is_in_the_world |= has_lost or bool(change.gained)
+        change.is_in_the_world |= bool(lost or change.gained)
+
+
+def may_replace(old: Offer, new: Offer, results: Mapping[int, Result]) -> bool:
+    """Return whether the operator may have put the one offer in the other's place."""
+    has_vendor_failed = old.result_id is not None and old.relation != OWN and results[old.result_id].status != LIVE
+    return new.page == old.page or (new.is_news and not has_vendor_failed)
 
 
 def _matters(offer: Offer) -> bool:

@@ -16,6 +16,7 @@ from crawler.monitor.losses import (
 )
 from crawler.monitor.scopes import Scope
 from recognition.forms.signature import compare, version
+from recognition.forms.tokens import mask_generated
 from recognition.verdict import Signature
 from storage import outcomes
 from storage.crawl.results import GONE, UNREACHABLE, Event, Result, Standing
@@ -124,7 +125,10 @@ class ResultChanges:
         if not (self._graph.is_rejudged(sighting.page) and self._graph.has_same_controls(sighting.page)):
             return told
         seen = sighting.form.signature
-        told = told._replace(fields=seen.fields, unnamed=seen.unnamed)
+        # The checksum of the controls ignores what is generated in a name, and its case.
+        spelled = {mask_generated(name.lower()): name for name in told.fields or ()}
+        fields = {spelled.get(mask_generated(name.lower()), name): kind for name, kind in (seen.fields or {}).items()}
+        told = told._replace(fields=fields, unnamed=seen.unnamed)
         return told if told.roles == seen.roles else told._replace(date_format="", hidden=seen.hidden)
 
     def _settle_absent(self, result: Result, absence: Absence) -> None:

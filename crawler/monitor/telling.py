@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from crawler.monitor.graph import Graph
-from crawler.monitor.offer_changes import UNLINKED, SeedChange
+from crawler.monitor.offer_changes import UNLINKED, SeedChange, may_replace
 from crawler.monitor.result_changes import loss_event
 from recognition.forms.signature import compare
 from recognition.hosts import site_of
@@ -34,8 +34,8 @@ class Teller:
         for offer, absence, nights in change.lost:
             if not self._is_of_a_form(offer):
                 continue
-            if gained:
-                successor = min(gained, key=lambda other: other.page != offer.page)
+            if candidates := [other for other in gained if may_replace(offer, other, self._results)]:
+                successor = min(candidates, key=lambda other: other.page != offer.page)
                 gained.remove(successor)
                 self._tell_switch(offer, successor)
             elif absence:

@@ -8,12 +8,12 @@ from crawler.links.model import LinkModel
 from crawler.monitor.scopes import Scope
 from crawler.monitor.watchlist import Watchlist
 from crawler.reading.reader import observation_of
-from recognition.findings import FRAME, LINK, Lead
+from recognition.findings import FRAME, LINK, Lead, Promise
 from recognition.forms.signature import branch_of, fingerprint
 from recognition.hosts import host_of
 from storage import outcomes, reviews
 from storage.crawl import frontier, leases, observations, rechecks
-from storage.crawl.links import URGENT, Duty, Link
+from storage.crawl.links import PROMISING, URGENT, Duty, Link
 from storage.crawl.observations import Observation
 from storage.database import Connection
 
@@ -36,6 +36,7 @@ class FindingRecorder:
             for doubt in visit.doubts:
                 reviews.keep_doubt(connection, self._run.topic, doubt)
             self._learn(connection, visit)
+            _mark_offers(visit)
             self._follow_new_leads(visit)
             self._search_for_lost(connection, visit)
         self._watchlist.observed.update(observation.url for observation in seen)
@@ -121,6 +122,15 @@ class FindingRecorder:
         if visit.host.found != found:
             visit.host.found = found
             leases.update_hosts(connection, [{"host": visit.host.id, "found": found}])
+
+
+def _mark_offers(visit: Visit) -> None:
+    """What an operator offers on another host is never skipped, even if only the sentence beside the link says so."""
+    leads = visit.observation.leads if visit.observation and not visit.queued.strays else []
+    offered = {lead.url for lead in leads if lead.promise >= Promise.TOPIC and host_of(lead.url) != visit.host.name}
+    for place, link in enumerate(visit.links if offered else ()):
+        if link.url in offered:
+            visit.links[place] = link._replace(is_offer=True, priority=max(link.priority, PROMISING))
 
 
 def _is_followed(lead: Lead) -> bool:

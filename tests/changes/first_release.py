@@ -61,17 +61,17 @@ def sites(night):
     return web
 
 
-def make_dump(python):
+def make_dump(python, seeds, sites, dump):
     with serving() as web, tempfile.TemporaryDirectory() as home:
         proxy = f"http://{web.address}"
         settings = {"PATH": os.environ["PATH"], "FORMSCOUT_HOME": home, "http_proxy": proxy, "https_proxy": proxy}
-        night = ["-m", "formscout", "nightly", "--delay=0", "--render=never", *(f"--seeds={seed}" for seed in SEEDS)]
+        night = ["-m", "formscout", "nightly", "--delay=0", "--render=never", *(f"--seeds={seed}" for seed in seeds)]
         for number, words in ((1, night), (1, ["-c", _MARK]), (2, night)):
             web.sites = sites(number)
             subprocess.run([python, *words], env=settings, cwd=home, check=True)
         with closing(sqlite3.connect(f"{home}/formscout.db")) as database:
-            DUMP.write_text("\n".join(database.iterdump()) + "\n", encoding="utf-8")
+            dump.write_text("\n".join(database.iterdump()) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    make_dump(sys.argv[1])
+    make_dump(sys.argv[1], SEEDS, sites, DUMP)

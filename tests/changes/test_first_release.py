@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from sqlalchemy import create_engine, text
+from sqlalchemy import MetaData, create_engine, text
 
 from storage.database import Database
 from storage.migrations import migrate
@@ -22,10 +22,14 @@ KEPT = {
 
 @pytest.fixture
 def old(database_url, home):
+    return restore(first_release.DUMP, database_url, home)
+
+
+def restore(dump, database_url, home):
     """Fill the database, and give the rows that must be kept."""
     home.mkdir(exist_ok=True)
     with closing(sqlite3.connect(home / "formscout.db")) as source:
-        source.executescript(first_release.DUMP.read_text("utf-8"))
+        source.executescript(dump.read_text("utf-8"))
         if database_url.startswith("postgres"):
             copy_to_postgres(source, database_url)
         return {
@@ -37,14 +41,16 @@ def old(database_url, home):
 def copy_to_postgres(source, url):
     engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
     with engine.begin() as connection:
-        migrate(connection, "0004")
-        for table in ("seeds", "runs", "run_outcomes", "sites", "hosts", "pages", "results", "events", "reviews"):
+        migrate(connection, source.execute("SELECT * FROM alembic_version").fetchone()[0])
+        tables = MetaData()
+        tables.reflect(connection)
+        for table in (table.name for table in tables.sorted_tables if table.name != "alembic_version"):
             rows = source.execute(f"SELECT * FROM {table}")
             names = [column[0] for column in rows.description]
             with connection.connection.cursor().copy(f"COPY {table} ({', '.join(names)}) FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-            if "id" in names:
+            if "id" in names and table != "workers":
                 connection.execute(
                     text(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}")
                 )

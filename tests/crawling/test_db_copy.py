@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
+from storage import reader_tables as schema  # noqa: F401
 from storage.database import Database
-from storage.reader import schema  # noqa: F401
 from storage.schema import metadata
 from tests.webs import BOOK, form, link, page
 
