@@ -9,13 +9,14 @@ from recognition.errors import InputError
 from recognition.forms.controls import Controls, controls_of
 from recognition.forms.description import Describer, TopicView
 from recognition.forms.locator import Locator
-from recognition.forms.signature import compare, fingerprint, signature_of, with_description
+from recognition.forms.signature import compare, fingerprint, page_signature, signature_of, with_description
 from recognition.forms.submission import method_of
 from recognition.matching.best_forms import DOUBTFUL, Scored, score_forms
 from recognition.matching.candidates import MAX_CANDIDATES, any_groups
 from recognition.matching.explaining import in_words
 from recognition.matching.fitness import FieldReading, text_fitness
 from recognition.matching.form_features import Measured, PageContext
+from recognition.matching.page_features import score_page
 from recognition.meaning.purposes import purpose_of
 from recognition.page import Page
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
@@ -33,6 +34,8 @@ def judge(page: Page, topic: Topic, method: Method = Method.FULL, threshold: flo
         threshold = topic.threshold_for(method)
     if not 0 <= threshold <= 1:
         raise InputError(f"a threshold is between 0 and 1, not {threshold}")
+    if topic.matches_pages:
+        return _page_verdict(page, topic, method, threshold)
     controls = controls_of(page)
     if method == Method.FULL:
         scored = score_forms(page, topic, controls)
@@ -52,6 +55,17 @@ def judge(page: Page, topic: Topic, method: Method = Method.FULL, threshold: flo
     forms = [replace(form, signature=form.signature._replace(language=language)) for form in forms]
     best = forms[0] if forms else best
     return Verdict(bool(forms), max(one.score for one in scored), threshold, language, forms, best)
+
+
+def _page_verdict(page: Page, topic: Topic, method: Method, threshold: float) -> Verdict:
+    """The page stands where a form would, with no fields."""
+    if method != Method.FULL:
+        raise InputError(f"the method {method} compares forms, and the topic {topic.name} is one of pages")
+    measured, score, terms = score_page(page, topic)
+    signature, is_match = page_signature(page), score >= threshold
+    best = FormVerdict(score, {}, None, None, None, signature, fingerprint(signature), in_words(topic, terms), [], None)
+    language = language_of(page, measured.lines) if is_match else declared_language(page)
+    return Verdict(is_match, score, threshold, language, [best] if is_match else [], best)
 
 
 def form_with(signature: Signature, page: Page, topic: Topic) -> Scored | None:

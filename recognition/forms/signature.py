@@ -29,6 +29,8 @@ _LANGUAGE_TAG = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.IGNORECASE)
 _LANGUAGE_NAME = re.compile(r"(?:lang|language|locale|culture)[_-]?(?:id|code)?$", re.IGNORECASE)
 _LANGUAGE_HOST = re.compile(r"^[a-z]{2}\.(?=.+\.)")
 _NUMBER = re.compile(r"\d+")
+_INDEX_FILE = re.compile(r"/(?:(?:index|default)\.\w+)?$", re.IGNORECASE)
+_PAGE = ""  # among a signature's values, where no field has this name: the address of a result that is a whole page
 
 
 class Comparison(NamedTuple):
@@ -58,6 +60,22 @@ def signature_of(
     )
     action = None if written is None else action_url(page, written)
     return with_action(signature, page.url, action, action is not None and posts_back(page, action))
+
+
+def page_signature(page: Page) -> Signature:
+    """Return the signature of a result that is a whole page. Nothing but its address tells it from another."""
+    return Signature(values={_PAGE: page_address(page.url or "")})
+
+
+def page_address(url: str) -> str:
+    """Return what a page's addresses share, with or without www., https, a token or the name of an index file."""
+    parts = urlsplit(lasting_url(url))
+    query = "&".join(sorted(parts.query.split("&")))
+    return parts.netloc.removeprefix("www.") + _INDEX_FILE.sub("", parts.path) + (f"/?{query}" if query else "")
+
+
+def is_page(signature: Signature) -> bool:
+    return _PAGE in signature.values
 
 
 def with_description(
@@ -129,6 +147,8 @@ def _lasting_parameter(parameter: str) -> str:
 
 def fingerprint(signature: Signature) -> str:
     """Return a checksum of the named fields and the method. Forms that are alike share it."""
+    if is_page(signature):
+        return _checksum(signature.values[_PAGE])
     return _checksum(sorted(map(_loosely, signature.fields or ())), signature.method)
 
 
@@ -141,6 +161,8 @@ def version(signature: Signature) -> str:
 
 def branch_of(signature: Signature) -> dict[str, str]:
     """Return the hidden values that tell the form from others of its kind. That of the page's language does not."""
+    if is_page(signature):
+        return {}
     return {name: value for name, value in signature.values.items() if not _names_language(name, value, signature)}
 
 
@@ -162,6 +184,9 @@ def _loosely(name: str) -> str:
 
 def compare(old: Signature, new: Signature) -> Comparison:
     """A part that either signature lacks is unknown, and differs from nothing."""
+    if is_page(old) or is_page(new):
+        is_same = fingerprint(old) == fingerprint(new)
+        return Comparison([], is_same, shares_fields=is_same, is_other_mode=False, is_other_branch=not is_same)
     of_names = [*_field_differences(old, new), *_hidden_differences(old, new)]
     of_sending = list(_sending_differences(old, new))
     is_other_mode = bool(old.mode and new.mode and old.mode != new.mode)

@@ -53,13 +53,13 @@ class Draft:
 
 def blank_draft(keywords: list[str]) -> Draft:
     """Return the draft for which any group of controls may be the form. It borrows the built-in topics' words."""
-    return _draft(_blank_settings(keywords) | {"borrows": topic_names()}, keywords, KEYWORD_PRIOR)
+    return _draft(_blank_settings(keywords) | {"borrows": _form_topics()}, keywords, KEYWORD_PRIOR)
 
 
 def borrowing_drafts(keywords: list[str]) -> list[Draft]:
     """Return each built-in topic as a whole, then each one's pair of anchors without its weights."""
     whole, paired = [], []
-    for name in topic_names():
+    for name in _form_topics():
         built_in = load_topic(name)
         whole.append(_draft({"format": FORMAT, "extends": name}, keywords, {}, name))
         theirs, settings = read_toml(built_in.folder / SETTINGS), _blank_settings(keywords)
@@ -73,6 +73,10 @@ def borrowing_drafts(keywords: list[str]) -> list[Draft]:
         prior = KEYWORD_PRIOR | {f"role:{role}": _ANCHOR_PRIOR for role in built_in.anchors}
         paired.append(_draft(settings, keywords, prior, name))
     return whole + paired
+
+
+def _form_topics() -> list[str]:
+    return [name for name in topic_names() if not load_topic(name).matches_pages]
 
 
 def _blank_settings(keywords: list[str]) -> Settings:

@@ -38,6 +38,11 @@ PLACES = {
     "markup": "in the form's address or names",
     "title": "in the title",
     "page": "in the page's text",
+    "opening": "in the page's opening",
+    "times": "beside its times",
+    "file": "on a link to a file",
+    "menu": "on a link to a file",
+    "picture": "on a picture",
 }
 
 

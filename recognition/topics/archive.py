@@ -53,6 +53,7 @@ class _Settings(_Strict):
     """The contents of topic.toml."""
 
     description: str = ""
+    sells: bool = False
     bias: FiniteFloat = 0
     queries: list[str] = []
     anchors: list[str] = []

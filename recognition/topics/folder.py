@@ -18,6 +18,7 @@ from recognition.topics.topic import BIAS, PARTS, EvidenceRule, Topic
 from recognition.topics.topic import BUILT_IN as BUILT_IN
 
 FORMAT = 2  # format 1 is the same without `extends` and `business`
+PAGES_FORMAT = 3  # adds `matches`, which an earlier release must not pass over
 NAME = re.compile(r"[^\W_][\w-]{0,39}")
 SETTINGS, WEIGHTS, CORRECTIONS, VOCABULARY = "topic.toml", "weights.json", "corrections.json", "vocabulary"
 MARKS = "marks.json"  # the review marks that the corrections come from, by review
@@ -72,8 +73,8 @@ def _stamps(folder: Path) -> frozenset[tuple[str, int]]:
 @lru_cache(maxsize=16)
 def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
     own_settings, own_vocabulary = _own_parts(folder)
-    if own_settings["format"] not in (1, FORMAT):
-        raise InputError(f"the topic in {folder} has format {own_settings['format']}; this version reads 1 and 2")
+    if own_settings["format"] not in (1, FORMAT, PAGES_FORMAT):
+        raise InputError(f"the topic in {folder} has format {own_settings['format']}; this version reads 1 to 3")
     base = None
     settings, vocabulary = own_settings, own_vocabulary
     if "extends" in own_settings:
@@ -81,7 +82,9 @@ def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
         base_settings, base_vocabulary = _own_parts(base.folder)
         settings, vocabulary = base_settings | own_settings, own_vocabulary + base_vocabulary
     vocabulary = list(dict.fromkeys(vocabulary + shared_vocabulary(settings.get("borrows", []))))
-    inherits_templates = base is not None and not (folder / MATRICES).exists()
+    if (matches := settings.get("matches", "forms")) not in ("forms", "pages"):
+        raise ValueError('`matches` must be "forms" or "pages"')
+    has_templates = (folder / MATRICES).exists() or (base is None and matches == "forms")
     rules, written = read_rules(settings)
     fitted = _read_json(folder / WEIGHTS)
     files = [*(folder / name for name in (SETTINGS, MATRICES, WEIGHTS, CORRECTIONS)), *vocabulary]
@@ -91,8 +94,10 @@ def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
         version=_checksum(files, base.version if base else ""),
         description=settings.get("description", ""),
         threshold=float(settings["threshold"]),
+        matches_pages=matches == "pages",
+        sells=settings.get("sells", False),
         queries=settings.get("queries", []),
-        templates=base.templates if base and inherits_templates else read_templates(folder),
+        templates=read_templates(folder) if has_templates else base.templates if base else [],
         vocabulary=Vocabulary(read_phrases(vocabulary), settings.get("implies", {}), settings.get("keeps")),
         role_cues={role: _numbers(cues) for role, cues in settings.get("roles", {}).items()},
         anchors=settings.get("anchors", []),

@@ -1,4 +1,4 @@
-"""A kind of form, and the rules that weigh it. Built-in and learned topics differ only in their data."""
+"""A kind of form or page, and the rules that weigh it. Built-in and learned topics differ only in their data."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -64,7 +64,7 @@ class Template:
 
 @dataclass(frozen=True, eq=False)
 class Topic:
-    """The words, roles, rules and weights by which one kind of form is found and scored."""
+    """The words, roles, rules and weights by which one kind of form or page is found and scored."""
 
     name: str
     folder: Path
@@ -72,6 +72,8 @@ class Topic:
     version: str = ""  # a hash of its data
     description: str = ""
     threshold: float = 0.5
+    matches_pages: bool = False  # its results are whole pages, not forms
+    sells: bool = False  # its sites sell tickets, so that each row says how
     queries: list[str] = field(default_factory=list)  # for a search service
     templates: list[Template] = field(default_factory=list)
     role_cues: Mapping[str, Weights] = field(default_factory=dict)  # what each cue adds to a field's fitness
@@ -122,11 +124,6 @@ class Topic:
     def weighs_page(self) -> bool:
         """Whether the page's text counts, which is costly to read."""
         return any("page" in name or "about:" in name for name in self.weights if "=" not in name)
-
-    @property
-    def sells(self) -> bool:
-        """Whether its sites sell tickets, so that each row says how."""
-        return {"buy", "ticket"} <= self.link_cues.keys()
 
     @cached_property
     def roles(self) -> list[str]:

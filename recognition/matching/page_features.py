@@ -1,0 +1,160 @@
+"""What is measured of a whole page, for a topic whose results are pages. Each feature is from 0 to 1."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from recognition.forms.signature import page_address
+from recognition.links.extract import label_of
+from recognition.matching.scorer import Terms, chance, weigh, with_rules
+from recognition.page import UNSEEN_TAGS, Page, fact
+from recognition.text.dates import clock_times
+from recognition.text.words import words_in
+from recognition.topics.topic import Topic
+
+_HEADING, _LINK = "\ue000", "\ue001"  # these start a line of such a text
+# A walk in Python takes five times as long.
+_AS_LINES = etree.XSLT(
+    etree.XML(f"""<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
+    <output method="text" encoding="utf-8"/>
+    <template match="{"|".join(sorted(UNSEEN_TAGS))}|nav|footer|aside"/>
+    <template match="h1|h2|h3|h4|caption"><value-of select="concat('{_HEADING}', normalize-space(), '&#10;')"/></template>
+    <template match="a[@href]"><value-of select="concat('{_LINK}', normalize-space(), '&#10;')"/></template>
+    <template match="text()"><value-of select="."/><text>&#10;</text></template>
+    </stylesheet>""")
+)
+_LONGEST_TEXT, _LONGEST_LINE, _OPENING, _WORDED = 60_000, 120, 300, 4000  # characters
+_MOST_HEADINGS, _MOST_TIMED_LINES, _MOST_FILES, _MOST_PICTURES = 12, 60, 40, 8
+_SHORT_PAGE = 1000  # characters that are in no link
+_SOME_TIMES, _MANY_TIMES, _MANY_NUMBERS = 3, 20, 30
+_LONGEST_NUMBER = 12
+_FILE = re.compile(r"\.(?:pdf|xlsx?|docx?|jpe?g|png)(?![^?#\"'])", re.IGNORECASE)
+_MENU = re.compile(r"nav|menu|foot|aside|sidebar")
+_may_have_time = re.compile(r"\d\D{1,2}[0-5]\d").search
+_SPAN = re.compile(r"\d\D{0,4}[-–—~～〜]\s?\d")
+
+
+@fact
+def _lines_of(page: Page) -> list[str]:
+    lines = str(_AS_LINES(page.root)).split("\n")
+    return "\n".join(filter(None, map(str.strip, lines)))[:_LONGEST_TEXT].split("\n")
+
+
+class MeasuredPage:
+    """A page with its features, each worked out when first asked for."""
+
+    def __init__(self, page: Page, topic: Topic) -> None:
+        self._page, self._topic = page, topic
+        self.lines = _lines_of(page)
+        headings = [place for place, line in enumerate(self.lines) if line.startswith(_HEADING)][:_MOST_HEADINGS]
+        self._unlinked = [line for line in self.lines if not line.startswith(_LINK)]
+        from_heading = (line for line in self.lines[headings[0] if headings else 0 :] if not line.startswith(_LINK))
+        self.zones = {
+            "title": [page.title[:_LONGEST_LINE]],
+            "heading": [self.lines[place][1:_LONGEST_LINE] for place in headings],
+            "opening": [" ".join(islice(from_heading, 40))[:_OPENING].replace(_HEADING, "")],
+        }
+
+    @cached_property
+    def wording(self) -> dict[str, float]:
+        """The page's own words. Those of its title, headings and opening count apart."""
+        zones = self.zones | {"page": list(set(" ".join(self.lines)[:_WORDED].split()))}
+        texts = {zone: " ".join(zones[zone]) for zone in ("title", "heading", "opening", "page")}
+        return {
+            f"{zone}={word[:7]}": 1.0
+            for zone, text in texts.items()
+            for word in words_in(text.replace(_HEADING, "").replace(_LINK, ""))
+            if not word.isdigit()
+        }
+
+    @cached_property
+    def features(self) -> dict[str, float]:
+        """The cues of each zone, and for a topic with rules, the page's shape."""
+        shape = self._read_shape() if self._topic.rules else {}
+        cues = self._topic.vocabulary.cues
+        return shape | {
+            f"{zone}:{cue}": 1.0 for zone, texts in self.zones.items() for one in texts for cue in cues(one)
+        }
+
+    def _read_shape(self) -> dict[str, float]:
+        """Also add the zones of times, files and pictures."""
+        lines = self._unlinked
+        timed = list(islice((at for at, line in enumerate(lines) if _may_have_time(line)), _MOST_TIMED_LINES))
+        times = (
+            set(clock_times("\n".join(lines[at][:_OPENING] for at in timed)))
+            if len(timed) > 1 or self._is_short
+            else ()
+        )
+        around = {near for at in timed for near in range(max(at - 3, 0), at + 1)} if len(times) > 1 else ()
+        self.zones["times"] = [lines[at][:_LONGEST_LINE].lstrip(_HEADING) for at in sorted(around)]
+        for zone, label in islice(self._files(), _MOST_FILES):
+            self.zones.setdefault(zone, []).append(label)
+        self.zones["picture"] = list(islice(self._pictures(), _MOST_PICTURES)) if self._is_short else []
+        numbers = sum(len(line) <= _LONGEST_NUMBER and line[:1].isdigit() for line in lines)
+        shape = {
+            "shape:times": min(len(times) / _SOME_TIMES, 1),
+            "shape:many_times": min(len(times) / _MANY_TIMES, 1),
+            "shape:spans": sum(bool(_SPAN.search(lines[at])) for at in timed) / len(timed) if times else 0,
+            "shape:numbers": min(numbers / _MANY_NUMBERS, 1),
+            "shape:pictured": bool(self.zones["picture"]),
+            "shape:file": "file" in self.zones,
+            "shape:home": "/" not in page_address(self._page.url or "/"),
+        }
+        return {name: value for name, value in shape.items() if value}
+
+    @cached_property
+    def _is_short(self) -> bool:
+        return sum(map(len, self._unlinked)) < _SHORT_PAGE
+
+    def _files(self) -> Iterator[tuple[str, str]]:
+        """Yield the zone of each link to a document or a picture, and its label with the file's name."""
+        for link in self._page.root.iter("a"):
+            if _FILE.search(address := link.get("href", "")):
+                yield "menu" if _is_in_menu(link) else "file", f"{label_of(link)} {_file_name(address)}"
+
+    def _pictures(self) -> Iterator[str]:
+        """Yield the label and the file's name of each picture or embedded document that follows a heading."""
+        elements = self._page.root.iter("h1", "h2", "h3", "img", "embed", "object", "iframe")
+        is_below_heading = not self.zones["heading"]
+        for element in islice(elements, _MOST_FILES):
+            address = element.get("src") or element.get("data")
+            is_below_heading |= address is None
+            if address and is_below_heading and not _is_in_menu(element):
+                yield f"{label_of(element)} {_file_name(address)}"
+
+
+def _file_name(address: str) -> str:
+    return unquote(address[:500].partition("?")[0].rpartition("/")[2][:_LONGEST_LINE])
+
+
+def _is_in_menu(element: etree._Element) -> bool:
+    boxes = (box for box in islice(element.iterancestors(), 6) if box.tag not in ("body", "html"))
+    return any(_MENU.search(f"{box.tag!s} {box.get('id', '')} {box.get('class', '')}".lower()) for box in boxes)
+
+
+class ScoredPage(NamedTuple):
+    """A page with its score, and the terms that it is the sum of."""
+
+    measured: MeasuredPage
+    score: float
+    terms: Terms
+
+
+def score_page(page: Page, topic: Topic) -> ScoredPage:
+    measured = MeasuredPage(page, topic)
+    terms = weigh(topic, {**with_rules(topic, measured.features), **(measured.wording if topic.weighs_wording else {})})
+    return ScoredPage(measured, round(chance(sum(terms.values())), 4), terms)
+
+
+def quote_if_matching(page: Page, topic: Topic) -> str | None:
+    """Return words of the page that name the topic, or else its title. None says that it does not match."""
+    scored = score_page(page, topic)
+    if scored.score < topic.threshold:
+        return None
+    texts = (text for zone, texts in scored.measured.zones.items() if zone != "opening" for text in texts)
+    return next((text for text in texts if topic.is_named_in([text])), page.title)
