@@ -23,7 +23,9 @@ _AS_LINES = etree.XSLT(
     etree.XML(f"""<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
     <output method="text" encoding="utf-8"/>
     <template match="{"|".join(sorted(UNSEEN_TAGS))}|nav|footer|aside"/>
-    <template match="h1|h2|h3|h4|caption"><value-of select="concat('{_HEADING}', normalize-space(), '&#10;')"/></template>
+    <template match="h1|h2|h3|h4|caption">
+        <value-of select="concat('{_HEADING}', normalize-space(), '&#10;')"/>
+    </template>
     <template match="a[@href]"><value-of select="concat('{_LINK}', normalize-space(), '&#10;')"/></template>
     <template match="text()"><value-of select="."/><text>&#10;</text></template>
     </stylesheet>""")

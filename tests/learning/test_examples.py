@@ -43,6 +43,7 @@ def test_a_learned_topic_is_listed_shown_and_used(formscout, topic, examples):
         "hotels": "built-in",
         "jobs": "learned",
         "ticketing": "built-in",
+        "timetables": "built-in",
     }
     assert "0 of 10 counter-examples" in topic("show", "jobs")
     explained = formscout("classify", "--topic", "jobs", "--explain", "yes/0.html").stdout
