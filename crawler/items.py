@@ -14,6 +14,10 @@ from storage.crawl.observations import Observation
 from storage.crawl.results import Form
 from storage.reviews import Doubt
 
+# The flags of a rendered response.
+INCOMPLETE = "incomplete"  # a script or its data did not arrive
+HELD_BACK = "held_back"  # the visit left out something that a visitor's would have had
+
 
 class RenderReason(NamedTuple):
     """Why a page goes to the browser."""

@@ -29,9 +29,7 @@ FEED_MODE = "append"
 FEED_EXPORT_ENCODING = "utf-8"
 LOG_LEVEL = "INFO"
 LOG_VERSIONS: list[str] = []
-LOG_LEVELS = dict.fromkeys(
-    ("alembic", "scrapy.middleware", "scrapy.addons", "scrapy.crawler", "scrapy-playwright"), "ERROR"
-)
+LOG_LEVELS = dict.fromkeys(("alembic", "scrapy.middleware", "scrapy.addons", "scrapy.crawler"), "ERROR")
 LOGSTATS_INTERVAL = 10.0
 
 # What FormSpider adds.

@@ -3,14 +3,13 @@
 import logging
 from collections.abc import Container
 
-from crawler.items import Visit
+from crawler.items import HELD_BACK, INCOMPLETE, Visit
 from crawler.links.finder import LinkFinder
 from crawler.monitor.saving import MAX_TITLE
 from crawler.monitor.scopes import Scope
 from crawler.monitor.watchlist import Watchlist
 from crawler.reading.forms import FormReader, Found, controls_checksum
 from crawler.render.choice import RenderChoice
-from crawler.render.handler import INCOMPLETE
 from recognition.errors import UnreadablePage
 from recognition.hosts import host_of
 from recognition.links.refresh import reloads_itself
@@ -53,6 +52,8 @@ class PageReader:
             return
         try:
             visit.page = parse_page(visit.response.body, visit.content_type, visit.url)
+            if visit.rendered:
+                visit.page.facts["loaded"] = visit.response.meta.get("loaded", {})
             visit.outcome, why = self._read_page(visit, visit.page)
         except UnreadablePage as error:
             visit.outcome, why = visit.outcome or error.cause, None
@@ -141,7 +142,9 @@ class PageReader:
 
     def _lacks_scripts(self, visit: Visit, has_paid: bool) -> bool:
         """Return whether scripts or their data failed, and may have been needed to draw what the page lacks."""
-        if not (visit.response and INCOMPLETE in visit.response.flags and visit.render and visit.render.is_needed):
+        assert visit.response
+        has_failed = INCOMPLETE in visit.response.flags and visit.render and visit.render.is_needed
+        if not (has_failed or HELD_BACK in visit.response.flags):
             return False
         leads = {Scope.of(lead.url) for lead in visit.observation.leads} if visit.observation else set()
         expected = self._watchlist.onward.get(visit.url)
@@ -161,6 +164,7 @@ def observation_of(visit: Visit) -> Observation:
 def _is_cookie_test(visit: Visit, page: Page) -> bool:
     """Return whether the page sets a cookie and loads itself again. That is worth one more request."""
     assert visit.response
-    if b"Set-Cookie" not in visit.response.headers or visit.url in (visit.queued.chain or "").split():
+    has_tried = visit.rendered or visit.url in (visit.queued.chain or "").split()
+    if has_tried or b"Set-Cookie" not in visit.response.headers:
         return False
     return reloads_itself(page)

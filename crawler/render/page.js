@@ -1,38 +1,125 @@
 // Runs in each page before its own scripts. It stops submissions, and gives the tab `__formscout` to ask.
 (() => {
-  const REPEATING = 4000; // ms; an interval may never end, so it counts as a long timer
-  const LONGEST_LABEL = 40;
-  const FIELDS = "input:not([type=hidden], [type=button], [type=submit], [type=image], [type=password]), select";
-  const LEADS_AWAY = /^(?!#(?![/!])|javascript:|$)/i;
+  const LONGEST_LABEL = 60, LONGEST_QUESTION = 4000, MOST_CONTROLS = 2000;
+  const FIELDS = "input:not([type=hidden], [type=button], [type=submit], [type=image]), select, textarea";
+  const TYPED = `:is(${FIELDS}):not([type=checkbox], [type=radio])`;
+  const CONTROLS = "a, button, input, summary, [role], [onclick]";
   const opened = []; // what window.open was asked for
-  const timers = new Map(); // the delay of each that is set
+  const read = new WeakSet(); // the elements that `html` has given
   let clickable = [];
+  let maySubmit = false, stopped = 0;
 
-  HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = () => {};
-  addEventListener("submit", event => event.preventDefault(), true);
-  window.open = address => (address && opened.push(String(address)), null);
+  // Nothing is submitted, whether by the browser or by a script in its place.
+  function stopSubmission(event) {
+    if (maySubmit || event.target.getAttribute("method") === "dialog") return;
+    event.preventDefault();
+    if (event.target.querySelector(TYPED)) event.stopImmediatePropagation();
+    stopped++;
+  }
+  addEventListener("submit", stopSubmission, true);
+  const { submit } = HTMLFormElement.prototype;
+  HTMLFormElement.prototype.submit = function () {
+    maySubmit ? submit.call(this) : stopped++;
+  };
+  window.open = address => (address && opened.push(new URL(address, document.baseURI).href), null);
+
+  function holdsForm(body) {
+    const sent = body instanceof FormData ? body : new URLSearchParams(String(body));
+    const isSent = name => sent.has(name) || String(body).includes(`"${name}":`);
+    return [...document.forms].some(form => {
+      const names = [...form.querySelectorAll(TYPED)].map(field => field.name).filter(Boolean);
+      return names.length && names.every(isSent);
+    });
+  }
+  const isStopped = body => !maySubmit && body && holdsForm(body) && ++stopped;
+  const { fetch: sendFetch } = window, { send } = XMLHttpRequest.prototype;
+  window.fetch = (address, options) => {
+    const isBeacon = options?.keepalive && options.body;
+    return isBeacon || isStopped(options?.body) ? Promise.reject(new TypeError("Failed to fetch")) : sendFetch(address, options);
+  };
+  XMLHttpRequest.prototype.send = function (body) {
+    isStopped(body) ? this.abort() : send.call(this, body);
+  };
 
   // A visitor sees a closed shadow tree as well as an open one.
   const { attachShadow } = Element.prototype;
   Element.prototype.attachShadow = function (options) {
     const root = attachShadow.call(this, { ...options, mode: "open" });
-    root.addEventListener("submit", event => event.preventDefault(), true); // the event stays within its tree
+    root.addEventListener("submit", stopSubmission, true); // the event stays within its tree
     return root;
   };
 
+  // The page's timers are not waited for: its clock is put forward.
   const { setTimeout: setTimer, setInterval: setRepeating, clearTimeout: clearTimer } = window;
-  window.setTimeout = (code, delay, ...rest) => {
-    const timer = setTimer(code, delay, ...rest);
-    timers.set(timer, Number(delay) || 0);
-    setTimer(() => timers.delete(timer), delay);
-    return timer;
+  const timers = new Map();
+  let skipped = 0;
+  for (const clock of [Date, performance]) {
+    const now = clock.now.bind(clock);
+    clock.now = () => now() + skipped;
+  }
+  const noting = (set, repeats) => (code, delay, ...rest) => {
+    const period = Math.max(Number(delay) || 0, 4);
+    function run() {
+      repeats ? (timers.get(id).due = Date.now() + period) : window.clearTimeout(id);
+      typeof code === "function" ? code.apply(window, rest) : (0, eval)(code);
+    }
+    const id = set(run, delay);
+    timers.set(id, { run, due: Date.now() + period });
+    return id;
   };
-  window.setInterval = (code, delay, ...rest) => {
-    const timer = setRepeating(code, delay, ...rest);
-    timers.set(timer, Math.max(Number(delay) || 0, REPEATING));
-    return timer;
-  };
-  window.clearTimeout = window.clearInterval = timer => (timers.delete(timer), clearTimer(timer));
+  window.setTimeout = noting(setTimer, false);
+  window.setInterval = noting(setRepeating, true);
+  window.clearTimeout = window.clearInterval = id => (timers.delete(Number(id)), clearTimer(id));
+  const nextTimer = () => [...timers.values()].reduce((a, b) => (b.due < a.due ? b : a), { due: Infinity });
+  const nextFrame = () => new Promise(done => (requestAnimationFrame(() => setTimer(done)), setTimer(done, 250)));
+
+  // Work in other threads cannot be hurried. A worker counts until its first message.
+  const working = new Set();
+  function awaiting(work) {
+    working.add(work);
+    Promise.race([work, new Promise(done => setTimer(done, 4000))]).catch(() => 0).then(() => working.delete(work));
+  }
+  const firstOf = (target, ...types) => new Promise(done => types.forEach(type => target.addEventListener(type, done)));
+  function watch(owner, name, endOf) {
+    if (!owner?.[name]) return;
+    const noted = made => (awaiting(endOf(made)), made);
+    owner[name] = new Proxy(owner[name], {
+      apply: (...call) => noted(Reflect.apply(...call)),
+      construct: (...call) => noted(Reflect.construct(...call)),
+    });
+  }
+  watch(window, "Worker", worker => firstOf(worker, "message", "error"));
+  watch(window.Worker?.prototype, "postMessage", () => new Promise(done => setTimer(done, 200)));
+  watch(window, "SharedWorker", worker => firstOf(worker.port, "message"));
+  watch(window.IDBFactory?.prototype, "open", opening => firstOf(opening, "success", "error"));
+  for (const name of ["instantiate", "instantiateStreaming"]) watch(WebAssembly, name, compiled => compiled);
+  watch(window.ServiceWorkerContainer?.prototype, "register", async registering => {
+    await registering;
+    const { active } = await navigator.serviceWorker.ready;
+    if (active.state !== "activated") await firstOf(active, "statechange");
+  });
+
+  let changes = 0;
+  new MutationObserver(() => changes++).observe(document, { childList: true, subtree: true });
+
+  // Gives "working" while the page cannot be hurried, "changing" if it has more to do within `horizon` ms, or "still".
+  async function advance(step, horizon) {
+    const before = changes;
+    await nextFrame();
+    if (document.readyState === "loading" || working.size) return "working";
+    const end = Date.now() + Math.min(step, horizon), last = Date.now() + horizon;
+    let ran = 0;
+    for (let timer; ran < 50 && (timer = nextTimer()).due <= end; ran++) {
+      skipped += Math.max(Math.round(timer.due - Date.now()), 0);
+      await Promise.resolve().then(timer.run).catch(reportError);
+    }
+    const isWaiting = horizon > 0 && nextTimer().due <= last;
+    if (isWaiting) skipped += Math.max(end - Date.now(), 0);
+    const ending = document.getAnimations().filter(each => each.playState === "running" && each.playbackRate);
+    for (const each of ending) if (each.effect.getComputedTiming().endTime < Infinity) each.finish();
+    await nextFrame();
+    return isWaiting || changes > before ? "changing" : "still";
+  }
 
   // A form's fields hide its own properties of the same name.
   const childrenOf = node => Reflect.get(Node.prototype, "childNodes", node);
@@ -58,8 +145,10 @@
     }
   }
 
-  // The page as one tree. Each shadow tree has ids of its own, so one that is taken gets a number.
-  function html() {
+  const everything = () => [document.documentElement, ...shownElements(document.documentElement)];
+
+  // The page as one tree, or only what is new in it. Each shadow tree has ids of its own, so one that is taken gets a number.
+  function html(onlyNew) {
     const inert = document.implementation.createHTMLDocument("");
     const owners = new Map();
     const idIn = (root, id) => {
@@ -74,26 +163,54 @@
         const ids = copy.getAttribute(name);
         if (ids) copy.setAttribute(name, ids.replace(/\S+/g, id => idIn(node.getRootNode(), id)));
       }
+      // The page's address may have changed since its first part was read.
+      if (onlyNew) for (const name of ["href", "src"]) if (copy.getAttribute(name)?.[0] !== "#" && node[name]) copy.setAttribute(name, node[name]);
       for (const child of shownChildren(node)) copy.appendChild(copyOf(child));
       return copy;
     }
+    function newParts(node) {
+      const isNew = !read.has(node) || node.localName === "iframe";
+      return isNew ? [copyOf(node).outerHTML] : [...shownChildren(node)].filter(child => child.localName).flatMap(newParts);
+    }
+    if (onlyNew) return newParts(document.body ?? document.documentElement).join("");
     const page = copyOf(document.documentElement);
     const base = Object.assign(inert.createElement("base"), { href: document.baseURI });
     (page.querySelector("head") ?? page).prepend(base);
     return page.outerHTML;
   }
 
+  // Widgets load when they come into view. Gives whether anything moved.
+  async function scroll(screens) {
+    const scrolls = box => box.scrollHeight > box.clientHeight + 50 && /auto|scroll/.test(getComputedStyle(box).overflowY);
+    const boxes = [document.scrollingElement, ...everything().filter(scrolls).slice(0, 8)].filter(Boolean);
+    const before = changes;
+    for (let screen = 0; screen < screens; screen++) {
+      // The innermost first, and each only while it is in view.
+      const inView = box => box === boxes[0] || box.getBoundingClientRect().top < innerHeight;
+      const moves = box => {
+        const top = box.scrollTop;
+        box.scrollBy({ top: 0.9 * Math.min(box.clientHeight, innerHeight), behavior: "instant" });
+        return box.scrollTop > top;
+      };
+      const moved = boxes.filter(inView).filter(moves);
+      if (!moved.length) return screen > 0;
+      await nextFrame();
+      if (changes > before) break;
+    }
+    return true;
+  }
+
   function labelOf(element) {
-    if (element.localName === "input") return /^(button|image)$/.test(element.type) ? element.value || element.alt : "";
+    if (element.localName === "input") return /^(button|image|submit)$/.test(element.type) ? element.value || element.alt : "";
     if (element.localName === "img") return element.alt;
     if (element.childElementCount > 3) return "";
     const ownsText = [...childrenOf(element)].some(node => node.nodeType === Node.TEXT_NODE && node.data.trim());
-    return ownsText ? element.textContent : element.getAttribute("aria-label") ?? "";
+    return ownsText ? element.textContent : element.getAttribute("aria-label") ?? element.getAttribute("title") ?? "";
   }
 
   // A button after fields would send them, whether they stand in a <form> or not.
   function sendsFields(element) {
-    if (element.closest("[role=tab]")) return false;
+    if (element.closest("[role=tab], a[href]:not([href^='#'], [href^=javascript])")) return false;
     const form = element.closest("form");
     if (form && element.closest("button, input")?.matches("[type=submit], [type=image], button:not([type])")) return true;
     const precedes = field =>
@@ -103,37 +220,53 @@
     return [...(form ?? box).querySelectorAll(FIELDS)].filter(precedes).length > 1;
   }
 
+  const opensMenu = element =>
+    element.matches("[aria-expanded=false], [aria-haspopup], [class*=burger i], [class*=menu-toggle i], [class*=menu-b i]");
+
   function isClickable(element) {
-    const link = element.closest("a[href]");
-    if (link && LEADS_AWAY.test(link.getAttribute("href").trim())) return false; // the crawl follows it
     if (element.closest("head, script, style, select, textarea, [disabled]")) return false;
-    const control = element.closest("a, button, input, summary, li, [onclick], [role=tab], [role=button], [class*=tab i]");
-    const looksClickable = control || element.onclick || getComputedStyle(element).cursor === "pointer";
-    return Boolean(looksClickable || /^(div|span|img)$/.test(element.localName)) && !sendsFields(element);
+    // The crawl follows links itself, but only a click shows whether an application has taken one over.
+    const link = element.closest("a[href]:not([href=''], [href='#'], [href^=javascript i])");
+    const isOwn = link?.origin === location.origin && !link.matches("[download], [target=_blank]");
+    if (link && (!isOwn || /^#[/!]/.test(link.hash) || (link.href === location.href && !link.hash))) return false;
+    const control = element.closest(`${CONTROLS}, li, [class*=tab i]`) || /^(div|span|img)$/.test(element.localName);
+    return Boolean(control || element.onclick || getComputedStyle(element).cursor === "pointer");
   }
 
   window.__formscout = {
     html,
-    isBusy: longest => document.readyState === "loading" || [...timers.values()].some(delay => delay <= longest),
-    // Widgets that load when they come into view. Gives whether the page moved.
-    scroll() {
-      const before = scrollY;
-      scrollBy({ top: innerHeight, behavior: "instant" });
-      return scrollY > before;
-    },
+    advance,
+    scroll,
+    markRead: () => everything().forEach(element => read.add(element)),
     labels() {
-      const labelled = [...shownElements(document.documentElement)]
+      const labelled = everything()
         .map(element => [element, labelOf(element).trim().replace(/\s+/g, " ")])
-        .filter(([, label]) => label && label.length <= LONGEST_LABEL);
-      clickable = labelled.slice(0, 2000).filter(([element]) => isClickable(element));
-      return clickable.map(([element, label]) => [label, Boolean(element.closest("a, button, input, [role], [onclick]"))]);
+        .filter(([element, label]) => (label || opensMenu(element)) && label.length <= LONGEST_LABEL);
+      clickable = labelled.slice(0, MOST_CONTROLS).filter(([element]) => isClickable(element));
+      return clickable.map(([element, label]) => [label, Boolean(element.closest(CONTROLS)), opensMenu(element)]);
+    },
+    sendsFields: number => sendsFields(clickable[number][0]),
+    // The text around a button that can be seen, as far as no field to type in stands there.
+    question(number) {
+      let [box] = clickable[number], text = "";
+      if (!box.checkVisibility({ visibilityProperty: true })) return "";
+      for (; box && !box.querySelector(TYPED); box = box.parentNode ?? box.host) {
+        const own = box.innerText ?? box.textContent ?? "";
+        if (own.length > LONGEST_QUESTION) break;
+        text = own || text;
+        if (box.matches?.("dialog, [role$=dialog]")) break;
+      }
+      return text;
     },
     click(number) {
       const [element] = clickable[number];
-      for (const type of ["mouseover", "pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
-        element.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true, composed: true }));
+      for (const type of ["pointerover", "mouseover", "pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+        const Kind = type.startsWith("pointer") ? PointerEvent : MouseEvent;
+        element.dispatchEvent(new Kind(type, { bubbles: true, cancelable: true, composed: true, pointerType: "mouse" }));
       }
     },
+    allowSubmission: () => (maySubmit = true),
     takeOpened: () => opened.splice(0),
+    stopped: () => stopped,
   };
 })();

@@ -1,146 +1,154 @@
-"""Draw one page: wait for its scripts, click what names the topic, and read the result."""
+"""One tab, and what a visitor can do in it: load, wait, look around, click and read."""
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
-from html import escape
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
-from playwright.async_api import Error, Page
-from scrapy import Request
+from playwright.async_api import Error, Frame, Page, WebSocket
 
-from crawler.render.traffic import Traffic
+from crawler.download.failures import FetchFailed
+from crawler.download.messages import HttpRequest
+from crawler.render.traffic import Exchange, Traffic
 from recognition.hosts import origin_of
-from recognition.links import extract
-from recognition.links.extract import label_of
-from recognition.links.promises import LinkWords
-from recognition.page import parse_page
+from recognition.meaning.scripted import asks_consent, is_tracker
+from storage import outcomes
 
 _HELPER = Path(__file__).with_name("page.js")
-# Seconds. Many pages never fall quiet, so each wait has an end.
-_QUIET, _FOR_NETWORK, _POLL = 0.4, 8.0, 0.1
-_SHORT_TIMER, _LONG_TIMER = 2.0, 5.0  # long ones are waited for only while there is no form
-_MAX_CLICKS, _MAX_SCROLLS = 3, 6
-_WORTH_A_CLICK = 0.45
+_STEP = 0.5  # seconds by which the page's clock is put forward at once. No script gives up on a request so soon
+_MOST_RESTLESS_STEPS = 8  # a ticker never stops
+_SCREENS_AT_ONCE, _MOST_SCROLLS = 10, 12
+
+
+class Control(NamedTuple):
+    """Something in a frame of the page that can be clicked."""
+
+    frame: Frame
+    number: int
+    label: str
+    is_marked_up: bool  # as a link, a button or the like, and not merely text
+    opens_menu: bool
 
 
 class Tab:
-    """`has_form` tells whether some HTML has the topic's form. After `draw`, `html` is the page, or empty."""
+    """Every wait ends when `seconds` have passed. `page` is Playwright's."""
 
-    def __init__(self, traffic: Traffic, words: LinkWords, has_form: Callable[[str], bool], seconds: float) -> None:
-        self.html = ""
-        self.drawn: Future[None] = Future()  # it may be awaited from another thread
-        self._traffic = traffic
-        self._words = words
-        self._has_form = has_form
-        self._seconds = seconds  # what is drawn by then is taken
+    def __init__(self, page: Page, traffic: Traffic, seconds: float) -> None:
+        self.page, self.traffic = page, traffic
+        self._deadline = monotonic() + seconds
+        self._cookies, self._referer = "", ""
 
-    async def prepare(self, page: Page, request: Request) -> None:
-        self._page = page
-        self._deadline = monotonic() + self._seconds
-        await page.add_init_script(path=_HELPER)
-        await self._traffic.attach(page)
-        # The site may show the page only to a visitor who has been to its others.
-        for cookie in (request.headers.get("Cookie") or b"").decode(errors="replace").split("; "):
+    @property
+    def has_time(self) -> bool:
+        return monotonic() < self._deadline
+
+    async def load(self, cookies: str = "", referer: str = "") -> None:
+        """Open the page with this Cookie header, and let it settle. Raises FetchFailed if it does not arrive."""
+        self._cookies, self._referer = cookies, referer
+        await self.page.context.add_init_script(path=_HELPER)
+        self._session = session = await self.page.context.new_cdp_session(self.page)
+        self.traffic.main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        # Playwright's own routes are not asked about redirects.
+        session.on("Fetch.requestPaused", lambda paused: self.traffic.answer(session, paused))
+        await session.send("Fetch.enable")
+        self.page.on("websocket", self._note_socket)
+        await self.reload(as_stranger=True)
+
+    async def reload(self, as_stranger: bool = False) -> None:
+        """Load the page again, if need be as one whom the site has not yet met."""
+        traffic, origin = self.traffic, origin_of(self.traffic.url)
+        traffic.follows = None
+        if traffic.status:
+            await self.page.evaluate("sessionStorage.clear()" if as_stranger else "0")
+            await self.page.goto("about:blank")
+        if as_stranger and traffic.status:
+            await self.page.context.clear_cookies()
+            await self._session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
+        for cookie in self._cookies.split("; ") if as_stranger and self._cookies else ():
             name, _, value = cookie.partition("=")
             with suppress(Error):  # one that the browser would not have kept
-                await page.context.add_cookies([{"name": name, "value": value, "url": origin_of(request.url)}])
+                await self.page.context.add_cookies([{"name": name, "value": value, "url": origin}])
+        with suppress(Error):  # as when the page moves on at once
+            await self.page.goto(traffic.url, wait_until="commit", referer=self._referer or None)
+        await self.settle()
+        if not (traffic.status or traffic.sent_to):
+            raise FetchFailed(traffic.refusal or outcomes.RENDER_FAILED)
+        traffic.follows = lambda _: False
 
-    async def draw(self, _page: Page) -> None:
+    async def settle(self, horizon: float = 2.0) -> None:
+        """Wait until nothing is under way, and run the timers of the page's next `horizon` seconds."""
+        still = restless = 0
+        while still < 2 and restless < _MOST_RESTLESS_STEPS and self.has_time and not self.traffic.sent_to:
+            await self.traffic.until_quiet(self._deadline)
+            requests = self.traffic.requests
+            states = [await self._advance(frame, horizon) for frame in self._frames()]
+            if "working" in states:
+                still = 0
+                continue
+            still = still + 1 if set(states) == {"still"} and self.traffic.requests == requests else 0
+            restless += horizon <= 0
+            horizon -= _STEP * (not still)
+        await self.traffic.until_quiet(self._deadline)
+
+    async def _advance(self, frame: Frame, horizon: float) -> str:
         try:
-            await self._settle()
-            if not self._traffic.sent_to:
-                self._traffic.stays = True
-                self.html = await self._search()
-        finally:
-            self._traffic.close()
-        self.drawn.set_result(None)
+            return str(await self.ask(f"advance({1000 * _STEP}, {1000 * max(horizon, 0)})", frame))
+        except Error:
+            if self.page.is_closed():
+                raise
+            await asyncio.sleep(0.05)
+            return "working" if frame is self.page.main_frame else "still"  # it is between two documents
 
-    async def _search(self) -> str:
-        """Return the page once it shows the form. Failing that, as it was at first, with the links that clicks gave."""
-        first = await self._ask("html()")
-        if self._has_form(first):
-            return str(first)
-        if await self._scroll() or await self._is_busy(_LONG_TIMER):
-            await self._settle(_LONG_TIMER, patience=_LONG_TIMER - _SHORT_TIMER)
-            first = await self._ask("html()")
-            if self._has_form(first):
-                return str(first)
-        ways_on = await self._ways_on("")
-        clicked: set[str] = set()
-        while len(clicked) < _MAX_CLICKS and monotonic() < self._deadline and (label := await self._click(clicked)):
-            clicked.add(label)
-            await self._settle()
-            html = await self._ask("html()")
-            if self._has_form(html):
-                return str(html)
-            ways_on += _new_links(first, html) + await self._ways_on(label)
-        return str(first + ways_on)
-
-    async def _scroll(self) -> bool:
-        for screens in range(_MAX_SCROLLS):
-            if not await self._ask("scroll()"):
-                return screens > 0
-            await asyncio.sleep(_POLL)
-        return True
-
-    async def _click(self, clicked: set[str]) -> str | None:
-        """Click the most promising tab or button that has not been tried, and return its label."""
-        choices = [
-            (is_control, promise, -number, label)
-            for number, (label, is_control) in enumerate(await self._ask("labels()"))
-            if label not in clicked and (promise := self._words.read(label)[0]) >= _WORTH_A_CLICK
-        ]
-        if not choices:
-            return None
-        _, _, minus_number, label = max(choices)
-        await self._ask(f"click({-minus_number})")
-        return str(label)
-
-    async def _ways_on(self, label: str) -> str:
-        """Return, as links, the pages that scripts have tried to open."""
-        addresses = [*self._traffic.asked_for, *await self._ask("takeOpened()")]
-        self._traffic.asked_for.clear()
-        return "".join(_link(address, label) for address in addresses)
-
-    async def _settle(self, longest_timer: float = _SHORT_TIMER, patience: float = _SHORT_TIMER) -> None:
-        """Wait until no request is under way, and for at most `patience` seconds until no such timer is set."""
-        started_at = monotonic()
-        while not self._traffic.sent_to and monotonic() < min(started_at + _FOR_NETWORK, self._deadline):
-            await asyncio.sleep(_POLL)
-            is_busy = await self._is_busy(longest_timer)  # first, so that a slow page's next request is known by now
-            waited = monotonic() - started_at
-            if min(self._traffic.quiet_seconds(), waited) >= _QUIET and (not is_busy or waited >= patience):
+    async def look_around(self, is_done: Callable[[str], bool]) -> None:
+        """Move the pointer, for which some scripts wait, and scroll to the end or until the page `is_done`."""
+        await self.page.mouse.move(300, 200)
+        await self.page.mouse.move(320, 240)
+        await self.page.mouse.wheel(0, 1)
+        await self.page.keyboard.press("Shift")
+        await self.settle(0.5)
+        for _ in range(_MOST_SCROLLS):
+            if not self.has_time or not await self.ask(f"scroll({_SCREENS_AT_ONCE})"):
+                return
+            await self.settle(0.5)
+            if is_done(await self.html()):
                 return
 
-    async def _is_busy(self, longest_timer: float) -> bool:
-        try:
-            return bool(await self._ask(f"isBusy({1000 * longest_timer})"))
-        except Error:
-            if self._page.is_closed():
-                raise
-            return True  # it is between two documents
+    async def controls(self) -> list[Control]:
+        """Return what can be clicked. They hold until the next call."""
+        found = []
+        for frame in self._frames():
+            with suppress(Error):
+                found += [Control(frame, number, *row) for number, row in enumerate(await self.ask("labels()", frame))]
+        return found
 
-    async def _ask(self, call: str) -> Any:
-        return await self._page.evaluate(f"__formscout.{call}")
+    async def click(self, control: Control, follows: Callable[[str], bool]) -> None:
+        """Click and let the page settle. Of the pages that it then asks for, load those that `follows` allows."""
+        self.traffic.has_clicked, self.traffic.follows = True, follows
+        with suppress(Error):  # the click may take its own frame away
+            await self.ask(f"click({control.number})", control.frame)
+        await self.settle()
+        self.traffic.follows = lambda _: False
 
+    async def allow_one(self, is_wanted: Callable[[HttpRequest], bool] = lambda _: True) -> asyncio.Future[Exchange]:
+        """Let a form be submitted, and send one more request: the first that is wanted. Return its future."""
+        await self.ask("allowSubmission()")
+        return self.traffic.allow_one(is_wanted)
 
-def _new_links(before: str, after: str) -> str:
-    """Return the links and frames that a click has added to the page."""
-    known = {address for address, _ in extract.link_elements(parse_page(before))}
-    added = []
-    for address, element in extract.link_elements(parse_page(after)):
-        if address in known:
-            continue
-        if extract.is_embedded(element):
-            added.append(f'<iframe src="{escape(address)}"></iframe>')
-        else:
-            added.append(_link(address, label_of(element)))
-    return "".join(added)
+    async def html(self) -> str:
+        """Return the page as one tree, with its shadow trees and the frames that its scripts have filled."""
+        return str(await self.ask("html()"))
 
+    async def ask(self, call: str, frame: Frame | None = None) -> Any:
+        """Return the value of a call to page.js."""
+        return await (frame or self.page).evaluate(f"__formscout.{call}")
 
-def _link(address: str, label: str) -> str:
-    return f'<p><a href="{escape(address)}">{escape(label)}</a></p>'
+    def _frames(self) -> list[Frame]:
+        """Return the page, and the frames that were loaded since they may ask about cookies."""
+        return [self.page.main_frame, *(frame for frame in self.page.frames[1:] if asks_consent(frame.url))]
+
+    def _note_socket(self, socket: WebSocket) -> None:
+        url = socket.url.replace("ws", "http", 1)
+        if not is_tracker(url):
+            self.traffic.missing.append(url)

@@ -13,6 +13,7 @@ from recognition.links.promises import LinkWords
 from recognition.meaning.sentences import text_of
 from recognition.page import Page, fact
 from recognition.platforms import platform_at
+from recognition.text.vocabulary import built_in_vocabulary
 
 # Counters that a site serves itself.
 _COUNTER_PATH = re.compile(
@@ -45,6 +46,11 @@ def is_tracker(url: str) -> bool:
     """Return whether the script only counts visitors or shows adverts. Old sites keep many that are long dead."""
     is_counter = platform_at(url).kind in ("trackers", "share", "social", "chat")
     return is_counter or bool(_COUNTER_PATH.search(url, url.index("/", len("https://"))))
+
+
+def asks_consent(text: str) -> bool:
+    """Return whether a text or an address is about cookies or consent."""
+    return "consent" in built_in_vocabulary("visitor").cues(text)
 
 
 def clear_sign(page: Page, words: LinkWords, is_expected: bool) -> str | None:

@@ -31,11 +31,15 @@ def test_odd_sites_give_their_form_in_the_browser(web, crawl, found):
 
 def test_a_page_with_an_error_status_is_no_evidence_of_what_it_lacks(web, crawl, found, outcomes, sql):
     hosts = serve(web, {name: {"/": page(form())} for name in ("menus", "moving", "reloading")})
+    working = {f"working{number}.test": {"/": page(form(f"from{number}"), f"Line {number}")} for number in range(4)}
+    web.sites |= working  # or the night would be our own outage
     crawl(command="nightly")
     web.sites["menus.test"] = {"/": Reply(page(odd_sites.PROSE + link("/about", "History")), 403)}
     web.sites["moving.test"] = {"/": Reply('<meta http-equiv=refresh content="0; /a">', 403), "/a": page()}
     web.sites["reloading.test"] = {"/": Reply(odd_sites.RELOAD, 403, {"Set-Cookie": "seen=1"})}
     crawl(command="nightly")
-    assert found() == {f"http://{host}/": "unreachable" for host in hosts}
-    assert sql("SELECT DISTINCT cause FROM results") == [("http_403",)]
+    assert found() == {f"http://{host}/": "unreachable" for host in hosts} | {
+        f"http://{host}/": "live" for host in working
+    }
+    assert sql("SELECT DISTINCT cause FROM results WHERE status != 'live'") == [("http_403",)]
     assert "http://menus.test/about" not in outcomes()

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from crawler.download.guard import AddressGuard
 from crawler.render.browser import find_browser
+from tests.crawling.conftest import pass_a_day
 from tests.needs import need
 from tests.webs import Reply, form, page, redirect, serving
 
@@ -51,7 +53,7 @@ def test_only_likely_pages_are_rendered_and_nothing_is_submitted(browser, web, c
     article = PROSE + '<div id="root"></div><script src="/app.js"></script>'
     search = "<input><input><button onclick=\"fetch('/search' + '')\">Find bus tickets</button>"
     web.sites["shell.test"] = app(DRAW + "new Image().src = '/picture.png'; document.forms[0].submit();")
-    web.sites["late.test"] = app(f"setTimeout(() => {{ {DRAW} }}, 1200); fetch('/trips', {{method: 'POST'}})")
+    web.sites["late.test"] = app(f"setTimeout(() => {{ {DRAW} }}, 1200); navigator.sendBeacon('/trips', 'a')")
     web.sites["article.test"] = app(DRAW, page("<h1>汽车票网上订票</h1>" + article))
     web.sites["poems.test"] = app(DRAW, page("<h1>Poems</h1>" + article.replace("root", "likes"), "Poems"))
     web.sites["fields.test"] = app(f"root.innerHTML = {json.dumps(search)}")
@@ -61,10 +63,10 @@ def test_only_likely_pages_are_rendered_and_nothing_is_submitted(browser, web, c
     assert {hit.host for hit in web.hits} == set(web.sites)
 
 
-def test_a_hanging_page_is_survived_with_playwright_in_another_thread(browser, web, found, outcomes, home, tmp_path):
+def test_a_hanging_page_is_survived(browser, web, found, outcomes, home, tmp_path):
     web.sites = {"hangs.test": app("for (;;);"), "shell.test": app(DRAW)}
     (tmp_path / "seeds.txt").write_text("http://hangs.test/\nhttp://shell.test/")
-    settings = ["-sDOWNLOAD_DELAY=0", "-sDOWNLOAD_TIMEOUT=8", "-s_PLAYWRIGHT_THREADED_LOOP=1"]  # as on Windows
+    settings = ["-sDOWNLOAD_DELAY=0", "-sDOWNLOAD_TIMEOUT=6"]
     command = [sys.executable, "-m", "scrapy", "crawl", "ticketing", f"-aseeds={tmp_path / 'seeds.txt'}", *settings]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
@@ -120,6 +122,29 @@ def test_a_rendered_result_is_gone_only_from_a_whole_render(browser, web, crawl,
     web.sites["script.test"]["/app.js"] = page("Back soon")
     web.sites["data.test"]["/data"] = Reply("", 503)
     web.sites["ended.test"] = app("root.innerHTML = '<h1>Sales have ended</h1>'; fetch('/stats.php')")
-    crawl("--render", "auto", "--max-renders", 0, command="nightly")
+    for _ in range(2):
+        pass_a_day(sql)
+        crawl("--render", "auto", "--max-renders", 0, command="nightly")
     statuses = [found()[f"http://{name}.test/"] for name in ("script", "data", "ended")]
     assert statuses == ["unreachable", "unreachable", "gone"]
+
+
+def test_outside_a_crawl_a_form_is_sent_with_exactly_one_request(browser, web):
+    from crawler.render.chromium import drive
+
+    posted = form().replace("<form", "<form method=post")
+    web.sites["bus.test"] = app(f"root.innerHTML = {json.dumps(posted)}") | {"/trips": page("<script src=/more.js>")}
+
+    async def search(tab):
+        await tab.page.fill("[name=fromCity]", "York")
+        await tab.page.click("button")
+        sent = await tab.allow_one()
+        await tab.page.click("button")
+        exchange = await sent
+        await tab.page.click("button")
+        await tab.settle()
+        return exchange
+
+    request, reply = drive(find_browser(), "http://bus.test/", search, AddressGuard([]))
+    assert (request.method, request.body, reply.status) == ("POST", b"fromCity=York&toCity=&day=", 200)
+    assert [hit.path for hit in web.hits] == ["/robots.txt", "/", "/app.js", "/trips"]
