@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 
 class Method(StrEnum):
@@ -69,7 +69,10 @@ class ControlDescription(TypedDict):
     required: bool
     disabled: bool
     format: str | None  # of a date, as in "YYYY-MM-DD"
-    fresh: bool  # a token or a captcha, which holds for one visit only
+    fresh: bool  # a token, a captcha or a generated name, which holds for one visit only
+    data_options: NotRequired[list[list[str]]]  # [code, name] of the places that the page's data has for it
+    suggestions: NotRequired[str]  # the address of the service that suggests its places
+    direction: NotRequired[list[str]]  # the pair that its `dirname` adds
 
 
 class Description(TypedDict):
@@ -86,6 +89,7 @@ class Description(TypedDict):
     controls: list[ControlDescription]
     parameters: list[list[str]]  # the [name, value] pairs that a browser sends from the untouched form
     button: list[list[str]]  # the pairs that the submit button adds or sets
+    button_xpath: NotRequired[str | None]  # of what a visitor presses
 
 
 @dataclass(frozen=True)

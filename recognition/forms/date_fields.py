@@ -18,7 +18,7 @@ DATE_PARTS = (YEAR, MONTH, DAY, YEAR_MONTH)
 _LONGEST = 300  # characters read of an attribute
 _NATIVE = {"date": "YYYY-MM-DD", "datetime-local": "YYYY-MM-DDTHH:mm", "month": "YYYY-MM"}
 _FORMAT_OPTION = re.compile(r"""\b(dateFmt|dateFormat|format)['"]?\s*[:,]\s*['"]([^'"]{5,30})['"]""")
-_HIDDEN_FORMAT = re.compile(r"""altFormat['"]?\s*:\s*['"]([^'"]{5,30})['"]""")  # of jQuery UI's altField
+_TWIN_FORMAT = re.compile(r"""alt(?:FieldDate)?Format['"]?\s*:\s*['"]([^'"]{5,30})['"]""")
 _is_localised = re.compile(r"setDefaults|regional|language|locale").search
 _has_iso_default = re.compile(r"wdate|laydate|flatpickr", re.IGNORECASE).search
 _SMALL_NUMBER = re.compile(r"(\d{1,4})(?!\d)\D{0,8}")
@@ -40,10 +40,9 @@ def date_format_of(
     if kind == "select":
         return from_examples([value[:_LONGEST] for value, _ in options_of(element, 31)], is_month_first)
     if kind == "hidden":
-        written = _HIDDEN_FORMAT.findall(" ".join(scripts.about(element)))
-        if written:
-            return from_picker(written[0], "dateFormat")
-        return from_examples([element.get("value", "")[:_LONGEST]], is_month_first)
+        # flatpickr hides the field that it was given, and shows a new one.
+        declared = "flatpickr" in element.get("class", "") and _declared_format(element, scripts.about(element))
+        return declared or from_examples([element.get("value", "")[:_LONGEST]], is_month_first)
     if kind not in ("text", "search", "tel", "widget"):
         return None
     texts = [element.get(name, "")[:_LONGEST] for name in ("value", "placeholder", "title", "aria-label")]
@@ -55,6 +54,13 @@ def date_format_of(
         return found or _default_of_picker(code, scripts)
     pattern = element.get("pattern", "")[:_LONGEST]
     return from_pattern(pattern, is_month_first) or _only_format(scripts) or _default_of_picker(code, scripts)
+
+
+def twin_format(code: list[str]) -> str | None:
+    """Return the format in which a picker with this code writes into its `altField`."""
+    written = _TWIN_FORMAT.findall(" ".join(code)) or [one for _, one in _FORMAT_OPTION.findall(" ".join(code))]
+    found = from_picker(written[0], "dateFormat") if written else None
+    return found.pattern if found else None
 
 
 def _declared_format(element: Element, code: list[str]) -> DateFormat | None:

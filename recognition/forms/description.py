@@ -9,15 +9,20 @@ from lxml.etree import _Element as Element
 from recognition.forms.controls import Control, Controls
 from recognition.forms.date_fields import DATE_PARTS, date_format_of
 from recognition.forms.date_formats import DateFormat
+from recognition.forms.encodings import standard_name
 from recognition.forms.groups import Group, wraps_the_page
 from recognition.forms.indirect_roles import (
     TopicView,
     add_hidden_roles,
     add_listed_days,
     add_split_dates,
+    add_twins,
     roles_sent,
     short_name,
 )
+from recognition.forms.locator import Locator
+from recognition.forms.place_data import PlaceData
+from recognition.forms.places import PLACE_ROLES, choices_in
 from recognition.forms.submission import (
     Scripts,
     button_parameters,
@@ -28,7 +33,7 @@ from recognition.forms.submission import (
     submission_of,
 )
 from recognition.forms.texts import leads_away, text_of, texts_before, texts_in, tidy
-from recognition.forms.tokens import is_fresh
+from recognition.forms.tokens import has_passing_name, is_fresh
 from recognition.forms.values import BUTTONS, FormControls, join_radio_buttons, options_of, parameters_of, read_control
 from recognition.page import Page
 from recognition.verdict import ControlDescription, Description
@@ -36,7 +41,7 @@ from recognition.verdict import ControlDescription, Description
 __all__ = ["DescribedForm", "Describer", "TopicView"]
 
 _MOST_LABELS = 200  # outside the group, where a form wraps a whole page
-_LONGEST_NAME = 80
+_LONGEST_NAME, _LONGEST_BUTTON_LABEL = 80, 30
 _OTHER_ACTIONS = ("login", "register", "newsletter", "recover")
 
 
@@ -54,6 +59,7 @@ class Describer:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._scripts = Scripts(page.root)
+        self._locator = Locator(page.root)
 
     @cached_property
     def _form_controls(self) -> FormControls:
@@ -66,13 +72,18 @@ class Describer:
         _add_labels(controls, group, page_controls, meaning)
         add_split_dates(controls, group, meaning)
         hidden_roles = add_hidden_roles(controls, meaning)
-        formats = self._add_date_formats(controls, group, page_controls, meaning)
-        button = _submit_button(controls, group, form, meaning)
         has_nameless_roles = not roles_sent(controls).issuperset(islice(meaning.roles, 2))
+        add_twins(controls, self._scripts)
+        formats = self._add_date_formats(controls, group, page_controls, meaning)
+        self._add_places(controls, page_controls, meaning)
+        for control in controls.values():
+            control["fresh"] |= has_passing_name(control)
+        button = _submit_button(controls, group, form, meaning)
         submission = submission_of(self._page, form, button, self._scripts, has_nameless_roles)
         joined = join_radio_buttons(list(controls.values()))
         add_listed_days(joined, meaning)
         date_format, lasting_date_format = _chief_date_format(controls, formats)
+        pressed = _to_press(button, group, meaning)
         description = Description(
             action=submission.action,
             method=submission.method,
@@ -85,6 +96,7 @@ class Describer:
             controls=joined,
             parameters=[] if form is None else parameters_of(joined),
             button=button_parameters(button),
+            button_xpath=None if pressed is None else self._locator.xpath(pressed),
         )
         role_labels = {field.element: controls[field.element]["label"] or "" for field in meaning.roles.values()}
         return DescribedForm(description, hidden_roles, role_labels, lasting_date_format)
@@ -102,8 +114,22 @@ class Describer:
             if control["kind"] == "hidden" and (name := control["name"]):
                 control["fresh"] = is_fresh(name, str(control["default"]))
                 if name.lower() == "_charset_":
-                    control["default"] = encoding.upper()
+                    control["default"] = standard_name(encoding)
         return controls
+
+    def _add_places(
+        self, controls: dict[Element, ControlDescription], page_controls: Controls, meaning: TopicView
+    ) -> None:
+        """Give each field for a place that lists none what the page's data has for it, or else its service."""
+        data = PlaceData(self._page, self._scripts, meaning.cues)
+        for role, field in meaning.roles.items():
+            control = controls[field.element]
+            if role not in PLACE_ROLES or any(choices_in(control)):
+                continue
+            if options := data.options(field.element, role, page_controls.cell(field)):
+                control["data_options"] = options
+            elif service := data.service(field.element):
+                control["suggestions"] = service
 
     def _add_date_formats(
         self, controls: dict[Element, ControlDescription], group: Group, page_controls: Controls, meaning: TopicView
@@ -112,7 +138,7 @@ class Describer:
         nearby = {field.element: _texts_around(field, page_controls) for field in group.fields}
         formats = {}
         for element, control in controls.items():
-            if control["part"] in DATE_PARTS or not (control["role"] or element in nearby):
+            if control["part"] in DATE_PARTS or control["format"] or not (control["role"] or element in nearby):
                 continue
             label = control["label"] or ""
             is_date = "date" in meaning.cues(f"{control['role']} {label} {short_name(control)}")
@@ -193,3 +219,15 @@ def _submit_button(
         return is_for_something_else, not is_likely, not searches, not submits
 
     return min(buttons, key=rank, default=None)
+
+
+def _to_press(button: Element | None, group: Group, meaning: TopicView) -> Element | None:
+    """Return the button, unless only something drawn after the fields has the words of one."""
+
+    def searches(label: str) -> bool:
+        return len(label) < _LONGEST_BUTTON_LABEL and not meaning.cues(label).isdisjoint(("search", "buy"))
+
+    if button is not None and (is_submit(button) or searches(_button_label(button))):
+        return button
+    after = group.fields[-1].element.xpath("following::*[not(self::script or self::option)][position() < 60]")
+    return next((one for one in after if searches((one.text or "").strip()) and not leads_away(one)), button)

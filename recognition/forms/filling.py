@@ -5,18 +5,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from difflib import get_close_matches
+from functools import lru_cache
 
 from recognition.errors import InputError
 from recognition.forms.date_fields import DATE_PARTS, DAY, MONTH, YEAR
 from recognition.forms.indirect_roles import CODE
+from recognition.forms.journeys import RETURN_DATE, says_one_way, trip_choice, with_route
+from recognition.forms.places import NO_CHOICE, bare_name
+from recognition.forms.tokens import has_passing_name
 from recognition.forms.values import BUTTONS, parameters_of
 from recognition.text.dates import dates_in, month_in, write_date
 from recognition.text.words import fold
 from recognition.verdict import ControlDescription, Description
 
 _NEAR_OPTIONS = 8
-# What lists add to a name: a number or an initial to sort by, an indent, a code in brackets.
-_ORNAMENT = re.compile(r"^(?:\d{1,4}[ .:-]+|[a-z] ?[-:] ?|[a-z] ?(?=[^\x00-\x7f])|\W+)|\([^()]{1,30}\)$")
+_spelling = lru_cache(maxsize=20_000)(fold)  # a program asks one form many times
 
 
 @dataclass
@@ -26,28 +29,52 @@ class FilledForm:
     parameters: list[list[str]] = field(default_factory=list)
     fresh: list[str] = field(default_factory=list)  # the names whose values must come from a new copy of the page
     notes: list[str] = field(default_factory=list)
+    needs_scripts: bool = False  # to make one of the values, such as a code or a date in an unknown format
+
+    def doubt(self, note: str) -> None:
+        """Note a value that only the page's scripts know for sure."""
+        self.notes.append(note)
+        self.needs_scripts = True
 
 
 def fill(description: Description, values: Mapping[str, str], title: str = "") -> FilledForm:
     """Return what the form sends with `values`, which are by role or by a control's name. `title` is its page's."""
     controls = [control.copy() for control in description["controls"]]
     filled, given = FilledForm(), []
+    values = with_route(controls, values)
     # A value by name comes last, to overrule what its control's role gave it.
     roles = {control["role"] for control in controls}
     for key in sorted(values, key=lambda key: key not in roles):
         for control in _controls_called(key, controls):
-            value = _value_for(control, key, values[key], title, filled.notes)
+            value = _value_for(control, key, values[key], title, filled)
             if value is not None:
-                control["default"], control["disabled"], control["fresh"] = value, False, False
+                control["default"], control["disabled"], control["fresh"] = value, False, has_passing_name(control)
                 given.append(control)
+    given += _add_codes(controls, values, filled)
+    if trip := trip_choice(controls, values):
+        trip[0]["default"] = trip[1]
     filled.parameters = _with_button(controls, description["button"])
     filled.fresh = [control["name"] for control in controls if control["fresh"] and control["name"]]
-    filled.notes += _unfilled(controls, given, values)
+    _note_unfilled(controls, given, values, filled)
     if description["date_format_guessed"] and any(control["format"] for control in given):
-        filled.notes.append(
-            f"The page leaves the order of day and month open; {description['date_format']} is a guess."
-        )
+        filled.doubt(f"The page leaves the order of day and month open; {description['date_format']} is a guess.")
     return filled
+
+
+def _add_codes(
+    controls: list[ControlDescription], values: Mapping[str, str], filled: FilledForm
+) -> list[ControlDescription]:
+    """Put the code that the page's data has for each given place into its hidden field or empty list. Return those."""
+    coded = []
+    for shown in (one for one in controls if "data_options" in one and one["role"] in values):
+        role = str(shown["role"])
+        takers = [one for one in controls if one["role"] == role and (one["part"] == CODE or one["kind"] == "select")]
+        codes = _options_called(shown["data_options"], values[role])
+        if len(takers) == len(codes) == 1 and takers[0]["name"] not in values:
+            takers[0]["default"], takers[0]["disabled"] = codes[0], False
+            coded += takers
+            filled.doubt(f"{codes[0]} is the code that the page's data has for {values[role]}.")
+    return coded
 
 
 def _controls_called(key: str, controls: list[ControlDescription]) -> list[ControlDescription]:
@@ -66,7 +93,7 @@ def _controls_called(key: str, controls: list[ControlDescription]) -> list[Contr
     raise InputError(f"the form has no {key}; it takes {', '.join(map(str, [*roles, *names][:30]))}")
 
 
-def _value_for(control: ControlDescription, key: str, typed: str, title: str, notes: list[str]) -> str | None:
+def _value_for(control: ControlDescription, key: str, typed: str, title: str, filled: FilledForm) -> str | None:
     """Return the value that stands for `typed`, or None to leave the control as it is."""
     is_role = control["role"] == key
     is_list = control["kind"] in ("select", "radio", "checkbox")
@@ -76,19 +103,21 @@ def _value_for(control: ControlDescription, key: str, typed: str, title: str, no
         _check_fixed(control, key, typed, title)
         return None
     is_date = is_role and _typed_date(typed) is not None
-    if is_list and (control["kind"] != "select" or _has_choices(control)):
-        return _date_value(control, key, _parse_date(key, typed)) if is_date else _option_value(control, key, typed)
+    if is_list and (control["kind"] != "select" or has_choices(control)):
+        return _date_value(control, key, _parse_date(key, typed)) if is_date else option_value(control, key, typed)
     if is_date:
-        notes.append(f"The page does not show how it writes a date, so {key} is sent as typed.")
+        filled.doubt(f"The page does not show how it writes a date, so {key} is sent as typed.")
     elif is_role and (is_list or control["kind"] == "hidden"):
-        notes.append(f"The page's script supplies the choices for {key}, so it is sent as typed; it may need a code.")
+        filled.doubt(f"The page's script supplies the choices for {key}; it may need a code.")
+    elif len(suggested := _options_called(control["options"], typed)) == 1:
+        return suggested[0]
     return typed
 
 
-def _has_choices(control: ControlDescription) -> bool:
+def has_choices(control: ControlDescription) -> bool:
     """A list that a script fills holds at most a prompt."""
     options = control["options"]
-    return len(options) > 1 or any(value not in ("", "0", "-1", label) for value, label in options)
+    return len(options) > 1 or any(value not in (*NO_CHOICE, label) for value, label in options)
 
 
 def _check_fixed(control: ControlDescription, key: str, typed: str, title: str) -> None:
@@ -99,22 +128,26 @@ def _check_fixed(control: ControlDescription, key: str, typed: str, title: str) 
         )
 
 
-def _option_value(control: ControlDescription, key: str, typed: str) -> str:
-    wanted, options = _spelling(typed), [(value, _spelling(label)) for value, label in control["options"]]
-    by_label = [value for value, label in options if label == wanted]
-    by_value = [value for value, _ in options if value == typed]
-    by_bare_label = [value for value, label in options if _ORNAMENT.sub("", label).strip() == wanted]
-    by_folded_value = [value for value, _ in options if _spelling(value) == wanted]
-    values = list(dict.fromkeys(by_label or by_value or by_bare_label or by_folded_value))
+def _options_called(options: list[list[str]], typed: str) -> list[str]:
+    """Return the values of the options that fit best: by label, by value, then by less exact spellings of those."""
+    wanted = fold(typed)
+    values = (
+        [value for value, label in options if _spelling(label) == wanted]
+        or [value for value, _ in options if value == typed]
+        or [value for value, label in options if bare_name(label) == wanted]
+        or [value for value, _ in options if _spelling(value) == wanted]
+    )
+    return list(dict.fromkeys(values))
+
+
+def option_value(control: ControlDescription, key: str, typed: str) -> str:
+    """Return the value of the one option that `typed` names. Raise InputError if there is none, or several."""
+    values = _options_called(control["options"], typed)
     if len(values) == 1:
         return values[0]
     if values:
         raise InputError(f"{key} has several options {typed}; give one of their values: {', '.join(values[:20])}")
     raise _unknown_option(control, key, typed)
-
-
-def _spelling(text: str) -> str:
-    return " ".join(fold(text).split())
 
 
 def _unknown_option(control: ControlDescription, key: str, typed: str) -> InputError:
@@ -147,7 +180,7 @@ def _parse_date(key: str, typed: str) -> datetime:
 
 def _date_value(control: ControlDescription, key: str, moment: datetime) -> str:
     written = control["format"] and write_date(moment, control["format"])
-    if written and (control["kind"] not in ("select", "radio") or not _has_choices(control)):
+    if written and (control["kind"] not in ("select", "radio") or not has_choices(control)):
         return written
     options = [(value, label) for value, label in control["options"] if value]
     if written:
@@ -196,16 +229,17 @@ def _with_button(controls: list[ControlDescription], button: list[list[str]]) ->
     return pairs + [[name, value] for name, value in to_set.items()]
 
 
-def _unfilled(
-    controls: list[ControlDescription], given: list[ControlDescription], values: Mapping[str, str]
-) -> list[str]:
-    notes, done = [], set(map(id, given))
+def _note_unfilled(
+    controls: list[ControlDescription], given: list[ControlDescription], values: Mapping[str, str], filled: FilledForm
+) -> None:
+    done = set(map(id, given))
     for control in controls:
         name, role = control["name"], control["role"]
         if not name or id(control) in done:
             continue
         if control["part"] == CODE and role in values:
-            notes.append(f"The page's script may set {name} to go with {role}; give it as {name}=VALUE.")
+            filled.doubt(f"The page's script may set {name} to go with {role}; give it as {name}=VALUE.")
+        elif RETURN_DATE in values and says_one_way(control):
+            filled.doubt(f"{name} still says one way; give its value for a return trip as {name}=VALUE.")
         elif control["required"] and not (control["default"] or control["disabled"] or control["fresh"]):
-            notes.append(f"The form requires {role or name}, which is empty.")
-    return notes
+            filled.notes.append(f"The form requires {role or name}, which is empty.")

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Control
-from recognition.forms.date_fields import part_format, split_dates
+from recognition.forms.date_fields import part_format, split_dates, twin_format
 from recognition.forms.date_formats import from_examples
 from recognition.forms.groups import Group
+from recognition.forms.submission import Scripts
 from recognition.forms.texts import text_of, tidy
 from recognition.text.words import plain
 from recognition.verdict import ControlDescription
@@ -20,6 +21,7 @@ _CLEAR_FITNESS = 0.5
 _CODE_WORDS = frozenset({"id", "code", "no", "name", "value", "val", "key", "hidden", "iata", "data", "dm", "bh"})
 _is_referrer = re.compile(r"^/|://|\.(?:html?|php|aspx?|jsp)\b|^(?:web|pc|wap|index|home|homepage|search)$").search
 _LONGEST_NAME = 80
+_ALT_FIELD = re.compile(r"""altField['"]?\s*:\s*(?:\$\()?['"]#([\w-]+)""")  # of jQuery UI and Air Datepicker
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,30 @@ def _add_hidden_neighbours(controls: dict[Element, ControlDescription]) -> None:
             hidden = controls[following]
             if hidden["kind"] == "hidden" and not (hidden["role"] or hidden["fresh"]):
                 hidden["role"], hidden["part"] = control["role"], CODE
+
+
+def add_twins(controls: dict[Element, ControlDescription], scripts: Scripts) -> None:
+    """Give a role to the hidden field that a picker sends: one that it names, or the one before a nameless box."""
+    sent = roles_sent(controls)
+    hidden: dict[Element | None, ControlDescription]
+    hidden = {element: one for element, one in controls.items() if one["kind"] == "hidden"}
+    for element, control in controls.items() if hidden else ():
+        if not control["role"] or control["kind"] == "hidden":
+            continue
+        code = scripts.about(element)
+        named = _ALT_FIELD.findall(" ".join(code))[:1]
+        before = hidden.get(element.getprevious())
+        if twin := next((one for one in hidden.values() if one["id"] in named), None):
+            twin["role"], twin["part"], twin["format"] = control["role"], CODE, twin_format(code)
+        elif control["role"] not in sent and before and _is_spare(before, controls):
+            before["role"], before["part"] = control["role"], CODE
+
+
+def _is_spare(hidden: ControlDescription, controls: dict[Element, ControlDescription]) -> bool:
+    """Return whether it has no role, or only by its name one that a visible field sends."""
+    if hidden["part"] != CODE:
+        return not (hidden["role"] or hidden["fresh"])
+    return any(one["role"] == hidden["role"] and one["name"] and one["kind"] != "hidden" for one in controls.values())
 
 
 def roles_sent(controls: dict[Element, ControlDescription]) -> set[str | None]:

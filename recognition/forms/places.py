@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from recognition.text.vocabulary import built_in_vocabulary
@@ -46,20 +47,20 @@ def places_of(description: Description | None) -> list[Place]:
 
 def choices_in(control: ControlDescription) -> Iterator[tuple[str, str]]:
     """Yield the value and the name of each option that is no prompt and no heading."""
-    options, cues = control["options"], built_in_vocabulary("calling").cues
+    options, cues = control.get("data_options", control["options"]), built_in_vocabulary("calling").cues
     has_values = any(value for value, _ in options)
     for position, (value, label) in enumerate(options):
         name = " ".join((label or value).split())
         may_be_prompt = position == 0 or value in NO_CHOICE
-        is_prompt = may_be_prompt and ("prompt" in cues(name) or _repeats_label(name, control))
+        is_prompt = may_be_prompt and ("prompt" in cues(name) or _repeats_label(value, name, control))
         is_heading = (has_values and value in ("", "-1")) or _is_ruled_off(name) or not any(map(str.isalpha, name))
         if not is_prompt and not is_heading and len(name) <= _LONGEST_NAME:
             yield value, name
 
 
-def _repeats_label(name: str, control: ControlDescription) -> bool:
+def _repeats_label(value: str, name: str, control: ControlDescription) -> bool:
     """A list without a label is called after its first option, which is then a place if it has a code."""
-    return plain(name) == plain(control["label"] or "") and control["options"][0][0] in (*NO_CHOICE, name)
+    return plain(name) == plain(control["label"] or "") and value in (*NO_CHOICE, name)
 
 
 def route_list(controls: list[ControlDescription]) -> ControlDescription | None:
@@ -75,6 +76,7 @@ def routes_in(control: ControlDescription) -> list[tuple[str, str, str]]:
     return [(value, stops[0], stops[-1]) for value, name in choices_in(control) if len(stops := _stops_in(name)) > 1]
 
 
+@lru_cache(maxsize=2000)
 def _stops_in(route: str) -> list[str]:
     cues = built_in_vocabulary("calling").cues
     first_word, _, rest = route.partition(" ")
@@ -87,6 +89,7 @@ def _stops_in(route: str) -> list[str]:
     return [route]
 
 
+@lru_cache(maxsize=20_000)
 def bare_name(name: str) -> str:
     """Return the folded name without what a list adds to it."""
     return _ORNAMENT.sub("", fold(name)).strip()

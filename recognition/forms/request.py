@@ -8,7 +8,9 @@ from hashlib import sha256
 from urllib.parse import quote_plus
 
 from recognition.errors import InputError
+from recognition.forms.encodings import encode
 from recognition.forms.submission import MULTIPART, PLAIN_TEXT
+from recognition.hosts import origin_of
 from recognition.verdict import Description
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -19,7 +21,7 @@ def check_callable(description: Description) -> str:
     """Return the form's action. Raise InputError if there is none to send a request to."""
     action = description["action"]
     if action is None:
-        raise InputError("a script submits this form, and the page does not say where to; only a browser can send it")
+        raise InputError("a script submits this form, and the page does not say where to; --send uses a browser")
     if not action.startswith(("http://", "https://")):
         raise InputError(f"the form's action is {action!r}, relative to a page whose web address is not known")
     return action
@@ -31,7 +33,7 @@ def request_for(
     """Return the method, URL, headers and body that a browser on `page_url` sends for these parameters."""
     action, encoding = check_callable(description), description["encoding"]
     pairs = [(_encoded(name, encoding), _encoded(value, encoding)) for name, value in parameters]
-    headers = {"Referer": page_url.partition("#")[0]} if page_url.startswith(("http://", "https://")) else {}
+    headers = _whence(page_url, action, description["method"] == "post")
     if description["method"] == "get":
         return ("GET", f"{action.partition('?')[0]}?{_urlencoded(pairs)}", headers, b"")
     content_type = str(description["enctype"])
@@ -47,8 +49,19 @@ def request_for(
     return "POST", action, headers | {"Content-Type": content_type}, body
 
 
+def _whence(page_url: str, action: str, is_post: bool) -> dict[str, str]:
+    """Return what a browser tells of the page: all of its address only to its own origin, and nothing insecurely."""
+    if not page_url.startswith(("http://", "https://")):
+        return {}
+    origin = origin_of(page_url)
+    if origin.startswith("https:") and action.startswith("http:"):
+        return {"Origin": "null"} if is_post else {}
+    headers = {"Referer": page_url.partition("#")[0] if origin == origin_of(action) else f"{origin}/"}
+    return headers | {"Origin": origin} if is_post else headers
+
+
 def _encoded(text: str, encoding: str) -> bytes:
-    return _LINE_BREAK.sub("\r\n", text).encode(encoding, "xmlcharrefreplace")
+    return encode(_LINE_BREAK.sub("\r\n", text), encoding)
 
 
 def _urlencoded(pairs: _Pairs) -> str:

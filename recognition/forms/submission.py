@@ -1,13 +1,14 @@
 """Where and how a form is sent, by its markup and by the page's inline scripts, which are read but never run."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from lxml.etree import _Element as Element
-from w3lib.encoding import resolve_encoding
 
+from recognition.forms.encodings import form_encoding
 from recognition.forms.groups import APP_ROOTS
 from recognition.forms.values import kind_of
 from recognition.page import Page
@@ -49,12 +50,16 @@ class Scripts:
 
     def about(self, element: Element) -> list[str]:
         """Return the code that follows each mention of the element's id, name or class, the most specific first."""
+        return [code for _, code in self.places_about(element)]
+
+    def places_about(self, element: Element) -> Iterator[tuple[int, str]]:
+        """Yield the same code, each piece with its start in `text`."""
         names = [element.get("id"), element.get("name"), *element.get("class", "").split()[:10]]
         if element.tag == "form":
             names.append("form")
         starts = (start for name in names if name for start in self._mentions.get(name, ()))
-        pieces = (self.text[start : start + _STATEMENT] for start in islice(starts, _MOST_MENTIONS))
-        return [_NEXT_STATEMENT.split(piece, maxsplit=1)[0] for piece in pieces]
+        for start in islice(starts, _MOST_MENTIONS):
+            yield start, _NEXT_STATEMENT.split(self.text[start : start + _STATEMENT], maxsplit=1)[0]
 
     def function(self, name: str) -> str:
         """Return the start of the function's code, or nothing if it is not in the page."""
@@ -132,8 +137,7 @@ def _place_and_query(url: str) -> tuple[str, str]:
 def encoding_of(page: Page, form: Element | None) -> str:
     """Return the encoding in which a browser sends the form's values."""
     names = [] if form is None else form.get("accept-charset", "")[:100].replace(",", " ").split()
-    encoding = next(filter(None, map(resolve_encoding, names)), page.encoding)
-    return "utf-8" if encoding.startswith("utf") else encoding
+    return form_encoding(names, page.encoding)
 
 
 def is_submit(button: Element) -> bool:

@@ -9,6 +9,7 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Control, Controls
 from recognition.urls import is_passing_parameter, without_noise
+from recognition.verdict import ControlDescription
 
 _OF_A_VISIT = (
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d"
@@ -57,6 +58,10 @@ def mask_generated(name: str) -> str:
 def mask_passing(name: str) -> str:
     """Return a field's name as it is spelled, with a * for each part that may differ on the next visit."""
     return _PASSING.sub("*", name)
+
+
+def has_passing_name(control: ControlDescription) -> bool:
+    return bool(_PASSING.search((control["name"] or "")[:_LONGEST_NAME]))
 
 
 def without_tokens(text: str) -> str:

@@ -3,9 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import islice, takewhile
-from math import floor, isfinite
+from math import floor, inf, isfinite
+from unicodedata import bidirectional
 
+from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Owners
@@ -13,23 +16,22 @@ from recognition.verdict import ControlDescription
 
 BUTTONS = frozenset({"submit", "image", "button", "reset"})
 _NUMBER = re.compile(r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
-_CLOCK = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,3})?)?"
-_MONTH = r"\d{4}-(?:0[1-9]|1[0-2])"
-_DAY = rf"{_MONTH}-(?:0[1-9]|[12]\d|3[01])"
-# An input of these types forgets a value of another shape.
-_VALID_VALUE = {
-    "number": _NUMBER,
-    "date": re.compile(_DAY),
-    "month": re.compile(_MONTH),
-    "week": re.compile(r"\d{4}-W[0-5]\d"),
-    "time": re.compile(_CLOCK),
-    "datetime-local": re.compile(f"{_DAY}[T ]{_CLOCK}"),
+_CLOCK = r"\d\d:\d\d(?::\d\d(?:\.\d{1,3})?)?"
+_DAY = r"\d{4}-\d\d-\d\d"
+# An input of these types forgets a value that has another shape, or that is no moment once it is put in the blank.
+_MOMENTS = {
+    "date": (_DAY, "{}"),
+    "month": (r"\d{4}-\d\d", "{}-01"),
+    "week": (r"\d{4}-W\d\d", "{}-1"),
+    "time": (_CLOCK, "2000-01-01T{}"),
+    "datetime-local": (f"{_DAY}[T ]{_CLOCK}", "{}"),
 }
-_INPUT_TYPES = {*BUTTONS, *_VALID_VALUE, "hidden", "checkbox", "radio", "file", "range", "color"}
-_INPUT_TYPES |= {"search", "tel", "url", "email", "password"}
-_COLOUR = re.compile(r"#[0-9a-f]{6}")
+_TEXT_TYPES = {"text", "search", "tel", "url", "email", "password", "hidden"}
+_INPUT_TYPES = {*BUTTONS, *_MOMENTS, *_TEXT_TYPES, "number", "checkbox", "radio", "file", "range", "color"}
+_COLOUR = re.compile(r"#(?:[0-9a-f]{3}){1,2}")
 _SPACES = re.compile(r"[ \t\n\r\f]+")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
+_TEXTS_OUTSIDE_SCRIPTS = XPath("descendant::text()[not(parent::script)]")
 _TAGS = ("input", "select", "textarea", "button")
 
 
@@ -41,7 +43,7 @@ class FormControls:
         for element, form in Owners(root).walk(*_TAGS):
             self._by_form[form].append(element)
         self._inert = _controls_under(root.iter("noscript", "template"))
-        self.disabled = _controls_under(box for box in root.iter("fieldset") if "disabled" in box.attrib)
+        self.disabled = _controls_under(_disabled_parts(root))
 
     def of(self, form: Element | None) -> list[Element]:
         """Return them in source order, without those that a browser with scripts never builds."""
@@ -50,11 +52,19 @@ class FormControls:
         return [element for element in elements if element not in self._inert] or elements
 
 
+def _disabled_parts(root: Element) -> Iterator[Element]:
+    """Yield what is in each disabled fieldset, but for its legend."""
+    for box in root.iter("fieldset"):
+        if "disabled" in box.attrib:
+            legend = box.find("legend")
+            yield from (part for part in box if part is not legend)
+
+
 def _controls_under(boxes: Iterable[Element]) -> set[Element]:
     found: set[Element] = set()
     for box in boxes:
         if box not in found:
-            found.update(box.iter(str(box.tag), *_TAGS))
+            found.update(box.iter())
     return found
 
 
@@ -96,6 +106,8 @@ def read_control(element: Element, is_disabled: bool = False) -> ControlDescript
         control["default"] = _LINE_BREAK.sub("\n", element.text or "").removeprefix("\n")
     elif kind != "widget":
         control["default"] = _input_value(element, kind)
+    if (dirname := element.get("dirname")) and kind in (*_TEXT_TYPES, "textarea"):
+        control["direction"] = [dirname, "rtl" if _is_right_to_left(element, str(control["default"])) else "ltr"]
     return control
 
 
@@ -123,6 +135,7 @@ def parameters_of(controls: Iterable[ControlDescription]) -> list[list[str]]:
         if name and default is not None and not control["disabled"] and control["kind"] not in BUTTONS:
             values = [default] if isinstance(default, str) else default
             pairs += [[name, value] for value in values]
+            pairs += [control["direction"]] if "direction" in control else []
     return pairs
 
 
@@ -139,7 +152,7 @@ def _options(box: Element) -> Iterator[Element]:
 
 def _option_text(option: Element) -> str:
     has_only_markup = len(option) and option.find(".//option") is None
-    text = "".join(option.itertext()) if has_only_markup else option.text
+    text = "".join(_TEXTS_OUTSIDE_SCRIPTS(option)) if has_only_markup else option.text
     return _SPACES.sub(" ", text or "").strip(" ")
 
 
@@ -153,7 +166,7 @@ def _selected(select: Element) -> str | list[str] | None:
     chosen = [option for option in options if "selected" in option.attrib]
     if "multiple" in select.attrib:
         return [_option_value(option) for option in chosen if _is_enabled(option)]
-    is_drop_down = _number(select, "size", 1) <= 1
+    is_drop_down = not re.match(r"\s*\+?0*(?:[2-9]|1\d)", select.get("size", ""))
     if not chosen and is_drop_down:
         chosen = list(islice(filter(_is_enabled, options), 1))
     return _option_value(chosen[-1]) if chosen and _is_enabled(chosen[-1]) else None
@@ -174,20 +187,44 @@ def _input_value(element: Element, kind: str) -> str:
     if kind == "range":
         return _slider_value(element)
     if kind == "color":
-        return value.lower() if _COLOUR.fullmatch(value.lower()) else "#000000"
-    if kind in _VALID_VALUE:
-        return value if _VALID_VALUE[kind].fullmatch(value) else ""
+        digits = value[1:].lower() if _COLOUR.fullmatch(value.lower()) else "000"
+        return "#" + "".join(digit * (6 // len(digits)) for digit in digits)
+    if kind == "number":
+        return value if isfinite(_number(element, "value", inf)) else ""
+    if kind in _MOMENTS:
+        return _moment_value(value, kind)
     value = _LINE_BREAK.sub("", value)
-    return value.strip(" \t\f") if kind in ("email", "url") else value
+    parts = value.split(",") if kind == "email" and "multiple" in element.attrib else [value]
+    return ",".join(part.strip(" \t\f") for part in parts) if kind in ("email", "url") else value
+
+
+def _moment_value(value: str, kind: str) -> str:
+    shape, blank = _MOMENTS[kind]
+    try:
+        moment = datetime.fromisoformat(blank.format(value))
+    except ValueError:
+        return ""
+    if not re.fullmatch(shape, value):
+        return ""
+    shortest = moment.isoformat(timespec="milliseconds").rstrip("0").removesuffix(".").removesuffix(":00")
+    return shortest if kind == "datetime-local" else value
 
 
 def _slider_value(element: Element) -> str:
     low, step = _number(element, "min", 0), _number(element, "step", 1)
     high = max(_number(element, "max", 100), low)
     value = min(max(_number(element, "value", low / 2 + high / 2), low), high)
-    if step > 0 and isfinite(steps := (value - low) / step):
-        value = low + floor(steps + 0.5) * step
+    base = _number(element, "min", _number(element, "value", 0))
+    if step > 0 and element.get("step") != "any" and isfinite(steps := (value - base) / step):
+        value = base + floor(steps + 0.5) * step
+        value -= step if value > high else 0
     return f"{value:.15g}"
+
+
+def _is_right_to_left(element: Element, value: str) -> bool:
+    direction = next((box.get("dir", "").lower() for box in (element, *element.iterancestors()) if box.get("dir")), "")
+    first = next((kind for kind in map(bidirectional, value) if kind in ("L", "R", "AL")), "L")
+    return first != "L" if direction == "auto" else direction == "rtl"
 
 
 def _number(element: Element, attribute: str, default: float) -> float:

@@ -6,8 +6,7 @@ from sqlalchemy import select
 
 from storage.database import Database
 from storage.place_tables import is_called, places
-from storage.queries.paging import Row
-from storage.queries.results import stream_rows
+from storage.queries.paging import Row, stream_rows
 from storage.queries.selection import Selection
 from storage.schema import results
 
