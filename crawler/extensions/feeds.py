@@ -16,7 +16,7 @@ from storage.export import csv_cell
 from storage.queries.results import stream_results
 from storage.queries.selection import Selection
 
-_COLUMNS = ("url", "site", "title", "score", "mode", "language", "action", "method", "fields")
+_COLUMNS = ("url", "site", "title", "score", "mode", "language", "action", "method", "fields", "purpose")
 
 
 def feed_row(form: Mapping[str, Any]) -> dict[str, Any]:

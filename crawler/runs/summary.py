@@ -1,5 +1,6 @@
 """A run's report in words: what it found, why it stopped and what to type next."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from crawler.frontier.reasons import Reason
@@ -8,6 +9,7 @@ from crawler.options import CrawlOptions
 from crawler.render.browser import INSTALL_HINT
 from crawler.runs.end import Report
 from storage import outcomes
+from storage.crawl.offers import ONLINE, SELLS
 from storage.events import Code
 
 _CAUSES_NAMED = 5
@@ -28,6 +30,7 @@ def summary_lines(report: Report) -> Iterator[str]:
     rendered = f", rendered {run.renders:,}" if run.renders else ""
     yield f"Fetched {count(run.fetches, 'page')}{rendered} in {_span(seconds)}. {found(report)}"
     if report.sites:
+        yield from selling_lines(report.sites)
         yield f"{tally_in_words(report.sites)}. `formscout sites` gives the reasons."
     if failures := _failures(report):
         yield f"Not read: {failures}. `formscout runs --failures` lists them."
@@ -40,6 +43,14 @@ def summary_lines(report: Report) -> Iterator[str]:
     yield _why_stopped(report)
     if run.reason != Reason.FAILED:
         yield f"Next: {_next_step(report)}"
+
+
+def selling_lines(sites: Counter[tuple[str, str | None]]) -> list[str]:
+    """Return a line on how the sites sell, from their counts by verdict and `sells`, if the topic sells."""
+    counts = {sells: sum(number for (_, way), number in sites.items() if way == sells) for sells in SELLS}
+    ways = ", ".join(f"{number:,} {sells}" for sells, number in counts.items() if number)
+    online = sum(counts[sells] for sells in ONLINE)
+    return [f"Selling online: {online:,} of {count(sum(counts.values()), 'site')} ({ways})."] if ways else []
 
 
 def found(report: Report) -> str:

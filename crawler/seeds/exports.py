@@ -6,18 +6,17 @@ from typing import Any
 from crawler.seeds.workbooks import Line
 from storage.export import unescaped
 
-# What an export adds to the user's columns.
-REPORT_COLUMNS = (
-    "seed",
-    "verdict",
-    "reason",
-    "evidence",
-    "form_ids",
-    "form_urls",
-    "relations",
-    "vendors",
-    "checked_at",
+# What an export adds to the user's columns. Only a workbook has those in words.
+_ON_SELLING = (
+    *("sells", "sells_in_words", "sells_vendor", "sells_quote", "sells_page"),
+    *("channels", "check", "correction"),
 )
+_ON_FORMS = (
+    *("verdict", "reason", "verdict_in_words", "evidence"),
+    *("form_ids", "form_urls", "relations", "vendors", "checked_at"),
+)
+REPORT_COLUMNS = ("seed", *_ON_SELLING, *_ON_FORMS)
+TOTALS_COLUMNS = ("total_by", "value", "sites")  # the first of a workbook's worksheet of totals
 _MARKS = ("seed", "verdict", "reason", "evidence")  # the columns that an export is known by
 _OWN = " (sheet)"
 
@@ -28,7 +27,7 @@ def own_heading(heading: str) -> str:
 
 
 def is_export_header(line: Line) -> bool:
-    return set(line.cells).issuperset(_MARKS)
+    return set(line.cells).issuperset(_MARKS) or set(line.cells).issuperset(TOTALS_COLUMNS)
 
 
 def flat_record(record: dict[str, Any]) -> dict[str, Any] | None:
@@ -42,8 +41,12 @@ def flat_record(record: dict[str, Any]) -> dict[str, Any] | None:
 
 def without_report(lines: Iterable[Line], header: list[str]) -> Iterator[Line]:
     """Yield the lines with the user's columns alone. If they had none, `seed` stays."""
+    if "seed" not in header:  # the totals, whose vendors are no seeds
+        return
     seed = header.index("seed")
-    kept = [column for column, heading in enumerate(header) if heading not in REPORT_COLUMNS or column == seed == 0]
+    # In an export without our columns on selling, one that is headed `check` or the like is the user's.
+    ours = REPORT_COLUMNS if any(heading.startswith("sells_") for heading in header) else ("seed", *_ON_FORMS)
+    kept = [column for column, heading in enumerate(header) if heading not in ours or column == seed == 0]
     for line in lines:
         cells = line.cells + [""] * (len(header) - len(line.cells))
         places = [*kept, *range(len(header), len(cells))]

@@ -8,8 +8,8 @@ from recognition.verdict import Field, Verdict
 from storage.export import Row
 
 _VERDICT_COLUMNS = ("source", "match", "score", "fields", "mode", "language", "action", "method", "title", "error")
-COLUMNS = (*_VERDICT_COLUMNS, *DESCRIPTION_COLUMNS)
-_BRIEF = ("match", "score", "mode", "language", "source", "fields")
+COLUMNS = (*_VERDICT_COLUMNS, *DESCRIPTION_COLUMNS, "purpose")
+_BRIEF = ("match", "score", "purpose", "mode", "language", "source", "fields")
 
 
 def verdict_row(source: str, title: str, verdict: Verdict) -> Row:
@@ -17,7 +17,7 @@ def verdict_row(source: str, title: str, verdict: Verdict) -> Row:
     row |= {"language": verdict.language, "title": title, "evidence": _evidence(verdict)}
     if verdict.forms:
         form = verdict.forms[0]
-        row |= {"mode": form.mode, "action": form.action, "method": form.method}
+        row |= {"purpose": form.purpose, "mode": form.mode, "action": form.action, "method": form.method}
     return dict.fromkeys(COLUMNS) | row | description_columns(verdict.forms[0].description if verdict.forms else None)
 
 

@@ -53,7 +53,7 @@ def run_job(job: Job) -> int:
         report = _run(job)
     except (StorageError, OSError) as error:
         if job.notify and not isinstance(error, BadDatabaseUrl):
-            _send(job, "Formscout: the run failed", str(error))
+            notify(job.notify, job.options.topic, ("Formscout: the run failed", str(error)))
         raise
     return _INTERRUPTED if report.run.reason == Reason.INTERRUPTED else int(report.failed)
 
@@ -99,10 +99,4 @@ def _crawl(job: Job, run: Run) -> Ending:
 def _send_report(job: Job, database: Database, report: Report) -> None:
     from formscout.notifying.message import message_after  # it loads the digest, which most runs do not need
 
-    if message := message_after(database, report):
-        _send(job, *message)
-
-
-def _send(job: Job, title: str, body: str) -> None:
-    if not notify(job.notify, title, body):
-        tell("The notice could not be sent.")
+    notify(job.notify, job.options.topic, message_after(database, report))

@@ -1,92 +1,78 @@
-from collections.abc import Iterator
 from enum import StrEnum
 from itertools import chain, islice
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.inputs.filters import select_results
-from formscout.output.exporting import check_export, export_rows
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.inputs.filters import filtered_by, select_results
+from formscout.output.exporting import export_tables
+from formscout.output.listing import ExportOption, Format, FormatOption, LimitOption, print_rows, print_table
+from formscout.output.table import some_names
 from formscout.output.terminal import tell
+from recognition.errors import InputError
 from storage.database import Database
-from storage.queries.paging import Row
+from storage.export import ExportTable
 from storage.queries.results import COLUMNS, SITE_COLUMNS, count_results, list_sites, stream_results
-from storage.queries.selection import Selection, Sort
+from storage.queries.selection import Selection
 
 app = new_app()
-_BRIEF = ("id", "score", "status", "mode", "site", "title", "fields", "first_seen", "last_seen", "url")
-_SPARE = ("site", "fields", "first_seen", "last_seen")
+_BRIEF = (
+    "id",
+    "score",
+    "status",
+    "purpose",
+    "mode",
+    "site",
+    "title",
+    "names",
+    "fields",
+    "first_seen",
+    "last_seen",
+    "url",
+)
+_SPARE = ("site", "names", "fields", "first_seen", "last_seen")
 _BRIEF_SITES = ("site", "results", "score", "status", "modes", "title", "url")
 
 
 class Grouping(StrEnum):
+    """What a listed row stands for."""
+
     RESULT = "result"
     SITE = "site"
 
 
 @app.command()
+@filtered_by(select_results)
 def results(
-    words: Annotated[
-        list[str] | None, typer.Argument(metavar="WORDS", help="Found in titles, labels and addresses.")
-    ] = None,
-    search: Annotated[str, typer.Option(metavar="TEXT", help="The same as WORDS.")] = "",
-    topic: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this topic.")] = None,
-    site: Annotated[str | None, typer.Option(metavar="DOMAIN", help="Only this site or host.")] = None,
-    mode: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this mode, such as bus or rail.")] = None,
-    language: Annotated[list[str] | None, typer.Option(metavar="CODE", help="Only this language, such as zh.")] = None,
-    status: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="live, unreachable, gone or all; else all but gone.")
-    ] = None,
-    min_score: Annotated[float | None, typer.Option(metavar="X", help="The lowest score, from 0 to 1.")] = None,
-    max_score: Annotated[float | None, typer.Option(metavar="X", help="The highest score.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="WHEN", help="First seen from this date or span (7d).")] = None,
-    until: Annotated[str | None, typer.Option(metavar="WHEN", help="First seen up to this date or span.")] = None,
-    seen_since: Annotated[str | None, typer.Option(metavar="WHEN", help="Last seen from this date or span.")] = None,
-    sort: Annotated[Sort, typer.Option(case_sensitive=False, help="Best, latest or A first.")] = Sort.SCORE,
-    reverse: Annotated[bool, typer.Option("--reverse", help="The other way round.")] = False,
+    selection: Selection,
     by: Annotated[Grouping, typer.Option(case_sensitive=False, help="What a row stands for.")] = Grouping.RESULT,
-    limit: Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="At most this many rows.")] = None,
-    export: Annotated[
-        Path | None, typer.Option("--export", "--output", "-o", metavar="FILE", help="Write .csv, .jsonl or .xlsx.")
-    ] = None,
+    descriptions: Annotated[
+        bool, typer.Option("--descriptions", help="Add how to call each form, with --format jsonl or --export.")
+    ] = False,
+    limit: LimitOption = None,
+    export: ExportOption = None,
     style: FormatOption = Format.TABLE,
 ) -> None:
     """List, search and export the forms that were found. Topic, mode, language and status may be repeated."""
-    selection = select_results(
-        search=" ".join([search, *(words or ())]).strip(),
-        topic=topic or (),
-        site=site,
-        mode=mode or (),
-        language=language or (),
-        status=status or (),
-        min_score=min_score,
-        max_score=max_score,
-        since=since,
-        until=until,
-        seen_since=seen_since,
-        sort=sort,
-        reverse=reverse,
+    database, by_site = Database(database_url()), by is Grouping.SITE
+    if descriptions and (by_site or (style is Format.TABLE and not export)):
+        raise InputError("--descriptions needs a row for each result, with --format jsonl or --export")
+    rows = islice(
+        list_sites(database, selection) if by_site else stream_results(database, selection, descriptions), limit
     )
+    columns = SITE_COLUMNS if by_site else COLUMNS + ("description",) * descriptions
     if export:
-        check_export(export)
-    database = Database(database_url())
-    by_site = by is Grouping.SITE
-    rows: Iterator[Row] = islice(
-        list_sites(database, selection) if by_site else stream_results(database, selection), limit
-    )
-    columns = SITE_COLUMNS if by_site else COLUMNS
-    if export:
-        export_rows(rows, columns, export)
-        tell(f"Wrote {export}.")
-        return
-    first = list(islice(rows, 1))
-    if_empty = "" if first else _why_empty(database, selection)
-    rows = chain(first, rows)
-    print_rows(rows, columns, style, _BRIEF_SITES if by_site else _BRIEF, if_empty, ("modes",) if by_site else _SPARE)
+        export_tables([ExportTable(rows, columns)], export)
+    elif style is not Format.TABLE:
+        print_rows(rows, columns, style)
+    elif not (first := list(islice(rows, 1))):
+        tell(_why_empty(database, selection))
+    elif by_site:
+        print_table(chain(first, rows), _BRIEF_SITES, ("modes",))
+    else:
+        print_table((row | {"names": some_names(row["names"])} for row in chain(first, rows)), _BRIEF, _SPARE)
 
 
 def _why_empty(database: Database, selection: Selection) -> str:

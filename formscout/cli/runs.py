@@ -4,6 +4,7 @@ import typer
 
 from crawler.home import database_url, locks
 from formscout.cli import new_app
+from formscout.inputs.filters import TopicName, filtered_by, select_causes
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable
 from storage.crawl.liveness import Liveness
@@ -19,8 +20,10 @@ _NO_RUNS = "No runs yet. Try `formscout crawl`, or `formscout demo`."
 
 
 @app.command()
+@filtered_by(select_causes)
 def runs(
-    topic: Annotated[str | None, typer.Option(metavar="NAME", help="Only this topic.")] = None,
+    causes: tuple[str, ...],
+    topic: TopicName = None,
     limit: Annotated[int | None, typer.Option(min=1, max=_ALL, metavar="N", help="Only the last N runs.")] = None,
     failures: Annotated[
         bool, typer.Option("--failures", help="List the addresses that the last run could not read.")
@@ -29,8 +32,8 @@ def runs(
 ) -> None:
     """List the runs, the latest first: their counts, their failures by cause, and why each ended."""
     database, topic = Database(database_url()), topic and printable(topic)
-    if failures:
-        _print_failures(database, page_of_runs(database, topic, Window(limit or 1)).rows, style)
+    if failures or causes:
+        _print_failures(database, page_of_runs(database, topic, Window(limit or 1)).rows, causes, style)
         return
     rows = page_of_runs(database, topic, Window(limit or _ALL), Liveness(locks())).rows
     if style is Format.TABLE:
@@ -38,14 +41,14 @@ def runs(
     print_rows(rows, COLUMNS, style, _BRIEF, _NO_RUNS, ("seconds", "topic"))
 
 
-def _print_failures(database: Database, last_runs: list[Row], style: Format) -> None:
+def _print_failures(database: Database, last_runs: list[Row], causes: tuple[str, ...], style: Format) -> None:
     if not last_runs:
         if_empty = _NO_RUNS
-    elif any(run["failed"] for run in last_runs):
+    elif any(cause in causes or not causes for run in last_runs for cause in run["failures"]):
         if_empty = "Only the number of that run's failures was kept. The next run keeps their addresses."
     else:
-        if_empty = "No address failed."
-    rows = (row for run in last_runs for row in stream_failures(database, run["id"]))
+        if_empty = "No address failed for that cause." if causes else "No address failed."
+    rows = (row for run in last_runs for row in stream_failures(database, run["id"], causes))
     print_rows(rows, FAILURE_COLUMNS, style, if_empty=if_empty)
 
 

@@ -1,111 +1,143 @@
+import re
+import shlex
 from collections.abc import Iterable
-from enum import StrEnum
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from crawler.home import database_url
 from crawler.monitor.answers import tally_in_words
 from crawler.monitor.settle import refresh_stale
+from crawler.runs.summary import selling_lines
 from formscout.cli import new_app
-from formscout.inputs.filters import select_sites
+from formscout.inputs.filters import filtered_by, select_sites
 from formscout.output.exporting import check_export, export_tables
-from formscout.output.listing import Format, FormatOption, print_rows
-from formscout.output.sites import site_tables
+from formscout.output.listing import ExportOption, Format, FormatOption, LimitOption, print_rows, print_table
+from formscout.output.sites import Wording, proof_of, site_tables, vendor_of
 from formscout.output.table import some_names
 from formscout.output.terminal import tell
-from formscout.output.totals import VENDOR_COLUMNS, by_vendor
+from formscout.output.totals import VENDOR_COLUMNS, heading_called, totals
 from recognition.errors import InputError
+from storage.crawl.offers import SELLS
 from storage.database import Database
 from storage.export import ExportTable, Row
-from storage.sites.listing import SiteFilter, chosen_sheets, count_sites, stream_sites
+from storage.sites.listing import SiteFilter, chosen_sheets, count_sites, stream_sites, tally_sites, user_headings
 
 app = new_app()
-_BRIEF = ("site", "verdict", "reason", "forms", "url")
-_BRIEF_VENDORS = ("platform", "sites", "names")
-_MOST_NAMES = 30
-
-
-class Grouping(StrEnum):
-    """What a listed row stands for."""
-
-    ROW = "row"
-    VENDOR = "vendor"
+_BRIEF = ("site", "sells", "verdict", "reason", "forms", "url", "note")
+_MOST_NAMES, _LONGEST_NOTE = 30, 100
 
 
 @app.command()
+@filtered_by(select_sites)
 def sites(
-    words: Annotated[
-        list[str] | None, typer.Argument(metavar="WORDS", help="Found in a row's cells and addresses.")
-    ] = None,
-    verdict: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="found, none, unreachable, unfinished or no_address.")
-    ] = None,
-    reason: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this reason, such as qr_code or http_404.")
-    ] = None,
-    vendor: Annotated[str | None, typer.Option(metavar="DOMAIN", help="Only the sites that sell through it.")] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="FILE", help="Only the rows of this sheet.")] = None,
-    topic: Annotated[str | None, typer.Option(metavar="NAME", help="Only this topic.")] = None,
-    origin: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="user, starter, search or all; else your own seeds.")
-    ] = None,
-    by: Annotated[Grouping, typer.Option(case_sensitive=False, help="What a row stands for.")] = Grouping.ROW,
-    limit: Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="At most this many rows.")] = None,
-    export: Annotated[
-        Path | None, typer.Option("--export", "--output", "-o", metavar="FILE", help="Write .xlsx, .csv or .jsonl.")
+    wanted: SiteFilter,
+    by: Annotated[
+        str, typer.Option(metavar="NAME", help="Give totals by sells, vendor, verdict, reason or a column of yours.")
+    ] = "row",
+    limit: LimitOption = None,
+    export: ExportOption = None,
+    language: Annotated[
+        Literal["en", "zh"] | None, typer.Option(help="Of a workbook's words; else that of your headings.")
     ] = None,
     style: FormatOption = Format.TABLE,
 ) -> None:
-    """Give the verdict on each seed, or each row of your sheet. Verdict, reason and origin may be repeated."""
-    wanted = select_sites(" ".join(words or ()), verdict or (), reason or (), vendor, sheet, topic, origin or ())
+    """Say how each seed, or each row of your sheet, sells. Sells, where, verdict, reason and origin may be repeated."""
     database = Database(database_url())
     if export:
         check_export(export)
-    if sheet and not chosen_sheets(database, wanted):
-        names = ", ".join(known.name for known in chosen_sheets(database, SiteFilter(topic=wanted.topic)))
-        raise InputError(f"no sheet is called {sheet}; the sheets are: {names or 'none yet'}")
+    wanted = _checked(database, wanted)
     refresh_stale(database)
-
-    rows: Iterable[Row] = islice((by_vendor if by is Grouping.VENDOR else stream_sites)(database, wanted), limit)
-    suffix = export.suffix.lower() if export else f".{style}"
-    tables: Iterable[ExportTable] = [ExportTable(rows, VENDOR_COLUMNS)]
-    if by is Grouping.ROW:
-        tables = site_tables(database, wanted, rows, suffix)
+    if by.lower() != "row":
+        table = totals(database, wanted, by)
+        _give_totals(table._replace(rows=islice(table.rows, limit)), export, style)
+        return
+    rows = islice(stream_sites(database, wanted), limit)
     if export:
-        export_tables(tables, export)
-        tell(f"Wrote {export}.")
-    elif style is not Format.TABLE:
-        [table] = tables
-        print_rows(table.rows, table.columns, style)
-    elif by is Grouping.VENDOR:
-        if_empty = "No site sells through a vendor, or with a product that another runs too."
-        print_rows(map(_brief_vendor, rows), _BRIEF_VENDORS, style, if_empty=if_empty)
+        suffix = export.suffix.lower()
+        words = _wording(language, user_headings(database, wanted)) if suffix == ".xlsx" else None
+        export_tables(site_tables(database, wanted, rows, suffix, words), export)
+    elif style is Format.TABLE:
+        _print_sites(database, wanted, rows)
     else:
-        _print_table(database, wanted, rows)
+        [table] = site_tables(database, wanted, rows, f".{style}")
+        print_rows(table.rows, table.columns, style)
 
 
-def _print_table(database: Database, wanted: SiteFilter, rows: Iterable[Row]) -> None:
+def _checked(database: Database, wanted: SiteFilter) -> SiteFilter:
+    """Refuse a sheet or a column that is not there, and spell each heading as its sheet does."""
+    if wanted.sheet and not chosen_sheets(database, wanted):
+        names = ", ".join(known.name for known in chosen_sheets(database, SiteFilter(topic=wanted.topic)))
+        raise InputError(f"no sheet is called {wanted.sheet}; the sheets are: {names or 'none yet'}")
+    headings = user_headings(database, wanted)
+    return replace(wanted, where=tuple((heading_called(headings, typed), value) for typed, value in wanted.where))
+
+
+def _wording(language: str | None, headings: list[str]) -> Wording:
+    from formscout.web.language import translator  # loads Babel, which only a workbook needs
+
+    text = "".join(headings)
+    is_chinese = re.search("[\u4e00-\u9fff]", text) and not re.search("[\u3040-\u30ff]", text)  # kana: Japanese
+    return translator(language or ("zh" if is_chinese else "en"))
+
+
+def _print_sites(database: Database, wanted: SiteFilter, rows: Iterable[Row]) -> None:
     no_seeds = "No sites yet. Try `formscout nightly --seeds SHEET`, or `formscout demo`."
-    print_rows(
-        map(_brief, rows), _BRIEF, Format.TABLE, if_empty=no_seeds if wanted == SiteFilter() else "No site fits."
-    )
-    counts = count_sites(database, wanted)
-    if counts:
-        tell(f"{tally_in_words(counts)}.")
-    if counts["unfinished", None]:
+    print_table(map(_brief, rows), _BRIEF, ("forms",), no_seeds if wanted == SiteFilter() else "No site fits.")
+    counts, facets = count_sites(database, wanted), tally_sites(database, wanted).facets
+    for line in [*selling_lines(counts), f"{tally_in_words(counts)}."] if counts else ():
+        tell(line)
+    if facets["check"] and not wanted.check:
+        tell(f"{facets['check'].total():,} to check: `--check` lists them, and `formscout correct` overrules one.")
+    if any(verdict == "unfinished" for verdict, _ in counts):
         tell("`formscout crawl` goes on with the unfinished ones.")
 
 
 def _brief(row: Row) -> Row:
-    forms = [" ".join(filter(None, (f"#{form['id']}", form["relation"], form["vendor"]))) for form in row["forms"]]
-    site = row["name"] or row["seed"] or f"line {row['line']}"
-    return {**row, "site": site, "forms": forms, "url": row["evidence"]}
+    proof = proof_of(row)
+    if row["check"]:
+        note = f"check: {row['check']}"
+    elif row["correction"]:
+        note = f"corrected: {row['correction']['note']}".removesuffix(": ")
+    else:
+        note = f"“{proof['quote']}”" if proof.get("quote") else ""
+    return {
+        **row,
+        "site": row["name"] or row["seed"] or f"line {row['line']}",
+        "sells": " ".join(filter(None, (row["sells"], vendor_of(proof)))),
+        "forms": [" ".join(filter(None, (f"#{one['id']}", one["relation"], one["vendor"]))) for one in row["forms"]],
+        "url": proof.get("page") or row["evidence"],
+        "note": note if len(note) <= _LONGEST_NOTE else f"{note[: _LONGEST_NOTE - 1]}…",
+    }
+
+
+def _give_totals(table: ExportTable, export: Path | None, style: Format) -> None:
+    if export:
+        export_tables([table], export)
+    elif style is not Format.TABLE:
+        print_rows(table.rows, table.columns, style)
+    elif table.columns == VENDOR_COLUMNS:
+        if_empty = "No site sells through a vendor, or with a product that another runs too."
+        print_table(map(_brief_vendor, table.rows), ("platform", "sites", "filter", "names"), if_empty=if_empty)
+    else:
+        rows = [{**row, "filter": _as_option(row["filter"])} for row in table.rows]
+        in_use = [column for column in table.columns if column not in SELLS or any(row[column] for row in rows)]
+        print_table(rows, in_use, ("filter",), "No site fits.")
 
 
 def _brief_vendor(row: Row) -> Row:
     like = f", as at {', '.join(row['same_as'])}" if row["same_as"] else ""
-    names = some_names(row["names"], _MOST_NAMES)
-    return {**row, "platform": row["vendor"] or f"own copies of form #{row['forms'][0]}{like}", "names": names}
+    platform = row["vendor_name"] or row["vendor"] or f"own copies of form #{row['forms'][0]}{like}"
+    return {
+        **row,
+        "platform": platform,
+        "filter": _as_option(row["filter"]),
+        "names": some_names(row["names"], _MOST_NAMES),
+    }
+
+
+def _as_option(chosen: Row) -> str:
+    return " ".join(f"--{name} {shlex.quote(str(value))}" for name, value in chosen.items())

@@ -45,6 +45,7 @@ def select_results(
     mode: Annotated[Many, Option(metavar="NAME", help="Only this mode, such as bus or rail.")] = None,
     language: Annotated[Many, Option(metavar="CODE", help="Only this language, such as zh.")] = None,
     status: Annotated[Many, Option(metavar="NAME", help="live, unreachable, gone or all; else all but gone.")] = None,
+    place: Annotated[str | None, Option(metavar="NAME", help="Only the forms that list this place.")] = None,
     min_score: Annotated[float | None, Option(metavar="X", help="The lowest score, from 0 to 1.")] = None,
     max_score: Annotated[float | None, Option(metavar="X", help="The highest score.")] = None,
     since: Annotated[str | None, Option(metavar="WHEN", help=f"First seen from then on. {_WHEN}")] = None,
@@ -54,6 +55,7 @@ def select_results(
     reverse: Annotated[bool, Option("--reverse", help="The other way round.")] = False,
 ) -> Selection:
     _check_search(search)
+    _check_search(place or "")
     if any(score is not None and not 0 <= score <= 1 for score in (min_score, max_score)):
         raise InputError("a score is a number from 0 to 1")
     site, host = _site_and_host(site) if site and site.strip() else (None, None)
@@ -63,6 +65,7 @@ def select_results(
         language=tuple(code for typed in _values(language) for code in _languages(typed)),
         topic=_values(topic),
         search=search,
+        place=_text(place),
         site=site,
         host=host,
         min_score=min_score,
@@ -93,6 +96,7 @@ def select_sites(
     origin: Annotated[Many, Option(metavar="NAME", help="user, starter, search or all; else your own seeds.")] = None,
     sells: Annotated[Many, Option(metavar="HOW", help=f"Only {_either(SELLS)}.")] = None,
     check: Annotated[bool, Option("--check", help="Only the rows that a person should look at.")] = False,
+    corrected: Annotated[bool, Option("--corrected", help="Only the rows that a person has corrected.")] = False,
     product: Annotated[int | None, Option(metavar="ID", help="Only the sites that run this form's product.")] = None,
     where: Annotated[Many, Option(metavar="HEADING=VALUE", help="Only this value in a column of yours.")] = None,
 ) -> SiteFilter:
@@ -104,6 +108,7 @@ def select_sites(
         search=search.strip(),
         sells=_among(sells, SELLS, "way to sell"),
         check=check,
+        corrected=corrected,
         verdict=_among(verdict, tuple(map(str, SiteVerdict)), "verdict"),
         reason=_lower_values(reason),
         vendor=_site_and_host(vendor)[0] if vendor and is_address else _text(vendor),

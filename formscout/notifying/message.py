@@ -9,7 +9,6 @@ from formscout.digest.notification import top_notices
 from formscout.output.table import some_names
 from storage.database import Database
 from storage.queries.changes import last_starts, long_outages_of_run
-from storage.sites.listing import with_names
 
 _EVENTS_LISTED = 20
 _LONGEST_DETAIL = 300
@@ -17,6 +16,8 @@ _MOST_URGENT_FIRST = ("gone", "changed", "back", "new")
 
 
 class Message(NamedTuple):
+    """A notification. What matters most comes first, since a service may take only its start."""
+
     title: str
     body: str
 
@@ -38,12 +39,13 @@ def message_after(database: Database, report: Report) -> Message | None:
         return None
     changes = sorted(report.changes, key=lambda change: _MOST_URGENT_FIRST.index(change["kind"]))
     summary = [*summary_lines(report), *filter(None, [run.error])]
-    parts = [_listed(database, changes), _listed(database, outages), notices, summary]
+    news = [_listed(changes), _listed(outages), notices]
+    parts = [summary, *news] if report.failed else [*news, summary]
     return Message(f"Formscout: {title}", "\n\n".join(filter(None, map("\n".join, parts))))
 
 
-def _listed(database: Database, events: list[dict[str, Any]]) -> Iterator[str]:
-    for event in with_names(database, events[:_EVENTS_LISTED]):
+def _listed(events: list[dict[str, Any]]) -> Iterator[str]:
+    for event in events[:_EVENTS_LISTED]:
         yield f"{event['kind']}: {event['url']}"
         if event["detail"]:
             yield f"  {event['detail'][:_LONGEST_DETAIL]}"

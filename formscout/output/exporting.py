@@ -1,14 +1,15 @@
 """Rows as a .csv, .jsonl or .xlsx file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from formscout.output.files import check_output, writing
+from formscout.output.terminal import tell
 from storage.database import Database
-from storage.export import ExportTable, Row, csv_lines, jsonl_lines, write_xlsx
+from storage.export import ExportTable, csv_lines, jsonl_lines, write_xlsx
 from storage.queries.results import COLUMNS, stream_results
 from storage.queries.selection import Selection
 
@@ -21,14 +22,16 @@ def check_export(path: Path, inputs: Iterable[str] = ()) -> None:
 
 def export_results(database: Database, path: Path, topic: str | None = None) -> None:
     """Replace `path` with all results but the gone ones, in the format that its suffix names."""
-    export_rows(stream_results(database, Selection(topic=(topic,) if topic else ())), COLUMNS, path)
-
-
-def export_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None:
-    export_tables([ExportTable(rows, columns)], path)
+    _write([ExportTable(stream_results(database, Selection(topic=(topic,) if topic else ())), COLUMNS)], path)
 
 
 def export_tables(tables: Iterable[ExportTable], path: Path) -> None:
+    """Write the file that a listing command was asked for, and say so."""
+    _write(tables, path)
+    tell(f"Wrote {path}.")
+
+
+def _write(tables: Iterable[ExportTable], path: Path) -> None:
     check_export(path)
     with writing(path) as file:
         file.writelines(export_chunks(tables, path.suffix.lower()))

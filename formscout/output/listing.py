@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from itertools import chain, islice
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,12 +18,18 @@ _ROWS_FOR_LAYOUT = 200
 
 
 class Format(StrEnum):
+    """How a command prints its rows."""
+
     TABLE = "table"
     JSONL = "jsonl"
     CSV = "csv"
 
 
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
+LimitOption = Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="At most this many rows.")]
+ExportOption = Annotated[
+    Path | None, typer.Option("--export", "--output", "-o", metavar="FILE", help="Write .xlsx, .csv or .jsonl.")
+]
 
 
 def print_rows(

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import islice
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, and_, bindparam, func, or_, select, text
@@ -13,13 +12,12 @@ from storage.crawl.runs import CUT_SHORT
 from storage.database import Connection, Database
 from storage.events import CHANGE_KINDS, Code
 from storage.queries.models import ChangeRow, columns_of
-from storage.queries.paging import Order, Page, Row, Window, read_moment, read_page, stream_rows
+from storage.queries.paging import Order, Page, Row, Window, batches, read_moment, read_page, stream_rows
 from storage.schema import events, results, runs
 from storage.site_tables import row_seeds, site_rows
 
 KINDS = CHANGE_KINDS
 COLUMNS = columns_of(ChangeRow)
-_ROWS_AT_ONCE = 500
 # Spelt as the partial index is, or SQLite would not use it.
 _REJECTED = select(results.c.id).where(text("rejected")).correlate(None)
 REPORTED = or_(events.c.result_id.is_(None), events.c.result_id.not_in(_REJECTED))
@@ -74,12 +72,10 @@ def page_of_changes(database: Database, wanted: ChangeFilter, window: Window) ->
 
 def with_names(database: Database, changes: Iterable[Row]) -> Iterator[Row]:
     """Give each event the `names` that the user's sheets have for its seeds."""
-    remaining = iter(changes)
     with database.read() as connection:
-        while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-            seeds = iter({(change["topic"], seed) for change in batch for seed in change["seeds"]})
+        for batch in batches(changes):
             names = defaultdict(list)
-            while some := list(islice(seeds, _ROWS_AT_ONCE)):
+            for some in batches({(change["topic"], seed) for change in batch for seed in change["seeds"]}):
                 wanted = {"topics": list({topic for topic, _ in some}), "seeds": [seed for _, seed in some]}
                 for topic, seed, name in connection.execute(_NAMES, wanted):
                     names[topic, seed].append(name)

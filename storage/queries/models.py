@@ -20,7 +20,7 @@ class FieldRow(TypedDict):
 
 
 class ResultRow(TypedDict):
-    """A form that was found."""
+    """A form that was found, with the `names` of the user's rows that offer it."""
 
     id: int
     url: str
@@ -42,6 +42,7 @@ class ResultRow(TypedDict):
     query: str | None
     purpose: str | None
     said: str | None
+    names: list[str]
 
 
 class ChangeRow(TypedDict):
@@ -169,7 +170,7 @@ class WholeSite(SiteRow):
 
 
 class RunRow(TypedDict):
-    """A run, with what it fetched, found and failed at."""
+    """A run, with what it fetched, found and failed at. `sites_left` had pages that it put off to a later run."""
 
     id: int
     topic: str
@@ -187,6 +188,7 @@ class RunRow(TypedDict):
     failures: dict[str, int]
     reason: str
     error: str | None
+    sites_left: int
 
 
 class WholeRun(RunRow):

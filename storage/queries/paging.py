@@ -8,7 +8,8 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator,
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Select, literal, tuple_
 
@@ -16,15 +17,20 @@ from storage.database import Connection, Database
 
 MAX_ID = 2**31 - 1
 Row = dict[str, Any]
+_Item = TypeVar("_Item")
 
 
 class BadCursor(ValueError):
+    """A place in a list that no page gave."""
+
     def __init__(self) -> None:
         super().__init__("`after` and `before` take a place that an earlier page of the same list gave")
 
 
 @dataclass(frozen=True)
 class Order:
+    """The order of a list, and of the places in it."""
+
     key: ColumnElement[Any]
     id: ColumnElement[int]  # breaks ties
     read_key: Callable[[str], Any]  # from its text in a cursor
@@ -47,6 +53,8 @@ class Order:
 
 @dataclass(frozen=True)
 class Window:
+    """The part of a list that a page is to show."""
+
     limit: int = 50
     after: str | None = None
     before: str | None = None
@@ -54,6 +62,8 @@ class Window:
 
 @dataclass(frozen=True)
 class Page:
+    """Some rows of a list, and the places of those around them."""
+
     rows: list[Row]
     previous: str | None = None  # the `before` of the page before, if there is one
     next: str | None = None  # the `after` of the next
@@ -98,6 +108,12 @@ def stream_rows(database: Database, query: Select[Any]) -> Generator[Row, None, 
         names = list(found.keys())
         for row in found:
             yield dict(zip(names, row, strict=True))
+
+
+def batches(items: Iterable[_Item], size: int = 2000) -> Iterator[list[_Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 def read_page(connection: Connection, query: Select[Any], order: Order, window: Window) -> Page:

@@ -1,14 +1,16 @@
 """Lists of results, and one result whole. Those marked wrong in review are in neither."""
 
+from collections import defaultdict
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 
-from sqlalchemy import ColumnElement, Text, case, cast, func, null, select
+from sqlalchemy import ColumnElement, Text, bindparam, case, cast, func, null, select
 
-from storage.database import Database
+from storage.database import Connection, Database
 from storage.queries.changes import history, with_names
 from storage.queries.models import OfferRow, ResultRow, columns_of
 from storage.queries.paging import (
@@ -17,6 +19,7 @@ from storage.queries.paging import (
     Row,
     Tally,
     Window,
+    batches,
     is_id,
     read_page,
     scanning,
@@ -25,11 +28,18 @@ from storage.queries.paging import (
 )
 from storage.queries.selection import FACETS, STATUSES, Selection, Sort
 from storage.schema import events, observations, offers, results, seeds
+from storage.site_tables import ROW_OFFERS, site_rows
 
 COLUMNS = columns_of(ResultRow)
 SITE_COLUMNS = ("site", "results", "url", "title", "score", "status", "modes", "languages", "first_seen", "last_seen")
-_FEW = 2000
-_LISTED = select(*results.c[COLUMNS])
+_FEW, _ROWS_AT_ONCE = 2000, 500
+_LISTED = select(*(results.c[name] for name in COLUMNS if name != "names"))
+_NAMES = (
+    select(offers.c.result_id, offers.c.status, site_rows.c.name)
+    .select_from(ROW_OFFERS.join(site_rows))
+    .where(offers.c.result_id.in_(bindparam("results", expanding=True)), site_rows.c.name.is_not(None))
+    .order_by(site_rows.c.id)
+)
 _WHOLE = _LISTED.add_columns(*results.c["rendered", "evidence", "template", "tree", "path", "description"])
 
 
@@ -47,8 +57,12 @@ class ResultTally(Tally):
         return self.facets["status"]["gone"]
 
 
-def stream_results(database: Database, selection: Selection) -> Generator[Row, None, None]:
-    return stream_rows(database, _LISTED.where(*selection.conditions()).order_by(*selection.order().clauses()))
+def stream_results(database: Database, selection: Selection, described: bool = False) -> Generator[Row, None, None]:
+    query = _LISTED.add_columns(results.c.description) if described else _LISTED
+    query = query.where(*selection.conditions()).order_by(*selection.order().clauses())
+    with database.read() as connection, closing(stream_rows(database, query)) as rows:
+        for batch in batches(rows, _ROWS_AT_ONCE):
+            yield from _named(connection, batch)
 
 
 def list_sites(database: Database, selection: Selection) -> list[Row]:
@@ -80,9 +94,20 @@ def get_result(database: Database, result_id: int) -> Row | None:
         if row is None:
             return None
         last_visit = select(observations.c.why).filter_by(topic=row["topic"], url=row["url"], is_pending=False)
-        why = connection.scalar(last_visit)
+        [whole] = _named(connection, [{**row, "why": connection.scalar(last_visit)}])
     turns = history(database, events.c.result_id == result_id)
-    return {**row, "history": turns, "offers": _offers(database, result_id, row["topic"]), "why": why}
+    return whole | {"history": turns, "offers": _offers(database, result_id, row["topic"])}
+
+
+def _named(connection: Connection, found: list[Row]) -> list[Row]:
+    """Add the names of the rows that offer each result. One that is gone is still known by those that had it."""
+    offered = defaultdict(list)
+    for result_id, status, name in connection.execute(_NAMES, {"results": [row["id"] for row in found]}):
+        offered[result_id].append((status, name))
+    for row in found:
+        names = (name for status, name in offered[row["id"]] if status != "gone" or row["status"] == "gone")
+        row["names"] = list(dict.fromkeys(names))
+    return found
 
 
 def _offers(database: Database, result_id: int, topic: str) -> list[Row]:
@@ -105,7 +130,7 @@ def _page(database: Database, conditions: list[ColumnElement[bool]], order: Orde
         page = read_page(connection, select(results.c.id).where(*conditions), order, window)
         ids = [row["id"] for row in page.rows]
         rows = {row["id"]: dict(row) for row in connection.execute(_LISTED.where(results.c.id.in_(ids))).mappings()}
-    return replace(page, rows=[rows[number] for number in ids if number in rows])
+        return replace(page, rows=_named(connection, [rows[number] for number in ids if number in rows]))
 
 
 def count_results(database: Database, selection: Selection) -> ResultTally:

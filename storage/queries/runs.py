@@ -14,7 +14,7 @@ from storage.outcomes import NOT_FAILURES
 from storage.queries.changes import KINDS, REPORTED
 from storage.queries.models import FailureRow, RunRow, columns_of
 from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page, stream_rows
-from storage.schema import events, failures, now, results, run_outcomes, runs
+from storage.schema import events, failures, now, results, run_outcomes, runs, sites
 
 COLUMNS, FAILURE_COLUMNS = columns_of(RunRow), columns_of(FailureRow)
 RUNNING, KILLED = "running", "killed"
@@ -78,6 +78,8 @@ def _summaries(connection: Connection, listed: list[Row], liveness: Liveness | N
     causes: dict[int, dict[str, int]] = {run_id: {} for run_id in ids}
     for run_id, cause, pages in connection.execute(commonest_first):
         causes[run_id][cause] = pages
+    put_off = select(sites.c.run_id, func.count()).where(sites.c.closed, sites.c.priority.is_not(None))
+    sites_left = dict(connection.execute(put_off.group_by(sites.c.run_id)).all())
     summaries = []
     for run in listed:
         row = run | {kind: counts.get((run["id"], kind), 0) for kind in KINDS}
@@ -85,8 +87,9 @@ def _summaries(connection: Connection, listed: list[Row], liveness: Liveness | N
             "failed": sum(causes[run["id"]].values()),
             "failures": causes[run["id"]],
             "reason": _reason(run, liveness),
+            "sites_left": sites_left.get(run["id"], 0),
         }
-        if row["reason"] == RUNNING:
+        if not run["ended_at"]:
             row["new"] = connection.scalar(select(func.count()).select_from(_untold_finds(run).subquery()))
         row["seconds"] = round(((run["ended_at"] or run["alive_at"]) - run["started_at"]).total_seconds())
         summaries.append({name: row[name] for name in COLUMNS})

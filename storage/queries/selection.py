@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Text, func, literal_column, or_
 
+from storage.place_tables import lists_place
 from storage.queries.paging import Order, read_moment
 from storage.queries.search import search_conditions
 from storage.schema import results
@@ -19,6 +20,8 @@ _ROUNDING = 0.005  # a score is shown with two decimals, and a bound takes in al
 
 
 class Sort(StrEnum):
+    """What a list of results can be ordered by."""
+
     SCORE = "score"
     SITE = "site"
     TITLE = "title"
@@ -35,6 +38,7 @@ class Selection:
     language: tuple[str, ...] = ()
     topic: tuple[str, ...] = ()
     search: str = ""
+    place: str | None = None
     site: str | None = None
     host: str | None = None  # narrows `site`
     min_score: float | None = None
@@ -61,6 +65,8 @@ class Selection:
         found = [~results.c.rejected]
         if self.site:
             found.append(results.c.site == self.site)
+        if self.place:
+            found.append(lists_place(self.place))
         if self.host:
             found.append(or_(results.c.host == self.host, results.c.host.endswith(f".{self.host}", autoescape=True)))
         lower = (

@@ -14,11 +14,11 @@ from storage.crawl.offers import Channel
 from storage.database import Connection, Database
 from storage.queries.changes import with_names as with_names
 from storage.queries.models import CorrectionRow, SiteFormRow, SiteRow, columns_of
-from storage.queries.paging import Order, Page, Row, Tally, Window, read_page, stream_rows, tally_groups
+from storage.queries.paging import Order, Page, Row, Tally, Window, batches, read_page, stream_rows, tally_groups
 from storage.queries.search import holds_word
 from storage.schema import offers, results
 from storage.site_tables import ROW_OFFERS, row_seeds, site_rows
-from storage.sites.rows import batches, list_sheets, sheets_called
+from storage.sites.rows import list_sheets, sheets_called
 from storage.text.folding import search_words
 
 if TYPE_CHECKING:
@@ -66,6 +66,7 @@ class SiteFilter:
     search: str = ""
     sells: tuple[str, ...] = ()
     check: bool = False  # only those that a person should look at
+    corrected: bool = False
     verdict: tuple[str, ...] = ()
     reason: tuple[str, ...] = ()
     vendor: str | None = None  # a domain or a name, or else a part of one
@@ -91,7 +92,7 @@ def stream_sites(database: Database, wanted: SiteFilter) -> Generator[Row, None,
     with database.read() as connection:
         query = _LISTED.where(*_conditions(connection, wanted))
         with closing(stream_rows(database, query)) as rows:
-            for batch in batches(rows):
+            for batch in batches(rows, 500):
                 yield from _completed(connection, batch)
 
 
@@ -116,8 +117,11 @@ def tally_sites(database: Database, wanted: SiteFilter) -> SiteTally:
 
 
 def count_sites(database: Database, wanted: SiteFilter) -> Counter[tuple[str, str | None]]:
-    """Return how many rows have each verdict and reason."""
-    return tally_sites(database, wanted).counts
+    """Return how many rows have each verdict and each `sells`."""
+    columns = site_rows.c.verdict, site_rows.c.sells
+    with database.read() as connection:
+        query = select(*columns, func.count()).where(*_conditions(connection, wanted)).group_by(*columns)
+        return Counter({(verdict, sells): count for verdict, sells, count in connection.execute(query)})
 
 
 def count_by_selling(database: Database, wanted: SiteFilter, heading: str) -> list[Any]:
@@ -208,6 +212,8 @@ def _conditions_beside_facets(connection: Connection, wanted: SiteFilter) -> lis
         found.append(site_rows.c.origin.in_(wanted.origin))
     elif connection.scalar(select(site_rows.c.id).where(*of_topic, is_own).limit(1)):
         found.append(is_own)
+    if wanted.corrected:
+        found.append(site_rows.c.correction.is_not(None))
     if wanted.sheet:
         found.append(site_rows.c.place.in_([sheet.id for sheet in _chosen_sheets(connection, wanted)]))
     if wanted.vendor:

@@ -3,22 +3,20 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import PurePath
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, select, update
 
 from recognition.text.words import fold
 from storage.database import Connection
+from storage.queries.paging import batches as batches
 from storage.schema import seeds
 from storage.site_tables import LAST_PLACE, SiteVerdict, row_seeds, sheets, site_rows
 from storage.sites.answers import Answer, AnsweredRow
 from storage.text.folding import search_words
 
-_ROWS_AT_ONCE = 2000
-_STREAMED = {"yield_per": _ROWS_AT_ONCE}
-_Item = TypeVar("_Item")
+_STREAMED = {"yield_per": 2000}
 
 
 class UserRow(NamedTuple):
@@ -41,12 +39,6 @@ class Sheet(NamedTuple):
     headings: dict[str, list[str]]
     chosen: list[str] | None
     checksum: str
-
-
-def batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-        yield batch
 
 
 def list_sheets(connection: Connection, topic: str | None) -> list[Any]:
@@ -131,6 +123,12 @@ def rows_alike(connection: Connection, row_id: int) -> tuple[str, list[AnsweredR
         is_alike = (site_rows.c.verdict == SiteVerdict.NO_ADDRESS) & (site_rows.c.name == row.name)
     others = connection.execute(query.filter_by(topic=row.topic).where(is_alike, site_rows.c.id != row_id))
     return row.topic, [AnsweredRow(one.id, one.name, one.seeds, Answer(*one[4:])) for one in (row, *others)]
+
+
+def names_and_seeds(connection: Connection, topic: str | None) -> Iterable[Any]:
+    """Return the `id`, `name` and `seeds` of every row."""
+    query = select(*site_rows.c["id", "name", "seeds"])
+    return connection.execute(query.filter_by(topic=topic) if topic else query, execution_options=_STREAMED)
 
 
 def _rows_of(topic: str, urls: Sequence[str], *columns: Any) -> Any:

@@ -41,7 +41,8 @@ def test_a_named_page_that_cannot_be_read_fails_the_command_but_not_the_rest(for
 def test_the_table_explains_and_keeps_a_pages_text_from_the_terminal(formscout):
     page = TICKET.replace("From ", "From \x1b[2J")
     header, row, *evidence = formscout("classify", "-", "--explain", input=page).stdout.splitlines()
-    assert header.split() == ["match", "score", "mode", "language", "source", "fields"]
+    assert header.split() == ["match", "score", "purpose", "mode", "language", "source", "fields"]
+    assert row.split()[2] == "sale"
     assert row.startswith("yes")
     assert "destination=To" in row
     assert "reaches the threshold" in evidence[-1]

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from formscout.output.exporting import check_export, export_results, export_rows, export_tables
+from formscout.output.exporting import check_export, export_results, export_tables
 from formscout.output.listing import Format, print_rows
 from recognition.errors import InputError
 from storage import export
@@ -20,6 +20,10 @@ FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "{=1+1}", "<r><t>x</t></r>",
 
 def sheets(path):
     return openpyxl.load_workbook(path).worksheets
+
+
+def export_rows(rows, columns, path):
+    export_tables([export.ExportTable(rows, columns)], path)
 
 
 def test_each_format_holds_the_current_results(sample, tmp_path):

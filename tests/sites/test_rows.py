@@ -82,8 +82,8 @@ def test_an_export_has_the_users_columns_first_and_can_be_given_again(run, give,
     give("s.csv", "1,=甲,a.test,旧站", "2,菊城,,", header="序号,车站,网址,reason")
     run("sites", "--export", "out.xlsx")
     header, *cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
-    assert header[:8] == ("序号", "车站", "网址", "reason (sheet)", "seed", "verdict", "reason", "evidence")
-    assert [row[:6] for row in cells] == [
+    assert header[:6] == ("序号", "车站", "网址", "reason (sheet)", "seed", "sells")
+    assert [(*row[:5], row[header.index("verdict")]) for row in cells] == [
         (1, "=甲", "a.test", "旧站", "https://a.test/", "unfinished"),
         (2, "菊城", None, None, None, "no_address"),
     ]
@@ -146,7 +146,7 @@ def test_a_workbook_comes_back_with_its_types_formats_and_worksheets(database_ur
     run("seeds", "add", "in.xlsx", "lone.test")
     run("sites", "--export", "out.xlsx")
     out = openpyxl.load_workbook(tmp_path / "out.xlsx")
-    assert out.sheetnames == ["Sheet", "Ferries", "seeds"]
+    assert out.sheetnames == ["Sheet", "Ferries", "seeds", "Totals"]
     for sheet in book:
         for cell in (cell for row in sheet for cell in row):
             copy = out[sheet.title][cell.coordinate]
@@ -218,7 +218,7 @@ def test_the_sheets_of_the_last_release_keep_their_rows(database_url, run, tmp_p
         for worksheet, cells in {"N": {"Fare": "7", "URL": "-"}, "S": {"Web": "ftp://ann:sesame@a.test"}}.items():
             connection.execute(text(row), {"worksheet": worksheet, "cells": json.dumps(cells), "found": str(cells)})
     run("sites", "--export", "out.xlsx")
-    north, south = (list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "out.xlsx"))
+    north, south, _ = (list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "out.xlsx"))
     assert (north[0][:3], north[1][:2], south[1][0]) == (("Fare", "URL", "seed"), (7, "-"), "ftp://a.test")
     with pytest.raises(InputError, match="it is your sheet"):
         run("results", "-o", "s.xlsx")
