@@ -64,8 +64,9 @@ class ResultChanges:
     def add_new(self, add: Callable[[Sighting], Result | None]) -> None:
         """Have a result made of each form that no other is the same as."""
         graph = self._graph
+        read_anew = graph.fresh - graph.unchanged
         for sighting in self._identities.sightings():
-            is_new = sighting.form.is_match and sighting.url in graph.fresh - graph.unchanged
+            is_new = sighting.form.is_match and sighting.url in read_anew
             if is_new and not self._identities.claim_as_copy(sighting) and (result := add(sighting)):
                 self._identities.claim(sighting, result)
                 self.sighted.add(result.id)

@@ -95,13 +95,13 @@ class Teller:
         """Add each change of `sells` to an event that tells it, and return events for the rest."""
         changes = [one for one in self._changes if one.before != one.after and one.is_in_the_world]
         facts_of = {change.seed: self._selling_facts(change) for change in changes}
-        told: set[str] = set()
+        untold = set(facts_of)
         for event in events:
             alike = {str(facts_of.get(seed)) for seed in event.seeds}
-            if KIND_OF[event.code] in CHANGE_KINDS and len(alike) == 1 and event.seeds[0] in facts_of.keys() - told:
+            if KIND_OF[event.code] in CHANGE_KINDS and len(alike) == 1 and event.seeds[0] in untold:
                 event.facts |= facts_of[event.seeds[0]]
-                told.update(event.seeds)
-        return [self._sells_changed(one, facts_of[one.seed]) for one in changes if one.seed in facts_of.keys() - told]
+                untold.difference_update(event.seeds)
+        return [self._sells_changed(one, facts_of[one.seed]) for one in changes if one.seed in untold]
 
     def _selling_facts(self, change: SeedChange) -> dict[str, Any]:
         entry = self._graph.follow(change.seed)
