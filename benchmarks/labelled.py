@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,22 @@ REAL = ("pages", "projects")
 Row = dict[str, Any]  # a line of a manifest, with its `set`, `path` and parsed `page`
 
 
+def unpacked(name: str, shared: Path) -> Path:
+    return Path(subprocess.check_output([sys.executable, str(shared / "testweb/corpus.py"), name], text=True).strip())
+
+
 def read_set(name: str, shared: Path) -> list[Row]:
-    folder = WRITTEN / name
-    if name in REAL:
-        unpack = [sys.executable, str(shared / "testweb/corpus.py"), name]
-        folder = Path(subprocess.check_output(unpack, text=True).strip())
+    if name == "timetables":
+        return list(_timetables())
+    folder = unpacked(name, shared) if name in REAL else WRITTEN / name
     rows = map(json.loads, (folder / "manifest.jsonl").read_text(encoding="utf-8").splitlines())
     paths = ((row, folder / row["file"]) for row in rows)
     return [row | {"set": name, "path": path, "page": parse_page(path.read_bytes())} for row, path in paths]
+
+
+def _timetables() -> Iterator[Row]:
+    """These pages are so short that they stand in one file, each on a line."""
+    for number, line in enumerate((WRITTEN / "timetables/pages.tsv").read_text(encoding="utf-8").splitlines(), 1):
+        label, _, title, body = line.split("\t")
+        page = parse_page(f"<title>{title}</title><h1>{title}</h1>{body}")
+        yield {"set": "timetables", "file": number, "site": title, "label": label, "page": page}

@@ -8,7 +8,7 @@ from crawler.monitor.graph import Graph
 from crawler.monitor.scopes import Scope, scopes_around
 from crawler.monitor.ways import Ways
 from recognition.findings import Promise, SeenForm
-from recognition.forms.signature import Comparison, branch_of, compare, fingerprint
+from recognition.forms.signature import Comparison, branch_of, compare, fingerprint, is_page
 from recognition.hosts import plain_host, site_of
 from recognition.urls import lasting_url
 from recognition.verdict import Signature
@@ -118,6 +118,8 @@ class Identities:
     def _key(self, url: str, signature: Signature) -> Hashable:
         """Return what forms must share to be one result."""
         shape = fingerprint(signature)
+        if is_page(signature):
+            return shape
         passing = self._passing.get((signature.host, shape), ())
         branch = tuple(sorted(pair for pair in branch_of(signature).items() if pair[0] not in passing))
         # A vendor may tell its stations apart by nothing but the address of their page.
@@ -154,6 +156,8 @@ class Identities:
     def _likeness(self, result: Result, other: Sighting, end: str, seeds: list[str], is_lost: bool) -> int:
         """Return how strong the signs are that `other` is the result, or 0 if it is another form."""
         compared = compare(result.signature, other.form.signature)
+        if is_page(result.signature):  # only a redirect tells where a page has gone
+            return int(other.url == end != result.url)
         is_unchanged = not compared.differences
         if compared.is_other_mode or compared.is_other_branch or other.url == result.url:
             return 0

@@ -1,5 +1,6 @@
 """The forms on a page that count: those that match, and those that are results already."""
 
+from dataclasses import replace
 from zlib import crc32
 
 from crawler.items import Visit
@@ -11,6 +12,8 @@ from recognition.forms.controls import controls_of
 from recognition.forms.signature import branch_of, compare
 from recognition.forms.tokens import mask_generated
 from recognition.judge import judge
+from recognition.matching.scorer import chance, log_odds_of
+from recognition.meaning.kinds import PageKind, kind_of
 from recognition.meaning.sentences import text_of
 from recognition.page import Page
 from recognition.topics.topic import Topic
@@ -20,6 +23,7 @@ from storage.reviews import doubt_about, is_doubtful
 
 _MAX_CONTROLS = 500
 _ARTICLE = 1500  # characters
+_FAR = 2.0  # log-odds
 Found = tuple[SeenForm, Form | None]  # with the details of the form, unless the topic no longer sees it
 
 
@@ -42,8 +46,12 @@ class FormReader:
     def read(self, visit: Visit, page: Page) -> list[Found]:
         """Also set the visit's sightings and doubts."""
         verdict = judge(page, self._topic, self._method, self._threshold)
-        found = [self._found(visit, page, verdict, form, is_match=True) for form in verdict.forms]
-        found += self._known_forms(visit, page, verdict)
+        if self._topic.matches_pages:
+            found = self._whole_page(visit, page, verdict)
+            verdict = verdict if found or not verdict.match else replace(verdict, best=None)
+        else:
+            found = [self._found(visit, page, verdict, form, is_match=True) for form in verdict.forms]
+            found += self._known_forms(visit, page, verdict)
         kept = [
             (seen, details) for seen, details in found if not self._watchlist.is_rejected(visit.url, seen.signature)
         ]
@@ -59,6 +67,21 @@ class FormReader:
             signature = signature._replace(passing=[name for name in values if values[name] != first.get(name)])
         seen = SeenForm(signature, form.purpose, form.score, is_match, bool(values) and _is_aside(page, form))
         return seen, form_of(visit.url, page, verdict, form, visit.rendered)
+
+    def _whole_page(self, visit: Visit, page: Page, verdict: Verdict) -> list[Found]:
+        """A result that a new topic or threshold would refuse stays one, until its own score falls far."""
+        assert verdict.best
+        judgement, least = f"{self._topic.version} {verdict.threshold}", verdict.threshold
+        known = None if verdict.match else self._watchlist.form_like(visit.url, verdict.best.fingerprint)
+        if known and known.values.get("judgement") == judgement:
+            least = float(known.values["least"])
+        elif known and (visit.url in self._watchlist.form_pages or visit.url not in self._watchlist.pages):
+            least = round(chance(log_odds_of(verdict.score) - _FAR), 4)
+        if verdict.score < least or visit.has_error_status or kind_of(page).kind is not PageKind.WORKING:
+            return []
+        values = {**verdict.best.signature.values, "judgement": judgement, "least": str(least)}
+        whole = replace(verdict.best, signature=verdict.best.signature._replace(values=values))
+        return [self._found(visit, page, verdict, whole, verdict.match)]
 
     def _known_forms(self, visit: Visit, page: Page, verdict: Verdict) -> list[Found]:
         """A form that is still there stays a result, whatever a new topic or threshold makes of it."""

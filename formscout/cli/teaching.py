@@ -1,7 +1,7 @@
 """Learning a topic from a user's pages or marks, and telling how it went."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -16,7 +16,9 @@ from recognition.forms.controls import Controls
 from recognition.learning.learn import MAX_PAGES, Learner, Lesson
 from recognition.learning.measuring import SketchedPage
 from recognition.learning.metrics import Counts, is_no_better_than_chance, recall_range
+from recognition.learning.page_topics import learn_page_topic
 from recognition.learning.saving import save_lesson
+from recognition.matching.page_features import lines_of
 from recognition.page import Page
 from recognition.text.words import fold, plain
 from recognition.topics.folder import checked_name, load_topic
@@ -51,20 +53,35 @@ class FormPointers:
             raise InputError(f"--form: no form of {page or 'the examples'} has {words!r} in a label, name or button")
 
 
-def learn_from_pages(
-    name: str, examples: list[str], counter_examples: list[str], typed_keywords: str, forms: list[str], dry_run: bool
+def learn_form(
+    name: str, examples: list[str], counter_examples: list[str], keywords: str, forms: list[str], dry_run: bool
 ) -> None:
-    name = checked_name(name)
-    typed = re.split(r"[,;，、；\n]", typed_keywords or re.sub("[-_]", " ", name))
-    pointers = FormPointers(forms)
-    learner = Learner([keyword.strip() for keyword in typed if plain(keyword)], _pages(examples), pointers)
+    name, pointers = checked_name(name), FormPointers(forms)
+    learner = Learner(_keywords(keywords, name), _pages(examples, _count_fields), pointers)
     pointers.check_all_used()
-    lesson = learner.learn(_pages(counter_examples))
+    lesson = learner.learn(_pages(counter_examples, _count_fields))
     _show_forms(learner, lesson)
-    print(*sureness(lesson.counts), sep="\n")
+    _conclude(name, lesson, dry_run)
+
+
+def learn_pages(name: str, examples: list[str], counter_examples: list[str], keywords: str, dry_run: bool) -> None:
+    name = checked_name(name)
+    having, lacking = _pages(examples, _count_letters), _pages(counter_examples, _count_letters)
+    _conclude(name, learn_page_topic(_keywords(keywords, name), having, lacking), dry_run)
+
+
+def _keywords(typed: str, name: str) -> list[str]:
+    return [
+        keyword.strip() for keyword in re.split(r"[,;，、；\n]", typed or re.sub("[-_]", " ", name)) if plain(keyword)
+    ]
+
+
+def _conclude(name: str, lesson: Lesson, dry_run: bool) -> None:
+    print(*sureness(lesson.topic, lesson.counts), sep="\n")
     _name_some("Judged wrongly when left out:", lesson.misjudged)
     if is_no_better_than_chance(lesson.counts):
-        raise InputError("that is no better than chance, so nothing was saved; check the forms above, or give --form")
+        remedy = "check the forms above, or give --form" if lesson.taken else "give more examples of one kind of page"
+        raise InputError(f"that is no better than chance, so nothing was saved; {remedy}")
     _advise(lesson)
     if dry_run:
         print("Nothing was saved.")
@@ -75,7 +92,8 @@ def learn_from_pages(
     topic = load_topic(name, learned_topics())
     refresh_reviews(topic)
     print(f"\n{verb} the topic {name} in {folder}")
-    print(printable(f"Fields: {', '.join(topic.roles) or 'none in common'}. Threshold: {topic.threshold:.2f}."))
+    fields = "" if topic.matches_pages else f"Fields: {', '.join(topic.roles) or 'none in common'}. "
+    print(printable(f"{fields}Threshold: {topic.threshold:.2f}."))
     print(f"Next: formscout classify --topic {name} PAGE, or formscout crawl --topic {name} --seeds FILE")
 
 
@@ -85,12 +103,13 @@ def refresh_reviews(topic: Topic) -> None:
         rescore(Database(url), topic)
 
 
-def _pages(inputs: list[str]) -> Iterator[tuple[str, Page]]:
+def _pages(inputs: list[str], worth: Callable[[Page], int]) -> Iterator[tuple[str, Page]]:
+    """Of a saved page's frames, the one of the most `worth` is taken."""
     for count, source in enumerate(islice(read_pages(inputs), MAX_PAGES + 1)):
         if count == MAX_PAGES:
             raise InputError(f"there are more than {MAX_PAGES} pages in {', '.join(inputs)}; a few dozen are enough")
         try:
-            yield source.name, source.best_part(_count_fields).page()
+            yield source.name, source.best_part(worth).page()
         except UnreadablePage as error:
             if source.essential:
                 raise InputError(f"{source.name}: {error}") from error
@@ -98,8 +117,11 @@ def _pages(inputs: list[str]) -> Iterator[tuple[str, Page]]:
 
 
 def _count_fields(page: Page) -> int:
-    """Of a saved page's frames, the one with the most fields is taken to have the form."""
     return len(Controls(page.root).fields)
+
+
+def _count_letters(page: Page) -> int:
+    return sum(map(len, lines_of(page)))
 
 
 def _show_forms(learner: Learner, lesson: Lesson) -> None:
@@ -113,11 +135,11 @@ def _show_forms(learner: Learner, lesson: Lesson) -> None:
         print(f"The form is found by its fields for {' and '.join(lesson.topic.anchors)}.")
 
 
-def sureness(counts: Counts) -> Iterator[str]:
+def sureness(topic: Topic, counts: Counts) -> Iterator[str]:
     least, most = recall_range(counts)
     yield (
         f"Left out in turn, {counts.found} of {counts.found + counts.missed} examples were found: "
-        f"expect to find {least:.0%} to {most:.0%} of such forms (90% interval)."
+        f"expect to find {least:.0%} to {most:.0%} of such {'pages' if topic.matches_pages else 'forms'} (90% interval)."
     )
     if counter_examples := counts.false_matches + counts.refused:
         yield f"{counts.false_matches} of {counter_examples} counter-examples were taken for it. F1 {counts.f1:.2f}."
@@ -126,7 +148,10 @@ def sureness(counts: Counts) -> Iterator[str]:
 
 
 def _advise(lesson: Lesson) -> None:
-    if len(lesson.taken) < _ENOUGH_EXAMPLES:
+    if lesson.topic.matches_pages:
+        if (lesson.counts.f1 or 0) < _WEAK:
+            print("That is weak. Give 20 examples and 60 counter-examples from different sites, and --keywords.")
+    elif len(lesson.taken) < _ENOUGH_EXAMPLES:
         print("That is few examples. Ten pages from different sites make a much surer topic.")
     elif (lesson.counts.f1 or 0) < _WEAK:
         print("That is weak. Check that every example has the form, and give --keywords from its button or heading.")
@@ -143,6 +168,9 @@ def learn_from_reviews(name: str, dry_run: bool) -> None:
         raise InputError(
             f"no page of the topic {topic.name} is marked yet; mark some under Review in `formscout serve`"
         )
+    if proposal.marks and proposal.correction.is_worse:
+        print("That is worse than the topic in use, which stays. Nothing was saved.")
+        return
     _show_effects(proposal)
     if dry_run:
         print("Nothing was saved.")
@@ -153,11 +181,12 @@ def learn_from_reviews(name: str, dry_run: bool) -> None:
 
 def _show_correction(proposal: Proposal) -> None:
     correction = proposal.correction
-    print(f"Before: {_on_marks(correction.marks_before)}, without any marks")
+    print(f"Before: {_on_marks(correction.marks_before)}")
     print(f"After:  {_on_marks(correction.marks_after)}")
     print(f"Left out in turn, {_on_marks(correction.marks_held_out)}. Expect that on pages like them.")
     before, after = correction.examples_before, correction.examples_after
     print(f"The topic's own examples: {before.right} of {before.pages} judged rightly before, {after.right} after.")
+    _name_some("Set aside, since they are too like pages of the other kind:", correction.set_aside)
 
 
 def _on_marks(counts: Counts) -> str:

@@ -52,7 +52,7 @@ def show(name: Name) -> None:
         from formscout.cli.teaching import sureness
 
         missed, refused = learned["examples"] - learned["found"], learned["counter_examples"] - learned["false"]
-        print("", *sureness(Counts(learned["found"], missed, learned["false"], refused)), sep="\n")
+        print("", *sureness(chosen, Counts(learned["found"], missed, learned["false"], refused)), sep="\n")
     _print_weights("Evidence, in log-odds:", chosen, chosen.weights)
     if chosen.corrections:
         _print_weights("Of that, from review marks:", chosen, chosen.corrections)
@@ -71,13 +71,12 @@ def _print_weights(heading: str, topic: Topic, weights: Weights) -> None:
 def learn(
     name: Name,
     examples: Annotated[
-        list[str] | None, typer.Option(metavar="DIR", help="Whole saved pages that have the form. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="DIR", help="Saved pages that have the form, or are of the kind. Repeatable."),
     ] = None,
-    counter_examples: Annotated[
-        list[str] | None, typer.Option(metavar="DIR", help="Pages that do not have it. Repeatable.")
-    ] = None,
+    counter_examples: Annotated[list[str] | None, typer.Option(metavar="DIR", help="Other pages. Repeatable.")] = None,
     keywords: Annotated[
-        str, typer.Option(metavar="TEXT", help="What its button or heading says, with commas between.  [default: NAME]")
+        str, typer.Option(metavar="TEXT", help="What its button or title says, with commas between.  [default: NAME]")
     ] = "",
     form: Annotated[
         list[str] | None,
@@ -85,20 +84,25 @@ def learn(
             metavar="[PAGE=]WORDS", help="Take the form with these words in a label, name or button. Repeatable."
         ),
     ] = None,
+    pages: Annotated[bool, typer.Option("--pages", help="Learn a kind of page, not a kind of form.")] = False,
     from_reviews: Annotated[
         bool, typer.Option("--from-reviews", help="Improve an existing topic with the marks made under Review.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be learned, and save nothing.")] = False,
 ) -> None:
-    """Learn a topic from about ten pages of different sites, or improve one with review marks."""
-    if from_reviews and (examples or counter_examples or keywords or form):
+    """Learn a topic from pages of different sites, or improve one with review marks."""
+    if from_reviews and (examples or counter_examples or keywords or form or pages):
         raise InputError("--from-reviews learns from the marks alone; give it without examples or keywords")
     if not (from_reviews or examples):
-        raise InputError("give --examples DIR, a folder of saved pages that have the form, or --from-reviews")
-    from formscout.cli.teaching import learn_from_pages, learn_from_reviews
+        raise InputError("give --examples DIR, a folder of saved pages, or --from-reviews")
+    if pages and form:
+        raise InputError("--form points at a form, and a topic of --pages has none")
+    from formscout.cli.teaching import learn_form, learn_from_reviews, learn_pages
 
-    if examples:
-        learn_from_pages(name, examples, counter_examples or [], keywords, form or [], dry_run)
+    if examples and pages:
+        learn_pages(name, examples, counter_examples or [], keywords, dry_run)
+    elif examples:
+        learn_form(name, examples, counter_examples or [], keywords, form or [], dry_run)
     else:
         learn_from_reviews(name, dry_run)
 

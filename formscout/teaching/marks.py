@@ -11,6 +11,7 @@ from recognition.learning.example_pages import ExamplePage
 from recognition.learning.measuring import features_of
 from recognition.learning.reviewing import Correction, correct
 from recognition.learning.saving import remove_correction, save_correction
+from recognition.matching.page_features import MeasuredPage
 from recognition.matching.scorer import chance
 from recognition.page import parse_page
 from recognition.topics.folder import MARKS, load_topic
@@ -61,7 +62,7 @@ def propose(database: Database, topic: Topic, only: Container[int] | None = None
         elif form.mark is None and form.is_result:
             results.append(example)
         measured.append((form.id, form.url, form.mark, form.is_result, example.with_rules(topic)))
-    correction = correct(unmarked_topic, marked, results)
+    correction = correct(topic, marked, results)
     corrected = unmarked_topic.changed_by(correction.changes)
     effects = {
         number: Effect(url, mark, is_result, _score(example, topic), _score(example, corrected))
@@ -86,8 +87,11 @@ def rescore(database: Database, topic: Topic) -> None:
 
 
 def _example(form: KeptForm, topic: Topic) -> ExamplePage:
-    scored = form_with(form.signature, parse_page(form.html or _page_like(form), url=form.url), topic)
-    return ExamplePage(form.url, [features_of(scored.measured)] if scored else [], None if form.mark is False else 0)
+    page, wanted = parse_page(form.html or _page_like(form), url=form.url), None if form.mark is False else 0
+    if topic.matches_pages:
+        return ExamplePage(form.url, [MeasuredPage(page, topic).all_features], wanted)
+    scored = form_with(form.signature, page, topic)
+    return ExamplePage(form.url, [features_of(scored.measured)] if scored else [], wanted)
 
 
 def _page_like(form: KeptForm) -> str:

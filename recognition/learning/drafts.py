@@ -12,6 +12,7 @@ from recognition.text.vocabulary import Vocabulary, read_phrases
 from recognition.topics.folder import (
     COMMON,
     FORMAT,
+    PAGES_FORMAT,
     SETTINGS,
     VOCABULARY,
     load_topic,
@@ -54,6 +55,12 @@ class Draft:
 def blank_draft(keywords: list[str]) -> Draft:
     """Return the draft for which any group of controls may be the form. It borrows the built-in topics' words."""
     return _draft(_blank_settings(keywords) | {"borrows": _form_topics()}, keywords, KEYWORD_PRIOR)
+
+
+def page_draft(keywords: list[str]) -> Draft:
+    """Return the draft of a topic whose results are pages."""
+    settings = _blank_settings(keywords) | {"format": PAGES_FORMAT, "matches": "pages", "bias": 0.0}
+    return _draft(settings | {"subject": [KEYWORD]}, keywords, {"title:keyword": 1.0, "heading:keyword": 0.5})
 
 
 def borrowing_drafts(keywords: list[str]) -> list[Draft]:

@@ -16,7 +16,7 @@ EXAMPLES = "examples.jsonl.gz"
 NO_FORM = -30.0  # the log-odds of a page without any form
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ExamplePage:
     """A labelled page: the features of each of its forms, and which is the topic's."""
 
@@ -40,6 +40,11 @@ class ExamplePage:
         """Return it with the form that the topic scores best as the wanted one."""
         scores = [log_odds(topic, form) for form in self.forms]
         return replace(self, wanted=scores.index(max(scores)))
+
+
+def labelled(scores: Iterable[float], examples: Iterable[ExamplePage]) -> list[tuple[float, bool]]:
+    """Return each example's score with its label."""
+    return [(score, example.has_form) for score, example in zip(scores, examples, strict=True)]
 
 
 def likeness(one: Features, other: Features) -> float:

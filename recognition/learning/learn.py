@@ -13,8 +13,9 @@ from recognition.learning.choosing import (
     without_forms_of,
 )
 from recognition.learning.drafts import Draft, blank_draft, borrowing_drafts
-from recognition.learning.example_pages import ExamplePage, likeness
+from recognition.learning.example_pages import ExamplePage, labelled, likeness
 from recognition.learning.fitting import Label, fit, held_out_log_odds
+from recognition.learning.links import link_words
 from recognition.learning.measuring import Sketch, SketchedPage, ordinary_forms, sketch_page
 from recognition.learning.metrics import Counts, calibrated_cut, count
 from recognition.matching.scorer import log_odds, with_rules
@@ -42,11 +43,20 @@ class Lesson:
     draft: Draft
     topic: Topic
     cut: float  # the threshold, in log-odds
-    counts: Counts  # with each page judged by weights that were fitted without it
-    misjudged: list[str]  # the pages on which those went wrong
-    taken: list[tuple[SketchedPage, Sketch]]  # each example with the form that was taken for the topic's
-    counter_examples: Sequence[SketchedPage]
+    judged: Sequence[ExamplePage]
+    held_out: Sequence[float]  # the log-odds of each of those, by weights that were fitted without it
     examples: list[ExamplePage]  # all that the weights were fitted on
+    links: dict[str, float]  # the words that may lead to such a page
+    taken: Sequence[tuple[SketchedPage, Sketch]] = ()  # each example with the form that was taken for the topic's
+
+    @property
+    def counts(self) -> Counts:
+        return count(labelled(self.held_out, self.judged), self.cut)
+
+    @property
+    def misjudged(self) -> list[str]:
+        scored = zip(self.judged, self.held_out, strict=True)
+        return [page.name for page, score in scored if (score >= self.cut) != page.has_form]
 
     @property
     def templates(self) -> list[Tree]:
@@ -70,7 +80,7 @@ class Learner:
     def learn(self, lacking: NamedPages) -> Lesson:
         """Return the lesson of the draft that does best against the counter-examples in `lacking`."""
         if not any(page.sketches for _, pages in self._tried for page in pages):
-            raise InputError("none of the examples has a form; save the pages from a browser, after their scripts ran")
+            raise InputError("none of the examples has a form; save them after their scripts ran, or give --pages")
         seen = _sketched(lacking, [draft for draft, _ in self._tried])
         for page in seen[-1]:
             if page.sketches and any(map(page.is_copy_of, self.pages)):
@@ -153,10 +163,13 @@ def _lesson(draft: Draft, having: list[SketchedPage], lacking: list[SketchedPage
     unseen = [ExamplePage(page.name, [], 0) for page in having if start.anchors and not page.sketches]
     judged = [example.with_rules(start) for example in examples + unseen]
     train = partial(_train, start, [example.with_rules(start) for example in background])
-    scores = list(zip(held_out_log_odds(judged, train), (example.has_form for example in judged), strict=True))
-    cut = 0.0 if start.base else calibrated_cut(scores, bool(start.anchors))
-    misjudged = [one.name for one, (score, wanted) in zip(judged, scores, strict=True) if (score >= cut) != wanted]
-    return Lesson(draft, train(judged), cut, count(scores, cut), misjudged, taken, lacking, examples + background)
+    held_out = held_out_log_odds(judged, train)
+    cut = 0.0 if start.base else calibrated_cut(labelled(held_out, judged), bool(start.anchors))
+    links = link_words(
+        [f"{page.title} {sketch.action.partition('?')[0]}" for page, sketch in taken],
+        [" ".join([page.title, *(sketch.action for sketch in page.sketches)]) for page in lacking],
+    )
+    return Lesson(draft, train(judged), cut, judged, held_out, examples + background, links, taken)
 
 
 def _with_likeness(page: SketchedPage, wanted: int | None, templates: list[tuple[SketchedPage, Sketch]]) -> ExamplePage:

@@ -78,13 +78,18 @@ def mean(figures: Iterable[float | None]) -> float | None:
 
 
 def calibrated_cut(scores: Scores, has_anchors: bool) -> float:
-    """Return the log-odds with the best F1. A few pages pin that down badly, so it is pulled to the usual one."""
+    """Return the threshold of a topic of forms, in log-odds."""
     counter_examples = sum(not wanted for _, wanted in scores)
     usual = _USUAL_CUT - _LOWER_WITH_MANY * min(counter_examples / _MANY_COUNTER_EXAMPLES, 1)
     if has_anchors:
         usual = _USUAL_CUT_WITH_ANCHORS
     elif not counter_examples:
         usual = _USUAL_CUT_UNOPPOSED
+    return best_cut(scores, usual)
+
+
+def best_cut(scores: Scores, usual: float) -> float:
+    """Return the log-odds with the best F1. A few pages pin that down badly, so it is pulled to the usual one."""
 
     def worth(cut: float) -> float:
         found = sum(chance(score - cut) for score, wanted in scores if wanted)

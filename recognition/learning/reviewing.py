@@ -6,19 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from recognition.learning.example_pages import EXAMPLES, ExamplePage, read_examples
+from recognition.learning.example_pages import EXAMPLES, ExamplePage, labelled, read_examples
 from recognition.learning.fitting import Label, fit, held_out_log_odds
 from recognition.learning.measuring import ordinary_forms, sketch_page
 from recognition.learning.metrics import Counts, count
 from recognition.matching.scorer import chance, log_odds, log_odds_of
 from recognition.page import parse_page
 from recognition.topics.matrices import FORMS
-from recognition.topics.topic import Topic
+from recognition.topics.topic import Features, Topic
 
-# How much a mark counts beside one of the topic's own examples. The first that does no harm is taken.
-_TRUSTS = (10.0, 4.0, 1.5, 0.5, 0.1)
-_TRUST_IN_RESULTS = 0.5
-_FREEDOM_OF_WORDS, _FREEDOM_OF_CUES = 1.2, 0.6
+_TRUST_IN_MARKS, _TRUST_IN_RESULTS = 10.0, 0.5  # beside one of the topic's own examples
+_ROUNDS, _INSISTENT_ROUNDS = 10, 3
+_INSISTENCE, _DEFENCE = 2.5, 6.0  # how the trust grows in a mark that is not yet learned, and in a page that is harmed
+_MARGIN = 0.5  # log-odds by which a defended page is to stay on its side
+_FREEDOM_OF_WORDS, _FREEDOM_OF_CUES, _FREEDOM_OF_TEXT = 1.2, 0.6, 0.1
 _MANY_FORMS, _UNSEEN_USES = 600, 0.25
 
 
@@ -27,49 +28,99 @@ class Correction:
     """What review marks change in a topic's weights, and how it judges before and after."""
 
     changes: dict[str, float]  # to the topic without any marks
-    marks_before: Counts
+    marks_before: Counts  # by the topic that is in use, as are the examples before
     marks_after: Counts
     marks_held_out: Counts  # each judged by weights that were fitted on the other marks
     examples_before: Counts
     examples_after: Counts
+    set_aside: list[str]  # the marked pages that could not be learned without harm
+
+    @property
+    def is_worse(self) -> bool:
+        """Whether the topic that is in use has more marks right, or as many and more examples."""
+        after = self.marks_after.right, self.examples_after.right
+        return after < (self.marks_before.right, self.examples_before.right)
 
 
-def correct(topic: Topic, marks: Sequence[ExamplePage], results: Sequence[ExamplePage]) -> Correction:
-    """Fit `topic`, which has no corrections, on its own examples and `marks` together.
-
-    The examples and the unmarked `results` ask for the scores that they have now, so only the marks move a weight.
-    """
+def correct(in_use: Topic, marks: Sequence[ExamplePage], results: Sequence[ExamplePage]) -> Correction:
+    """Fit the topic, without its earlier corrections, on its own examples and `marks` together."""
+    topic = in_use.without_marks()
     own, marks, results = ([one.with_rules(topic) for one in part] for part in (_own_examples(topic), marks, results))
-    steady = _as_scored(topic, own, 1.0) + _as_scored(topic, results, _TRUST_IN_RESULTS)
-    freedom = partial(_freedom, Counter(name for label in steady for name in label.form), len(steady))
-    cut = log_odds_of(topic.threshold)
-
-    def changes_from(some: Sequence[ExamplePage], trust: float) -> dict[str, float]:
-        labels = [Label(form, mark.has_form, trust) for mark in some for form in mark.forms]
-        return fit(topic, steady + labels, freedom)
-
-    def counts(judging: Topic, examples: Sequence[ExamplePage]) -> Counts:
-        return count([(example.log_odds(judging), example.has_form) for example in examples], cut)
-
-    examples_before, results_before = counts(topic, own), counts(topic, results)
-    wrong_marks = sum(not mark.has_form for mark in marks)
-    for trust in (*_TRUSTS, 0.0):
-        changes = changes_from(marks, trust)
-        corrected = topic.changed_by(changes)
-        keeps_examples = counts(corrected, own).right >= examples_before.right
-        # A result that goes with a wrong one may be its twin, but no mark should take more than one along.
-        keeps_results = counts(corrected, results).found >= results_before.found - wrong_marks
-        if keeps_examples and keeps_results:
-            break
-    held_out = held_out_log_odds(marks, lambda others: topic.changed_by(changes_from(others, trust)))
+    contest = _Contest(topic, own, results)
+    trusts = contest.settle(marks)
+    changes = contest.changes_from(marks, trusts)
+    corrected = topic.changed_by(changes)
+    held_out = held_out_log_odds(marks, lambda others: topic.changed_by(contest.changes_from(others, trusts)))
     return Correction(
         changes,
-        marks_before=counts(topic, marks),
-        marks_after=counts(corrected, marks),
-        marks_held_out=count(zip(held_out, (mark.has_form for mark in marks), strict=True), cut),
-        examples_before=examples_before,
-        examples_after=counts(corrected, own),
+        marks_before=contest.counts(in_use, marks),
+        marks_after=contest.counts(corrected, marks),
+        marks_held_out=count(labelled(held_out, marks), contest.cut),
+        examples_before=contest.counts(in_use, own),
+        examples_after=contest.counts(corrected, own),
+        set_aside=[mark.name for mark in contest.misjudged(corrected, marks)],
     )
+
+
+Trusts = dict[ExamplePage, float]
+
+
+class _Contest:
+    """Marks against what a topic gets right. Its examples and unmarked results ask for the scores that they have."""
+
+    def __init__(self, topic: Topic, own: Sequence[ExamplePage], results: Sequence[ExamplePage]) -> None:
+        self._topic, self._own, self._results = topic, own, results
+        self.cut = log_odds_of(topic.threshold)
+        self._steady = _as_scored(topic, own, 1.0) + _as_scored(topic, results, _TRUST_IN_RESULTS)
+        uses = Counter(name for label in self._steady for name in label.form)
+        self._freedom = partial(_freedom, uses, len(self._steady))
+        self._known = {*own, *results}
+        self._wrong_before = set(self.misjudged(topic, [*own, *results]))
+
+    def settle(self, marks: Sequence[ExamplePage]) -> Trusts:
+        """Return the trust in each mark and each defended page with which most marks are learned without harm.
+
+        Each page has a trust of its own, so that a hard mark costs the others nothing.
+        """
+        trusts = dict.fromkeys(marks, _TRUST_IN_MARKS)
+        best: Trusts = {}
+        fewest_wrong = len(self.misjudged(self._topic, marks))
+        for done in range(_ROUNDS):
+            corrected = self._topic.changed_by(self.changes_from(marks, trusts))
+            harmed, wrong = self._harmed(corrected, marks), self.misjudged(corrected, marks)
+            if not harmed and len(wrong) <= fewest_wrong:
+                best, fewest_wrong = dict(trusts), len(wrong)
+            if not harmed and not any(trusts[mark] for mark in wrong):
+                break
+            trusts |= {page: trusts.get(page, 1.0) * _DEFENCE for page in harmed}
+            trusts |= {mark: trusts[mark] * _INSISTENCE if done < _INSISTENT_ROUNDS else 0.0 for mark in wrong}
+        return best
+
+    def changes_from(self, marks: Sequence[ExamplePage], trusts: Trusts) -> dict[str, float]:
+        labels = [Label(form, one.has_form, trusts[one]) for one in marks if trusts.get(one) for form in one.forms]
+        for page in (page for page in trusts if page in self._known):
+            labels += [Label(form, self._safe_chance(page, form), trusts[page]) for form in page.forms]
+        return fit(self._topic, self._steady + labels, self._freedom)
+
+    def _safe_chance(self, page: ExamplePage, form: Features) -> float:
+        score = log_odds(self._topic, form)
+        if not page.has_form:
+            return chance(min(score, self.cut - _MARGIN))
+        return chance(max(score, self.cut + _MARGIN) if score >= self.cut else score)
+
+    def _harmed(self, corrected: Topic, marks: Sequence[ExamplePage]) -> list[ExamplePage]:
+        examples, results = (
+            [page for page in self.misjudged(corrected, pages) if page not in self._wrong_before]
+            for pages in (self._own, self._results)
+        )
+        # A result that goes with a wrong one may be its twin, but no mark should take more than one along.
+        return examples + (results if len(results) > sum(not mark.has_form for mark in marks) else [])
+
+    def misjudged(self, topic: Topic, pages: Sequence[ExamplePage]) -> list[ExamplePage]:
+        return [page for page in pages if (page.log_odds(topic) >= self.cut) != page.has_form]
+
+    def counts(self, topic: Topic, pages: Sequence[ExamplePage]) -> Counts:
+        return count([(page.log_odds(topic), page.has_form) for page in pages], self.cut)
 
 
 def _own_examples(topic: Topic) -> list[ExamplePage]:
@@ -77,7 +128,7 @@ def _own_examples(topic: Topic) -> list[ExamplePage]:
     examples = read_examples(topic.folder / EXAMPLES)
     if topic.base and not examples:
         examples = read_examples(topic.base.folder / EXAMPLES)
-    if examples:
+    if examples or topic.matches_pages:
         return examples
     files = sorted(topic.folder.glob(f"{FORMS}/*.html"))
     templates = [sketch_page(file.name, parse_page(file.read_bytes()), topic).example(0) for file in files]
@@ -97,4 +148,6 @@ def _freedom(uses: Counter[str], known_forms: int, feature: str) -> float:
     """
     expected_uses = (uses[feature] + _UNSEEN_USES) * max(_MANY_FORMS / max(known_forms, 1), 1)
     freedom = _FREEDOM_OF_WORDS if "=" in feature else _FREEDOM_OF_CUES
+    if feature.startswith("page="):  # a page has hundreds of words, most of which say nothing
+        freedom = _FREEDOM_OF_TEXT
     return freedom / math.sqrt(1 + expected_uses)

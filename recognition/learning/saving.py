@@ -10,7 +10,6 @@ import tomli_w
 from recognition.learning.drafts import KEYWORD, write_settings
 from recognition.learning.example_pages import EXAMPLES, write_examples
 from recognition.learning.learn import Lesson
-from recognition.learning.links import link_words
 from recognition.learning.roles import shared_roles
 from recognition.matching.scorer import chance
 from recognition.topics.folder import CORRECTIONS, FORMAT, MARKS, SETTINGS, WEIGHTS, read_toml
@@ -31,17 +30,13 @@ def save_lesson(folder: Path, lesson: Lesson) -> None:
         },
     }
     phrases = {KEYWORD: draft.settings["queries"]}
-    if not draft.origin:
+    if lesson.taken and not draft.origin:
         settings["roles"], role_phrases = shared_roles([sketch.fields for _, sketch in lesson.taken])
         phrases |= role_phrases
-    links = link_words(
-        [f"{page.title} {sketch.action.partition('?')[0]}" for page, sketch in lesson.taken],
-        [" ".join([page.title, *(sketch.action for sketch in page.sketches)]) for page in lesson.counter_examples],
-    )
     changes = {name: weight - draft.topic.weights.get(name, 0) for name, weight in lesson.topic.weights.items()}
     with replacing(folder) as new:
         write_settings(new, settings, phrases)
-        write_weights(new, changes, links)
+        write_weights(new, changes, lesson.links)
         write_matrices(new, {f"example-{number}": tree for number, tree in enumerate(lesson.templates, 1)})
         write_examples(new / EXAMPLES, lesson.examples)
         for seeds in folder.glob("seeds.txt"):  # the one file that is only ever the user's

@@ -33,16 +33,19 @@ _AS_LINES = etree.XSLT(
 _LONGEST_TEXT, _LONGEST_LINE, _OPENING, _WORDED = 60_000, 120, 300, 4000  # characters
 _MOST_HEADINGS, _MOST_TIMED_LINES, _MOST_FILES, _MOST_PICTURES = 12, 60, 40, 8
 _SHORT_PAGE = 1000  # characters that are in no link
-_SOME_TIMES, _MANY_TIMES, _MANY_NUMBERS = 3, 20, 30
-_LONGEST_NUMBER = 12
+_SOME_TIMES, _MANY_TIMES, _MANY_NUMBERS = 3, 15, 15
+_MANY_LINES = 20  # for each with a time or a number
+_LONGEST_NUMBER, _LONGEST_LABEL = 12, 40
 _FILE = re.compile(r"\.(?:pdf|xlsx?|docx?|jpe?g|png)(?![^?#\"'])", re.IGNORECASE)
 _MENU = re.compile(r"nav|menu|foot|aside|sidebar")
-_may_have_time = re.compile(r"\d\D{1,2}[0-5]\d").search
-_SPAN = re.compile(r"\d\D{0,4}[-–—~～〜]\s?\d")
+_TIME = r"\d(?:[:：.]|[^\W\d] ?)[0-5]\d(?!\d|[:./-]\d\d\d)"  # loosely, as a quick first look
+_may_have_time = re.compile(_TIME).search
+_has_span = re.compile(rf"{_TIME}\D{{0,6}}[-–—~～〜] ?\d?{_TIME}").search
 
 
 @fact
-def _lines_of(page: Page) -> list[str]:
+def lines_of(page: Page) -> list[str]:
+    """Return the texts that the page shows outside its menus and footer."""
     lines = str(_AS_LINES(page.root)).split("\n")
     return "\n".join(filter(None, map(str.strip, lines)))[:_LONGEST_TEXT].split("\n")
 
@@ -52,7 +55,7 @@ class MeasuredPage:
 
     def __init__(self, page: Page, topic: Topic) -> None:
         self._page, self._topic = page, topic
-        self.lines = _lines_of(page)
+        self.lines = lines_of(page)
         headings = [place for place, line in enumerate(self.lines) if line.startswith(_HEADING)][:_MOST_HEADINGS]
         self._unlinked = [line for line in self.lines if not line.startswith(_LINK)]
         from_heading = (line for line in self.lines[headings[0] if headings else 0 :] if not line.startswith(_LINK))
@@ -83,17 +86,18 @@ class MeasuredPage:
             f"{zone}:{cue}": 1.0 for zone, texts in self.zones.items() for one in texts for cue in cues(one)
         }
 
+    @property
+    def all_features(self) -> dict[str, float]:
+        return self.features | self.wording
+
     def _read_shape(self) -> dict[str, float]:
         """Also add the zones of times, files and pictures."""
         lines = self._unlinked
         timed = list(islice((at for at, line in enumerate(lines) if _may_have_time(line)), _MOST_TIMED_LINES))
-        times = (
-            set(clock_times("\n".join(lines[at][:_OPENING] for at in timed)))
-            if len(timed) > 1 or self._is_short
-            else ()
-        )
-        around = {near for at in timed for near in range(max(at - 3, 0), at + 1)} if len(times) > 1 else ()
-        self.zones["times"] = [lines[at][:_LONGEST_LINE].lstrip(_HEADING) for at in sorted(around)]
+        times = set(clock_times("\n".join(lines[at][:_OPENING] for at in timed))) if timed else ()
+        before = (near for at in timed for near in range(max(at - 4, 0), at) if len(lines[near]) <= _LONGEST_LABEL)
+        around = sorted({*timed, *before}) if times else ()
+        self.zones["times"] = [lines[at][:_LONGEST_LINE].lstrip(_HEADING) for at in around]
         for zone, label in islice(self._files(), _MOST_FILES):
             self.zones.setdefault(zone, []).append(label)
         self.zones["picture"] = list(islice(self._pictures(), _MOST_PICTURES)) if self._is_short else []
@@ -101,8 +105,9 @@ class MeasuredPage:
         shape = {
             "shape:times": min(len(times) / _SOME_TIMES, 1),
             "shape:many_times": min(len(times) / _MANY_TIMES, 1),
-            "shape:spans": sum(bool(_SPAN.search(lines[at])) for at in timed) / len(timed) if times else 0,
+            "shape:spans": sum(bool(_has_span(lines[at])) for at in timed) / len(timed) if times else 0,
             "shape:numbers": min(numbers / _MANY_NUMBERS, 1),
+            "shape:long": min(len(lines) / (len(timed) + numbers + 1) / _MANY_LINES, 1),
             "shape:pictured": bool(self.zones["picture"]),
             "shape:file": "file" in self.zones,
             "shape:home": "/" not in page_address(self._page.url or "/"),

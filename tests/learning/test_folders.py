@@ -70,7 +70,7 @@ def test_a_topic_is_the_same_after_export_removal_and_import(topic, examples, ho
         topic("import", "jobs.zip")
     topic("import", "jobs.zip", "--name", "Careers")
     topic("remove", "jobs")
-    assert topic_names(home / "topics") == ["careers", "hotels", "ticketing"]
+    assert topic_names(home / "topics") == ["careers", "hotels", "ticketing", "timetables"]
     topic("import", "jobs.zip")
     assert {load_topic(name, home / "topics").version for name in ("jobs", "careers")} == {version}
 

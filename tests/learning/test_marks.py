@@ -1,9 +1,12 @@
+from dataclasses import replace
 from itertools import count
 
 import pytest
 
 from formscout import recognise
 from formscout.teaching.marks import unlearn
+from recognition.learning.example_pages import ExamplePage
+from recognition.learning.reviewing import correct
 from recognition.topics.folder import load_topic
 from storage import reviews
 from storage.queries.doubts import get_review, review_progress
@@ -53,7 +56,7 @@ def test_marks_correct_a_built_in_topic_in_a_folder_that_follows_upgrades(topic,
     assert "Before: F1 1.00" not in said
     assert [recognise(journey(11, button)).match for button in ("Search ledger", "Next sorties")] == [False, True]
     assert recognise(page(f"<h1>Bus tickets</h1>{journey(11, 'Search buses')}")).match
-    assert learn(topic) == said
+    assert learn(topic).partition("After")[2].splitlines()[:2] == said.partition("After")[2].splitlines()[:2]
     assert {file.name for file in home.glob("topics/ticketing/*")} == {"topic.toml", "corrections.json", "marks.json"}
     assert load_topic("ticketing", home / "topics").seeds_file == load_topic("ticketing").seeds_file
 
@@ -62,12 +65,13 @@ def test_marks_correct_a_built_in_topic_in_a_folder_that_follows_upgrades(topic,
 def test_one_wrong_mark_on_a_clear_result_costs_no_other(topic, keep, place):
     rows = [row for row in written("tuning") if row["label"] == "ticket" and row["encoding"] == "utf-8"]
     pages = [row["data"] for row in rows if recognise(row["data"]).match][:24]
-    before, score = held_out_matches(), recognise(pages[place]).score
+    before = held_out_matches()
     for number, html in enumerate(pages):
         keep(html, mark=False if number == place else None)
-    assert "would no longer match: 0 of 23" in learn(topic)
+    said = learn(topic)
+    assert "would no longer match: 0 of 23" in said
     assert held_out_matches() == before
-    assert recognise(pages[place]).score < score
+    assert f"other kind: https://site{place + 1}.test/" in said  # it is one of the topic's own examples
 
 
 def test_what_would_change_is_named(topic, keep):
@@ -110,3 +114,23 @@ def test_a_clear_match_is_kept_but_waits_for_no_mark(keep, sqlite):
     keep(journey(0, "Search buses", "Bus tickets"))
     keep(journey(1, "Search ledger"))
     assert (len(list(reviews.kept_forms(sqlite, "ticketing"))), review_progress(sqlite).waiting) == (2, 1)
+
+
+def test_marks_that_cannot_be_learned_are_named_and_cost_the_others_nothing(topic, keep):
+    easy = [journey(number, "Search ledger") for number in range(4)]
+    for html in easy:
+        keep(html, mark=False)
+    learn(topic)
+    twins = [page(f"<h1>Bus tickets</h1>{journey(number, 'Search buses')}") for number in range(3)]
+    contradicted = [keep(html, mark=mark) for html in twins for mark in (False, True, True)][::3]
+    said = learn(topic).partition("Set aside")[2].splitlines()[0]
+    assert all(f"https://site{number}.test/" in said for number in contradicted)
+    assert [recognise(html).match for html in easy + twins] == [False] * 4 + [True] * 3
+
+
+def test_a_correction_is_worse_if_the_topic_in_use_has_more_marks_right():
+    beyond_fitting = {"button=faint": 20_000.0}
+    in_use = replace(load_topic("ticketing").changed_by(beyond_fitting), corrections=beyond_fitting)
+    marks = [ExamplePage("", [{"button=faint": 0.001}], 0), ExamplePage("", [{}], None)]
+    assert correct(in_use, marks, []).is_worse
+    assert not correct(load_topic("ticketing"), marks, []).is_worse

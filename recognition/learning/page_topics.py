@@ -1,0 +1,65 @@
+"""A new topic whose results are pages, from examples and counter-examples."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from recognition.errors import InputError
+from recognition.learning.drafts import page_draft
+from recognition.learning.example_pages import ExamplePage, labelled
+from recognition.learning.fitting import Label, fit, held_out_log_odds
+from recognition.learning.learn import Lesson, NamedPages
+from recognition.learning.links import link_words
+from recognition.learning.metrics import best_cut
+from recognition.matching.page_features import MeasuredPage
+from recognition.topics.topic import BIAS, Topic
+
+_FEWEST = 3  # examples, and counter-examples
+# How readily a word takes a weight, by its zone. Of the hundreds in a page's text, most say nothing.
+_FREEDOM, _FREEDOM_OF_BIAS = {"title": 0.9, "heading": 0.45, "opening": 0.3, "page": 0.15}, 3.0
+_USUAL_CUT = -0.7  # examples are of fewer sorts than other pages, so an unseen one scores lower than they do
+
+
+def learn_page_topic(keywords: list[str], having: NamedPages, lacking: NamedPages) -> Lesson:
+    draft = page_draft(keywords)
+    examples: dict[frozenset[str], ExamplePage] = {}  # by their features: left out, a copy would vouch for its twin
+    titles: dict[bool, list[str]] = {True: [], False: []}
+    for is_wanted, pages in ((True, having), (False, lacking)):
+        for name, page in pages:
+            features = MeasuredPage(page, draft.topic).all_features
+            example = examples.setdefault(frozenset(features), ExamplePage(name, [features], 0 if is_wanted else None))
+            if example.has_form != is_wanted:
+                raise InputError(f"{name} is both an example and a counter-example")
+            if example.name == name:
+                titles[is_wanted].append(page.title)
+    if min(map(len, titles.values())) < _FEWEST:
+        raise InputError(
+            f"give at least {_FEWEST} different examples and {_FEWEST} --counter-examples; 20 and 60 do well"
+        )
+    judged, train = list(examples.values()), partial(_train, draft.start)
+    held_out = held_out_log_odds(judged, train)
+    cut = best_cut(labelled(held_out, judged), _USUAL_CUT)
+    return Lesson(draft, train(judged), cut, judged, held_out, judged, link_words(titles[True], titles[False]))
+
+
+def _train(start: Topic, examples: list[ExamplePage]) -> Topic:
+    """A weight is as free as its word is lopsided between the two kinds of page (Wang and Manning, 2012)."""
+    wanted = sum(example.has_form for example in examples)
+    balance = (len(examples) - wanted) / wanted
+    ratios = _log_ratios(examples, balance)
+    labels = [Label(one.forms[0], one.has_form, balance if one.has_form else 1) for one in examples]
+    freedom = {name: _FREEDOM[re.split("[:=]", name)[0]] * abs(ratio) for name, ratio in ratios.items()}
+    freedom[BIAS] = _FREEDOM_OF_BIAS
+    return start.changed_by(fit(start, labels, freedom.__getitem__))
+
+
+def _log_ratios(examples: Sequence[ExamplePage], balance: float) -> dict[str, float]:
+    """Return for each feature the log of its share of the examples' features over that of the counter-examples'."""
+    wanted = Counter(name for example in examples if example.has_form for name in example.forms[0])
+    unwanted = Counter(name for example in examples if not example.has_form for name in example.forms[0])
+    names = wanted.keys() | unwanted.keys()
+    # Smoothing by the size of each kind, so that a word which neither has would favour neither.
+    scale = (unwanted.total() + balance * len(names)) / (wanted.total() + len(names))
+    return {name: math.log(scale * (wanted[name] + 1) / (unwanted[name] + balance)) for name in names}
