@@ -10,6 +10,7 @@ from crawler.monitor.identity import Identities, Sighting
 from crawler.monitor.losses import Absence, Absences, note_absence, note_presence, note_return, set_gone
 from crawler.monitor.scopes import Scope
 from crawler.monitor.ways import RELATIONS, Way, Ways
+from recognition.forms.signature import is_page
 from recognition.hosts import plain_host, site_of_host
 from recognition.urls import lasting_url
 from recognition.verdict import Purpose
@@ -267,6 +268,8 @@ class OfferChanges:
 
 def may_replace(old: Offer, new: Offer, results: Mapping[int, Result]) -> bool:
     """Return whether the operator may have put the one offer in the other's place."""
+    if old.result_id and is_page(results[old.result_id].signature):
+        return False
     has_vendor_failed = old.result_id is not None and old.relation != OWN and results[old.result_id].status != LIVE
     return new.page == old.page or (new.is_news and not has_vendor_failed)
 

@@ -105,7 +105,11 @@ def test_a_page_stays_one_result_whatever_its_text_becomes(watch):
 
 def test_a_like_page_of_the_site_is_another_result_and_no_successor(watch):
     other = f"{SITE}night"
-    watch.web |= {SITE: page(offer(TIMES, "Timetable") + offer(other, "Night timetable")), other: timetable(), TIMES: 404}
+    watch.web |= {
+        SITE: page(offer(TIMES, "Timetable") + offer(other, "Night timetable")),
+        other: timetable(),
+        TIMES: 404,
+    }
     told = watch.night() + watch.night()
     assert watch.statuses() == {TIMES: "gone", other: "live"}
     assert sorted(url for _, url in codes(told)) == [other, TIMES]

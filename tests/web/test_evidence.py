@@ -7,6 +7,7 @@ from recognition.topics.folder import load_topic, topic_names
 def test_every_sentence_of_evidence_has_its_chinese():
     features = [f"{zone}{detail}" for zone in PLACES for detail in (":bus", ":keyword")]
     features += [f"{zone}=word" for zone in ("label", "name", "button", "form", "heading", "markup", "title")]
+    features += ["opening=word", "page=word"]
     features += [f"{zone}:type_date" for zone in ("anchor", "field", "fields", "choice")]
     features += [f"shape:{shape}" for shape in SHAPES]
     features += ["count:text>1", "count:text=0", "method:get", "method:none", "has:date", "about:tour"]
