@@ -71,6 +71,8 @@ class FormRequest:
         words = ["curl", "--globoff", self.url]
         for name, value in self.headers.items():
             words += ["-H", f"{name}: {value}"]
+        if self.method not in ("GET", "POST"):
+            words += ["-X", self.method]
         if self.method == "GET":
             return " ".join(map(quote, words))
         if re.fullmatch(rb"[ -~]*", self.body):

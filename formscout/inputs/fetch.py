@@ -1,7 +1,9 @@
-"""Fetching a URL that the user typed."""
+"""Fetching a page outside a crawl."""
 
 import asyncio
 from base64 import b64encode
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from ada_url import normalize_url
@@ -19,15 +21,20 @@ from recognition.links.extract import resolve_location
 from storage import outcomes
 
 MAX_SECONDS = 30
-_REDIRECTS = (301, 302, 303, 307, 308)
+REDIRECTS = (301, 302, 303, 307, 308)
 _HEADERS = {**DEFAULT_REQUEST_HEADERS, "User-Agent": USER_AGENT, "Accept-Encoding": "gzip, deflate"}
-_REASONS = {
+REASONS = {
     outcomes.DNS: "the host's name is not known",
     outcomes.TLS: "the connection is not secure: its certificate or handshake was refused",
     outcomes.TIMEOUT: f"no full answer came within {MAX_SECONDS} seconds",
     outcomes.CONNECTION: "the connection failed",
     outcomes.PROXY: "the proxy cannot be reached, or refuses",
-    outcomes.PRIVATE_ADDRESS: "it redirects to a private address",
+    outcomes.PRIVATE_ADDRESS: "it leads to a private address",
+    outcomes.ROBOTS: "robots.txt forbids it",
+    outcomes.ROBOTS_UNAVAILABLE: "the site's robots.txt cannot be read",
+    outcomes.REDIRECT: "the page has moved to another site",
+    outcomes.NEEDS_BROWSER: "the browser did not start",
+    outcomes.RENDER_FAILED: "the page did not work in the browser",
 }
 
 
@@ -41,30 +48,47 @@ def check_url(typed: str) -> str:
 
 def fetch(typed: str) -> Source:
     try:
-        return run_blocking(asyncio.wait_for(_follow(typed), MAX_SECONDS))
+        return run_blocking(asyncio.wait_for(_fetch(typed), MAX_SECONDS))
     except UnreadablePage as error:
         failure = error
     except (FetchFailed, TimeoutError) as error:
         outcome = error.outcome if isinstance(error, FetchFailed) else outcomes.TIMEOUT
-        failure = UnreadablePage(outcome, _REASONS[outcome])
+        failure = UnreadablePage(outcome, REASONS[outcome])
     return Source(without_password(typed), failure, check_url(typed))
 
 
-async def _follow(typed: str) -> Source:
+async def _fetch(typed: str) -> Source:
     url = check_url(typed)
-    guard, cookies = AddressGuard([url]), Cookies()
+    guard = AddressGuard([url])
     async with HttpClient() as client:
-        for _ in range(REDIRECT_MAX_TIMES + 1):
-            headers = [(name.encode(), value.encode()) for name, value in _HEADERS.items()] + _login(url, typed)
-            if cookie := cookies.header_for(url):
-                headers.append((b"Cookie", cookie))
-            request = HttpRequest(url, headers=headers, timeout=MAX_SECONDS, guard=guard)
-            request.max_size, request.truncate = READ_LIMIT + 1, True  # the parser refuses it, by name
-            reply = await client.fetch(request)
-            if reply.status not in _REDIRECTS:
-                return _page(typed, url, reply)
-            cookies.keep(url, [value for name, value in reply.headers if name.lower() == b"set-cookie"])
-            url = _next_url(url, reply.header(b"location"))
+
+        async def send(request: HttpRequest) -> HttpReply:
+            headers = [*request.headers, *_login(request.url, typed)]
+            return await client.fetch(replace(request, headers=headers, guard=guard))
+
+        return source_of(typed, *await follow(send, page_request(url), Cookies()))
+
+
+def page_request(url: str, more_headers: Mapping[str, str] | None = None) -> HttpRequest:
+    headers = [(name.encode(), value.encode()) for name, value in {**_HEADERS, **(more_headers or {})}.items()]
+    # One that is too long is refused by the parser, by name.
+    return HttpRequest(url, headers=headers, timeout=MAX_SECONDS, max_size=READ_LIMIT + 1, truncate=True)
+
+
+async def follow(
+    send: Callable[[HttpRequest], Awaitable[HttpReply]], request: HttpRequest, cookies: Cookies
+) -> tuple[str, HttpReply]:
+    """Return the address and the reply at the end of the request's redirects."""
+    for _ in range(REDIRECT_MAX_TIMES + 1):
+        cookie = cookies.header_for(request.url)
+        reply = await send(replace(request, headers=[*request.headers, (b"Cookie", cookie)]) if cookie else request)
+        cookies.keep(request.url, [value for name, value in reply.headers if name.lower() == b"set-cookie"])
+        if reply.status not in REDIRECTS:
+            return request.url, reply
+        request = replace(request, url=_next_url(request.url, reply.header(b"location")))
+        if reply.status < 307:
+            headers = [pair for pair in request.headers if pair[0] not in (b"Content-Type", b"Origin")]
+            request = replace(request, method="GET", headers=headers, body=b"")
     raise UnreadablePage(outcomes.BAD_REDIRECT, f"it redirects more than {REDIRECT_MAX_TIMES} times")
 
 
@@ -83,7 +107,7 @@ def _next_url(url: str, location: bytes) -> str:
     return following
 
 
-def _page(typed: str, url: str, reply: HttpReply) -> Source:
+def source_of(typed: str, url: str, reply: HttpReply) -> Source:
     if reply.status >= 300:
         raise UnreadablePage(outcomes.http(reply.status), f"the server answered with status {reply.status}")
     return Source(without_password(typed), reply.body, url, reply.header(b"content-type").decode("latin-1") or None)

@@ -46,10 +46,12 @@ def fill(description: Description, values: Mapping[str, str], title: str = "") -
     roles = {control["role"] for control in controls}
     for key in sorted(values, key=lambda key: key not in roles):
         for control in _controls_called(key, controls):
-            value = _value_for(control, key, values[key], title, filled)
-            if value is not None:
-                control["default"], control["disabled"], control["fresh"] = value, False, has_passing_name(control)
-                given.append(control)
+            if control["role"] == key and _is_fixed(control):
+                _check_fixed(control, key, values[key], title)
+                continue
+            control["default"] = value_for(control, key, values[key], filled)
+            control["disabled"], control["fresh"] = False, has_passing_name(control)
+            given.append(control)
     given += _add_codes(controls, values, filled)
     if trip := trip_choice(controls, values):
         trip[0]["default"] = trip[1]
@@ -69,7 +71,7 @@ def _add_codes(
     for shown in (one for one in controls if "data_options" in one and one["role"] in values):
         role = str(shown["role"])
         takers = [one for one in controls if one["role"] == role and (one["part"] == CODE or one["kind"] == "select")]
-        codes = _options_called(shown["data_options"], values[role])
+        codes = options_called(shown["data_options"], values[role])
         if len(takers) == len(codes) == 1 and takers[0]["name"] not in values:
             takers[0]["default"], takers[0]["disabled"] = codes[0], False
             coded += takers
@@ -93,23 +95,20 @@ def _controls_called(key: str, controls: list[ControlDescription]) -> list[Contr
     raise InputError(f"the form has no {key}; it takes {', '.join(map(str, [*roles, *names][:30]))}")
 
 
-def _value_for(control: ControlDescription, key: str, typed: str, title: str, filled: FilledForm) -> str | None:
-    """Return the value that stands for `typed`, or None to leave the control as it is."""
+def value_for(control: ControlDescription, key: str, typed: str, filled: FilledForm) -> str:
+    """Return the value that stands for `typed`. Any doubt is noted in `filled`."""
     is_role = control["role"] == key
     is_list = control["kind"] in ("select", "radio", "checkbox")
     if is_role and (control["format"] or control["part"] in DATE_PARTS):
         return _date_value(control, key, _parse_date(key, typed))
-    if is_role and control["kind"] == "hidden" and control["part"] is None:
-        _check_fixed(control, key, typed, title)
-        return None
-    is_date = is_role and _typed_date(typed) is not None
+    is_date = is_role and typed_date(typed) is not None
     if is_list and (control["kind"] != "select" or has_choices(control)):
-        return _date_value(control, key, _parse_date(key, typed)) if is_date else option_value(control, key, typed)
+        return _date_value(control, key, _parse_date(key, typed)) if is_date else _option_value(control, key, typed)
     if is_date:
         filled.doubt(f"The page does not show how it writes a date, so {key} is sent as typed.")
     elif is_role and (is_list or control["kind"] == "hidden"):
         filled.doubt(f"The page's script supplies the choices for {key}; it may need a code.")
-    elif len(suggested := _options_called(control["options"], typed)) == 1:
+    elif len(suggested := options_called(control["options"], typed)) == 1:
         return suggested[0]
     return typed
 
@@ -120,6 +119,10 @@ def has_choices(control: ControlDescription) -> bool:
     return len(options) > 1 or any(value not in (*NO_CHOICE, label) for value, label in options)
 
 
+def _is_fixed(control: ControlDescription) -> bool:
+    return control["kind"] == "hidden" and not (control["part"] or control["format"])
+
+
 def _check_fixed(control: ControlDescription, key: str, typed: str, title: str) -> None:
     if not any(fold(typed) in fold(text) for text in (control["label"] or "", title)) and typed != control["default"]:
         raise InputError(
@@ -128,7 +131,7 @@ def _check_fixed(control: ControlDescription, key: str, typed: str, title: str) 
         )
 
 
-def _options_called(options: list[list[str]], typed: str) -> list[str]:
+def options_called(options: list[list[str]], typed: str) -> list[str]:
     """Return the values of the options that fit best: by label, by value, then by less exact spellings of those."""
     wanted = fold(typed)
     values = (
@@ -140,9 +143,9 @@ def _options_called(options: list[list[str]], typed: str) -> list[str]:
     return list(dict.fromkeys(values))
 
 
-def option_value(control: ControlDescription, key: str, typed: str) -> str:
+def _option_value(control: ControlDescription, key: str, typed: str) -> str:
     """Return the value of the one option that `typed` names. Raise InputError if there is none, or several."""
-    values = _options_called(control["options"], typed)
+    values = options_called(control["options"], typed)
     if len(values) == 1:
         return values[0]
     if values:
@@ -159,7 +162,7 @@ def _unknown_option(control: ControlDescription, key: str, typed: str) -> InputE
     return InputError(f"{key} has no option {typed}; {'the nearest are' if near else 'its options begin'}: {listed}")
 
 
-def _typed_date(typed: str) -> datetime | None:
+def typed_date(typed: str) -> datetime | None:
     """Return the moment that the text is, if it begins with its year and so can be read in only one way."""
     text = fold(typed)
     written = next(dates_in(text), None)
@@ -173,7 +176,7 @@ def _typed_date(typed: str) -> datetime | None:
 
 
 def _parse_date(key: str, typed: str) -> datetime:
-    if moment := _typed_date(typed):
+    if moment := typed_date(typed):
         return moment
     raise InputError(f"{key} takes a date such as 2027-02-03, not {typed!r}")
 

@@ -212,6 +212,17 @@ def month_in(text: str) -> int | None:
     return min(map(int, _month_names().cues(text)), default=None)
 
 
+def month_shown(texts: list[str]) -> date | None:
+    """Return the first day of the month that a calendar's heading names, in one of its texts or in two neighbours."""
+    for place, text in enumerate(texts):
+        if year := re.search(r"(?<!\d)2[05]\d\d(?!\d)", text):
+            for rest in (text.replace(year[0], " "), *texts[max(place - 1, 0) : place], *texts[place + 1 : place + 3]):
+                month = month_in(rest) or next(map(int, re.findall(r"\d+", rest)), 0)
+                if 1 <= month <= 12:
+                    return date(int(year[0]) - _ADDED_BY_ERA[_era_of(year[0])], month, 1)
+    return None
+
+
 @cache
 def _part_names() -> Vocabulary:
     return Vocabulary({part: [f"={word}" for word in _WORDS[part]] for part in ("day", "month", "year")})
