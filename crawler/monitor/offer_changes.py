@@ -188,7 +188,8 @@ class OfferChanges:
         if broken is None or broken[1]:
             return None
         absence = absences.on(broken[0])
-        if absence is None or absence.nights_to_prove is None:
+        # A page that was read before the offer was found was not searched for a plain link to it.
+        if absence is None or absence.nights_to_prove is None or absence.at <= offer.last_seen:
             return Absence(UNLINKED, UNLINKED, offer.last_seen, None, None, False) if offer.cause == UNLINKED else None
         if self._graph.follow(broken[0]) is self._graph.follow(offer.page):
             return None

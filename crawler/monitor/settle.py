@@ -118,8 +118,7 @@ class _Settling:
         self._offer_changes = OfferChanges(self.graph, ways, self._identities, self._results, topic.sells)
 
     def tell_changes(self, run_id: int, is_offline: bool) -> None:
-        searching = {plain_host(page.url) for page in self._waiting if page.duty}
-        absences = Absences(self.graph, searching, is_offline)
+        absences = Absences(self.graph, self._searching, is_offline)
         held = {offer.result_id for offer in self._all_offers() if not offer.is_told}
         changes = ResultChanges(self.graph, self._identities, absences, self._seeds_of_results())
         for result in list(self._results.values()):
@@ -141,7 +140,12 @@ class _Settling:
         # On a site that has results, a form that seems new may be one of them that has moved.
         settled = {site_of(one.url) for one in self._results.values() if one.settled and one.url.startswith("http")}
         changes = ResultChanges(self.graph, self._identities, Absences(self.graph, (), False), {})
-        changes.add_new(lambda sighting: None if site_of(sighting.url) in settled else self._add_result(sighting))
+
+        def add_if_certain(sighting: Sighting) -> Result | None:
+            may_be_known = site_of(sighting.url) in settled or plain_host(sighting.url) in self._searching
+            return None if may_be_known else self._add_result(sighting)
+
+        changes.add_new(add_if_certain)
         self._apply_marks()
         for seed in self._seeds_with_findings():
             self._offer_changes.add_unseen(seed, self._offers[seed])
@@ -163,6 +167,11 @@ class _Settling:
     @cached_property
     def _waiting(self) -> list[Any]:
         return rechecks.waiting_pages(self._connection, self._topic, LEAD_PRIOR)
+
+    @cached_property
+    def _searching(self) -> set[str]:
+        """The hosts with pages that are yet to be read again, as to see whether a hidden value is stable."""
+        return {plain_host(page.url) for page in self._waiting if page.duty}
 
     def _add_result(self, sighting: Sighting) -> Result | None:
         connection, page = self._connection, sighting.page

@@ -14,6 +14,7 @@ from crawler.context import Crawl
 from crawler.download.failures import FetchFailed
 from crawler.home import learned_topics
 from crawler.items import Visit
+from crawler.monitor.settle import refresh
 from crawler.options import CrawlOptions, Render
 from crawler.runs.begin import begin_run, prepare
 from crawler.runs.end import end_run
@@ -102,6 +103,8 @@ class Nights:
                 visits += 1
             else:
                 crawl.batch.commit()
+                with self.database.write() as connection:  # a real run lists its findings now and then
+                    refresh(connection, crawl.topic)
         return killed_after is None
 
     def _answer(self, spider, request):

@@ -277,6 +277,13 @@ def test_a_page_that_its_site_no_longer_links_to_is_no_offer(begin):
     assert nights.night() == [("offer_back", BOOK, HOME)]
 
 
+def test_an_offer_behind_a_link_that_promises_nothing_is_not_taken_for_unlinked(begin):
+    nights = begin({HOME: page(offer(BOOK, "Lighthouse")), BOOK: page(box())})
+    assert (nights.rows()[HOME].verdict, nights.rows()[HOME].sells) == ("found", "web")
+    assert nights.night() == nights.night() == []
+    assert nights.rows()[HOME].verdict == "found"
+
+
 def test_a_switch_from_an_own_form_to_a_vendors_is_one_event(begin):
     nights = begin({BOOK: page(box())} | vendors())
     nights.web[BOOK] = page(frame(EMBED))
