@@ -22,8 +22,7 @@ from storage.crawl.offers import ONLINE, UNKNOWN
 from tests.webs import Reply, serving
 
 HELD_OUT = "held_out"
-# The server on loopback speaks no TLS.
-SECURE_SCHEME = re.compile(r"https(?=://[\w.-]+\.example\b)")
+SECURE_SCHEME = re.compile("https(?=://)")  # the server on loopback speaks no TLS
 
 
 def read_sites(part):
@@ -50,7 +49,7 @@ def survey(sites):
                 path = quote(url.path + "?" * bool(url.query) + url.query, "/?&=%,:+@;~")
                 web.sites.setdefault(url.netloc, {})[path] = reply_of(site, page)
         answer = web.answer
-        web.answer = lambda hit: answer(hit) if hit.host in web.sites else Reply("", 502)
+        web.answer = lambda hit: answer(hit) if hit.host in web.sites else Reply("", 403)
         lines = [f"{name},{site['seed']}\n" for name, site in sites.items()]
         Path(folder, "sheet.csv").write_text("name,url\n" + "".join(lines), encoding="utf-8")
         kept = {name: value for name, value in os.environ.items() if not re.match("(?i)formscout_|.*_proxy", name)}

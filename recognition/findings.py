@@ -7,6 +7,7 @@ from recognition.verdict import Signature
 
 FRAME, LINK, SCRIPT, ACTION = "frame", "link", "script", "action"
 CLEARLY = 0.85  # the chance of a meaning that leaves no doubt
+UNSURE = 0.65  # that of a sign which other things than a sale may show too
 
 
 class SeenForm(NamedTuple):

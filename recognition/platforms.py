@@ -6,8 +6,9 @@ from typing import NamedTuple
 from recognition.hosts import host_of
 from recognition.text.vocabulary import TEMPLATES, read_toml
 
-BOOKING = "booking"
+BOOKING, MESSENGERS, APP_STORES, FORMS, PAYMENTS = "booking", "messengers", "app_stores", "forms", "payments"
 SELL_NOTHING = frozenset({"social", "share", "maps", "video", "chat", "trackers", "libraries", "reference", "parking"})
+_SHORTEST_NAME = 6  # letters. A shorter one may be a part of another by chance
 
 
 class Platform(NamedTuple):
@@ -19,6 +20,12 @@ class Platform(NamedTuple):
 
 def platform_at(url: str) -> Platform:
     return platform_of_host(host_of(url))
+
+
+def name_of_site(site: str) -> str:
+    """Return the domain without its ending and hyphens, or nothing if that is too short to know a firm by."""
+    name = site.partition(".")[0].replace("-", "")
+    return name if len(name) >= _SHORTEST_NAME else ""
 
 
 @lru_cache(maxsize=5000)

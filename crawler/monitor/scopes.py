@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from recognition.hosts import plain_host, site_of_host
-from recognition.platforms import platform_at
+from recognition.platforms import name_of_site, platform_at, platform_of_host
 from recognition.urls import lasting_url
 
 _INDEX_FILE = re.compile(r"(?:index|default|home|main|portal|welcome)(?:[_-][a-z]{2})?\.\w+", re.IGNORECASE)
@@ -59,6 +59,19 @@ def _path_and_query(url: str) -> tuple[str, str]:
     return path.rstrip("/"), query
 
 
+class OwnSites(NamedTuple):
+    """The registrable domains of one firm: those known, and any whose name has one of theirs in it."""
+
+    known: set[str]
+
+    def __contains__(self, site: object) -> bool:
+        if site in self.known:
+            return True
+        name = name_of_site(str(site))
+        is_namesake = any(own and own in name for own in map(name_of_site, self.known))
+        return is_namesake and not platform_of_host(str(site)).kind
+
+
 class SeedScopes:
     """Finds the seeds that own a page. A seed owns what its address stands for, and what it redirects to."""
 
@@ -91,9 +104,8 @@ class SeedScopes:
             self._owners[url] = {seed for scope in scopes_around(url) for seed in self._seeds.get(scope, ())}
         return self._owners[url]
 
-    def sites(self, seed: str) -> set[str]:
-        """Return the registrable domains that are the seed's own."""
-        return self._sites[seed]
+    def sites(self, seed: str) -> OwnSites:
+        return OwnSites(self._sites[seed])
 
 
 def _is_a_start_page(url: str) -> bool:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from crawler.monitor.graph import Graph
 from crawler.monitor.scopes import Scope
-from recognition.findings import CLEARLY, FRAME, LINK, Lead, Promise, Shown
+from recognition.findings import CLEARLY, FRAME, LINK, Lead, Promise, Shown, Sign
 from recognition.hosts import plain_host, site_of
-from recognition.platforms import SELL_NOTHING, platform_at
+from recognition.platforms import APP_STORES, FORMS, MESSENGERS, PAYMENTS, SELL_NOTHING, platform_at
 from recognition.verdict import Purpose
 from storage import outcomes
 from storage.crawl.observations import Observation
@@ -30,11 +30,12 @@ _CHANNEL_OF_SIGN = {
     Shown.PHONE: Channel.PHONE,
     Shown.COUNTER: Channel.COUNTER,
 }
+_BY_CONTACT = (Channel.PHONE, Channel.REQUEST)
 _CHANNEL_OF_PLATFORM = {
-    "messengers": Channel.MESSENGER,
-    "app_stores": Channel.APP,
-    "forms": Channel.REQUEST,
-    "payments": Channel.WEB,
+    MESSENGERS: Channel.MESSENGER,
+    APP_STORES: Channel.APP,
+    FORMS: Channel.REQUEST,
+    PAYMENTS: Channel.WEB,
 }
 
 
@@ -77,19 +78,42 @@ class Ways:
         """Yield the ways to sell that need no form of the topic."""
         graph = self._graph
         for page in graph.pages_of_seed.get(seed, ()):
-            for sign in graph.signs_on(page):
-                if channel := _CHANNEL_OF_SIGN.get(Shown(sign.shown)):
-                    is_news = graph.is_news(page, sign) or self._is_newly_linked(page)
-                    yield Way((page.url,), page.url, OWN, sign.quote, is_news, False, sign.chance, channel)
+            for sign, channel in self._channels_on(page):
+                is_news = graph.is_news(page, sign) or self._is_newly_linked(page)
+                yield Way((page.url,), page.url, OWN, sign.quote, is_news, False, sign.chance, channel)
             for lead in page.leads:
-                if way := self._to_another_firm(seed, page, lead):
+                if site_of(graph.end_of(lead.url)) in graph.scopes.sites(seed):
+                    yield from self._to_same_firm(page, lead)
+                elif way := self._to_another_firm(page, lead):
                     yield way
 
-    def _to_another_firm(self, seed: str, page: Observation, lead: Lead) -> Way | None:
+    def _channels_on(self, page: Observation) -> Iterator[tuple[Sign, Channel]]:
+        for sign in self._graph.signs_on(page):
+            channel = _CHANNEL_OF_SIGN.get(Shown(sign.shown))
+            is_its_form = sign.shown == Shown.CHECKOUT and bool(page.forms)  # which is an offer of its own
+            # A page of fares has a telephone number too. Only "Book now" makes it the way to book.
+            is_mere_contact = sign.needs_offer and channel in _BY_CONTACT and not self._is_offered_for_sale(page)
+            if channel and not (is_its_form or is_mere_contact):
+                yield sign, channel
+
+    def _is_offered_for_sale(self, page: Observation) -> bool:
+        return any(lead.promise == Promise.SALE for _, lead in self._graph.leading_to.get(Scope.of(page.url), ()))
+
+    def _to_same_firm(self, page: Observation, lead: Lead) -> Iterator[Way]:
+        """Yield what a ticket page shows that is the firm's own, but outside the seed's path or domain."""
+        graph, behind = self._graph, self._graph.follow(lead.url)
+        if lead.promise < Promise.TOPIC or graph.scopes.owners(graph.end_of(lead.url)):
+            return
+        way = Way((page.url, lead.url), graph.end_of(lead.url), lead.relation, lead.quote, graph.is_news(page, lead))
+        for sign, channel in self._channels_on(behind) if behind else ():
+            is_news = way.is_news or (behind is not None and graph.is_news(behind, sign))
+            yield way._replace(quote=sign.quote, is_news=is_news, chance=sign.chance, channel=channel)
+
+    def _to_another_firm(self, page: Observation, lead: Lead) -> Way | None:
         graph = self._graph
         end, behind = graph.end_of(lead.url), graph.follow(lead.url)
         kind = platform_at(end).kind
-        if site_of(end) in graph.scopes.sites(seed) or kind in SELL_NOTHING or (behind and _sells_nothing(behind)):
+        if kind in SELL_NOTHING or (behind and _sells_nothing(behind)):
             return None
         shown = {sign.shown for sign in graph.signs_on(behind)} if behind else set()
         channel = _CHANNEL_OF_PLATFORM.get(kind, Channel.VENDOR)
@@ -121,7 +145,10 @@ class Ways:
     def broken_at(self, chain: list[str]) -> tuple[str, str | None] | None:
         """Return the first page that no longer links to the next, with another that does, if any was seen tonight."""
         graph = self._graph
-        for place, (url, _) in enumerate(pairwise(chain)):
+        for place, (url, onward) in enumerate(pairwise(chain)):
+            page = graph.pages.get(onward)
+            if page and page.referrer == url and onward in graph.fresh and not (page.earlier and page.earlier.findings is not None):
+                continue  # the crawl has just come this way, by a link that was not yet watched
             later = {Scope.of(one) for one in chain[place + 1 :]}
             leading = [page.url for scope in later for page, _ in graph.leading_to.get(scope, ())]
             if url not in leading:

@@ -58,6 +58,12 @@ class LinkWords:
     def cues(self, text: str) -> frozenset[str]:
         return self._vocabulary.cues(text[:_LONGEST_TEXT])
 
+    def offering_phrases(self) -> list[str] | None:
+        """Return phrases of which any label that offers the topic has one, or None if learned words may do."""
+        weights = {cue: self._weigh(frozenset([cue])) for cue in self._vocabulary.phrases}
+        phrases = self._vocabulary.phrases
+        return None if self._word_weights else [one for cue in weights if weights[cue] > 0 for one in phrases[cue]]
+
     def names_partners(self, heading: str) -> bool:
         return _PARTNERS in self.cues(heading)
 

@@ -1,6 +1,8 @@
 """The frames, links, scripts and form actions by which a page offers the topic, told from its links to others."""
 
+import re
 from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from urllib.parse import unquote
 
@@ -8,31 +10,39 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from recognition.findings import ACTION, FRAME, LINK, SCRIPT, Lead, Promise
-from recognition.hosts import site_of
+from recognition.hosts import host_of, site_of
 from recognition.links import extract
 from recognition.links.extract import label_of, surroundings_of
 from recognition.links.handlers import inline_scripts
 from recognition.links.promises import LinkWords, link_words_of
+from recognition.meaning.cues import cues_for, gate_of
 from recognition.meaning.meanings import Meaning, cues_of, meanings_of
+from recognition.meaning.orders import orders_on
 from recognition.meaning.sentences import text_of
-from recognition.meaning.signs import sign_words
-from recognition.page import Page
-from recognition.platforms import BOOKING, SELL_NOTHING, platform_at
+from recognition.page import Page, fact
+from recognition.platforms import APP_STORES, BOOKING, FORMS, MESSENGERS, PAYMENTS, SELL_NOTHING, name_of_site, platform_at, platform_of_host
 from recognition.text.vocabulary import built_in_vocabulary
 from recognition.topics.topic import Topic
 
 _MAX_LEADS = 60
+_MOST_OUTWARD = 100  # links to other sites whose surroundings are read
 _LEVELS_TO_HEADING = 4
 _LINKS_IN_A_LIST = 20
 _LONGEST_HEADING = 30
 _PARTS_OF_PAGE = ("body", "html")
+_URL_IN_CODE = re.compile(r"://([a-z\d.-]{4,80})[^\s'\"`<>\\]{0,200}")
+_HOME_PAGE = re.compile(r"https?://(?:www\.|m\.)?([^/]+)/(?:[a-z]{2}(?:[-_]\w\w)?/?|index\.\w+)?")
+_OTHER_WARES = frozenset({"goods", "job", "aftersale", "spam", "domain", "staff"})
+_MEANING_OF_PLATFORM = {APP_STORES: Meaning.APP, MESSENGERS: Meaning.MESSENGER, FORMS: Meaning.REQUEST}
+# Operators of these modes say so in their titles, while any other may point its travellers to them.
+_ONWARD_MODES = frozenset({"rail", "air"})
 
 
 def leads_on(page: Page, topic: Topic, is_watched: Callable[[str], bool] | None = None) -> list[Lead]:
     """Return the page's leads, those to other sites first. A link that `is_watched` is noted under any words."""
     judge = _LeadJudge(page, topic)
     best: dict[str, Lead] = {}
-    for lead in sorted([*judge.links(is_watched), *judge.scripts(), *judge.actions()], key=_rank):
+    for lead in sorted([*judge.links(is_watched), *judge.actions(), *judge.scripts()], key=_rank):
         if lead.url != page.url:
             best.setdefault(lead.url, lead)
     return sorted(best.values(), key=lambda lead: (lead.promise > 0, judge.is_own(lead.url)))[:_MAX_LEADS]
@@ -43,6 +53,19 @@ def offers_topic(element: Element, label: str, words: LinkWords) -> bool:
     return bool(_call_of(element, label, words)) and not _stands_among_partners(element, words)
 
 
+def kinds_in_scripts(page: Page) -> set[str]:
+    """Return the kinds of the well-known hosts that the page's scripts come from or name."""
+    sources = (_URL_IN_CODE.search(script.get("src", "")) for script in inline_scripts(page).elements)
+    return {platform_of_host(url[1]).kind for url in (*sources, *_urls_in_scripts(page)) if url}
+
+
+@fact
+def _urls_in_scripts(page: Page) -> list[re.Match[str]]:
+    """Data for search engines is left out, since it lists the firm's profiles on other sites."""
+    scripts = [one.text for one in inline_scripts(page).elements if one.text and "json" not in one.get("type", "")]
+    return list(islice(_URL_IN_CODE.finditer("\n".join(scripts)), _MOST_OUTWARD))
+
+
 def _rank(lead: Lead) -> tuple[bool, int]:
     return lead.relation != FRAME, -lead.promise
 
@@ -51,7 +74,8 @@ class _LeadJudge:
     """Judges the ways out of one page."""
 
     def __init__(self, page: Page, topic: Topic) -> None:
-        self._page, self._words, self._sign_words = page, link_words_of(topic), sign_words(topic)
+        self._page, self._topic, self._text = page, topic, text_of(page)
+        self._words, self._cues = link_words_of(topic), cues_for(topic)
         self._base = extract.base_url(page)
         self._site = site_of(page.url or self._base)
 
@@ -65,92 +89,170 @@ class _LeadJudge:
         for address in inline_scripts(self._page).written_frames():
             if url := self._target(address):
                 yield from self._frame(url, None)
+        may_offer, outward = _gate_for(self._words), 0
         for address, element in extract.link_elements(self._page):
-            is_framed = extract.is_embedded(element)
-            label = "" if is_framed else label_of(element)
-            call = "" if is_framed else _call_of(element, label, self._words)
-            if not (is_framed or call or is_watched or "//" in address) or not (url := self._target(address)):
+            if element.tag != "a" and extract.is_embedded(element):
+                yield from self._frame(url, element) if (url := self._target(address)) else ()
                 continue
-            if is_framed:
-                yield from self._frame(url, element)
-            elif lead := self._link(url, element, label, call, bool(is_watched and is_watched(url))):
-                yield lead
+            label = label_of(element)
+            call = _call_of(element, label, self._words) if not label or may_offer(label) or may_offer(surroundings_of(element, label)) else ""
+            host = address.split("/", 3)[2] if "//" in address[:8] else self._site
+            leaves = not host.endswith(self._site) and platform_of_host(host).kind not in SELL_NOTHING
+            outward += leaves
+            is_worth_a_look = call or is_watched or (leaves and outward <= _MOST_OUTWARD and self._has_hint(element, host, label))
+            if is_worth_a_look and (url := self._target(address)):
+                yield from self._link(url, element, label, call, bool(is_watched and is_watched(url)))
 
-    def _link(self, url: str, element: Element, label: str, call: str, is_watched: bool) -> Lead | None:
+    def _has_hint(self, element: Element, host: str, label: str) -> bool:
+        words = label, self._text.beside(element), self._text.heading_above(element)
+        return not label or bool(platform_of_host(host).kind) or any(map(self._is_on_buying, words))
+
+    def _is_on_buying(self, words: str) -> bool:
+        cues = self._cues.if_telling(words)
+        return ("buy" in cues or "ticket" in cues) and cues.isdisjoint(_OTHER_WARES)
+
+    def _link(self, url: str, element: Element, label: str, call: str, is_watched: bool) -> Iterator[Lead]:
         if self.is_own(url):
             promise, quote = self._promise_of(call), call or label
         elif platform_at(url).kind in SELL_NOTHING:
-            return None
+            return
         else:
             promise, quote = self._outward_promise(url, element, label, call)
-        if (
-            not (promise or is_watched)
-            or _stands_among_partners(element, self._words)
-            or self._is_in_list_of_sites(element)
-        ):
-            return None
-        return Lead(url, LINK, promise, quote)
+        # Under a heading such as "Buy from our partners", a list of other sites is the offer itself.
+        is_offered_list = promise == Promise.SALE and self._says_to_buy_there(self._text.heading_above(element), Meaning.ONLINE)
+        if (promise or is_watched) and (is_offered_list or not (_stands_among_partners(element, self._words) or self._is_in_list_of_sites(element, url))):
+            yield Lead(url, LINK, promise, quote)
 
     def _outward_promise(self, url: str, element: Element, label: str, call: str) -> tuple[Promise, str]:
-        if self._words.promise(label) < 0 or self._is_for_another_mode(label):
+        kind, sentence = platform_at(url).kind, self._text.around(element)
+        beside, heading = self._text.beside(element), self._text.heading_above(element)
+        words = sentence or label
+        if self._is_about_something_else(url, label, words):
             return Promise.NOTHING, label
-        if _speaks_of_buying(call):
-            return Promise.SALE, call
-        beside = text_of(self._page).beside(element)
-        if "buy" in cues_of(beside) and Meaning.ONLINE in meanings_of([beside])[0]:
-            return Promise.SALE, beside
-        if not label and self._address_sells(url):
-            return Promise.SALE, url
-        if call and platform_at(url).kind == BOOKING and not text_of(self._page).is_in_margin(element):
-            return Promise.SALE, call
+        if _speaks_of_buying(call) or _speaks_of_buying(label):
+            return Promise.SALE, sentence or call or label
+        meaning = _MEANING_OF_PLATFORM.get(kind, Meaning.ONLINE)
+        for said in dict.fromkeys([beside, f"{heading} {beside}".strip(), heading]):
+            if self._says_to_buy_there(said, meaning) and (sentence or not label or kind or call or said == heading):
+                return Promise.SALE, said if sentence or not label else f"{said} [{label}]"
+        is_named = bool(call) and self._promise_of(call) > Promise.TIMES
+        is_under_offer = self._is_on_buying(heading) or self._is_on_buying(sentence)
+        if self._sells_there(url, is_named or is_under_offer, is_picture=not label or element.find("img") is not None):
+            return Promise.SALE, sentence or (f"{heading} [{label}]".strip() if label else heading or url)
         return self._promise_of(call), call or label
+
+    def _sells_there(self, url: str, is_named: bool, is_picture: bool) -> bool:
+        """Return whether the address makes up for words that say too little."""
+        kind = platform_at(url).kind
+        if kind == BOOKING:
+            return is_named or not _is_home_page(url)
+        if kind:
+            return (is_named and kind in (FORMS, PAYMENTS)) or self._is_on_buying(unquote(url.partition("?")[2])[:200])
+        return (is_named and self._names_operator(url)) or ((is_named or is_picture) and self._address_sells(url))
+
+    def _says_to_buy_there(self, words: str, meaning: Meaning) -> bool:
+        return self._is_on_buying(words) and meaning in meanings_of([words])[0]
 
     def _promise_of(self, call: str) -> Promise:
         if not call:
             return Promise.NOTHING
         if _speaks_of_buying(call):
             return Promise.SALE
-        cues = self._sign_words.cues(call)
+        cues = self._cues.of(call)
         return Promise.TIMES if "timetable" in cues and "buy" not in cues else Promise.TOPIC
 
-    def _is_for_another_mode(self, label: str) -> bool:
-        """Return whether the label is about trains, say, on a page whose title is about boats."""
-        named, own = (self._words.cues(text).intersection(self._words.modes) for text in (label, self._page.title))
-        return bool(named and own and named.isdisjoint(own))
+    def _is_about_something_else(self, url: str, label: str, words: str) -> bool:
+        """Return whether the link is to rooms or gifts, say, or to trains from a page about boats."""
+        if self._words.promise(label) < 0 or not self._cues.of(label).isdisjoint(_OTHER_WARES):
+            return True
+        if not self._topic.sells:
+            return False
+        around = self._words.cues(f"{words[:120]} {host_of(url)}")
+        if "lodging" in around or ("goods" in self._cues.of(words) and "ticket" not in self._cues.of(words)):
+            return True
+        named = (self._words.cues(label) & self._modes) or (around & self._modes)
+        own = self._words.cues(f"{self._page.title} {self._site}") & self._modes
+        return bool(named) and named.isdisjoint(own) and bool(own or (named <= _ONWARD_MODES and not self._names_operator(url)))
+
+    @cached_property
+    def _modes(self) -> frozenset[str]:
+        return frozenset(self._words.modes)
+
+    def _names_operator(self, url: str) -> bool:
+        name = name_of_site(self._site)
+        return bool(name) and name in url.lower().replace("-", "")
 
     def _address_sells(self, url: str) -> bool:
-        return platform_at(url).kind == BOOKING or self._words.offers(unquote(url.partition("//")[2])[:80])
+        address = unquote(url.partition("//")[2])[:80]
+        return platform_at(url).kind == BOOKING or (self._words.offers(address) and self._promise_of(address) > Promise.TIMES)
+
+    def _offer_above(self, element: Element) -> str:
+        """Return the words that say what a widget is for, if they say that it is for buying."""
+        titles = [] if self._text.is_in_margin(element) or element.tag == "script" else [self._page.title]
+        near = self._text.heading_above(element), self._text.beside(element), element.get("title", ""), *titles
+        return next((words for words in near if self._is_on_buying(words) and len(words) <= 3 * _LONGEST_HEADING), "")
 
     def _frame(self, url: str, element: Element | None) -> Iterator[Lead]:
-        if platform_at(url).kind in SELL_NOTHING or "media" in built_in_vocabulary("pages").cues(
-            url.partition("?")[0][:200]
-        ):
+        is_media = "media" in built_in_vocabulary("pages").cues(url.partition("?")[0][:200])
+        if is_media or platform_at(url).kind in SELL_NOTHING:
             return
-        beside = "" if element is None else text_of(self._page).beside(element)
-        sells = not self.is_own(url) and (self._address_sells(url) or _speaks_of_buying(beside))
-        yield Lead(url, FRAME, Promise.SALE if sells else Promise.FRAMED, beside or self._page.title)
+        offer = "" if element is None else self._offer_above(element)
+        is_offered = _speaks_of_buying(offer) or bool(offer and (self._names_operator(url) or platform_at(url).kind == FORMS))
+        sells = not self.is_own(url) and (is_offered or self._address_sells(url))
+        yield Lead(url, FRAME, Promise.SALE if sells else Promise.FRAMED, offer or self._page.title)
 
     def scripts(self) -> Iterator[Lead]:
         for script in inline_scripts(self._page).elements:
             source = script.get("src", "")
-            url = extract.resolve(self._base, source) if "//" in source else None
-            if url and not self.is_own(url) and platform_at(url).kind in ("", BOOKING) and self._address_sells(url):
-                yield Lead(url, SCRIPT, Promise.SALE, text_of(self._page).beside(script) or url)
+            url = extract.resolve(self._base, source) if "//" in source and self._site not in source.partition("?")[0] else None
+            if url and platform_at(url).kind in ("", BOOKING):
+                offer = self._offer_above(script) if _is_widget(script) else ""
+                if offer or self._address_sells(url):
+                    yield Lead(url, SCRIPT, Promise.SALE, offer or url)
+        for named in _urls_in_scripts(self._page):
+            url = extract.resolve(self._base, f"https{named[0]}") if platform_of_host(named[1]).kind == BOOKING else None
+            if url and not self.is_own(url) and not _is_home_page(url):
+                yield Lead(url, SCRIPT, Promise.SALE, url)
 
     def actions(self) -> Iterator[Lead]:
-        for form in text_of(self._page).spots:
-            url = extract.resolve(self._base, form.get("action", "")) if form.tag == "form" else None
-            if url and not self.is_own(url) and platform_at(url).kind == BOOKING:
-                yield Lead(url, ACTION, Promise.SALE, text_of(self._page).beside(form) or url)
+        for order in orders_on(self._page, self._topic):
+            url = extract.resolve(self._base, order.form.get("action", ""))
+            if url and not self.is_own(url) and not self._is_about_something_else(url, "", order.title):
+                kind = platform_at(url).kind
+                takes_an_order = order.names_a_trip and (order.pays or ("buy" in order.says and not order.awaits_an_answer))
+                if kind == BOOKING or (not kind and takes_an_order):
+                    yield Lead(url, ACTION, Promise.SALE, order.quote)
 
-    def _is_in_list_of_sites(self, element: Element) -> bool:
-        """Return whether the link is in a side bar that mostly leads to other sites, as a portal's tools do."""
+    def _is_in_list_of_sites(self, element: Element, url: str) -> bool:
+        """Return whether the link is in a box that mostly leads to other sites' home pages, as a portal's tools do."""
+        if self.is_own(url) or self._names_operator(url):
+            return False
         box = next(element.iterancestors("aside"), None)
-        if box is None:
+        if box is None and _is_home_page(url):
+            box = next(element.iterancestors("ul", "div", "td", "p"), None)
+        if box is None or self._is_on_buying(" ".join([box.text or "", *(part.tail or "" for part in box[:_LINKS_IN_A_LIST])])):
             return False
         targets = [self._target(link.get("href", "")) for link in islice(box.iter("a"), _LINKS_IN_A_LIST)]
-        others = {site_of(url) for url in targets if url and not platform_at(url).kind} - {self._site}
+        others = {site_of(url) for url in targets if url and platform_at(url).kind in ("", BOOKING)} - {self._site}
         return len(others) > 1 and 2 * len(others) > len(targets)
+
+
+@lru_cache(maxsize=2)
+def _gate_for(words: LinkWords) -> Callable[[str], bool]:
+    phrases = words.offering_phrases()
+    return bool if phrases is None else lru_cache(maxsize=5000)(gate_of(phrases))
+
+
+def _is_home_page(url: str) -> bool:
+    """Return whether the address is a site's own front door, and so names no operator."""
+    home = _HOME_PAGE.fullmatch(url)
+    return home is not None and home[1] == site_of(url)
+
+
+def _is_widget(script: Element) -> bool:
+    """Return whether the script stands next to an empty box that has a name, to draw into."""
+    boxes = (box for box in (script.getprevious(), script.getnext()) if box is not None and box.tag != "script")
+    return any(not len(box) and not (box.text or "").strip() and box.get("id") for box in boxes)
 
 
 def _call_of(element: Element, label: str, words: LinkWords) -> str:
@@ -160,6 +262,13 @@ def _call_of(element: Element, label: str, words: LinkWords) -> str:
     if not (label or words.promise(call)):
         call = _picture_name(element)
     return call if promise >= 0 and call and words.offers(call) else ""
+
+
+def _speaks_of_buying(words: str) -> bool:
+    """Return whether the words are more than a bare "Buy", which may as well lead to mugs."""
+    cues = cues_of(words)
+    is_more = "ticket" in cues or "online" in cues or len(words.split()) > 1 or len(words.encode()) > 9
+    return "buy" in cues and is_more and cues.isdisjoint(_OTHER_WARES)
 
 
 def _stands_among_partners(element: Element, words: LinkWords) -> bool:
@@ -172,12 +281,6 @@ def _stands_among_partners(element: Element, words: LinkWords) -> bool:
         if words.names_partners(f"{box.get('id', '')} {box.get('class', '')}") or words.names_partners(_heading(box)):
             return True
     return False
-
-
-def _speaks_of_buying(words: str) -> bool:
-    """Return whether the words are more than a bare "Buy", which may as well lead to mugs."""
-    cues = cues_of(words)
-    return "buy" in cues and ("ticket" in cues or "online" in cues or len(words.split()) > 1 or len(words.encode()) > 9)
 
 
 def _picture_name(link: Element) -> str:

@@ -6,13 +6,12 @@ from enum import StrEnum
 from functools import cache, lru_cache
 from itertools import combinations
 
+from recognition.meaning.cues import SIGN_CUES, built_in_cues
 from recognition.text.classifier import Text, TextClassifier
-from recognition.text.vocabulary import TEMPLATES, Vocabulary, read_phrases
+from recognition.text.vocabulary import TEMPLATES
 
 WEIGHTS_FILE = TEMPLATES / "meanings" / "weights.npz"
 _LEAST_CHANCE = 0.55  # at which fewer than one in a hundred ordinary sentences is taken for something
-# Each of these cues also stands for "passing": the state that the sentence tells of will not last.
-_PASSING = ("temporary", "resumes", "maintenance", "error", "busy", "holiday")
 # Cues of one family play one part in a sentence, so what is learned of one carries over to the others.
 _FAMILIES = {
     "selling": {"buy", "pay", "ticket"},
@@ -63,13 +62,13 @@ def meanings_of(sentences: Sequence[str]) -> list[dict[Meaning, float]]:
 
 def cues_of(sentence: str) -> frozenset[str]:
     """Return the cues of templates/words/meanings.toml that the sentence has."""
-    return _vocabulary().cues(sentence)
+    return built_in_cues().of(sentence)
 
 
 def marked(sentence: str) -> Text:
     """Return the sentence with its cues and their pairs, which carry a meaning across languages and wordings."""
     shapes = {str(shape.lastgroup) for shape in _SHAPES.finditer(sentence)}
-    return Text(sentence, _marks_of(cues_of(sentence) | shapes))
+    return Text(sentence, _marks_of((cues_of(sentence) - SIGN_CUES) | shapes))
 
 
 @lru_cache(maxsize=2000)
@@ -78,12 +77,6 @@ def _marks_of(cues: frozenset[str]) -> tuple[str, ...]:
     threes = combinations([name for name in names if name in _WEIGHED_IN_THREES], 3)
     # A name is given twice, so that the fit leans on it more than on its many rare pairs.
     return (*names, *names, *map("+".join, [*combinations(names, 2), *threes]))
-
-
-@cache
-def _vocabulary() -> Vocabulary:
-    phrases = read_phrases([TEMPLATES / "words" / "meanings.toml"])
-    return Vocabulary(phrases, implied=dict.fromkeys(_PASSING, ("passing",)))
 
 
 @cache

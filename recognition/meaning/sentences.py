@@ -1,9 +1,9 @@
 """What a page shows, sentence by sentence, with its main part told from its margins."""
 
 import re
-from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import islice
+from bisect import bisect_left
+from functools import cached_property, lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -12,14 +12,22 @@ from lxml.etree import _Element as Element
 from recognition.page import UNSEEN_TAGS, Page, fact
 
 _MOST_TAGS = 8000  # opening and closing ones
-_LONGEST_BLOCK, _LONGEST_SENTENCE = 2000, 300
+_MOST_OF_A_TAG = 200
+_LONGEST_BLOCK, _LONGEST_SENTENCE, _LONGEST_HEADING = 2000, 300, 80
+_SENTENCES_UNDER_HEADING = 6
+_LEVELS_IN_A_LINK = 4
 _INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "font", "small", "big", "mark", "img", "label", "br"})
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "caption", "legend"})
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "caption", "legend", "summary"})
+_PLACED = frozenset({"img", "iframe", "script", "form", "input", "button"})  # and links
 _MARGIN_TAGS = frozenset({"header", "footer", "nav", "aside"})
 _MARGIN_NAME = re.compile(
     r"(?<!has-)(?<!with-)(?<!no-)(?:foot|bottom|copyright|(?<![a-z])(?:top|head(?:er)?|nav|side)(?:bar)?(?![a-z]))"
 )
+# Names that only place a box, or a part of a card: "margin-top", "card-footer".
+_INNER_NAME = re.compile(r"(?:margin|padding|border|align|card|panel|section|entry|post|page|modal)[-_]+[a-z]+")
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?]) (?=[^a-z\d])|\|")
+_MAY_END = re.compile(r"[。！？|]|[.!?] ").search
+_HAS_WORDS = re.compile(r"\w\W*\w").search
 
 
 class Sentence(NamedTuple):
@@ -29,84 +37,137 @@ class Sentence(NamedTuple):
     is_in_margin: bool  # in the page's header, menus, side bar or footer
     is_heading: bool
 
-
-class Spot(NamedTuple):
-    """Where a link, a picture, a frame, a script or a form stands among the page's sentences."""
-
-    place: int  # of the sentence that it is in, or else of the next one
-    is_in_sentence: bool
-    is_in_margin: bool
+    @property
+    def is_question(self) -> bool:
+        return self.text.endswith(("?", "？", "؟"))
 
 
-@dataclass(slots=True)
 class PageText:
     """The text of a page, as far as its first few thousand elements."""
 
-    sentences: list[Sentence] = field(default_factory=list)
-    spots: dict[Element, Spot] = field(default_factory=dict)
+    def __init__(self, root: Element) -> None:
+        self.sentences: list[Sentence] = []
+        self._root = root
+        self._places: dict[Element, int] = {}  # the number of sentences before the block that each stands in
+        self._blocks: dict[Element, int] = {}  # of the links inside a block of text: the number of sentences with it
+        self._margins: dict[Element | None, bool] = {None: False}
+        self._read()
 
-    @property
+    @cached_property
     def main(self) -> list[str]:
         return [sentence.text for sentence in self.sentences if not sentence.is_in_margin]
 
-    @property
+    @cached_property
     def headings(self) -> list[str]:
-        return [sentence.text for sentence in self.sentences if sentence.is_heading and not sentence.is_in_margin]
+        return [self.sentences[place].text for place in self._heading_places if not self.sentences[place].is_in_margin]
 
     def in_main(self, tag: str) -> list[Element]:
-        return [element for element, spot in self.spots.items() if element.tag == tag and not spot.is_in_margin]
+        return [element for element in islice(self._root.iter(tag), _MOST_OF_A_TAG) if not self.is_in_margin(element)]
 
     def is_in_margin(self, element: Element) -> bool:
-        return element in self.spots and self.spots[element].is_in_margin
+        known, unknown = self._margins, []
+        box: Element | None = element
+        while box is not None and box not in known:
+            unknown.append(box)
+            box = box.getparent()
+        is_margin = known[box]
+        for box in reversed(unknown):
+            known[box] = is_margin = is_margin or _is_margin(box)
+        return is_margin
+
+    def around(self, link: Element) -> str:
+        """Return the sentence that the link is a part of, if any."""
+        if link not in self._blocks:
+            return ""
+        block, words = self.sentences[self._places[link] : self._blocks[link]], " ".join(_words_of(link).split())
+        return next((one for one in reversed(block) if words in one.text), block[-1]).text
 
     def beside(self, element: Element) -> str:
         """Return the sentence that the element is in, or else the one before it in the same part of the page."""
-        spot = self.spots.get(element)
-        if spot is None or not (spot.is_in_sentence or spot.place):
+        if element in self._blocks:
+            return self.around(element)
+        place = self._place_of(element)
+        before = self.sentences[place - 1] if place else None
+        return before.text if before and before.is_in_margin == self.is_in_margin(element) else ""
+
+    def heading_above(self, element: Element) -> str:
+        """Return the heading or the question that the element stands under, if that is near."""
+        return self.heading_before(self._place_of(element), self.is_in_margin(element))
+
+    def heading_before(self, place: int, is_in_margin: bool) -> str:
+        count = bisect_left(self._heading_places, place)
+        if not count or place - self._heading_places[count - 1] > _SENTENCES_UNDER_HEADING:
             return ""
-        sentence = self.sentences[spot.place - (not spot.is_in_sentence)]
-        return sentence.text if sentence.is_in_margin == spot.is_in_margin else ""
+        heading = self.sentences[self._heading_places[count - 1]]
+        return heading.text if heading.is_in_margin == is_in_margin else ""
 
+    @cached_property
+    def _heading_places(self) -> list[int]:
+        return [place for place, sentence in enumerate(self.sentences) if sentence.is_heading]
 
-_SPOTTED = frozenset({"a", "img", "iframe", "script", "form", "input", "button"})
+    def _place_of(self, element: Element) -> int:
+        boxes = islice(chain([element], element.iterancestors()), _LEVELS_IN_A_LINK)
+        return next((self._places[box] for box in boxes if box in self._places), 0)
+
+    def _read(self) -> None:
+        """Most elements have no text but that of their links, which is read only if it stands among other words."""
+        sentences, places = self.sentences, self._places
+        parts: list[str | Element] = []
+        holder = None  # the element that has the first of the block's own words
+        walk = etree.iterwalk(self._root, events=("start", "end"))
+        for event, element in islice(walk, _MOST_TAGS):
+            tag = element.tag
+            if parts and tag not in _INLINE:
+                if holder is not None:
+                    self._add_block(parts, holder, event == "end" and tag in _HEADINGS)
+                parts, holder = [], None
+            if event == "end":
+                words = element.tail
+            elif tag == "a" and element.get("href"):
+                places[element] = len(sentences)
+                parts.append(element)
+                walk.skip_subtree()
+                continue
+            else:
+                if tag in _PLACED:
+                    places[element] = len(sentences)
+                if tag in UNSEEN_TAGS:
+                    walk.skip_subtree()
+                    continue
+                words = " " if tag == "br" else element.text
+            if not words:
+                continue
+            if holder is None and not words.isspace() and _HAS_WORDS(words, 0, _LONGEST_HEADING * 10):
+                holder = element.getparent() if event == "end" else element
+            if parts or not words.isspace():
+                parts.append(words)
+
+    def _add_block(self, parts: list[str | Element], holder: Element, is_heading: bool) -> None:
+        whole = "".join([part if isinstance(part, str) else _words_of(part) for part in parts])
+        whole = " ".join(whole[: 2 * _LONGEST_BLOCK].split())[:_LONGEST_BLOCK]
+        is_in_margin = self.is_in_margin(holder)
+        for piece in _SENTENCE_END.split(whole) if _MAY_END(whole) else (whole,):
+            if text := piece.strip()[:_LONGEST_SENTENCE]:
+                asks = text[-1] in "?？" and len(text) <= _LONGEST_HEADING
+                self.sentences.append(Sentence(text, is_in_margin, is_heading or asks))
+        for part in parts:
+            if not isinstance(part, str) and self._places[part] < len(self.sentences):
+                self._blocks[part] = len(self.sentences)
 
 
 @fact
 def text_of(page: Page) -> PageText:
-    text = PageText()
-    block = _Block(text)
-    margin = link = None
-    walk = etree.iterwalk(page.root, events=("start", "end"))
-    for event, element in islice(walk, _MOST_TAGS):
-        tag = element.tag
-        if tag not in _INLINE and (block.parts or block.elements):
-            block.end(margin is not None, is_heading=event == "end" and tag in _HEADINGS)
-        if event == "end":
-            if element is margin:
-                margin = None
-            elif element is link:
-                link = None
-            words = element.tail
-        else:
-            if tag in _SPOTTED:
-                block.elements.append((element, len(block.parts)))
-            if tag in UNSEEN_TAGS:
-                walk.skip_subtree()
-                continue
-            if tag == "a":
-                link = element if element.get("href") else link
-            elif margin is None and tag not in _INLINE and _is_margin(element):
-                margin = element
-            words = " " if tag == "br" else element.text
-        if words and (block.parts or not words.isspace()):
-            block.parts.append(words[:_LONGEST_BLOCK])
-            if link is None:
-                block.unlinked.append(words[:40])
-    return text
+    return PageText(page.root)
+
+
+def _words_of(link: Element) -> str:
+    return "".join(map(str, islice(link.itertext(), 10))) if len(link) else link.text or ""
 
 
 def _is_margin(element: Element) -> bool:
     tag = element.tag
+    if tag in _INLINE:
+        return False
     if tag not in _MARGIN_TAGS and not (_names_a_margin(element.get("id")) or _names_a_margin(element.get("class"))):
         return False
     parent = element.getparent()
@@ -118,29 +179,4 @@ def _is_margin(element: Element) -> bool:
 
 @lru_cache(maxsize=5000)
 def _names_a_margin(names: str | None) -> bool:
-    return bool(names and _MARGIN_NAME.search(names[:200].lower()))
-
-
-class _Block:
-    """Gathers what stands between two block-level tags, and adds it to the page's text."""
-
-    def __init__(self, text: PageText) -> None:
-        self._text = text
-        self.parts: list[str] = []
-        self.unlinked: list[str] = []
-        self.elements: list[tuple[Element, int]] = []  # each with the number of parts before it
-
-    def end(self, is_in_margin: bool, is_heading: bool) -> None:
-        sentences, first = self._text.sentences, len(self._text.sentences)
-        if self.unlinked and sum(map(str.isalnum, "".join(self.unlinked)[:200])) > len(self.elements):
-            sentences += [Sentence(one, is_in_margin, is_heading) for one in _split(self.parts)]
-        added = len(sentences) - first
-        for element, parts_before in self.elements:
-            place = max(len(_split(self.parts[: parts_before + 1])) - 1, 0) if added > 1 and parts_before < 50 else 0
-            self._text.spots[element] = Spot(first + place, added > 0, is_in_margin)
-        self.parts, self.unlinked, self.elements = [], [], []
-
-
-def _split(parts: list[str]) -> list[str]:
-    whole = " ".join("".join(parts).split())[:_LONGEST_BLOCK]
-    return [sentence[:_LONGEST_SENTENCE] for piece in _SENTENCE_END.split(whole) if (sentence := piece.strip())]
+    return bool(names and _MARGIN_NAME.search(_INNER_NAME.sub("", names[:200].lower())))

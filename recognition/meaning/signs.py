@@ -1,54 +1,64 @@
-"""What a page shows of how its operator sells: in its sentences, and in its forms, pictures and tables."""
+"""What a page shows of how its operator sells: in its sentences, and in its forms, links, pictures and tables."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice, pairwise
 from urllib.parse import unquote
 
-from recognition.findings import CLEARLY, Shown, Sign
+from lxml.etree import _Element as Element
+
+from recognition.findings import CLEARLY, UNSURE, Shown, Sign
+from recognition.hosts import site_of
+from recognition.links import extract
 from recognition.links.extract import label_of
 from recognition.links.promises import link_words_of
+from recognition.meaning.cues import cues_for
+from recognition.meaning.leads import kinds_in_scripts
 from recognition.meaning.meanings import Meaning, cues_of, meanings_of
+from recognition.meaning.orders import Order, orders_on
 from recognition.meaning.sentences import Sentence, text_of
 from recognition.page import Page
+from recognition.platforms import MESSENGERS, PAYMENTS, platform_at
 from recognition.text.dates import clock_times
-from recognition.text.vocabulary import TEMPLATES, Vocabulary, read_phrases
 from recognition.topics.topic import Topic
 
 _SHORT_PAGE = 1500  # characters outside the margins
 _MOST_SENTENCES = 120
+_MOST_LINKS = 20  # of one kind
+_FEW_LINKS = 10
 _LONGEST_LABEL = 80
 _TIMES_IN_A_TABLE = 3
 _DOCUMENT = re.compile(r"\.(?:pdf|xlsx?|docx?|jpe?g|png)$", re.IGNORECASE)
-
-
-@lru_cache(maxsize=2)
-def sign_words(topic: Topic) -> Vocabulary:
-    folder = TEMPLATES / "signs"
-    files = [folder / "common.toml", folder / f"{(topic.base or topic).name}.toml", topic.folder / "signs.toml"]
-    return Vocabulary(read_phrases([file for file in files if file.is_file()]))
+_CLOCK = re.compile(r"\d[:：.h时時]\d\d")
+_SIGN_OF_SCHEME = {"tel": Shown.PHONE, "mailto": Shown.REQUEST, "whatsapp": Shown.MESSENGER, "viber": Shown.MESSENGER}
+# Cues of buying at the counter or on another site, or of not buying at all.
+_ELSEWHERE = frozenset({"elsewhere", "counter", "driver", "site", "suspended", "ended", "negation", "unavailable"})
+_NO_OFFER = frozenset({"negation", "ended", "aftersale", "bought", "goods", "job", "season"})
+_WAYS_TO_BUY = {Meaning.ONLINE, Meaning.APP, Meaning.MESSENGER, Meaning.REQUEST, Meaning.PHONE, Meaning.COUNTER}
 
 
 def may_tell_how_to_buy(topic: Topic, *labels: str) -> bool:
     """Return whether a page's title, or the label of the link to it, makes the page worth a look."""
-    words = link_words_of(topic)
-    return any(words.promise(label) > 0 or not words.cues(label).isdisjoint(("contact", "support")) for label in labels)
+    words, cues = link_words_of(topic), cues_for(topic).of
+    return any(
+        words.promise(label) > 0
+        or "contact" in words.cues(label)
+        or not cues(label[:200]).isdisjoint(("buy", "ticket", "trip", "pay", "ask", "support", "timetable", "lookup"))
+        for label in labels
+    )
 
 
 def names_login(topic: Topic, url: str) -> bool:
-    return "login" in sign_words(topic).cues(unquote(url.partition("?")[0][:200]))
+    return "login" in cues_for(topic).of(unquote(url.partition("?")[0][:200]))
 
 
 def signs_on(page: Page, topic: Topic, is_entry: bool, is_watched: bool = False) -> list[Sign]:
     """Return the best sign of each thing that the page shows. `is_watched` says that a form or an offer stood here."""
-    reader = _SignReader(page, sign_words(topic), is_entry)
-    found = [
-        *reader.statements(is_watched),
-        *reader.logins(),
-        *reader.codes(),
-        *reader.checkouts(),
-        *reader.timetables(),
-    ]
+    reader = _SignReader(page, topic, is_entry)
+    found = [*reader.statements(is_watched), *reader.logins(), *reader.codes(), *reader.timetables()]
+    if topic.sells:
+        found += [*reader.orders(), *reader.contacts()]
     best: dict[str, Sign] = {}
     for sign in sorted(found, key=lambda sign: (sign.needs_offer, -sign.chance)):
         best.setdefault(sign.shown, sign)
@@ -58,84 +68,165 @@ def signs_on(page: Page, topic: Topic, is_entry: bool, is_watched: bool = False)
 class _SignReader:
     """Finds the signs of one page. A sign needs two things together: most sites have a login box and a code."""
 
-    def __init__(self, page: Page, words: Vocabulary, is_entry: bool) -> None:
-        self._page, self._text, self._cues = page, text_of(page), words.cues
-        self._is_entry = is_entry
-        self._main = self._text.main
+    def __init__(self, page: Page, topic: Topic, is_entry: bool) -> None:
+        self._page, self._topic, self._is_entry = page, topic, is_entry
+        self._text, cues = text_of(page), cues_for(topic)
+        self._cues, self._cues_if_telling = cues.of, cues.if_telling
+        self._told = {one.text: cues.if_telling(one.text) for one in self._text.sentences}
+        self._main = [text for text in self._text.main if self._told[text]]  # only those that may tell something
         self._titles = [page.title[:200], *self._text.headings[:20]]
-        self._is_short = sum(map(len, self._main)) < _SHORT_PAGE
-        self._is_for_buying = not is_entry and bool(self._first(self._titles[:2], "buy"))
+        self._is_short = sum(map(len, self._text.main)) < _SHORT_PAGE
+        self._is_for_buying = not is_entry and any(map(self._offers, self._titles[:2]))
 
-    def _first(self, texts: list[str], *cues: str) -> str | None:
+    def _first(self, texts: Iterable[str], *cues: str) -> str | None:
         """Return the first of the texts that has all of these cues."""
         return next((text for text in texts if self._cues(text).issuperset(cues)), None)
 
+    def _offers(self, words: str) -> bool:
+        cues = self._cues_if_telling(words)
+        return "buy" in cues and cues.isdisjoint(_NO_OFFER)
+
     def statements(self, is_watched: bool) -> Iterator[Sign]:
         """The classifier takes one ordinary sentence in a hundred for something, so it is asked about few."""
-        sentences = list(dict.fromkeys(self._text.sentences))
-        on_topic = [one for one in sentences if self._is_on_topic(one)][:_MOST_SENTENCES]
-        where_form_stood = [one for one in sentences if is_watched and not one.is_in_margin][:_MOST_SENTENCES]
-        asked = list(dict.fromkeys(on_topic + where_form_stood))
+        on_topic = list(dict.fromkeys(islice(self._on_topic(), _MOST_SENTENCES)))
+        where_form_stood = [one for one in self._text.sentences if is_watched and not one.is_in_margin]
+        asked = list(dict.fromkeys(on_topic + where_form_stood[:_MOST_SENTENCES]))
         for place, meanings in enumerate(meanings_of([sentence.text for sentence in asked])):
             signs = list(_signs_in(asked[place], meanings)) if meanings else []
-            if Meaning.MESSENGER in meanings and "code" in self._cues(asked[place].text):
-                signs.append(Sign(Shown.QR_CODE, asked[place].text, round(meanings[Meaning.MESSENGER], 2)))
             # The ways to buy must not depend on whether the page is watched, or they would seem to be new.
             yield from (sign for sign in signs if place < len(on_topic) or sign.shown in (Shown.PAUSE, Shown.NO_ONLINE))
 
-    def _is_on_topic(self, sentence: Sentence) -> bool:
-        is_on_ticket_page = self._is_for_buying and not sentence.is_in_margin
-        return is_on_ticket_page or not cues_of(sentence.text).isdisjoint(("buy", "ticket"))
+    def _on_topic(self) -> Iterator[Sentence]:
+        """An answer such as "From the driver" is read with its heading or question."""
+        for place, sentence in enumerate(self._text.sentences):
+            cues = self._told[sentence.text]
+            if sentence.is_question or not (cues or self._is_for_buying or self._headings_on_buying):
+                continue
+            heading = self._text.heading_before(place, sentence.is_in_margin)
+            if heading in self._headings_on_buying and "buy" not in cues and not sentence.is_heading:
+                yield sentence._replace(text=_joined(heading, sentence.text))
+            tells_of_paying = "pay" in cues and not cues.isdisjoint(("driver", "counter"))
+            if "buy" in cues or "ticket" in cues or tells_of_paying or (self._is_for_buying and not sentence.is_in_margin):
+                yield sentence
+
+    @cached_property
+    def _headings_on_buying(self) -> set[str]:
+        headings = (one.text for one in self._text.sentences if one.is_heading and len(one.text) <= _LONGEST_LABEL)
+        return {one for one in headings if "buy" in self._told[one] and self._told[one].isdisjoint({*_NO_OFFER, *_ELSEWHERE, "online"})}
 
     def logins(self) -> Iterator[Sign]:
-        if self._first(self._titles, "staff"):
+        prompt = self._first([*self._titles[:1], *self._main], "login")
+        if not (prompt or self._is_short) or self._first(self._titles, "staff"):
             return
         said = self._first(self._main, "buy", "login")
-        if said and self._cues(said).isdisjoint(("elsewhere", "staff")):
-            yield Sign(Shown.LOGIN, said)
-        if not self._is_short or self._first(self._main, "elsewhere"):
+        if said and self._cues(said).isdisjoint({*_ELSEWHERE, *_NO_OFFER, "staff", "app", "messenger"}):
+            yield Sign(Shown.LOGIN, said, CLEARLY)
+        if not self._is_short or self._points_elsewhere:
             return
-        prompt = self._first([*self._titles, *self._main], "login")
-        asks_password = any(one.get("type", "").lower() == "password" for one in self._text.in_main("input"))
-        if asks_password or (prompt and self._text.in_main("input")):
-            is_whole_site = self._is_entry and asks_password and bool(prompt) and len(self._text.spots) <= 12
-            needs_offer = not (self._is_for_buying or is_whole_site)
-            yield Sign(Shown.LOGIN, prompt or self._page.title, needs_offer=needs_offer)
+        fields = self._text.in_main("input")
+        asks_password = any(one.get("type", "").lower() == "password" for one in fields)
+        if asks_password or (prompt and fields):
+            is_whole_site = self._is_entry and asks_password and prompt and len(extract.plain_links(self._page)) <= _FEW_LINKS
+            yield Sign(Shown.LOGIN, prompt or self._page.title, needs_offer=not (self._is_for_buying or is_whole_site))
+
+    @cached_property
+    def _points_elsewhere(self) -> bool:
+        return any(not self._cues(text).isdisjoint(_ELSEWHERE - {"negation", "site"}) for text in self._main)
 
     def codes(self) -> Iterator[Sign]:
-        texts = [*self._main, *self._pictures]
-        if said := self._first(texts, "buy", "code"):
+        """A code may as well be for news, or be the ticket itself."""
+        codes = [text for text in (*self._main, *self._pictures) if "code" in self._cues(text)]
+        codes = [text for text in codes if self._cues(text).isdisjoint({*_NO_OFFER, "app"})]
+        if said := self._first(codes, "buy"):
             yield Sign(Shown.QR_CODE, said, CLEARLY)
-        for before, text in zip(self._main, self._main[1:], strict=False):
-            goes_on = "buy" in self._cues(before) and "elsewhere" not in self._cues(before) and text not in self._titles
-            if goes_on and "code" in self._cues(text) and "follow" not in self._cues(text):
-                yield Sign(Shown.QR_CODE, f"{before} {text}", CLEARLY)
-        if self._is_short and (code := self._first(texts, "code")) and not self._first(self._main, "elsewhere"):
-            yield Sign(Shown.QR_CODE, code, CLEARLY, needs_offer=not self._is_for_buying)
+        for before, text in pairwise(self._text.main) if codes else ():
+            goes_on = text in codes and text not in self._titles and "follow" not in self._cues(text)
+            if goes_on and self._offers(before) and self._cues(before).isdisjoint(_ELSEWHERE):
+                yield Sign(Shown.QR_CODE, _joined(before, text), CLEARLY)
+        if codes and self._is_short and not self._points_elsewhere:
+            yield Sign(Shown.QR_CODE, codes[0], UNSURE, needs_offer=not self._is_for_buying)
 
-    def checkouts(self) -> Iterator[Sign]:
-        for form in self._text.in_main("form")[:10]:
-            buttons = [label_of(one) for one in form.iter("button", "input") if one.get("type", "submit") == "submit"]
-            picks_a_trip = form.find(".//select") is not None or form.find(".//input[@type='date']") is not None
-            if picks_a_trip and (button := self._first(buttons, "pay")):
-                yield Sign(Shown.CHECKOUT, f"{self._text.beside(form)} [{button}]", needs_offer=not self._is_for_buying)
+    def orders(self) -> Iterator[Sign]:
+        for order in orders_on(self._page, self._topic):
+            is_offered = "buy" in order.says or self._is_for_buying or self._is_in_booking_section(order.form)
+            if order.pays and "goods" not in order.mentions and not self._is_sent_to_vendor(order):
+                is_for_tickets = order.names_a_trip or "ticket" in order.says | order.mentions
+                yield Sign(Shown.CHECKOUT, order.quote, needs_offer=not (is_for_tickets or self._is_for_buying))
+            elif order.awaits_an_answer and not self._is_side_line(order.title):
+                yield from self._requests(order, is_offered)
+            elif order.names_a_trip and self._offers(order.button) and not order.awaits_an_answer:
+                yield from [Sign(Shown.CHECKOUT, order.quote, UNSURE)] * (not self._is_sent_to_vendor(order))
+
+    def _requests(self, order: Order, is_offered: bool) -> Iterator[Sign]:
+        is_for_a_trip = order.names_a_trip or is_offered or {"ask", "trip"} <= order.says
+        kinds = kinds_in_scripts(self._page) if is_for_a_trip else set()
+        if PAYMENTS in kinds and is_offered and order.names_a_trip:
+            yield Sign(Shown.CHECKOUT, order.quote, UNSURE)
+        if is_for_a_trip and (MESSENGERS in kinds or "messenger" in self._cues(order.button)):
+            yield Sign(Shown.MESSENGER, order.quote, CLEARLY)
+        yield Sign(Shown.REQUEST, order.quote, CLEARLY, needs_offer=not is_for_a_trip)
+
+    def _is_sent_to_vendor(self, order: Order) -> bool:
+        base = extract.base_url(self._page)
+        url = extract.resolve(base, order.form.get("action", ""))
+        return bool(url and site_of(url) != site_of(base) and platform_at(url).kind != PAYMENTS)
+
+    def _is_side_line(self, *words: str) -> bool:
+        """Return whether this is about hiring a vehicle, from a firm whose menu shows that it runs lines."""
+        if not any("hire" in self._topic.vocabulary.cues(text) for text in (*words, *self._titles[:2])):
+            return False
+        labels = (label_of(link) for _, link in extract.plain_links(self._page)[:_MOST_SENTENCES])
+        return any("timetable" in self._cues(label) or "line" in self._topic.vocabulary.cues(label) for label in labels)
+
+    def _is_in_booking_section(self, element: Element) -> bool:
+        """Return whether a link such as "Book now" leads to this part of the page."""
+        return any(box.get("id") in self._booking_sections for box in (element, *element.iterancestors()))
+
+    @cached_property
+    def _booking_sections(self) -> set[str]:
+        links = (link for link in self._page.root.iter("a") if link.get("href", "")[:1] == "#")
+        return {link.get("href", "")[1:] for link in islice(links, _MOST_SENTENCES) if self._offers(label_of(link))} - {""}
+
+    def contacts(self) -> Iterator[Sign]:
+        """Yield what the links that call, write or chat show, if they are offered for booking."""
+        links = [(address, link) for address, link in extract.plain_links(self._page) if address.partition(":")[0] in _SIGN_OF_SCHEME]
+        for address, link in links[:_MOST_LINKS]:
+            scheme, _, rest = address.partition(":")
+            label, heading = label_of(link), self._text.heading_above(link)
+            words = self._text.around(link) or label
+            if not self._cues(words).isdisjoint(_NO_OFFER) or self._is_side_line(words):
+                continue
+            shown, quote = _SIGN_OF_SCHEME[scheme], words if any(map(str.isdigit, words)) or "@" in words else f"{words} ({rest.partition('?')[0]})"
+            if self._offers(label) or self._offers(unquote(rest.partition("?")[2])):
+                yield Sign(shown, quote, CLEARLY)
+            elif "support" in self._cues(words) or self._text.is_in_margin(link):
+                continue
+            elif heading in self._headings_on_buying or self._is_in_booking_section(link):
+                yield Sign(shown, _joined(heading, quote), CLEARLY)
+            elif self._is_short:
+                yield Sign(shown, _joined(self._page.title, quote), UNSURE, needs_offer=not self._is_for_buying)
 
     def timetables(self) -> Iterator[Sign]:
         labels = [text for text in self._main if len(text) <= _LONGEST_LABEL]
-        named = self._first([*self._titles, *labels], "timetable")
-        if named and len(set(clock_times("\n".join(self._main)))) >= _TIMES_IN_A_TABLE:
+        named = self._first([*self._titles[:1], *labels], "timetable")
+        if named and len(set(clock_times("\n".join(filter(_CLOCK.search, self._text.main))))) >= _TIMES_IN_A_TABLE:
             yield Sign(Shown.TIMETABLE, named)
-        elif named == self._page.title and not self._is_entry and self._is_short and self._pictures:
+        elif named == self._page.title and not self._is_entry and self._is_short and self._text.in_main("img"):
             yield Sign(Shown.TIMETABLE, self._page.title)
-        files = [label_of(one) for one in self._text.spots if _DOCUMENT.search(one.get("href", "")[-10:])]
-        if file := self._first(files, "timetable"):
+        files = [link for address, link in extract.plain_links(self._page) if _DOCUMENT.search(address[-5:])]
+        if file := self._first(map(label_of, files[:_MOST_LINKS]), "timetable"):
             yield Sign(Shown.TIMETABLE, file)
 
-    @cached_property
+    @property
     def _pictures(self) -> list[str]:
-        """The label and the file's name of each picture outside the margins."""
-        pictures = self._text.in_main("img")[:_MOST_SENTENCES]
-        return [f"{label_of(one)} {one.get('src', '').rpartition('/')[2][:60]}".strip() for one in pictures]
+        """The label, or else the file's name, of each picture outside the margins that may tell something."""
+        pictures = islice(self._page.root.iter("img"), _MOST_SENTENCES if self._is_short else _MOST_LINKS)
+        named = ((one, one.get("alt") or one.get("src", "").rpartition("/")[2][:60]) for one in pictures)
+        return [name for one, name in named if self._cues_if_telling(name) and not self._text.is_in_margin(one)]
+
+
+def _joined(heading: str, text: str) -> str:
+    return f"{heading}: {text}" if heading[-1:].isalnum() else f"{heading} {text}".strip()
 
 
 def _signs_in(sentence: Sentence, meanings: dict[Meaning, float]) -> Iterator[Sign]:
@@ -146,12 +237,11 @@ def _signs_in(sentence: Sentence, meanings: dict[Meaning, float]) -> Iterator[Si
     is_pause = is_pause and ("passing" in cues or not other_ways)
     if is_pause and not sentence.is_in_margin:
         yield Sign(Shown.PAUSE, sentence.text, meanings[Meaning.OUTAGE])
+    if Meaning.MESSENGER in meanings and "code" in cues:
+        yield Sign(Shown.QR_CODE, sentence.text, round(meanings[Meaning.MESSENGER], 2))
     for meaning, chance in meanings.items():
         if meaning is Meaning.NO_ONLINE and not is_pause:
             may_pass = Meaning.OUTAGE in meanings or not cues.isdisjoint(("passing", "suspended"))
             yield Sign(Shown.NO_ONLINE, sentence.text, round(chance * 0.6 if may_pass else chance, 2))
         elif meaning in _WAYS_TO_BUY and Meaning.OUTAGE not in meanings:
             yield Sign(meaning.value, sentence.text, round(chance, 2))
-
-
-_WAYS_TO_BUY = {Meaning.ONLINE, Meaning.APP, Meaning.MESSENGER, Meaning.REQUEST, Meaning.PHONE, Meaning.COUNTER}

@@ -1,0 +1,97 @@
+"""Forms that are no search, but take an order for a trip or a request for one."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from lxml.etree import _Element as Element
+
+from recognition.links.extract import label_of
+from recognition.meaning.cues import cues_for
+from recognition.meaning.sentences import text_of
+from recognition.page import Page
+from recognition.topics.topic import Topic
+
+_MOST_FORMS, _MOST_CONTROLS, _MOST_TEXTS = 10, 60, 150
+_LONGEST_LABEL = 60
+_LEVELS_TO_BUTTON = 5
+_BUTTON_TYPES = ("submit", "button", "image")
+_CUE_OF_TYPE = {"date": "date", "datetime-local": "date", "email": "email", "tel": "phone", "password": "password"}
+_OTHER_BUSINESS = frozenset({"aftersale", "goods", "job", "season", "staff"})
+
+
+class Order(NamedTuple):
+    """A form, by what it asks for and what it is called."""
+
+    form: Element
+    title: str  # the heading above it, or else the page's title
+    button: str
+    asks: frozenset[str]  # the topic's cues of its fields
+    says: frozenset[str]  # the cues of its title and its buttons
+    mentions: frozenset[str]  # those of its labels
+    pays: bool
+
+    @property
+    def names_a_trip(self) -> bool:
+        has_date = "date" in self.asks and "birth" not in self.asks
+        has_ends = not self.asks.isdisjoint(("origin", "from")) and not self.asks.isdisjoint(("destination", "to"))
+        return has_date or has_ends or not self.asks.isdisjoint(("passengers", "travel_date", "destination"))
+
+    @property
+    def awaits_an_answer(self) -> bool:
+        return not self.asks.isdisjoint(("email", "phone")) or "ask" in self.says
+
+    @property
+    def quote(self) -> str:
+        return f"{self.title} [{self.button}]" if self.button else self.title
+
+
+def orders_on(page: Page, topic: Topic) -> list[Order]:
+    """Return the page's forms, but for logins, search boxes and those about refunds, gifts, jobs and the like."""
+    if topic not in page.facts:
+        orders = (_order_in(box, page, topic) for box in _boxes_with_fields(page)) if topic.sells else ()
+        page.facts[topic] = [order for order in orders if order]
+    known: list[Order] = page.facts[topic]
+    return known
+
+
+def _boxes_with_fields(page: Page) -> list[Element]:
+    """A form that a script sends may have no <form> tag."""
+    boxes = list(islice(page.root.iter("form"), _MOST_FORMS))
+    field = page.root.find(".//input[@type='date']") if 'type="date"' in page.html else None
+    if field is not None and next(field.iterancestors("form"), None) is None:
+        around = islice(field.iterancestors(), _LEVELS_TO_BUTTON)
+        boxes += islice((box for box in around if box.find(".//button") is not None), 1)
+    return boxes
+
+
+def _order_in(form: Element, page: Page, topic: Topic) -> Order | None:
+    fields, buttons = [], []
+    for control in islice(form.iter("input", "select", "textarea", "button"), _MOST_CONTROLS):
+        kind = control.get("type", "").lower()
+        if kind == "password":
+            return None
+        if control.tag == "button" or kind in _BUTTON_TYPES:
+            buttons.append(control)
+        elif kind != "hidden":
+            fields.append(control)
+    if not fields or (len(fields) == 1 and fields[0].tag == "input" and fields[0].get("type") in (None, "text", "search", "email")):
+        return None
+    text, cues = text_of(page), cues_for(topic).of
+    labels = _labels_in(form, fields)
+    asks = frozenset().union(*map(topic.vocabulary.cues, labels))
+    asks |= {_CUE_OF_TYPE[kind] for field in fields if (kind := field.get("type", "")) in _CUE_OF_TYPE}
+    title = text.heading_above(fields[0]) or text.heading_above(form) or page.title[:200]
+    pressed = [label for label in map(label_of, buttons) if label]
+    paying = [label for label in pressed if "checkout" in cues(label)]
+    button = (paying or [label for label in pressed if "buy" in cues(label)] or pressed or [""])[-1]
+    says = cues(title) | cues(button)
+    if not says.isdisjoint(_OTHER_BUSINESS) or "aftersale" in topic.vocabulary.cues(title):
+        return None
+    return Order(form, title, button, asks, says, frozenset().union(*map(cues, labels)), bool(paying))
+
+
+def _labels_in(form: Element, fields: list[Element]) -> list[str]:
+    shown = islice((part for element in form.iter() if element.tag != "option" for part in (element.text, element.tail)), _MOST_TEXTS * 2)
+    named = (field.get(name) for field in fields for name in ("placeholder", "aria-label", "name"))
+    labels = (label.strip() for label in (*shown, *named) if label)
+    return [label for label in dict.fromkeys(labels) if 0 < len(label) <= _LONGEST_LABEL]
