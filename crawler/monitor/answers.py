@@ -12,12 +12,13 @@ from recognition.findings import CLEARLY, Promise, Shown
 from recognition.hosts import site_of
 from recognition.platforms import platform_of_host
 from storage import outcomes
-from storage.crawl.offers import NO_CHANNEL, ONLINE, UNKNOWN, Offer
+from storage.crawl.offers import NO_CHANNEL, ONLINE, UNKNOWN, Channel, Offer
 from storage.crawl.results import LIVE
 from storage.site_tables import SiteVerdict
 from storage.sites.answers import Answer, AnsweredRow, Correction
 
 _WEAK_SCORE = 0.7
+_ON_A_SCREEN = (Channel.APP, Channel.MESSENGER, Channel.REQUEST)
 _BEST_FIRST = list(SiteVerdict)
 
 
@@ -74,7 +75,8 @@ class Answers:
             return Check.WEAK_SCORE if offers[0].chance < _WEAK_SCORE else None
         if Shown.NO_ONLINE in said:
             return None
-        if Shown.ONLINE in said:
+        # "Book online" is also said of a request form, an app or a chat.
+        if Shown.ONLINE in said and not (offers and offers[0].channel in _ON_A_SCREEN):
             return Check.SAYS_ONLINE
         leads = [lead for page in pages for lead in page.leads if site_of(lead.url) != site_of(page.url)]
         behind = [self._graph.follow(lead.url) for lead in leads if lead.promise == Promise.TOPIC]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -59,7 +60,8 @@ def _path_and_query(url: str) -> tuple[str, str]:
     return path.rstrip("/"), query
 
 
-class OwnSites(NamedTuple):
+@dataclass
+class OwnSites:
     """The registrable domains of one firm: those known, and any whose name has one of theirs in it."""
 
     known: set[str]

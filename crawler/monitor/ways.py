@@ -147,7 +147,12 @@ class Ways:
         graph = self._graph
         for place, (url, onward) in enumerate(pairwise(chain)):
             page = graph.pages.get(onward)
-            if page and page.referrer == url and onward in graph.fresh and not (page.earlier and page.earlier.findings is not None):
+            if (
+                page
+                and page.referrer == url
+                and onward in graph.fresh
+                and not (page.earlier and page.earlier.findings is not None)
+            ):
                 continue  # the crawl has just come this way, by a link that was not yet watched
             later = {Scope.of(one) for one in chain[place + 1 :]}
             leading = [page.url for scope in later for page, _ in graph.leading_to.get(scope, ())]

@@ -1,5 +1,6 @@
 """The words by which selling is told, and a quick way to pass over texts that have none of them."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
@@ -12,10 +13,10 @@ from recognition.topics.topic import Topic
 # Each of these cues also stands for "passing": the state that the sentence tells of will not last.
 _PASSING = ("temporary", "resumes", "maintenance", "error", "busy", "holiday")
 # The classifier does not weigh these, and their phrases hide no other cue: "buy now" is still about buying.
-SIGN_CUES = frozenset({"checkout", "code", "login", "staff", "timetable", "lookup", "season"})
-_GATED = ("buy", "ticket", "pay", "code", "login", "timetable")
+SIGN_CUES = frozenset({"reserve", "checkout", "code", "login", "staff", "timetable", "lookup", "lines", "season"})
+_GATED = ("buy", "reserve", "ticket", "pay", "code", "login", "timetable")
 _NONE: frozenset[str] = frozenset()
-_SHORT_PHRASE = 3  # letters. One as short as "ve" is in most texts as a part of some word
+_SHORT_WORD = re.compile("(?=.*[aeiou])[a-z]{1,3}")  # one such as "ve" is in most texts, as a part of some other
 
 
 class Cues:
@@ -23,7 +24,7 @@ class Cues:
 
     def __init__(self, *files: Path) -> None:
         phrases = read_phrases([TEMPLATES / "words" / "meanings.toml", *files])
-        vocabulary = Vocabulary(phrases, dict.fromkeys(_PASSING, ("passing",)), dict.fromkeys(SIGN_CUES, [*phrases]))
+        vocabulary = Vocabulary(phrases, dict.fromkeys(_PASSING, ("passing",)), dict.fromkeys(SIGN_CUES, (*phrases,)))
         self.of = vocabulary.cues
         self._may_matter = gate_of(phrase for cue in _GATED for phrase in phrases[cue])
 
@@ -51,8 +52,8 @@ def gate_of(phrases: Iterable[str]) -> Callable[[str], bool]:
     stems = set()
     for phrase in phrases:
         letters = plain(phrase)
-        is_short_word = len(letters) <= _SHORT_PHRASE and letters.isascii() and phrase[:1] != "*"
+        is_short_word = _SHORT_WORD.fullmatch(letters) and phrase[:1] != "*"
         stems.add(f" {letters}" if is_short_word else letters)
-    stems |= {stem.replace(" ", "-") for stem in stems}
-    search = automaton_of(dict.fromkeys(stems - {"", " ", "-"}, 1)).iter
+    stems |= {stem.replace(" ", mark) for stem in stems for mark in "-_"}
+    search = automaton_of(dict.fromkeys(stems - {""}, 1)).iter
     return lambda text: next(search(" " + (text.lower() if text.isascii() else fold(text))), None) is not None

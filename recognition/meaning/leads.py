@@ -20,15 +20,26 @@ from recognition.meaning.meanings import Meaning, cues_of, meanings_of
 from recognition.meaning.orders import orders_on
 from recognition.meaning.sentences import text_of
 from recognition.page import Page, fact
-from recognition.platforms import APP_STORES, BOOKING, FORMS, MESSENGERS, PAYMENTS, SELL_NOTHING, name_of_site, platform_at, platform_of_host
+from recognition.platforms import (
+    APP_STORES,
+    BOOKING,
+    FORMS,
+    MESSENGERS,
+    SELL_NOTHING,
+    name_of_site,
+    platform_at,
+    platform_of_host,
+)
 from recognition.text.vocabulary import built_in_vocabulary
 from recognition.topics.topic import Topic
 
 _MAX_LEADS = 60
+_MOST_OWN = 200  # a site's menus come first, and what follows is mostly headlines
 _MOST_OUTWARD = 100  # links to other sites whose surroundings are read
 _LEVELS_TO_HEADING = 4
 _LINKS_IN_A_LIST = 20
 _LONGEST_HEADING = 30
+_LONGEST_CALL = 24  # bytes, as in "Book online now"
 _PARTS_OF_PAGE = ("body", "html")
 _URL_IN_CODE = re.compile(r"://([a-z\d.-]{4,80})[^\s'\"`<>\\]{0,200}")
 _HOME_PAGE = re.compile(r"https?://(?:www\.|m\.)?([^/]+)/(?:[a-z]{2}(?:[-_]\w\w)?/?|index\.\w+)?")
@@ -90,18 +101,24 @@ class _LeadJudge:
             if url := self._target(address):
                 yield from self._frame(url, None)
         may_offer, outward = _gate_for(self._words), 0
-        for address, element in extract.link_elements(self._page):
+        for count, (address, element) in enumerate(extract.link_elements(self._page)):
             if element.tag != "a" and extract.is_embedded(element):
                 yield from self._frame(url, element) if (url := self._target(address)) else ()
                 continue
-            label = label_of(element)
-            call = _call_of(element, label, self._words) if not label or may_offer(label) or may_offer(surroundings_of(element, label)) else ""
             host = address.split("/", 3)[2] if "//" in address[:8] else self._site
-            leaves = not host.endswith(self._site) and platform_of_host(host).kind not in SELL_NOTHING
+            leaves = not host.endswith(self._site)
             outward += leaves
-            is_worth_a_look = call or is_watched or (leaves and outward <= _MOST_OUTWARD and self._has_hint(element, host, label))
-            if is_worth_a_look and (url := self._target(address)):
-                yield from self._link(url, element, label, call, bool(is_watched and is_watched(url)))
+            if not is_watched and (platform_of_host(host).kind in SELL_NOTHING if leaves else count > _MOST_OWN):
+                continue
+            label = label_of(element)
+            is_own_past_limit = not leaves and count > _MOST_OWN
+            may_call = may_offer(label or _picture_name(element)) or may_offer(self._text.around(element))
+            call = _call_of(element, label, self._words) if may_call and not is_own_past_limit else ""
+            may_sell = call or (leaves and outward <= _MOST_OUTWARD and self._has_hint(element, host, label))
+            if (may_sell or is_watched) and (url := self._target(address)):
+                promise, quote = self._promise_at(url, element, label, call) if may_sell else (Promise.NOTHING, label)
+                if (promise or (is_watched and is_watched(url))) and not self._points_to_others(url, element, promise):
+                    yield Lead(url, LINK, promise, quote)
 
     def _has_hint(self, element: Element, host: str, label: str) -> bool:
         words = label, self._text.beside(element), self._text.heading_above(element)
@@ -111,47 +128,66 @@ class _LeadJudge:
         cues = self._cues.if_telling(words)
         return ("buy" in cues or "ticket" in cues) and cues.isdisjoint(_OTHER_WARES)
 
-    def _link(self, url: str, element: Element, label: str, call: str, is_watched: bool) -> Iterator[Lead]:
-        if self.is_own(url):
-            promise, quote = self._promise_of(call), call or label
-        elif platform_at(url).kind in SELL_NOTHING:
-            return
-        else:
-            promise, quote = self._outward_promise(url, element, label, call)
-        # Under a heading such as "Buy from our partners", a list of other sites is the offer itself.
-        is_offered_list = promise == Promise.SALE and self._says_to_buy_there(self._text.heading_above(element), Meaning.ONLINE)
-        if (promise or is_watched) and (is_offered_list or not (_stands_among_partners(element, self._words) or self._is_in_list_of_sites(element, url))):
-            yield Lead(url, LINK, promise, quote)
+    def _points_to_others(self, url: str, element: Element, promise: Promise) -> bool:
+        """Under a heading such as "Buy tickets from our partners", a list of other sites is the offer itself."""
+        if platform_at(url).kind in SELL_NOTHING and not self.is_own(url):
+            return True
+        is_listed = _stands_among_partners(element, self._words) or self._is_in_list_of_sites(element, url)
+        heading = self._text.heading_above(element) if is_listed and promise == Promise.SALE else ""
+        return is_listed and not self._says_to_buy_there(heading, Meaning.ONLINE)
 
-    def _outward_promise(self, url: str, element: Element, label: str, call: str) -> tuple[Promise, str]:
+    def _promise_at(self, url: str, element: Element, label: str, call: str) -> tuple[Promise, str]:
+        """Return what the link promises, and the words that do."""
+        if self.is_own(url):
+            return self._promise_of(call), call or label
         kind, sentence = platform_at(url).kind, self._text.around(element)
         beside, heading = self._text.beside(element), self._text.heading_above(element)
-        words = sentence or label
-        if self._is_about_something_else(url, label, words):
+        if self._is_about_something_else(url, label, sentence or label):
             return Promise.NOTHING, label
-        if _speaks_of_buying(call) or _speaks_of_buying(label):
+        quote = sentence or " ".join(filter(None, [heading, label and (f"[{label}]" if heading else label)])) or url
+        if any(self._calls_to_buy(words, kind, f"{heading} {beside}") for words in (call, label)):
             return Promise.SALE, sentence or call or label
         meaning = _MEANING_OF_PLATFORM.get(kind, Meaning.ONLINE)
         for said in dict.fromkeys([beside, f"{heading} {beside}".strip(), heading]):
-            if self._says_to_buy_there(said, meaning) and (sentence or not label or kind or call or said == heading):
+            is_about_link = sentence or not label or kind or call or (said == beside == heading)
+            if is_about_link and self._says_to_buy_there(said, meaning):
                 return Promise.SALE, said if sentence or not label else f"{said} [{label}]"
-        is_named = bool(call) and self._promise_of(call) > Promise.TIMES
-        is_under_offer = self._is_on_buying(heading) or self._is_on_buying(sentence)
-        if self._sells_there(url, is_named or is_under_offer, is_picture=not label or element.find("img") is not None):
-            return Promise.SALE, sentence or (f"{heading} [{label}]".strip() if label else heading or url)
-        return self._promise_of(call), call or label
+        is_named = (
+            self._promise_of(call) > Promise.TIMES or self._is_on_tickets(heading) or self._is_on_tickets(sentence)
+        )
+        if self._sells_there(url, is_named, is_picture=not label or element.find("img") is not None):
+            return Promise.SALE, quote
+        return min(self._promise_of(call), Promise.TOPIC), call or label
+
+    def _calls_to_buy(self, words: str, kind: str, context: str) -> bool:
+        """Return whether a link's words offer tickets. Its context must tell "Buy now" from an offer of mugs."""
+        cues = self._cues.of(words)
+        is_an_address = "." in words and " " not in words and words.isascii()
+        if is_an_address or not (_speaks_of_buying(words) or (kind and "reserve" in cues)):
+            return False
+        is_short = len(words.encode()) <= _LONGEST_CALL
+        return self._is_on_trips(words) or (is_short and ("reserve" in cues or self._is_on_trips(context)))
+
+    def _is_on_trips(self, words: str) -> bool:
+        return not (
+            self._cues.of(words).isdisjoint(("ticket", "trip")) and self._words.cues(words).isdisjoint(self._modes)
+        )
+
+    def _is_on_tickets(self, words: str) -> bool:
+        return self._is_on_buying(words) and ("reserve" in self._cues.of(words) or self._is_on_trips(words))
 
     def _sells_there(self, url: str, is_named: bool, is_picture: bool) -> bool:
         """Return whether the address makes up for words that say too little."""
         kind = platform_at(url).kind
         if kind == BOOKING:
-            return is_named or not _is_home_page(url)
+            return not _is_home_page(url) or (is_named and is_picture)
         if kind:
-            return (is_named and kind in (FORMS, PAYMENTS)) or self._is_on_buying(unquote(url.partition("?")[2])[:200])
+            is_offered = is_named and kind != APP_STORES and not _is_home_page(url)
+            return is_offered or self._is_on_tickets(unquote(url.partition("?")[2])[:200])
         return (is_named and self._names_operator(url)) or ((is_named or is_picture) and self._address_sells(url))
 
     def _says_to_buy_there(self, words: str, meaning: Meaning) -> bool:
-        return self._is_on_buying(words) and meaning in meanings_of([words])[0]
+        return self._is_on_tickets(words) and meaning in meanings_of([words])[0]
 
     def _promise_of(self, call: str) -> Promise:
         if not call:
@@ -168,11 +204,14 @@ class _LeadJudge:
         if not self._topic.sells:
             return False
         around = self._words.cues(f"{words[:120]} {host_of(url)}")
-        if "lodging" in around or ("goods" in self._cues.of(words) and "ticket" not in self._cues.of(words)):
+        if self._cues.of(words) & {"goods", "ticket"} == {"goods"} or "lodging" in self._words.cues(
+            f"{label} {host_of(url)}"
+        ):
             return True
         named = (self._words.cues(label) & self._modes) or (around & self._modes)
         own = self._words.cues(f"{self._page.title} {self._site}") & self._modes
-        return bool(named) and named.isdisjoint(own) and bool(own or (named <= _ONWARD_MODES and not self._names_operator(url)))
+        is_onward_travel = named <= _ONWARD_MODES and not self._names_operator(url)
+        return bool(named) and named.isdisjoint(own) and bool(own or is_onward_travel)
 
     @cached_property
     def _modes(self) -> frozenset[str]:
@@ -184,33 +223,43 @@ class _LeadJudge:
 
     def _address_sells(self, url: str) -> bool:
         address = unquote(url.partition("//")[2])[:80]
-        return platform_at(url).kind == BOOKING or (self._words.offers(address) and self._promise_of(address) > Promise.TIMES)
+        return platform_at(url).kind == BOOKING or (
+            self._words.offers(address) and self._promise_of(address) > Promise.TIMES
+        )
 
     def _offer_above(self, element: Element) -> str:
         """Return the words that say what a widget is for, if they say that it is for buying."""
         titles = [] if self._text.is_in_margin(element) or element.tag == "script" else [self._page.title]
         near = self._text.heading_above(element), self._text.beside(element), element.get("title", ""), *titles
-        return next((words for words in near if self._is_on_buying(words) and len(words) <= 3 * _LONGEST_HEADING), "")
+        return next((words for words in near if self._is_on_tickets(words) and len(words) <= 3 * _LONGEST_HEADING), "")
 
     def _frame(self, url: str, element: Element | None) -> Iterator[Lead]:
         is_media = "media" in built_in_vocabulary("pages").cues(url.partition("?")[0][:200])
         if is_media or platform_at(url).kind in SELL_NOTHING:
             return
         offer = "" if element is None else self._offer_above(element)
-        is_offered = _speaks_of_buying(offer) or bool(offer and (self._names_operator(url) or platform_at(url).kind == FORMS))
+        is_offered = _speaks_of_buying(offer) or bool(
+            offer and (self._names_operator(url) or platform_at(url).kind == FORMS)
+        )
         sells = not self.is_own(url) and (is_offered or self._address_sells(url))
         yield Lead(url, FRAME, Promise.SALE if sells else Promise.FRAMED, offer or self._page.title)
 
     def scripts(self) -> Iterator[Lead]:
         for script in inline_scripts(self._page).elements:
             source = script.get("src", "")
-            url = extract.resolve(self._base, source) if "//" in source and self._site not in source.partition("?")[0] else None
+            url = (
+                extract.resolve(self._base, source)
+                if "//" in source and self._site not in source.partition("?")[0]
+                else None
+            )
             if url and platform_at(url).kind in ("", BOOKING):
                 offer = self._offer_above(script) if _is_widget(script) else ""
                 if offer or self._address_sells(url):
                     yield Lead(url, SCRIPT, Promise.SALE, offer or url)
         for named in _urls_in_scripts(self._page):
-            url = extract.resolve(self._base, f"https{named[0]}") if platform_of_host(named[1]).kind == BOOKING else None
+            url = (
+                extract.resolve(self._base, f"https{named[0]}") if platform_of_host(named[1]).kind == BOOKING else None
+            )
             if url and not self.is_own(url) and not _is_home_page(url):
                 yield Lead(url, SCRIPT, Promise.SALE, url)
 
@@ -219,7 +268,9 @@ class _LeadJudge:
             url = extract.resolve(self._base, order.form.get("action", ""))
             if url and not self.is_own(url) and not self._is_about_something_else(url, "", order.title):
                 kind = platform_at(url).kind
-                takes_an_order = order.names_a_trip and (order.pays or ("buy" in order.says and not order.awaits_an_answer))
+                takes_an_order = order.names_a_trip and (
+                    order.pays or ("buy" in order.says and not order.awaits_an_answer)
+                )
                 if kind == BOOKING or (not kind and takes_an_order):
                     yield Lead(url, ACTION, Promise.SALE, order.quote)
 
@@ -230,7 +281,9 @@ class _LeadJudge:
         box = next(element.iterancestors("aside"), None)
         if box is None and _is_home_page(url):
             box = next(element.iterancestors("ul", "div", "td", "p"), None)
-        if box is None or self._is_on_buying(" ".join([box.text or "", *(part.tail or "" for part in box[:_LINKS_IN_A_LIST])])):
+        if box is None or self._is_on_buying(
+            " ".join([box.text or "", *(part.tail or "" for part in box[:_LINKS_IN_A_LIST])])
+        ):
             return False
         targets = [self._target(link.get("href", "")) for link in islice(box.iter("a"), _LINKS_IN_A_LIST)]
         others = {site_of(url) for url in targets if url and platform_at(url).kind in ("", BOOKING)} - {self._site}

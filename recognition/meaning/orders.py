@@ -15,7 +15,7 @@ _MOST_FORMS, _MOST_CONTROLS, _MOST_TEXTS = 10, 60, 150
 _LONGEST_LABEL = 60
 _LEVELS_TO_BUTTON = 5
 _BUTTON_TYPES = ("submit", "button", "image")
-_CUE_OF_TYPE = {"date": "date", "datetime-local": "date", "email": "email", "tel": "phone", "password": "password"}
+_CUE_OF_TYPE = {"date": "travel_date", "datetime-local": "travel_date", "email": "email", "tel": "phone"}
 _OTHER_BUSINESS = frozenset({"aftersale", "goods", "job", "season", "staff"})
 
 
@@ -32,9 +32,11 @@ class Order(NamedTuple):
 
     @property
     def names_a_trip(self) -> bool:
+        """One field alone may be another form's: "To" on a card for a friend, "Date" in a complaint."""
         has_date = "date" in self.asks and "birth" not in self.asks
         has_ends = not self.asks.isdisjoint(("origin", "from")) and not self.asks.isdisjoint(("destination", "to"))
-        return has_date or has_ends or not self.asks.isdisjoint(("passengers", "travel_date", "destination"))
+        details = [has_date, has_ends, "passengers" in self.asks, "trip" in self.says | self.mentions]
+        return ("travel_date" in self.asks and "birth" not in self.asks) or sum(details) > 1
 
     @property
     def awaits_an_answer(self) -> bool:
@@ -74,7 +76,7 @@ def _order_in(form: Element, page: Page, topic: Topic) -> Order | None:
             buttons.append(control)
         elif kind != "hidden":
             fields.append(control)
-    if not fields or (len(fields) == 1 and fields[0].tag == "input" and fields[0].get("type") in (None, "text", "search", "email")):
+    if len(fields) < 2 and not any(one.tag == "select" or one.get("type") in ("date", "number") for one in fields):
         return None
     text, cues = text_of(page), cues_for(topic).of
     labels = _labels_in(form, fields)
@@ -91,7 +93,10 @@ def _order_in(form: Element, page: Page, topic: Topic) -> Order | None:
 
 
 def _labels_in(form: Element, fields: list[Element]) -> list[str]:
-    shown = islice((part for element in form.iter() if element.tag != "option" for part in (element.text, element.tail)), _MOST_TEXTS * 2)
+    shown = islice(
+        (part for element in form.iter() if element.tag != "option" for part in (element.text, element.tail)),
+        _MOST_TEXTS * 2,
+    )
     named = (field.get(name) for field in fields for name in ("placeholder", "aria-label", "name"))
     labels = (label.strip() for label in (*shown, *named) if label)
     return [label for label in dict.fromkeys(labels) if 0 < len(label) <= _LONGEST_LABEL]

@@ -18,7 +18,7 @@ _SENTENCES_UNDER_HEADING = 6
 _LEVELS_IN_A_LINK = 4
 _INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "font", "small", "big", "mark", "img", "label", "br"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "caption", "legend", "summary"})
-_PLACED = frozenset({"img", "iframe", "script", "form", "input", "button"})  # and links
+_PLACED = frozenset({"img", "iframe", "script", "form", "input", "button", "ul"})  # and links
 _MARGIN_TAGS = frozenset({"header", "footer", "nav", "aside"})
 _MARGIN_NAME = re.compile(
     r"(?<!has-)(?<!with-)(?<!no-)(?:foot|bottom|copyright|(?<![a-z])(?:top|head(?:er)?|nav|side)(?:bar)?(?![a-z]))"
@@ -27,6 +27,7 @@ _MARGIN_NAME = re.compile(
 _INNER_NAME = re.compile(r"(?:margin|padding|border|align|card|panel|section|entry|post|page|modal)[-_]+[a-z]+")
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?]) (?=[^a-z\d])|\|")
 _MAY_END = re.compile(r"[。！？|]|[.!?] ").search
+_HAS_MORE_THAN_LINKS = etree.XPath("boolean(li/*[not(self::a)] | li/text()[normalize-space()] | *[not(self::li)])")
 _HAS_WORDS = re.compile(r"\w\W*\w").search
 
 
@@ -131,7 +132,7 @@ class PageText:
             else:
                 if tag in _PLACED:
                     places[element] = len(sentences)
-                if tag in UNSEEN_TAGS:
+                if tag in UNSEEN_TAGS or (tag == "ul" and not _HAS_MORE_THAN_LINKS(element)):
                     walk.skip_subtree()
                     continue
                 words = " " if tag == "br" else element.text

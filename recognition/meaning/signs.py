@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, pairwise
 from urllib.parse import unquote
 
@@ -13,6 +13,7 @@ from recognition.hosts import site_of
 from recognition.links import extract
 from recognition.links.extract import label_of
 from recognition.links.promises import link_words_of
+from recognition.matching.page_features import quote_if_matching
 from recognition.meaning.cues import cues_for
 from recognition.meaning.leads import kinds_in_scripts
 from recognition.meaning.meanings import Meaning, cues_of, meanings_of
@@ -20,7 +21,7 @@ from recognition.meaning.orders import Order, orders_on
 from recognition.meaning.sentences import Sentence, text_of
 from recognition.page import Page
 from recognition.platforms import MESSENGERS, PAYMENTS, platform_at
-from recognition.text.dates import clock_times
+from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
 
 _SHORT_PAGE = 1500  # characters outside the margins
@@ -29,12 +30,26 @@ _MOST_LINKS = 20  # of one kind
 _FEW_LINKS = 10
 _LONGEST_LABEL = 80
 _TIMES_IN_A_TABLE = 3
-_DOCUMENT = re.compile(r"\.(?:pdf|xlsx?|docx?|jpe?g|png)$", re.IGNORECASE)
-_CLOCK = re.compile(r"\d[:：.h时時]\d\d")
+_CLOCK = re.compile(r"\d(?:[:：.h时時]\d\d| ?[ap]m)")
 _SIGN_OF_SCHEME = {"tel": Shown.PHONE, "mailto": Shown.REQUEST, "whatsapp": Shown.MESSENGER, "viber": Shown.MESSENGER}
 # Cues of buying at the counter or on another site, or of not buying at all.
 _ELSEWHERE = frozenset({"elsewhere", "counter", "driver", "site", "suspended", "ended", "negation", "unavailable"})
 _NO_OFFER = frozenset({"negation", "ended", "aftersale", "bought", "goods", "job", "season"})
+_HOW = _ELSEWHERE | {
+    "online",
+    "click",
+    "app",
+    "messenger",
+    "chat",
+    "scan",
+    "telephone",
+    "mail",
+    "ask",
+    "reply",
+    "place",
+}
+_HOW |= {"passing", "only", "system"}
+_CONTACT = re.compile(r"\d[\d ().-]{6}|@|\.[a-z]{2}")
 _WAYS_TO_BUY = {Meaning.ONLINE, Meaning.APP, Meaning.MESSENGER, Meaning.REQUEST, Meaning.PHONE, Meaning.COUNTER}
 
 
@@ -103,16 +118,24 @@ class _SignReader:
             if sentence.is_question or not (cues or self._is_for_buying or self._headings_on_buying):
                 continue
             heading = self._text.heading_before(place, sentence.is_in_margin)
-            if heading in self._headings_on_buying and "buy" not in cues and not sentence.is_heading:
+            is_answer = heading in self._headings_on_buying and not sentence.is_heading
+            if is_answer and self._cues(sentence.text).isdisjoint(("buy", "follow", "support", "aftersale")):
                 yield sentence._replace(text=_joined(heading, sentence.text))
             tells_of_paying = "pay" in cues and not cues.isdisjoint(("driver", "counter"))
-            if "buy" in cues or "ticket" in cues or tells_of_paying or (self._is_for_buying and not sentence.is_in_margin):
+            tells_how = not cues.isdisjoint(("buy", "ticket")) and (
+                not cues.isdisjoint(_HOW) or _CONTACT.search(sentence.text)
+            )
+            if tells_how or tells_of_paying or (self._is_for_buying and not sentence.is_in_margin):
                 yield sentence
 
     @cached_property
     def _headings_on_buying(self) -> set[str]:
         headings = (one.text for one in self._text.sentences if one.is_heading and len(one.text) <= _LONGEST_LABEL)
-        return {one for one in headings if "buy" in self._told[one] and self._told[one].isdisjoint({*_NO_OFFER, *_ELSEWHERE, "online"})}
+        return {
+            one
+            for one in headings
+            if "buy" in self._told[one] and self._told[one].isdisjoint({*_NO_OFFER, *_ELSEWHERE, "online"})
+        }
 
     def logins(self) -> Iterator[Sign]:
         prompt = self._first([*self._titles[:1], *self._main], "login")
@@ -126,8 +149,15 @@ class _SignReader:
         fields = self._text.in_main("input")
         asks_password = any(one.get("type", "").lower() == "password" for one in fields)
         if asks_password or (prompt and fields):
-            is_whole_site = self._is_entry and asks_password and prompt and len(extract.plain_links(self._page)) <= _FEW_LINKS
-            yield Sign(Shown.LOGIN, prompt or self._page.title, needs_offer=not (self._is_for_buying or is_whole_site))
+            is_under_offer = prompt and any(self._text.heading_above(one) in self._headings_on_buying for one in fields)
+            is_whole_site = (
+                self._is_entry and asks_password and prompt and len(extract.plain_links(self._page)) <= _FEW_LINKS
+            )
+            yield Sign(
+                Shown.LOGIN,
+                prompt or self._page.title,
+                needs_offer=not (self._is_for_buying or is_under_offer or is_whole_site),
+            )
 
     @cached_property
     def _points_elsewhere(self) -> bool:
@@ -148,7 +178,12 @@ class _SignReader:
 
     def orders(self) -> Iterator[Sign]:
         for order in orders_on(self._page, self._topic):
-            is_offered = "buy" in order.says or self._is_for_buying or self._is_in_booking_section(order.form)
+            is_offered = (
+                "reserve" in order.says
+                or order.says >= {"buy", "ticket"}
+                or self._is_for_buying
+                or self._is_in_booking_section(order.form)
+            )
             if order.pays and "goods" not in order.mentions and not self._is_sent_to_vendor(order):
                 is_for_tickets = order.names_a_trip or "ticket" in order.says | order.mentions
                 yield Sign(Shown.CHECKOUT, order.quote, needs_offer=not (is_for_tickets or self._is_for_buying))
@@ -176,7 +211,7 @@ class _SignReader:
         if not any("hire" in self._topic.vocabulary.cues(text) for text in (*words, *self._titles[:2])):
             return False
         labels = (label_of(link) for _, link in extract.plain_links(self._page)[:_MOST_SENTENCES])
-        return any("timetable" in self._cues(label) or "line" in self._topic.vocabulary.cues(label) for label in labels)
+        return any(self._cues(label) & {"timetable", "lines"} for label in labels)
 
     def _is_in_booking_section(self, element: Element) -> bool:
         """Return whether a link such as "Book now" leads to this part of the page."""
@@ -185,19 +220,29 @@ class _SignReader:
     @cached_property
     def _booking_sections(self) -> set[str]:
         links = (link for link in self._page.root.iter("a") if link.get("href", "")[:1] == "#")
-        return {link.get("href", "")[1:] for link in islice(links, _MOST_SENTENCES) if self._offers(label_of(link))} - {""}
+        return {link.get("href", "")[1:] for link in islice(links, _MOST_SENTENCES) if self._offers(label_of(link))} - {
+            ""
+        }
 
     def contacts(self) -> Iterator[Sign]:
         """Yield what the links that call, write or chat show, if they are offered for booking."""
-        links = [(address, link) for address, link in extract.plain_links(self._page) if address.partition(":")[0] in _SIGN_OF_SCHEME]
+        links = [
+            (address, link)
+            for address, link in extract.plain_links(self._page)
+            if address.partition(":")[0] in _SIGN_OF_SCHEME
+        ]
         for address, link in links[:_MOST_LINKS]:
             scheme, _, rest = address.partition(":")
             label, heading = label_of(link), self._text.heading_above(link)
             words = self._text.around(link) or label
             if not self._cues(words).isdisjoint(_NO_OFFER) or self._is_side_line(words):
                 continue
-            shown, quote = _SIGN_OF_SCHEME[scheme], words if any(map(str.isdigit, words)) or "@" in words else f"{words} ({rest.partition('?')[0]})"
-            if self._offers(label) or self._offers(unquote(rest.partition("?")[2])):
+            shown, quote = (
+                _SIGN_OF_SCHEME[scheme],
+                words if any(map(str.isdigit, words)) or "@" in words else f"{words} ({rest.partition('?')[0]})",
+            )
+            cues = self._cues(f"{words} {unquote(rest.partition('?')[2])[:100]}")
+            if "reserve" in cues or cues >= {"buy", "ticket"} or cues >= {"ask", "trip"} or cues >= {"ask", "reply"}:
                 yield Sign(shown, quote, CLEARLY)
             elif "support" in self._cues(words) or self._text.is_in_margin(link):
                 continue
@@ -207,15 +252,13 @@ class _SignReader:
                 yield Sign(shown, _joined(self._page.title, quote), UNSURE, needs_offer=not self._is_for_buying)
 
     def timetables(self) -> Iterator[Sign]:
-        labels = [text for text in self._main if len(text) <= _LONGEST_LABEL]
-        named = self._first([*self._titles[:1], *labels], "timetable")
-        if named and len(set(clock_times("\n".join(filter(_CLOCK.search, self._text.main))))) >= _TIMES_IN_A_TABLE:
-            yield Sign(Shown.TIMETABLE, named)
-        elif named == self._page.title and not self._is_entry and self._is_short and self._text.in_main("img"):
-            yield Sign(Shown.TIMETABLE, self._page.title)
-        files = [link for address, link in extract.plain_links(self._page) if _DOCUMENT.search(address[-5:])]
-        if file := self._first(map(label_of, files[:_MOST_LINKS]), "timetable"):
-            yield Sign(Shown.TIMETABLE, file)
+        """The topic of timetables is asked only about a page that names one, has times or links to a document."""
+        is_named = self._first([*self._titles[:1], *self._main], "timetable")
+        has_times = len(_CLOCK.findall("\n".join(self._text.main))) >= _TIMES_IN_A_TABLE
+        has_files = any(address[-4:].lower() == ".pdf" for address, _ in extract.plain_links(self._page))
+        quote = quote_if_matching(self._page, _timetables()) if is_named or has_times or has_files else None
+        if quote is not None:
+            yield Sign(Shown.TIMETABLE, quote)
 
     @property
     def _pictures(self) -> list[str]:
@@ -223,6 +266,11 @@ class _SignReader:
         pictures = islice(self._page.root.iter("img"), _MOST_SENTENCES if self._is_short else _MOST_LINKS)
         named = ((one, one.get("alt") or one.get("src", "").rpartition("/")[2][:60]) for one in pictures)
         return [name for one, name in named if self._cues_if_telling(name) and not self._text.is_in_margin(one)]
+
+
+@cache
+def _timetables() -> Topic:
+    return load_topic("timetables")
 
 
 def _joined(heading: str, text: str) -> str:
@@ -239,9 +287,10 @@ def _signs_in(sentence: Sentence, meanings: dict[Meaning, float]) -> Iterator[Si
         yield Sign(Shown.PAUSE, sentence.text, meanings[Meaning.OUTAGE])
     if Meaning.MESSENGER in meanings and "code" in cues:
         yield Sign(Shown.QR_CODE, sentence.text, round(meanings[Meaning.MESSENGER], 2))
+    is_about_goods = "goods" in cues and "ticket" not in cues
     for meaning, chance in meanings.items():
         if meaning is Meaning.NO_ONLINE and not is_pause:
             may_pass = Meaning.OUTAGE in meanings or not cues.isdisjoint(("passing", "suspended"))
             yield Sign(Shown.NO_ONLINE, sentence.text, round(chance * 0.6 if may_pass else chance, 2))
-        elif meaning in _WAYS_TO_BUY and Meaning.OUTAGE not in meanings:
+        elif meaning in _WAYS_TO_BUY and Meaning.OUTAGE not in meanings and not is_about_goods:
             yield Sign(meaning.value, sentence.text, round(chance, 2))

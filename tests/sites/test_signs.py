@@ -20,7 +20,7 @@ def table(heading, *times):
 
 
 def sign(body, place, title="", topic=TOPIC):
-    page = parse_page(f"<title>{title}</title><body>{body}</body>", url="http://bus.test/")
+    page = parse_page(f"<title>{title}</title><body>{body}</body>", url="http://bus.test/" + "page" * (place != "home"))
     if place == "home" and kind_of(page).kind == "parked":
         return "parked"
     shown = {one.shown for one in signs_on(page, topic, place == "home") if place == "tickets" or not one.needs_offer}
