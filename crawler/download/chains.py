@@ -1,6 +1,8 @@
 """Completing a certificate chain that a server sent in part, as browsers do."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from itertools import islice
 
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import pkcs7
@@ -9,7 +11,7 @@ from OpenSSL import crypto
 
 from crawler.download.tls import authorities_file, authorities_folder
 
-_MOST_FETCHED = 3
+_MOST_FETCHED = 5
 
 
 async def complete_chain(sent: list[bytes], download: Callable[[str], Awaitable[bytes]]) -> bytes | None:
@@ -19,35 +21,35 @@ async def complete_chain(sent: list[bytes], download: Callable[[str], Awaitable[
     """
     try:
         chain = [x509.load_pem_x509_certificate(text) for text in sent]
-        for _ in range(_MOST_FETCHED):
-            address = _issuer_address(chain)
-            if address is None:
-                return None
-            chain += _certificates_in(await download(address))
+    except ValueError:
+        return None
+    # Whatever the server sent may be expired or lead to a retired root, so each certificate's addresses are tried.
+    addresses = _issuer_addresses(chain[::-1])
+    for address in islice(addresses, _MOST_FETCHED):
+        with suppress(ValueError):  # no certificate, or a damaged one
+            fetched = _certificates_in(await download(address))
+            chain[1:1] = fetched
             if issuers := _verified_issuers(chain):
                 return issuers
-    except ValueError:  # no certificate, or a damaged one
-        pass
+            addresses += [address for address in _issuer_addresses(fetched) if address not in addresses]
     return None
 
 
-def _issuer_address(chain: list[x509.Certificate]) -> str | None:
-    """Where to get the first issuer that is missing. Over https that could lead round in a circle, so only http."""
-    above = {certificate.subject: certificate for certificate in chain[1:]}
-    top = chain[0]
-    while top.issuer in above:
-        top = above.pop(top.issuer)
-    for extension in top.extensions:
-        if isinstance(extension.value, x509.AuthorityInformationAccess):
-            for access in extension.value:
-                address = str(access.access_location.value)
-                if access.access_method == AuthorityInformationAccessOID.CA_ISSUERS and address.startswith("http:"):
-                    return address
-    return None
+def _issuer_addresses(certificates: list[x509.Certificate]) -> list[str]:
+    """Return where their issuers are published. Over https that could lead round in a circle, so only http."""
+    addresses = []
+    for certificate in certificates:
+        with suppress(ValueError, x509.ExtensionNotFound, x509.DuplicateExtension):
+            accesses = certificate.extensions.get_extension_for_class(x509.AuthorityInformationAccess).value
+            issuers = (each for each in accesses if each.access_method == AuthorityInformationAccessOID.CA_ISSUERS)
+            addresses += [str(each.access_location.value) for each in issuers]
+    return [address for address in dict.fromkeys(addresses) if address.startswith("http:")]
 
 
 def _certificates_in(file: bytes) -> list[x509.Certificate]:
     """Authorities publish DER, PKCS #7 or, against the standard, PEM."""
+    if b"-----BEGIN PKCS7" in file:
+        return pkcs7.load_pem_pkcs7_certificates(file)
     if b"-----BEGIN" in file:
         return x509.load_pem_x509_certificates(file)
     try:

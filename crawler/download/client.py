@@ -3,8 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Coroutine
-from contextlib import closing
-from dataclasses import replace
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -12,16 +11,19 @@ import pycurl
 from cachetools import LRUCache
 
 from crawler.download import tls
-from crawler.download.failures import E_WEIRD_SERVER_REPLY, FetchFailed
+from crawler.download.failures import FetchFailed
 from crawler.download.guard import host_and_port
 from crawler.download.messages import HttpReply, HttpRequest
 from crawler.download.proxies import Proxies
 from crawler.download.resolver import Resolver
 from crawler.download.transfer import Route, Transfer
+from recognition.links.extract import resolve_location
 from storage import outcomes
 
-# Beside those in use. By default a process may open 1,024 files on Linux and 256 on macOS; Windows watches 512 sockets.
-_CONNECTIONS_KEPT = 600 if sys.platform == "linux" else 64
+_MOST_CONNECTIONS = 728
+_OTHER_FILES = 64  # the database, the log, the browser's pipes, look-ups
+_ON_WINDOWS = 200  # its event loop watches at most 512 sockets
+_MOST_REDIRECTS = 5  # on the way to a certificate
 _IDLE_SECONDS = 5
 _T = TypeVar("_T")
 _MAX_CERTIFICATE_BYTES = 2**17
@@ -31,6 +33,24 @@ def run_blocking(work: Coroutine[Any, Any, _T]) -> _T:
     """Like asyncio.run, whose loop on Windows cannot watch libcurl's sockets."""
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
         return runner.run(work)
+
+
+def _connection_limit() -> int:
+    """Return how many connections a client may hold, after raising the limit on open files as far as is needed.
+
+    Half are left for the browser's client, and for second tries at a host's other address.
+    """
+    if sys.platform == "win32":
+        return _ON_WINDOWS
+    import resource
+
+    files, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * _MOST_CONNECTIONS + _OTHER_FILES
+    if 0 <= files < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, most) if most > 0 else wanted, most))
+        return max((resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _OTHER_FILES) // 2, 4)
+    return _MOST_CONNECTIONS
 
 
 class HttpClient:
@@ -46,7 +66,10 @@ class HttpClient:
         self._proxies = Proxies() if use_proxies else None
         self._authorities = tls.authorities_file()
         self._multi = pycurl.AsyncCurlMulti()
-        self._multi.setopt(pycurl.M_MAXCONNECTS, _CONNECTIONS_KEPT)
+        connections = _connection_limit()
+        self._multi.setopt(pycurl.M_MAXCONNECTS, connections)
+        self._multi.setopt(pycurl.M_MAX_TOTAL_CONNECTIONS, connections)  # an idle one is closed to make room
+        self._room = asyncio.Semaphore(connections)  # to wait in libcurl would count against the time-out
         self._spare_handles: list[pycurl.Curl] = []
         self._sloppy: set[tuple[str, int]] = set()  # servers whose replies libcurl refuses
 
@@ -88,7 +111,7 @@ class HttpClient:
         code = await self._perform(curl)
         if code == pycurl.E_PEER_FAILED_VERIFICATION and is_ordinary and await self._find_issuers(route, request):
             return await self._fetch_by(route, request)
-        if code in (E_WEIRD_SERVER_REPLY, pycurl.E_BAD_CONTENT_ENCODING) and can_be_lenient:
+        if code and can_be_lenient and transfer.was_too_sloppy(code):
             self._sloppy.add(server)
             await asyncio.sleep(self._pause)
             return await self._fetch_by(route, request)
@@ -99,7 +122,8 @@ class HttpClient:
     async def _perform(self, curl: pycurl.Curl) -> int:
         """Gives libcurl's error code, or 0."""
         try:
-            await self._multi.add_handle(curl)
+            async with self._room:
+                await self._multi.add_handle(curl)
         except pycurl.error as error:
             return int(error.args[0])
         return 0
@@ -120,15 +144,12 @@ class HttpClient:
         curl.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_1)
         curl.setopt(pycurl.MAXAGE_CONN, _IDLE_SECONDS)
         curl.setopt(pycurl.BUFFERSIZE, 2**16)
-        curl.setopt(pycurl.SSL_CIPHER_LIST, tls.CIPHERS)
         curl.setopt(pycurl.SSL_VERIFYPEER, self._verify)
         curl.setopt(pycurl.SSL_VERIFYHOST, 2 * self._verify)
-        for file, folder in ((pycurl.CAINFO, pycurl.CAPATH), (pycurl.PROXY_CAINFO, pycurl.PROXY_CAPATH)):
-            curl.setopt(file, self._authorities)
-            curl.setopt(folder, tls.authorities_folder())
+        tls.set_up(curl, self._authorities)
         if issuers := self.issuers.get((route.host, route.port)):
             curl.setopt(pycurl.CAINFO_BLOB, issuers)
-            curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_PARTIALCHAIN)
+            curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_PARTIALCHAIN | pycurl.SSLOPT_NO_REVOKE)
         return curl
 
     async def _find_issuers(self, route: Route, request: HttpRequest) -> bool:
@@ -150,12 +171,18 @@ class HttpClient:
 
     async def _certificate_at(self, route: Route, request: HttpRequest, url: str) -> bytes:
         agent = [header for header in request.headers if header[0].lower() == b"user-agent"]
-        wanted = HttpRequest(url, headers=agent, proxy=request.proxy, max_size=_MAX_CERTIFICATE_BYTES)
         # A private server that the user named may keep its issuer on another of its own ports.
         is_named = request.guard and request.guard.names(route.host, route.port)
-        if not (is_named and host_and_port(url)[0] == route.host):
-            wanted = replace(wanted, guard=request.guard)
-        try:
-            return (await self.fetch(wanted)).body
-        except FetchFailed:
-            return b""
+        for _ in range(_MOST_REDIRECTS):
+            guard = None if is_named and host_and_port(url)[0] == route.host else request.guard
+            wanted = HttpRequest(url, headers=agent, proxy=request.proxy, max_size=_MAX_CERTIFICATE_BYTES, guard=guard)
+            try:
+                reply = await self.fetch(wanted)
+            except FetchFailed:
+                break
+            if not 300 <= reply.status < 400:
+                return reply.body
+            url = resolve_location(url, reply.header(b"location")) or ""
+            if not url.startswith("http:"):  # over https this could lead round in a circle
+                break
+        return b""

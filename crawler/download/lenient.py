@@ -7,17 +7,18 @@ import http.client
 import io
 import selectors
 from collections.abc import Callable
+from itertools import islice, takewhile
 from time import monotonic
 from typing import Any, TypeVar
 
 import pycurl
 
 from crawler.download.failures import E_WEIRD_SERVER_REPLY
-from crawler.download.receiver import Receiver
+from crawler.download.receiver import STATUS_LINE, Receiver
 
 _T = TypeVar("_T")
 _CHUNK = 2**16
-_MAX_HEADER_LINES = 1000
+_MAX_HEAD = 2**18  # bytes, as in Chromium
 
 
 def exchange(curl: pycurl.Curl, message: bytes, receiver: Receiver, timeout: float) -> None:
@@ -27,29 +28,41 @@ def exchange(curl: pycurl.Curl, message: bytes, receiver: Receiver, timeout: flo
     curl.perform()
     connection.send(message)
     stream = io.BufferedReader(connection)
-    for _ in range(_MAX_HEADER_LINES):
-        line = stream.readline(_CHUNK)
-        if not line.strip():
-            break
-        receiver.take_header(line)
-    if not receiver.head.status:
-        raise pycurl.error(E_WEIRD_SERVER_REPLY, "not HTTP")
-    body = _body_of(stream, receiver)
+    status_line = _read_head(stream, receiver)
+    while receiver.head.status < 200:  # an interim reply
+        status_line = _read_head(stream, receiver)
+    body = _body_of(stream, receiver, knows_chunks=b"/1.0" not in status_line)
     try:
         while chunk := body.read1(_CHUNK):
             if receiver.take_body(chunk) is not None:
                 return
-    except http.client.HTTPException:
+    except (http.client.HTTPException, ValueError):
         raise pycurl.error(pycurl.E_PARTIAL_FILE, "a chunk is missing") from None
     if body.length:
         raise pycurl.error(pycurl.E_PARTIAL_FILE, "the body is shorter than its length")
 
 
-def _body_of(stream: "io.BufferedReader[Any]", receiver: Receiver) -> http.client.HTTPResponse:
+def _read_head(stream: "io.BufferedReader[Any]", receiver: Receiver) -> bytes:
+    """Pass a reply's status and headers to `receiver`, and return its status line."""
+    lines = iter(lambda: stream.readline(_MAX_HEAD), b"")
+    status_line = next((line for line in islice(lines, 4) if line.strip()), b"")
+    if not STATUS_LINE.match(status_line):
+        raise pycurl.error(E_WEIRD_SERVER_REPLY, "not HTTP")
+    receiver.take_status(status_line)
+    size = 0
+    for line in takewhile(bytes.strip, lines):
+        if (size := size + len(line)) > _MAX_HEAD:
+            raise pycurl.error(E_WEIRD_SERVER_REPLY, "the headers have no end")
+        receiver.take_header(line)
+    return status_line
+
+
+def _body_of(stream: "io.BufferedReader[Any]", receiver: Receiver, knows_chunks: bool) -> http.client.HTTPResponse:
     """The standard library's reader of lengths and chunks, started after the headers."""
     body = http.client.HTTPResponse(_Socket(stream))  # type: ignore[arg-type]
     length = receiver.head.header(b"content-length")
-    body.chunked, body.chunk_left = b"chunked" in receiver.head.header(b"transfer-encoding").lower(), None
+    body.chunked = knows_chunks and b"chunked" in receiver.head.header(b"transfer-encoding").lower()
+    body.chunk_left = None
     body.length = int(length) if length.isdigit() and len(length) < 20 and not body.chunked else None
     return body
 

@@ -1,14 +1,22 @@
 """Collects a reply's headers and body within a request's limits, and unpacks it."""
 
 import re
+import sys
 import zlib
 from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
+import brotli  # type: ignore[import-untyped]
+
 from crawler.download.failures import FetchFailed
 from crawler.download.messages import HttpReply, HttpRequest
 from storage import outcomes
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 _IN_MEMORY = 5 * 2**20  # a larger body, such as a sitemap's, waits on disk until it is whole
 _ABORT = 0  # libcurl ends a transfer whose callback does not take all that it was given
@@ -19,8 +27,10 @@ _NOT_HTML = re.compile(
     re.IGNORECASE,
 )
 _END_OF_PAGE = re.compile(rb"</html>", re.IGNORECASE)
-_ZLIB_CODINGS = frozenset({b"gzip", b"x-gzip", b"deflate"})
-_MOST_CODINGS = 3
+_CODINGS = frozenset({b"gzip", b"x-gzip", b"deflate", b"br", b"zstd"})
+_GZIP_HEADER, _HAS_EXTRA, _HAS_NAME, _HAS_COMMENT, _HAS_CHECKSUM = 10, 4, 8, 16, 2  # RFC 1952
+STATUS_LINE = re.compile(rb".{0,4}?HTTP[^\s:]*(?:\s+(\d{3})?|$)", re.IGNORECASE)  # as loosely as Chromium reads it
+_MOST_CODINGS, _MOST_UNPACKED = 3, 2**30
 
 
 class Receiver:
@@ -34,11 +44,15 @@ class Receiver:
         self._body: IO[bytes] = BytesIO() if is_small else SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         self._size = 0
 
+    def take_status(self, line: bytes) -> None:
+        """It may follow an interim reply, whose headers are dropped."""
+        found = STATUS_LINE.match(line)
+        self.head.status = int(found[1]) if found and found[1] else 200
+        self._headers.clear()
+
     def take_header(self, line: bytes) -> None:
-        if line.startswith(b"HTTP/"):  # also after an interim reply, whose headers are dropped
-            code = line.partition(b" ")[2].strip()[:3]
-            self.head.status = int(code) if code.isdigit() else 200
-            self._headers.clear()
+        if line.startswith(b"HTTP/"):
+            self.take_status(line)
             return
         name, colon, value = line.partition(b":")
         if colon:
@@ -66,33 +80,66 @@ class Receiver:
         if self.refusal:
             raise FetchFailed(self.refusal)
         limit = self._request.max_size
-        _unpack(reply, limit)
+        try:
+            _unpack(reply, (limit or _MOST_UNPACKED) + 1)
+        except (zlib.error, brotli.error, zstd.ZstdError):
+            if reply.status < 300:  # any other status says enough
+                raise FetchFailed(outcomes.CONNECTION) from None
+            reply.body = b""
         if self.is_full or 0 < limit < len(reply.body):
             if not self._request.truncate:
                 raise FetchFailed(outcomes.TOO_LARGE)
             reply.body, reply.cut_short = reply.body[:limit], True
         elif reply.cut_short:
-            if reply.status < 300 and not reply.body.strip():
+            if reply.status < 300 and not reply.body.strip() and not self._may_be_empty(failure):
                 raise FetchFailed(failure or outcomes.CONNECTION)
             reply.cut_short = not _END_OF_PAGE.search(reply.body[-200:])  # then only the length was wrong
         return reply
 
+    def _may_be_empty(self, failure: str | None) -> bool:
+        """Return whether a file such as robots.txt was answered, with nothing, and only its end was left unmarked."""
+        has_promised_more = self.head.header(b"content-length").strip(b"0").isdigit() and not self._size
+        has_answered = bool(self.head.status) and failure != outcomes.TIMEOUT
+        return self._request.truncate and has_answered and not has_promised_more
 
-def _unpack(reply: HttpReply, limit: int) -> None:
-    """Undo gzip and deflate, stopping one byte past `limit`. Other codings are left to Scrapy's middleware."""
+
+def _unpack(reply: HttpReply, most: int) -> None:
+    """Undo the reply's codings, stopping at about `most` bytes."""
     declared = b",".join(value for name, value in reply.headers if name.lower() == b"content-encoding")
-    if not declared or not reply.body:
+    if not declared:
         return
-    codings = [coding.strip() for coding in declared.lower().split(b",")]
-    if b"br" in codings or b"zstd" in codings:
-        return
-    # Browsers ignore a coding that they do not know, such as "utf-8" or "none".
-    for coding in [coding for coding in reversed(codings) if coding in _ZLIB_CODINGS][:_MOST_CODINGS]:
-        has_wrapper = coding != b"deflate" or int.from_bytes(reply.body[:2]) % 31 == 0
-        unpacker = zlib.decompressobj(32 + zlib.MAX_WBITS if has_wrapper else -zlib.MAX_WBITS)
-        try:
-            reply.body = unpacker.decompress(reply.body, limit and limit + 1)
-        except zlib.error:
-            raise FetchFailed(outcomes.CONNECTION) from None
-        reply.cut_short = not unpacker.eof
     reply.headers = [(name, value) for name, value in reply.headers if name.lower() != b"content-encoding"]
+    codings = [coding.strip() for coding in reversed(declared.lower().split(b","))] if reply.body else []
+    # Browsers ignore a coding that they do not know, such as "utf-8" or "none".
+    for coding in [coding for coding in codings if coding in _CODINGS][:_MOST_CODINGS]:
+        reply.body, is_whole = _unpacked(reply.body, coding, most)
+        reply.cut_short = not is_whole
+
+
+def _unpacked(body: bytes, coding: bytes, most: int) -> tuple[bytes, bool]:
+    """Return the bytes, and whether their end was reached. As in browsers, no checksum is looked at."""
+    if coding == b"br":
+        stream = brotli.Decompressor()
+        return stream.process(body, output_buffer_limit=most), stream.is_finished()
+    if coding == b"zstd":
+        try:
+            return zstd.ZstdFile(BytesIO(body)).read(most), True
+        except EOFError:
+            return zstd.ZstdDecompressor().decompress(body, most), False
+    if body.startswith(b"\x1f\x8b"):
+        body = _after_gzip_header(body)
+    elif int.from_bytes(body[:2]) % 31 == 0:  # zlib's header
+        body = body[2:]
+    elif coding != b"deflate":
+        raise zlib.error("no gzip header")
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    return inflater.decompress(body, most), inflater.eof
+
+
+def _after_gzip_header(body: bytes) -> bytes:
+    flags, rest = int.from_bytes(body[3:4]), body[_GZIP_HEADER:]
+    if flags & _HAS_EXTRA:
+        rest = rest[2 + int.from_bytes(rest[:2], "little") :]
+    for has_text in (_HAS_NAME, _HAS_COMMENT):
+        rest = rest.partition(b"\0")[2] if flags & has_text else rest
+    return rest[2:] if flags & _HAS_CHECKSUM else rest

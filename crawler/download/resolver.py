@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from cachetools import TTLCache
 
-from crawler.download.failures import FetchFailed
+from crawler.download.failures import SHORTAGES, FetchFailed, own_fault
 from storage import outcomes
 
 _LOOK_UPS_AT_ONCE = 16
@@ -38,6 +38,8 @@ class Resolver:
             try:
                 found = await loop.run_in_executor(self._threads, socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM)
             except (OSError, UnicodeError) as error:
+                if isinstance(error, OSError) and error.errno in (*SHORTAGES, socket.EAI_MEMORY):
+                    raise FetchFailed(own_fault(str(error.strerror))) from None
                 if getattr(error, "errno", None) not in (socket.EAI_AGAIN, socket.EAI_FAIL):
                     break
             else:

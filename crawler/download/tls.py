@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import ssl
 from contextlib import suppress
 from functools import cache
@@ -10,7 +11,22 @@ from pathlib import Path
 import pycurl
 
 # What Chromium offers below TLS 1.3. DHE is left out because old servers choose it with keys too short to accept.
-CIPHERS = "ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:kRSA+AES:!AESCCM:@SECLEVEL=1"
+_CIPHERS = "ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:kRSA+AES:!AESCCM:@SECLEVEL=1"
+
+
+def set_up(curl: pycurl.Curl, authorities: str) -> None:
+    """Give a handle the ciphers and the authorities, as far as its TLS library takes them."""
+    # Of several libraries, libcurl names those that are not in use in brackets.
+    if "Schannel" in re.sub(r"\(.*?\)", "", pycurl.version_info()[5] or ""):
+        # Windows has its own ciphers and authorities, and finds intermediates. Chromium asks for no revocation lists.
+        curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_REVOKE)
+        if os.environ.get("SSL_CERT_FILE"):
+            curl.setopt(pycurl.CAINFO, authorities)
+        return
+    curl.setopt(pycurl.SSL_CIPHER_LIST, _CIPHERS)
+    for file, folder in ((pycurl.CAINFO, pycurl.CAPATH), (pycurl.PROXY_CAINFO, pycurl.PROXY_CAPATH)):
+        curl.setopt(file, authorities)
+        curl.setopt(folder, authorities_folder())
 
 
 def authorities_file() -> str:

@@ -10,13 +10,19 @@ from urllib.parse import unquote_to_bytes, urlsplit
 import pycurl
 
 from crawler.download import lenient
-from crawler.download.failures import FetchFailed, outcome_of
+from crawler.download.failures import E_WEIRD_SERVER_REPLY, SHORTAGES, FetchFailed, outcome_of, own_fault
 from crawler.download.messages import HttpReply, HttpRequest
 from crawler.download.receiver import Receiver
 from storage import outcomes
 
 _NOT_IN_A_HEADER = re.compile(rb"[\r\n\0]")
 _PROXY_LOGIN = b"proxy-authorization"
+_TO_CONNECT = 0.5  # of the time-out. A host that drops every packet is dead, not slow
+_E_TOO_LARGE = 100  # a header
+_REFUSALS = frozenset(
+    {E_WEIRD_SERVER_REPLY, _E_TOO_LARGE, pycurl.E_UNSUPPORTED_PROTOCOL, pycurl.E_BAD_CONTENT_ENCODING}
+    | {pycurl.E_FILESIZE_EXCEEDED, pycurl.E_BAD_FUNCTION_ARGUMENT}
+)
 
 
 @dataclass(slots=True)
@@ -44,9 +50,10 @@ class Transfer:
         self._request = request
         self._route = route
         self._receiver = Receiver(request)
-        self._is_refused = False
+        self._unopened: str | None = None  # the outcome for which a socket was not opened
         curl.setopt(pycurl.URL, request.url)
         curl.setopt(pycurl.TIMEOUT_MS, int(request.timeout * 1000))
+        curl.setopt(pycurl.CONNECTTIMEOUT_MS, int(request.timeout * _TO_CONNECT * 1000))
         curl.setopt(pycurl.HEADERFUNCTION, self._receiver.take_header)
         curl.setopt(pycurl.WRITEFUNCTION, self._receiver.take_body)
         curl.setopt(pycurl.OPENSOCKETFUNCTION, self._open_socket)
@@ -79,9 +86,20 @@ class Transfer:
         guard, route = self._request.guard, self._route
         # The user's proxy may well be on a private address.
         if guard and not route.proxy and not guard.allows(route.host, route.port, place.addr[0]):
-            self._is_refused = True
+            self._unopened = outcomes.PRIVATE_ADDRESS
             return pycurl.SOCKET_BAD
-        return socket.socket(place.family, place.socktype, place.protocol)
+        try:
+            return socket.socket(place.family, place.socktype, place.protocol)
+        except OSError as error:  # or this machine has no IPv6, and libcurl tries the next address
+            if error.errno in SHORTAGES:
+                self._unopened = own_fault(error.strerror)
+            return pycurl.SOCKET_BAD
+
+    def was_too_sloppy(self, error_code: int) -> bool:
+        """Return whether a reply came, and libcurl would not read it."""
+        if error_code == pycurl.E_RECV_ERROR:  # which is also its code for chunks that it cannot make out
+            return bool(self._receiver.head.status) and not self.curl.getinfo(pycurl.OS_ERRNO)
+        return error_code in _REFUSALS
 
     def perform_leniently(self) -> None:
         """Blocks until the reply is read."""
@@ -103,8 +121,8 @@ class Transfer:
             raise FetchFailed(outcomes.PROXY)
         if not error_code:
             return self._receiver.reply()
-        if self._is_refused and error_code == pycurl.E_COULDNT_CONNECT:
-            raise FetchFailed(outcomes.PRIVATE_ADDRESS)
+        if self._unopened and error_code == pycurl.E_COULDNT_CONNECT:
+            raise FetchFailed(self._unopened)
         failure = outcome_of(error_code, self.curl, bool(self._route.proxy))
         if self.curl.getinfo(pycurl.HTTP_CONNECTCODE) >= 300:  # what arrived is the proxy's reply, not the site's
             raise FetchFailed(failure)

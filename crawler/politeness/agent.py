@@ -5,11 +5,14 @@ from importlib.metadata import version
 from urllib.parse import quote
 
 NAME = "Formscout"
+_CHROME = 156  # the version that rendering was last tried with
 
 
 def user_agent() -> str:
+    """Return the usual form, as search engines' crawlers have it: sites turn away a browser that they do not know."""
     contact = quote(os.environ.get("FORMSCOUT_CONTACT", "").strip(), safe=" :/?&=@#%+,<>")
-    return f"{NAME}/{version('formscout')} (crawler for query forms{f'; +{contact}' if contact else ''})"
+    own = f"{NAME}/{version('formscout')}; crawler for query forms{f'; +{contact}' if contact else ''}"
+    return f"Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; {own}) Chrome/{_CHROME}.0.0.0 Safari/537.36"
 
 
 def request_headers() -> dict[str, str]:

@@ -138,7 +138,7 @@ def _plainest(escape: re.Match[str]) -> str:
 
 def rules_after(outcome: str) -> Rules:
     """What holds when the request for robots.txt ended in this outcome instead of a file."""
-    if outcome in outcomes.NO_ANSWER or outcome == outcomes.PRIVATE_ADDRESS:
+    if outcome in outcomes.NO_ANSWER | outcomes.OUR_FAULT | {outcomes.PRIVATE_ADDRESS}:
         return Rules(failure=outcome)
     is_absent = outcome.startswith(("http_3", "http_4")) and outcome not in outcomes.PASSING
     return Rules(failure=None if is_absent else outcomes.ROBOTS_UNAVAILABLE)

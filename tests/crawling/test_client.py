@@ -1,23 +1,29 @@
 """The HTTP client against servers that send raw bytes."""
 
 import asyncio
+import errno
 import gzip
 import socket
 import socketserver
 import ssl
 import subprocess
+import sys
 import threading
 import zlib
 from contextlib import ExitStack, suppress
 
+import brotli
+import pycurl
 import pytest
 
+from crawler.download import tls as tls_options
 from crawler.download.client import HttpClient
 from crawler.download.cookies import Cookies
 from crawler.download.failures import FetchFailed
 from crawler.download.guard import AddressGuard
 from crawler.download.messages import HttpRequest
 from crawler.download.proxies import Proxies
+from crawler.download.receiver import zstd
 from crawler.download.resolver import Resolver
 from recognition.errors import InputError
 from tests.servers import free_port
@@ -94,6 +100,24 @@ SLOPPY = {
     "deflate": reply(zlib.compress(PAGE), b"Content-Encoding: deflate"),
     "bare deflate": reply(zlib.compress(PAGE, wbits=-15), b"Content-Encoding: deflate"),
     "a charset as the coding": reply(PAGE, b"Content-Encoding: utf-8"),
+    "a wrong checksum": reply(PACKED[:-8] + bytes(8), b"Content-Encoding: gzip"),
+    "gzip with a file's name": reply(
+        PACKED[:3] + b"\x08" + PACKED[4:10] + b"a\0" + PACKED[10:], b"Content-Encoding: gzip"
+    ),
+    "brotli": reply(brotli.compress(PAGE), b"Content-Encoding: br"),
+    "zstd": reply(zstd.compress(PAGE), b"Content-Encoding: zstd"),
+    "junk before the status": b"\r\n\r\n" + reply(),
+    "a status in small letters": reply(status=b"http/1.1 200 ok\r\n"),
+    "no version": reply(status=b"HTTP 200 OK\r\n"),
+    "an unknown version": reply(status=b"HTTP/2.0 200 OK\r\n"),
+    "a tab in the status": reply(status=b"HTTP/1.1\t200\r\n"),
+    "no code": reply(status=b"HTTP/1.1\r\n"),
+    "chunks that HTTP/1.0 does not have": b"HTTP/1.0 200 OK\r\n" + CHUNKED + b"\r\n" + PAGE,
+    "a space after a chunk's size": OK + CHUNKED + b"\r\n" + chunk(PAGE).replace(b"\r", b" \r", 1) + chunk(b""),
+    "a negative length": OK + b"Content-Length: -1\r\n\r\n" + PAGE,
+    "a huge header": reply(PAGE, b"X-A: " + b"a" * 150_000),
+    "thousands of headers": reply(PAGE, *[b"X-A: 1"] * 6000),
+    "two interim replies and no colon": b"HTTP/1.1 100 Go on\r\n\r\n" * 2 + reply(PAGE, b"junk"),
     "a wildcard type": reply(PAGE, b"Content-Type: */*"),
     "a misspelt type": reply(PAGE, b"Content-Type: text/htm charset=gbk"),
 }
@@ -122,10 +146,67 @@ def test_a_page_without_its_end_is_marked(serve, junk, framed):
         (reply(b"x" * 2000), "too_large"),
         (reply(b"x" * 2000, b"junk"), "too_large"),
         (reply(gzip.compress(b"x" * 2000, mtime=0), b"Content-Encoding: gzip"), "too_large"),
+        (reply(brotli.compress(b"x" * 10**6, quality=1), b"Content-Encoding: br"), "too_large"),
+        (reply(zstd.compress(b"x" * 10**6), b"Content-Encoding: zstd"), "too_large"),
     ],
 )
 def test_a_useless_reply_has_its_outcome(serve, answer, outcome):
     assert fetch(serve(answer).url, html_only=True, max_size=1000) == outcome
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        (OK + CHUNKED + b"\r\n", 200),
+        (reply(b"", b"Content-Encoding: gzip"), 200),
+        (reply(gzip.compress(b"")[:10], b"Content-Encoding: gzip"), 200),
+        (b"HTTP/1.1 200 OK\r\nServer: old", 200),
+        (reply(b"No", b"Content-Encoding: gzip", status=b"HTTP/1.1 404 No\r\n"), 404),
+        (b"\r\nHTTP/1.1  404\r\nContent-Length: 99\r\n\r\n", 404),
+    ],
+)
+def test_a_file_that_is_missing_or_empty_is_known_to_be_so(serve, answer, status):
+    got = fetch(serve(answer).url, max_size=1000, truncate=True)
+    assert (got.status, got.body) == (status, b"")
+
+
+def test_a_file_that_was_promised_and_never_came_is_not_empty(serve):
+    assert fetch(serve(OK + b"Content-Length: 90\r\n\r\n").url, max_size=1000, truncate=True) == "connection"
+
+
+def test_a_fault_of_this_machine_is_not_the_sites(serve, monkeypatch):
+    def no_files(*_):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    server = serve(reply())
+    monkeypatch.setattr("crawler.download.transfer.socket", type("Sockets", (), {"socket": no_files}))
+    assert fetch(server.url) == "internal_error"
+    monkeypatch.setattr(socket, "getaddrinfo", no_files)
+    assert fetch("http://bus.test/") == "internal_error"
+
+
+def test_connections_fit_the_limit_on_open_files(web):
+    program = f"""
+import asyncio, resource
+from crawler.download.client import HttpClient, HttpRequest
+resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
+async def run():
+    async with HttpClient() as client:
+        await asyncio.gather(*[client.fetch(HttpRequest("http://{web.address}/", proxy="")) for _ in range(200)])
+asyncio.run(run())
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
+    assert len(web.hits) == 200
+
+
+@pytest.mark.parametrize(
+    ("libraries", "has_ciphers"), [("(OpenSSL/3) Schannel", False), ("OpenSSL/3 (Schannel)", True)]
+)
+def test_schannel_is_given_no_option_that_it_refuses(monkeypatch, libraries, has_ciphers):
+    options = {}
+    monkeypatch.setattr(pycurl, "version_info", lambda: (*range(5), libraries))
+    tls_options.set_up(type("Handle", (), {"setopt": options.__setitem__}), "bundle.pem")
+    assert (pycurl.SSL_CIPHER_LIST in options, pycurl.CAPATH in options) == (has_ciphers, has_ciphers)
 
 
 def test_a_long_body_is_cut_if_that_is_asked(serve):
@@ -264,6 +345,15 @@ def test_a_missing_issuer_is_fetched_but_never_trusted_for_itself(serve, certifi
     got = fetch(server.url, guard=AddressGuard([server.url]))
     assert len(published.seen) == 1
     assert got.body == PAGE if is_trusted else (got == "tls" and not server.seen)
+
+
+def test_an_issuer_is_found_at_a_second_address_and_behind_a_redirect(serve, certificates, monkeypatch):
+    folder, make = certificates
+    monkeypatch.setenv("SSL_CERT_FILE", str(folder / "root.pem"))
+    published = serve(reply((folder / "middle.pem").read_bytes()))
+    moved = serve(reply(b"", b"Location: " + published.url.encode(), status=b"HTTP/1.1 302 Found\r\n"))
+    server = serve(reply(), make("leaf", "middle", f"{serve(reply()).url},caIssuers;URI:{moved.url}"))
+    assert fetch(server.url, guard=AddressGuard([server.url])).body == PAGE
 
 
 @pytest.mark.parametrize("cipher", ["AES128-GCM-SHA256", "AES256-SHA", "ECDHE-RSA-AES128-SHA"])

@@ -16,7 +16,12 @@ def test_by_default_a_host_is_asked_once_a_second_by_an_honest_agent(web, formsc
     assert [hit.path for hit in web.hits] == ["/robots.txt", "/", "/home", "/book"]
     assert min(web.gaps("bus.test")) >= 1
     agent = web.hits[0].headers["User-Agent"]
-    assert agent.startswith("Formscout/") and "ops@example.org" in agent and "X-Evil" not in web.hits[0].headers
+    assert (
+        "; Formscout/" in agent
+        and "Chrome/" in agent
+        and "ops@example.org" in agent
+        and "X-Evil" not in web.hits[0].headers
+    )
 
 
 def test_a_host_is_asked_one_thing_at_a_time(web, crawl):
