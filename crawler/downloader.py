@@ -27,6 +27,7 @@ class PoliteDownloader(Downloader):
         super().__init__(crawler)
         self._crawl: Crawl = crawler.spider.crawl  # type: ignore[union-attr]
         self._retry_times = crawler.settings.getint("RETRY_TIMES")
+        self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._downloads: dict[Request, Deferred[Any]] = {}
         self._sent: set[Request] = set()  # those that no middleware answered or refused
 
@@ -42,9 +43,12 @@ class PoliteDownloader(Downloader):
         return await self.middleware.download_async(self._send, request)
 
     async def _send(self, request: Request) -> Response:
+        delays, host = self._crawl.delays, host_of(request.url)
         self._sent.add(request)
         request.meta["address_guard"] = self._crawl.guard
-        request.meta["before_sending"] = partial(self._wait_for_address, host_of(request.url))
+        request.meta["before_sending"] = partial(self._wait_for_address, host)
+        usual = request.meta.setdefault("usual_timeout", request.meta.get("download_timeout", self._timeout))
+        request.meta["download_timeout"] = delays.timeout_for(host, usual, _is_wanted(request))
         self._signal(signals.request_reached_downloader, request=request)
         started_at = monotonic()
         try:
@@ -53,6 +57,7 @@ class PoliteDownloader(Downloader):
             self._note_failure(request, outcome_of_error(error) or outcomes.INTERNAL_ERROR, started_at)
             raise
         else:
+            delays.note_answer(host)
             if response.status >= 400:
                 retry_after = retry_after_seconds(response.headers.get(b"Retry-After"))
                 self._note_failure(request, outcomes.http(response.status), started_at, retry_after)
@@ -71,7 +76,7 @@ class PoliteDownloader(Downloader):
         if outcome in outcomes.PASSING:
             delays.note_failed_request(host, outcome, monotonic() - started_at, retry_after)
         gives_way_to_http = request.meta.get("may_fall_back") and outcome in outcomes.NO_ANSWER
-        if gives_way_to_http or not delays.is_worth_retrying(host, self._retry_times):
+        if gives_way_to_http or not delays.is_worth_retrying(host, self._retry_times, _is_wanted(request)):
             request.meta["dont_retry"] = True
 
     def _signal(self, signal: object, **arguments: object) -> None:
@@ -90,3 +95,8 @@ class PoliteDownloader(Downloader):
         for download in downloads:
             download.cancel()
         return len(downloads)
+
+
+def _is_wanted(request: Request) -> bool:
+    visit = request.meta.get("visit")
+    return visit is None or visit.is_wanted

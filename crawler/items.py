@@ -24,6 +24,7 @@ class RenderReason(NamedTuple):
 
     why: str
     is_needed: bool = True  # not on a faint sign: what the plain page lacks is then evidence all the same
+    despite: str | None = None  # the outcome of the plain page, if it has an error status
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -89,6 +90,12 @@ class Visit:
     def is_recheck(self) -> bool:
         """Whether a result's status may rest on this page."""
         return bool(self.queued.matched) or self.queued.duty == Duty.RECHECK
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether a row's answer may rest on this page. Most links to other sites are followed on the off chance."""
+        page = self.queued
+        return not page.strays or self.is_recheck or page.is_offer or page.is_frame or page.priority >= PROMISING
 
     @property
     def is_sitemap(self) -> bool:

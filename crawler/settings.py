@@ -12,7 +12,7 @@ ROBOTSTXT_OBEY = True
 DOWNLOAD_DELAY = 1.0
 DOWNLOAD_DELAY_JITTER = 0
 CONCURRENT_REQUESTS_PER_DOMAIN = 1
-CONCURRENT_REQUESTS = 128
+CONCURRENT_REQUESTS = 400  # dead hosts must not take them all. The scheduler uses fewer while the CPU is busy
 
 DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "crawler.download.handler.HttpHandler")
 DOWNLOAD_VERIFY_CERTIFICATES = True

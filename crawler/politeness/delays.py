@@ -16,9 +16,10 @@ _LONGEST_PAUSE = 7 * 86400
 _PER_SITE, _PER_ADDRESS = 3.7, 9.3
 _BACK_OFF = (2, 4)  # seconds before the first retry, and before each later one
 # Seconds lost to one host's failures, after which a run stops retrying it, and then stops asking it.
-_LOST_FOR_EACH_RETRY = 17.5
-_NO_MORE_REQUESTS = 90
-_FAILURES_IN_A_ROW = 5
+_LOST_FOR_EACH_RETRY, _LOST_IF_SILENT = 17.5, 10.5
+_NO_MORE_REQUESTS = 45
+_RETRIED_IN_A_ROW, _FAILURES_IN_A_ROW = 2, 5  # pages that fail, after which the same holds
+_FOR_FIRST_ANSWER, _LEAST_TRY = 1.5, 0.4  # time-outs: for all tries at a host that is silent, and for one of them
 
 
 @dataclass(slots=True)
@@ -29,6 +30,7 @@ class _Host:
     rested_at: float = 0.0
     away_until: float = 0.0  # a pause too long for a run to wait out
     crawl_delay: float = 0.0
+    has_answered: bool = False
     lost_seconds: float = 0.0
     failures: int = 0  # pages in a row
     given_up: str | None = None  # the outcome for which it is left alone for the rest of the run
@@ -110,9 +112,24 @@ class Delays:
         if retry_after and host.lost_seconds + retry_after > LONGEST_WAIT:
             host.given_up = outcome
 
-    def is_worth_retrying(self, name: str, retry_times: int) -> bool:
+    def note_answer(self, name: str) -> None:
+        self._host(name).has_answered = True
+
+    def timeout_for(self, name: str, usual: float, is_wanted: bool) -> float:
+        """Return the seconds that a request may take. A host that may be dead gets fewer, and fewest if unwanted."""
         host = self._host(name)
-        return not host.given_up and host.lost_seconds < _LOST_FOR_EACH_RETRY * max(retry_times, 2)
+        if host.has_answered:
+            return usual
+        left = _FOR_FIRST_ANSWER * usual - host.lost_seconds if is_wanted else usual / 2
+        return min(max(left, _LEAST_TRY * usual), usual)
+
+    def is_worth_retrying(self, name: str, retry_times: int, is_wanted: bool = True) -> bool:
+        """`is_wanted` says that an answer may rest on the page, as none does on a host that was merely linked to."""
+        host = self._host(name)
+        if host.given_up or host.failures >= _RETRIED_IN_A_ROW or not (host.has_answered or is_wanted):
+            return False
+        each = _LOST_FOR_EACH_RETRY if host.has_answered else _LOST_IF_SILENT
+        return host.lost_seconds < each * max(retry_times, 2)
 
     def back_off(self, name: str, retries: int) -> None:
         """Pause before the retry with this number, counted from 1."""
@@ -127,7 +144,8 @@ class Delays:
             host.failures = 0
             return
         host.failures += 1
-        if host.failures >= _FAILURES_IN_A_ROW or host.lost_seconds > _NO_MORE_REQUESTS:
+        is_costly = host.failures >= _RETRIED_IN_A_ROW and host.lost_seconds > _NO_MORE_REQUESTS
+        if is_costly or host.failures >= _FAILURES_IN_A_ROW:
             host.given_up = host.given_up or outcome
 
     def rest_left(self, name: str) -> float:

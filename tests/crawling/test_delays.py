@@ -100,3 +100,23 @@ def test_retries_back_off_and_stop_when_the_host_has_cost_too_much():
 def test_retry_after_is_seconds_or_a_date():
     assert [retry_after_seconds(header) for header in (b" 7 ", b"soon", None, b"-3", b"\xb2")] == [7, 0, 0, 0, 0]
     assert 3000 < retry_after_seconds(formatdate(time() + 3600, usegmt=True).encode()) <= 3600
+
+
+def test_a_silent_host_costs_a_time_out_and_a_half_and_one_that_was_merely_linked_to_a_half():
+    delays = Delays(0, clock=Clock())
+    assert [delays.timeout_for("bus.test", 20, is_wanted) for is_wanted in (True, False)] == [20, 10]
+    delays.note_failed_request("bus.test", "timeout", 20, 0)
+    assert delays.is_worth_retrying("bus.test", 2) and not delays.is_worth_retrying("bus.test", 2, is_wanted=False)
+    delays.back_off("bus.test", 1)
+    assert delays.timeout_for("bus.test", 20, True) == 8
+    delays.note_failed_request("bus.test", "timeout", 8, 0)
+    assert not delays.is_worth_retrying("bus.test", 2)
+    delays.note_answer("bus.test")
+    assert delays.timeout_for("bus.test", 20, False) == 20 and delays.is_worth_retrying("bus.test", 2, is_wanted=False)
+
+
+def test_a_host_whose_pages_keep_failing_is_not_retried_until_one_works():
+    delays = Delays(0)
+    for outcome, is_retried in [("http_500", True), ("http_500", False), ("ok", True)]:
+        delays.note_outcome("bus.test", outcome)
+        assert delays.is_worth_retrying("bus.test", 2) == is_retried
