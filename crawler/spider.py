@@ -23,7 +23,7 @@ from storage.crawl.links import Duty
 
 logger = logging.getLogger(__name__)
 _MAX_VALIDATOR = 200
-_NEVER_A_PAGE = frozenset({304, 401, 404, 410, 429})
+_NEVER_A_PAGE = frozenset({304, 401, 410, 429})
 
 
 class FormSpider(Spider):
@@ -76,6 +76,10 @@ class FormSpider(Spider):
         visit: Visit | None = response.meta.get("visit")
         if visit is None:
             return []
+        if response.status >= 400:
+            response = response.meta.get("first_part", response)
+        if again := self._after_break(response, visit):
+            return [again]
         visit.outcome, visit.redirect = self._outcome_of(response, visit)
         if visit.redirect and (lasting := without_session(visit.redirect)) != visit.redirect:
             # A server without cookies sends each visitor to a URL with a session id. It is fetched, but never stored.
@@ -92,8 +96,21 @@ class FormSpider(Spider):
             return [visit]
         return [_settled(visit)]
 
-    def parse_failure(self, failure: Failure) -> list[Visit]:
-        visit: Visit = failure.request.meta["visit"]  # type: ignore[attr-defined]
+    def _after_break(self, response: Response, visit: Visit) -> Request | None:
+        """Return a second request for a page that broke off. What arrived is kept, in case that one fails."""
+        is_cut = "dataloss" in response.flags and response.status == 200 and not visit.is_sitemap
+        if not is_cut or "first_part" in response.meta or not self.settings.getbool("RETRY_ENABLED"):
+            return None
+        response.meta["first_part"] = response
+        again = self.request_for(visit).replace(url=response.url)
+        again.meta.update(first_part=response, dont_retry=True, dont_cache=True)
+        return again
+
+    def parse_failure(self, failure: Failure) -> list[Visit | Request]:
+        meta = failure.request.meta  # type: ignore[attr-defined]
+        if "first_part" in meta:
+            return self.parse(meta["first_part"])
+        visit: Visit = meta["visit"]
         outcome = outcome_of_error(failure.value)
         if outcome is None:
             logger.error("Could not fetch %s", visit.url, exc_info=failure.value)
@@ -119,10 +136,20 @@ class FormSpider(Spider):
 
 
 def _is_worth_reading_anyway(visit: Visit, response: Response) -> bool:
-    """A browser shows a page whatever its status. Old sites send working pages with 500, and cookie tests with 403."""
-    if visit.redirect or visit.rendered or visit.is_sitemap or visit.may_fall_back_to_http:
+    """A browser shows a page whatever its status.
+
+    Old sites send working pages with 500 and cookie tests with 403, and static hosts an application with 404.
+    """
+    if visit.redirect or visit.is_sitemap or visit.may_fall_back_to_http:
         return False
+    if visit.rendered:
+        return _has_plain_status(visit)
     return visit.is_expected and bool(response.body) and response.status not in _NEVER_A_PAGE
+
+
+def _has_plain_status(visit: Visit) -> bool:
+    """Return whether the browser met the error status that the plain request did."""
+    return visit.render is not None and visit.outcome == visit.render.despite
 
 
 def _read(visit: Visit, response: Response) -> None:
@@ -142,7 +169,8 @@ def _settled(visit: Visit) -> Visit:
     if visit.outcome in outcomes.SUCCESSES:
         return visit
     if visit.rendered:
-        visit.outcome = outcomes.RENDER_FAILED
+        is_explained = _has_plain_status(visit) or visit.outcome in outcomes.OUR_FAULT
+        visit.outcome = visit.outcome if is_explained else outcomes.RENDER_FAILED
     elif visit.is_sitemap and visit.outcome in outcomes.REMOVED:
         visit.outcome = outcomes.NO_SITEMAP
     elif visit.may_fall_back_to_http and visit.outcome not in (outcomes.ROBOTS, outcomes.http(429)):

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Container
 
-from crawler.items import HELD_BACK, INCOMPLETE, Visit
+from crawler.items import HELD_BACK, INCOMPLETE, RenderReason, Visit
 from crawler.links.finder import LinkFinder
 from crawler.monitor.saving import MAX_TITLE
 from crawler.monitor.scopes import Scope
@@ -56,7 +56,7 @@ class PageReader:
                 visit.page.facts["loaded"] = visit.response.meta.get("loaded", {})
             visit.outcome, why = self._read_page(visit, visit.page)
         except UnreadablePage as error:
-            visit.outcome, why = visit.outcome or error.cause, None
+            visit.outcome, why = visit.outcome or (outcomes.CUT_SHORT if visit.cut_short else error.cause), None
             visit.page, visit.observation, visit.sightings = None, None, []
         except Exception:
             logger.exception("Could not read %s", visit.url)
@@ -74,6 +74,8 @@ class PageReader:
 
     def _read_page(self, visit: Visit, page: Page) -> tuple[str, str | None]:
         """Return the outcome, and what decided it."""
+        if visit.outcome in outcomes.GONE_STATUSES and not visit.rendered:  # its forms are those of any page
+            return self._send_to_browser(visit, self._renders.reason_for(visit, page)) or (visit.outcome, None)
         plain_links = {link.url for link in visit.links}  # a rendered page keeps those of the plain one
         found = self._forms.read(visit, page)
         visit.host.site.found |= bool(visit.sightings)
@@ -89,23 +91,28 @@ class PageReader:
             return outcomes.REDIRECT, "it sets a cookie and loads itself again"
         is_judged = visit.observation is not None and not visit.has_error_status
         kind = kind_of(page) if is_judged else Judgement(PageKind.WORKING)
-        if kind.onward and not self._may_draw_a_form(visit, page):
+        if kind.onward and not visit.cut_short and not self._may_draw_a_form(visit, page):
             visit.redirect = kind.onward
             return outcomes.REDIRECT, kind.why
         is_named = kind.kind not in (PageKind.WORKING, PageKind.STUB, PageKind.EMPTY)
         reason = None if visit.rendered else self._renders.reason_for(visit, page)
-        if reason and (self._renders.can_afford(visit) or not is_named):
-            visit.render = reason if self._renders.can_afford(visit) else None
-            return outcomes.NEEDS_BROWSER, reason.why
+        if (self._renders.can_afford(visit) or not is_named) and (waiting := self._send_to_browser(visit, reason)):
+            return waiting
         if visit.has_error_status:
             return visit.outcome, None
-        if self._lacks_scripts(visit, has_paid):
+        if not is_named and self._lacks_scripts(visit, has_paid):
             return outcomes.RENDER_FAILED, "a script or its data did not arrive"
         if visit.cut_short:
             return outcomes.CUT_SHORT, None
         return (
             (outcomes.OK, rendered_for) if kind.kind is PageKind.STUB else (kind.kind.value, kind.why or rendered_for)
         )
+
+    def _send_to_browser(self, visit: Visit, reason: RenderReason | None) -> tuple[str, str] | None:
+        if reason is None:
+            return None
+        visit.render = reason if self._renders.can_afford(visit) else None
+        return outcomes.NEEDS_BROWSER, reason.why
 
     def _is_examined(self, visit: Visit, page: Page) -> bool:
         """To look for leads and signs costs as much as the rest of a visit, which most pages are not worth."""

@@ -7,6 +7,7 @@ from recognition.findings import LINK
 from recognition.links.promises import LinkWords
 from recognition.meaning import scripted
 from recognition.page import Page
+from storage import outcomes
 from storage.crawl.links import PROMISING
 
 _FIRST_TRIES, _TRIES_EARNED = 3, 5  # renders that a site may waste at first, and for each that paid
@@ -28,14 +29,20 @@ class RenderChoice:
 
     def reason_for(self, visit: Visit, page: Page) -> RenderReason | None:
         """Return why a plain page without a form of the topic should be rendered, if it should."""
+        is_known = visit.url in self.known
         if visit.has_error_status:
-            is_test = scripted.tests_for_cookies(page) and self.can_afford(visit)
-            return RenderReason("its script tests for cookies") if is_test else None
-        if visit.url in self.known:
+            why = scripted.sign_despite_error(page)
+            # A route that only a browser has seen working is not lost for want of one.
+            is_worth_it = self.can_afford(visit) or (is_known and visit.outcome in outcomes.GONE_STATUSES)
+            return RenderReason(why, despite=visit.outcome) if why and is_worth_it else None
+        if is_known:
             return RenderReason("only a browser saw what it offers")
-        if self._options.render is not Render.AUTO or not _has_credit(visit):
-            return None
-        if visit.is_expected and scripted.is_shell(page):
+        is_expected = visit.is_expected or scripted.names_language(visit.queued.anchor)
+        may_render = self._options.render is Render.AUTO and _has_credit(visit)
+        if not may_render:
+            why = scripted.plain_need(page, self._words) if is_expected and not visit.queued.matched else None
+            return RenderReason(why) if why and not visit.host.found else None
+        if is_expected and scripted.is_shell(page):
             return RenderReason("it has scripts, and next to no text or links")
         if not _lacks_form(visit):
             return None

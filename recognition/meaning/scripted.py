@@ -10,6 +10,7 @@ from recognition.hosts import ROUTE_MARKS, site_of
 from recognition.links.extract import FRAMES, base_url, label_of, link_elements, resolve
 from recognition.links.handlers import inline_scripts
 from recognition.links.promises import LinkWords
+from recognition.meaning.kinds import PageKind, kind_of
 from recognition.meaning.sentences import text_of
 from recognition.page import Page, fact
 from recognition.platforms import platform_at
@@ -24,6 +25,9 @@ _COUNTER_PATH = re.compile(
 _LIBRARY_PATH = re.compile(r"jquery|bootstrap|polyfill|swiper|fontawesome|/wp-", re.IGNORECASE)
 _HOST_IN_CODE = re.compile(r"(?<![\w.-])(?:[a-z0-9-]{1,40}\.){1,3}[a-z]{2,6}(?=/)")
 _LOADS = re.compile(r"fetch\(|\.load\(['\"]|\$\.(?:get|ajax)\(|XMLHttpRequest")
+_FETCHED_PART = re.compile(
+    r"hx-(?:get|post)=|up-defer|data-include|include-html=|<(?:turbo-frame|include-fragment)\s[^<>]{0,200}src="
+)
 _HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
 _DRAWS = re.compile(r"HTML\b|document\.write|append|fetch\(|(?:location|open\()[^;+]{0,80}['\"] ?\+")
 _APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "q-app"})
@@ -53,6 +57,11 @@ def asks_consent(text: str) -> bool:
     return "consent" in built_in_vocabulary("visitor").cues(text)
 
 
+def names_language(label: str) -> bool:
+    """Return whether a link leads to the site in some language, or past its front door."""
+    return "language" in built_in_vocabulary("visitor").cues(label)
+
+
 def clear_sign(page: Page, words: LinkWords, is_expected: bool) -> str | None:
     """Return what shows that a script draws the topic's form. On a page that nothing promised, only a gap does."""
     if not _has_scripts(page):
@@ -73,6 +82,7 @@ def faint_sign(page: Page) -> str | None:
         "another site's script stands beside an empty box": _has_foreign_widget,
         "a script holds fields": _has_form_in_markup,
         "a script fills a box or a frame": _has_box_for_script,
+        "a part of it is fetched after loading": _has_part_to_fetch,
         "a script writes the menu or picks the language": _has_scripted_way_on,
     }
     return next((why for why, is_shown in signs.items() if is_shown(page)), None) if _has_scripts(page) else None
@@ -86,9 +96,23 @@ def is_shell(page: Page) -> bool:
     return sum(len(sentence.text) for sentence in text_of(page).sentences) < _SHELL_TEXT
 
 
-def tests_for_cookies(page: Page) -> bool:
-    """Return whether the page is no more than a script that sets a cookie and moves on."""
-    return any("cookie" in code and "location" in code for code in _inline_code(page)) and is_shell(page)
+def plain_need(page: Page, words: LinkWords) -> str | None:
+    """Return what shows beyond doubt that the page is not whole without a browser."""
+    if is_shell(page) and (_scripts(page) or not text_of(page).sentences):
+        return "it is an application's shell"
+    if _scripts(page) and (_has_empty_root(page) or _has_gap_for_form(page, words)):
+        return "a script has a box to fill"
+    return None
+
+
+def sign_despite_error(page: Page) -> str | None:
+    """Return what shows that a page with an error status works in a browser."""
+    if not is_shell(page):
+        return None
+    if any("cookie" in code and "location" in code for code in _inline_code(page)):
+        return "its script tests for cookies"
+    is_application = _scripts(page) and (_has_empty_root(page) or not text_of(page).sentences)
+    return "it is an application's shell" if is_application and kind_of(page).kind is not PageKind.CHALLENGE else None
 
 
 @fact
@@ -114,7 +138,7 @@ def _has_gap_for_form(page: Page, words: LinkWords) -> bool:
 
 def _names_a_widget(page: Page, words: LinkWords) -> bool:
     """Return whether a script's address or an empty box's name offers the topic, as "booking-widget" does."""
-    if any(words.promise(script.get("src", "")) >= _NAMES_IT for _, script in _scripts(page)):
+    if any(words.promise(_source_of(script)) >= _NAMES_IT for _, script in _scripts(page)):
         return True
     boxes = (box for box in islice(page.root.iter(), 10 * _MOST_READ) if _is_empty_box(box))
     names = (" ".join([str(box.tag), box.get("id", ""), box.get("class", ""), *box.keys()]) for box in boxes)
@@ -147,16 +171,28 @@ def _has_foreign_widget(page: Page) -> bool:
     return False
 
 
-def _has_box_for_script(page: Page) -> bool:
-    """Return whether the page has an application's empty root, or an empty box or frame that a script loads."""
-    boxes = list(islice(page.root.iter("div", "main", "section", "app-root"), 10 * _MOST_READ))
+def _has_empty_root(page: Page) -> bool:
+    boxes = islice(page.root.iter("div", "main", "section", "app-root"), 10 * _MOST_READ)
     roots = (box for box in boxes if box.tag == "app-root" or box.get("id") in _APP_ROOTS)
-    if any(len(label_of(root)) < _LONGEST_NOTE for root in roots):
+    return any(len(label_of(root)) < _LONGEST_NOTE for root in roots)
+
+
+def _has_part_to_fetch(page: Page) -> bool:
+    """Return whether an element names a part of the page that a library such as htmx or Turbo brings in."""
+    return bool(_FETCHED_PART.search(page.html))
+
+
+def _has_box_for_script(page: Page) -> bool:
+    """Return whether the page has an empty root, a box that says it is loading, or one that a script loads."""
+    if _has_empty_root(page):
+        return True
+    boxes = list(filter(_is_empty_box, islice(page.root.iter("div", "main", "section"), 10 * _MOST_READ)))
+    if any((box.text or "").strip() for box in boxes):
         return True
     inline = _inline_code(page)
     blank_frames = (frame for frame in page.root.iter("iframe") if not frame.get("src"))
     loaders = list(filter(_LOADS.search, inline))
-    return _is_any_named(blank_frames, inline) or _is_any_named(filter(_is_empty_box, boxes), loaders)
+    return _is_any_named(blank_frames, inline) or _is_any_named(boxes, loaders)
 
 
 def _is_any_named(elements: Iterable[etree._Element], scripts: list[str]) -> bool:
@@ -169,7 +205,7 @@ def _has_scripted_way_on(page: Page) -> bool:
     inline = _inline_code(page)
     if any("navigator.language" in code and "location" in code for code in inline):
         return True
-    has_menu_script = any(_MENU_SCRIPT.search(script.get("src", "")[:300]) for _, script in _scripts(page))
+    has_menu_script = any(_MENU_SCRIPT.search(_source_of(script)[:300]) for _, script in _scripts(page))
     return _has_few_links(page) and (has_menu_script or any("<a " in code for code in inline))
 
 
@@ -180,9 +216,14 @@ def _inline_code(page: Page) -> list[str]:
 @fact
 def _scripts(page: Page) -> list[tuple[str, etree._Element]]:
     """Return the address of each script that is loaded and is no tracker, with its element."""
-    loaded = [script for script in inline_scripts(page).elements[:_MOST_READ] if script.get("src")]
-    urls = [resolve(base_url(page), script.get("src", "")) for script in loaded]
+    loaded = list(filter(_source_of, inline_scripts(page).elements[:_MOST_READ]))
+    urls = [resolve(base_url(page), _source_of(script)) for script in loaded]
     return [(url, script) for url, script in zip(urls, loaded, strict=True) if url and not is_tracker(url)]
+
+
+def _source_of(script: etree._Element) -> str:
+    """Return a script's address. One that waits for consent or for the pointer keeps it in another attribute."""
+    return script.get("src") or next((value for name, value in script.items() if name.endswith("src")), "")
 
 
 def _needs_script(control: etree._Element) -> bool:
@@ -206,7 +247,7 @@ def _after(heading: etree._Element) -> Iterator[etree._Element]:
 def _is_gap(page: Page, element: etree._Element) -> bool:
     if element.tag != "script":
         return _is_empty_box(element)
-    if element.get("src"):
+    if _source_of(element):
         return any(script is element for _, script in _scripts(page))
     return not any(is_tracker(f"https://{host}/") for host in _HOST_IN_CODE.findall(element.text or "")[:5])
 
@@ -222,7 +263,11 @@ def _is_empty_box(element: etree._Element) -> bool:
     if text and not (len(text) < _LONGEST_NOTE and text.endswith(("...", "…"))):
         return False
     names = element.keys()
-    has_hook = "id" in names or any(name.startswith("data-") for name in names) or "widget" in element.get("class", "")
+    has_hook = (
+        "id" in names
+        or any(name.startswith(("data-", "hx-", "x-", "v-")) for name in names)
+        or "widget" in element.get("class", "")
+    )
     return is_custom or has_hook
 
 

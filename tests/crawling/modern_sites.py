@@ -1,0 +1,104 @@
+"""Sites of today's web. On each, a visitor with Chromium gets to the form without typing or submitting anything."""
+
+import json
+
+import brotli
+
+from tests.crawling.odd_sites import BOX, DRAW, FORM, PROSE, SHELL, behind_cookie, script
+from tests.webs import Reply, link, page, redirect
+
+ROOT = '<h2>Buy bus tickets</h2><div id="root"></div>'
+
+
+def app(code, **others):
+    return {"/": SHELL, "/app.js": script(code)} | {f"/{name}": reply for name, reply in others.items()}
+
+
+def banner(no="Reject all", yes="Accept all", text="We use cookies."):
+    choices = "<input type=checkbox>" * 3
+    return f"<div id=ask><p>{text}</p>{choices}<button id=no>{no}</button><button id=yes>{yes}</button></div>"
+
+
+def asking(on_no, on_yes, **words):
+    """A page that remembers the visitor's answer, and then asks no more."""
+    code = f"""const act = {{no() {{ {on_no} }}, yes() {{ {on_yes} }}}}, given = localStorage.answer;
+        const answer = name => {{ localStorage.answer = name; ask.remove(); act[name]() }};
+        given ? answer(given) : [no, yes].forEach(button => button.onclick = () => answer(button.id))"""
+    return {"/": page(ROOT + PROSE + banner(**words) + f"<script>{code}</script>")}
+
+
+def views(**shown):
+    """An application whose server knows only its first view."""
+    code = f"""const views = {json.dumps(shown)};
+        const draw = () => root.innerHTML = views[location.pathname.slice(1) || 'home'];
+        root.onclick = event => {{
+            const to = event.target.getAttribute('href') ?? event.target.dataset.to;
+            if (to) event.preventDefault(), history.pushState(0, '', to), draw() }};
+        draw()"""
+    return app(code)
+
+
+BY_POST = f"fetch('/data', {{method: 'POST', body: '{{}}'}}).then(() => {{ {DRAW} }})"
+ACCEPTED = "fetch('/accepted');"
+REACHED = {
+    "refused": asking(DRAW, ACCEPTED + DRAW, no="Nur notwendige akzeptieren", yes="Alle akzeptieren"),
+    "accepted": asking("", DRAW, no="拒绝", yes="同意", text="本网站使用Cookie。"),
+    "post-after-answer": asking(BY_POST, "") | {"/data": "{}"},
+    "question-in-frame": {
+        "/": page(
+            f'{ROOT}<iframe src="//cdn.vendor.test/consent"></iframe><script>onmessage = () => {{ {DRAW} }}</script>'
+        )
+    },
+    "wall": {
+        "/": behind_cookie(redirect("/wall")),
+        "/wall": page(banner() + "<script>no.onclick = () => { document.cookie = 'seen=1'; location = '/' }</script>"),
+    },
+    "deep": views(
+        home="<button data-to=/en>English</button>",
+        en="<button aria-label=Menu data-to=/menu></button>",
+        menu=link("/history", "History") + link("/book", "Book tickets"),
+        book=json.loads(FORM),
+    ),
+    "served-route": views(home=link("/book", "Book tickets"), book=json.loads(FORM)) | {"/book": SHELL},
+    "seed-with-404": app(DRAW) | {"/": Reply(SHELL, 404)},
+    "language-link": {"/": page(link("/en", "English")), "/en": SHELL, "/app.js": script(DRAW)},
+    "post": app(BY_POST, data="{}"),
+    "worker": app(
+        f"new Worker('/w', {{type: 'module'}}).onmessage = () => {{ {DRAW} }}",
+        w=script("fetch('/data').then(() => postMessage(1))"),
+        data="{}",
+    ),
+    "packed": app("") | {"/app.js": Reply(brotli.compress(DRAW.encode()), headers={"Content-Encoding": "br"})},
+    "slow-timer": app(f"setTimeout(() => {{ {DRAW} }}, 7000)"),
+    "pointer-then-box": {
+        "/": page(
+            f'<div style="height: 90vh; overflow: auto"><p style="height: 1500vh">{PROSE}{ROOT}</div><script>'
+            f"onpointermove = () => new IntersectionObserver(([e]) => {{ if (e.isIntersecting) {DRAW} }}).observe(root)"
+            "</script>"
+        )
+    },
+}
+VENDOR = {"/consent": page(banner() + "<script>no.onclick = () => parent.postMessage(1, '*')</script>")}
+
+# A visitor gets further on these than we may go.
+ORDER = "fetch('/order', {method: 'POST', body: %s})"
+HELD_BACK = {
+    "post-after-click": app(f"root.innerHTML = '<button>Buy tickets</button>'; root.onclick = () => {ORDER % 1}"),
+    "post-forbidden": app(ORDER % 1, **{"robots.txt": "User-agent: *\nDisallow: /order"}),
+    "answer-by-form": {
+        "/": page(f"{ROOT}<form method=post action=/order>{banner()}</form><script>0</script>"),
+        "/order": BOX,
+    },
+    "socket": app("root.innerHTML = '<p>Our timetable</p>'; new WebSocket('ws://socket.test/order')"),
+}
+# These have no form, and try to send what is never sent.
+SENDING = {
+    "beacon": app(
+        "root.innerHTML = '<p>Our history</p>'; navigator.sendBeacon('/order', 'a');"
+        "fetch('/order', {method: 'POST', body: 'a', keepalive: true})"
+    ),
+    "own-form": app(
+        "root.innerHTML = '<form><input name=mail><button>Join</button></form>'; const [list] = document.forms;"
+        f"list.onsubmit = () => {ORDER % 1}; list.requestSubmit(); {ORDER % 'new FormData(list)'}"
+    ),
+}

@@ -1,0 +1,80 @@
+"""The browser goes where a visitor does, and what it did not see is never called absent."""
+
+import pytest
+
+from crawler.download.guard import AddressGuard
+from crawler.render.browser import find_browser
+from tests.crawling import modern_sites
+from tests.crawling.odd_sites import DRAW, PROSE, SHELL, script
+from tests.crawling.test_reach import serve
+from tests.needs import need
+from tests.webs import BOOK, Reply, form, link, page
+
+
+@pytest.fixture
+def verdicts(listed):
+    return lambda: {row["seed"].split("/")[2]: (row["verdict"], row["reason"]) for row in listed("sites")}
+
+
+def test_a_visitors_routine_reaches_the_form_and_sends_nothing(web, crawl, verdicts, found, outcomes):
+    need(find_browser(), "Chromium and the render extra")
+    reached = serve(web, modern_sites.REACHED)
+    hosts = serve(web, modern_sites.HELD_BACK | modern_sites.SENDING)
+    web.sites["cdn.vendor.test"] = modern_sites.VENDOR
+    crawl("--render", "auto", seeds=[f"http://{host}/" for host in hosts])
+    told = verdicts()
+    assert {host: told[host] for host in reached} == dict.fromkeys(reached, ("found", None))
+    assert {told[f"{name}.test"] for name in modern_sites.HELD_BACK} == {("unreachable", "render_failed")}
+    assert told["beacon.test"] == ("none", "nothing")
+    assert not [hit for hit in web.hits if hit.path.startswith(("/order", "/trips", "/accepted"))]
+    assert {"http://wall.test/", "http://served-route.test/book"} <= set(found())
+    assert not [url for url, outcome in outcomes().items() if "deep.test" in url and outcome == "http_404"]
+
+
+def test_a_service_worker_works_within_the_crawls_rules(web):
+    from crawler.render.chromium import drive
+
+    worker = """onactivate = event => event.waitUntil(clients.claim());
+        onfetch = event => event.respondWith(fetch('/private').catch(() => fetch('/real')))"""
+    code = f"""navigator.serviceWorker.register('/worker');
+        navigator.serviceWorker.oncontrollerchange = () => fetch('/data').then(() => {{ {DRAW} }})"""
+    rules = {"/robots.txt": "User-agent: *\nDisallow: /private"}
+    web.sites[web.address] = modern_sites.app(code, worker=script(worker), real="{}") | rules
+    url = f"http://{web.address}/"  # only a secure origin, such as this machine, may have one
+    html = drive(need(find_browser(), "Chromium"), url, lambda tab: tab.html(), AddressGuard([url]))
+    assert "fromCity" in html and web.paths(web.address) == ["/", "/app.js", "/worker", "/real"]
+    assert all("Formscout/" in hit.headers["User-Agent"] for hit in web.hits)
+
+
+def test_without_a_browser_a_page_that_needs_one_is_not_said_to_have_nothing(web, crawl, verdicts):
+    menu = link("/about", "History") * 8 + PROSE
+    web.sites = {
+        "shell.test": {"/": SHELL},
+        "inner.test": {"/": page(PROSE + BOOK), "/book": SHELL},
+        "root.test": {"/": page(menu + '<div id="app"></div><script src="/app.js"></script>')},
+        "plain.test": {"/": page(PROSE + '<script src="/slides.js"></script>')},
+    }
+    assert "use --render auto" in crawl().stderr
+    told = verdicts()
+    assert told.pop("plain.test") == ("none", "nothing")
+    assert set(told.values()) == {("unreachable", "needs_browser")}
+
+
+def test_a_page_that_broke_off_is_asked_for_again_and_is_never_said_to_have_nothing(web, crawl, verdicts):
+    def cut(body):
+        return Reply([body.encode()], headers={"Content-Length": 9000})
+
+    def in_turn(*replies):
+        turns = iter(replies)
+        return {"/": lambda hit: next(turns)}
+
+    web.sites = {
+        "once.test": in_turn(cut("<p>Our"), page(form())),
+        "then-down.test": in_turn(cut(form()), Reply("", 503)),
+        "always.test": {"/": cut(PROSE)},
+        "inner.test": {"/": page(PROSE + BOOK), "/book": cut("  <")},
+    }
+    crawl()
+    assert list(verdicts().values()).count(("unreachable", "cut_short")) == 2
+    assert verdicts()["once.test"] == verdicts()["then-down.test"] == ("found", None)
+    assert web.paths("always.test") == ["/", "/"]
