@@ -9,7 +9,7 @@ _MODULES = {
     "notify": "apprise",
     "plot": "matplotlib",
     "postgres": "psycopg",
-    "render": "scrapy_playwright",
+    "render": "playwright",
 }
 
 
