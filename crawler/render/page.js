@@ -75,21 +75,22 @@
 
   // Work in other threads cannot be hurried. A worker counts until its first message.
   const working = new Set();
-  function awaiting(work) {
+  const pause = ms => new Promise(done => setTimer(done, ms));
+  function awaiting(work, longest) {
     working.add(work);
-    Promise.race([work, new Promise(done => setTimer(done, 4000))]).catch(() => 0).then(() => working.delete(work));
+    Promise.race([work, pause(longest)]).catch(() => 0).then(() => working.delete(work));
   }
   const firstOf = (target, ...types) => new Promise(done => types.forEach(type => target.addEventListener(type, done)));
-  function watch(owner, name, endOf) {
+  function watch(owner, name, endOf, longest = 4000) {
     if (!owner?.[name]) return;
-    const noted = made => (awaiting(endOf(made)), made);
+    const noted = made => (awaiting(endOf(made), longest), made);
     owner[name] = new Proxy(owner[name], {
       apply: (...call) => noted(Reflect.apply(...call)),
       construct: (...call) => noted(Reflect.construct(...call)),
     });
   }
   watch(window, "Worker", worker => firstOf(worker, "message", "error"));
-  watch(window.Worker?.prototype, "postMessage", () => new Promise(done => setTimer(done, 200)));
+  watch(window.Worker?.prototype, "postMessage", () => pause(200));
   watch(window, "SharedWorker", worker => firstOf(worker.port, "message"));
   watch(window.IDBFactory?.prototype, "open", opening => firstOf(opening, "success", "error"));
   for (const name of ["instantiate", "instantiateStreaming"]) watch(WebAssembly, name, compiled => compiled);
@@ -97,7 +98,9 @@
     await registering;
     const { active } = await navigator.serviceWorker.ready;
     if (active.state !== "activated") await firstOf(active, "statechange");
-  });
+    if (!navigator.serviceWorker.controller) await Promise.race([firstOf(navigator.serviceWorker, "controllerchange"), pause(300)]);
+  }, 10000);
+  watch(window, "fetch", reply => isSecureContext && origin !== "null" && navigator.serviceWorker?.controller && reply);
 
   let changes = 0;
   new MutationObserver(() => changes++).observe(document, { childList: true, subtree: true });

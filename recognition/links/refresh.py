@@ -54,6 +54,8 @@ def onward_address(page: Page) -> str | None:
         return None
     if refresh := next(filter(None, map(refresh_address, page.root.iter("meta"))), None):
         return refresh
+    if page.root.find(".//button") is not None:  # its script may wait for a click
+        return None
     on_load = [body.get("onload", "") for body in page.root.iter("body")]
     targets = set(all_moves("\n".join([*on_load, inline_scripts(page).source]).replace("\\'", "'")))
     # Of several, as for phones and for desktops, none is sure. They are followed as links.
