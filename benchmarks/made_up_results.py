@@ -46,16 +46,23 @@ def made_up_result(number, chance, seen):
         "status": chance.choices(["live", "unreachable", "gone"], (90, 5, 5))[0],
         "first_seen": seen,
         "last_seen": seen,
+        "purpose": "sale",
         "action": "/search",
         "method": "get",
         "fields": fields,
-        "traits": {role: field["label"] for role, field in fields.items()},
         "evidence": [f"The {role} field is labelled {field['label']}." for role, field in fields.items()],
         "description": DESCRIPTION,
         "tree": [["form", -1], *(["div", node // 3] for node in range(29))],
         "path": [{"url": f"https://www.{site}/", "anchor": ""}, {"url": url, "anchor": "Tickets"}],
         "search_text": search_text(title, url, fields),
     }
+
+
+def made_up_offer(seed, result_id, at, vendor=None):
+    offer = {"topic": "ticketing", "seed": seed, "name": str(result_id), "result_id": result_id, "vendor": vendor}
+    offer |= {"channel": "vendor" if vendor else "web", "relation": "frame" if vendor else "own", "chance": 0.9}
+    offer |= {"url": seed, "page": seed, "route": [seed], "approach": [], "quote": "网上订票", "is_told": True}
+    return offer | {"status": "live", "first_seen": at, "last_seen": at}
 
 
 def fill(url, count):
@@ -102,7 +109,7 @@ def keep_writing(url, count, pause, started, stop):
 
 def _add_stations(connection, count, at):
     """A sheet with a row for each site, which offers that site's two results."""
-    sheet = {"topic": "ticketing", "name": "stations.xlsx", "path": "", "headings": ["车站"], "checksum": ""}
+    sheet = {"topic": "ticketing", "name": "stations.xlsx", "path": "", "headings": {"": ["车站"]}, "checksum": ""}
     place = connection.scalar(insert(sheets).returning(sheets.c.id), sheet)
     for first in range(1, count // 2, 2500):
         rows, links, offered = [], [], []
@@ -112,9 +119,7 @@ def _add_stations(connection, count, at):
             row |= {"stale": False, "search_text": f"{name} {seed}", "seed": seed, "name": name}
             rows.append(row | {"seeds": [seed], "cells": {"车站": name}})
             links.append({"row_id": number, "seed": seed, "topic": "ticketing"})
-            offer = {"topic": "ticketing", "seed": seed, "url": seed, "page": seed, "route": [], "relation": "own"}
-            offer |= {"status": "live", "first_seen": at, "last_seen": at}
-            offered += [offer | {"result_id": result} for result in (2 * number, 2 * number + 1)]
+            offered += [made_up_offer(seed, result, at) for result in (2 * number, 2 * number + 1)]
         added = [{"topic": "ticketing", "url": row["seed"], "origin": "user", "added_at": at} for row in rows]
         for table, values in ((seeds, added), (site_rows, rows), (row_seeds, links), (offers, offered)):
             connection.execute(insert(table), values)
@@ -131,4 +136,5 @@ def _add_run(connection, kind, at, fetches):
 
 def _event(number, run_id, kind, at):
     url = f"https://www.line{number // 2}.example/booking/{number}/search.html"
-    return {"result_id": number, "run_id": run_id, "kind": kind, "at": at, "url": url, "fetches": number * 20}
+    event = {"topic": "ticketing", "result_id": number, "run_id": run_id, "kind": kind, "at": at, "url": url}
+    return event | {"fetches": number * 20, "seeds": [f"https://www.line{number // 2}.example/"]}

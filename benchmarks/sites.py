@@ -16,12 +16,11 @@ from multiprocessing import Process
 from sqlalchemy import insert, select, update
 from xlsxwriter import Workbook
 
-from benchmarks.made_up_results import made_up_result
+from benchmarks.made_up_results import made_up_offer, made_up_result
 from benchmarks.querying import REPEATS, cpu_seconds, run, server
-from recognition.hosts import host_of, site_of_host
-from storage.crawl.links import register_hosts
+from storage.crawl.observations import Observation, save_observations
 from storage.database import Database
-from storage.schema import now, offers, pages, results, seeds
+from storage.schema import now, offers, results, seeds
 from storage.site_tables import site_rows
 
 PAGES = [
@@ -29,14 +28,17 @@ PAGES = [
     "/sites?after=45000_1",
     "/sites?verdict=unreachable",
     "/sites?verdict=none&reason=nothing",
+    "/sites?sells=vendor",
+    "/sites?check=true",
+    "/sites?where=地市=云岭市",
     "/sites?q=兰溪",
     "/sites?q=nowhere",
     "/sites?q=example",
     "/sites?vendor=vendor7.example",
     "/sites?sheet=stations.xlsx",
     "/api/sites",
-    "/?q=兰溪",
-    "/?q=汽车站",
+    "/api/results?q=兰溪",
+    "/api/results?q=汽车站",
 ]
 TOWNS = "清江 松溪 云岭 海州 白沙 青山 临河 东平 南安 北川 金湖 桃源 柳林 梅县 兰溪 竹山"
 PAGES_OF_A_SITE = 6
@@ -58,19 +60,15 @@ def pretend_crawl(url):
     chance, seen = random.Random(1), now()
     with Database(url).write() as connection:
         urls = list(connection.scalars(select(seeds.c.url)))
-        host_ids = register_hosts(connection, "ticketing", {host_of(u): site_of_host(host_of(u)) for u in urls})
         for number, seed in enumerate(urls):
-            page = {"host_id": host_ids[host_of(seed)], "kind": "link", "strays": 0, "anchor": "", "words": ""}
-            page |= {"prior": -3.5, "fetched_at": seen, "outcome": "dns" if number % 10 == 9 else "ok"}
-            paths = [""] if number % 10 == 9 else ["", *(f"{n}.html" for n in range(1, PAGES_OF_A_SITE))]
-            connection.execute(insert(pages), [page | {"url": seed + path, "depth": len(path[:1])} for path in paths])
+            outcome, paths = ("dns", [""]) if number % 10 == 9 else ("ok", ["", *range(1, PAGES_OF_A_SITE)])
+            visits = [Observation(f"{seed}{path}", outcome, seen, judged_with="made up") for path in paths]
+            save_observations(connection, "ticketing", visits, is_pending=False)
             if number % 10 < 4:
                 result = made_up_result(number + 1, chance, seen) | {"status": "live", "rejected": False}
                 result_id = connection.scalar(insert(results).returning(results.c.id), result)
                 vendor = f"vendor{chance.randrange(100)}.example" if number % 2 else None
-                offer = {"topic": "ticketing", "seed": seed, "result_id": result_id, "url": result["url"], "page": seed}
-                offer |= {"route": [], "relation": "frame" if vendor else "own", "vendor": vendor, "status": "live"}
-                connection.execute(insert(offers), offer | {"first_seen": seen, "last_seen": seen})
+                connection.execute(insert(offers), made_up_offer(seed, result_id, seen, vendor))
         connection.execute(update(site_rows).values(stale=True))
         connection.exec_driver_sql("ANALYZE" if url.startswith("postgres") else "SELECT 1")
 
@@ -117,7 +115,10 @@ def main():
         apart(pretend_crawl, url)
         report("working out every verdict", "sites", "--limit", "1")
         report("the first 20 rows", "sites", "--limit", "20")
-        report("--by vendor", "sites", "--by", "vendor")
+        for by in ("sells", "vendor", "地市"):
+            report(f"--by {by}", "sites", "--by", by)
+        report("correcting a row", "correct", "www.s7.example", "--sells", "phone")
+        report("undoing that", "correct", "www.s7.example", "--undo")
         for suffix in ("csv", "jsonl", "xlsx"):
             for rows in (options.seeds // 10, options.seeds):
                 report(f"{rows:,} rows as {suffix}", "sites", "--limit", str(rows), "-o", f"{folder}/out.{suffix}")

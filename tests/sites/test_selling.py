@@ -23,7 +23,7 @@ def nights(database, give):
     """Alder has its own form, Birch and Cedar a vendor that cannot be read, Dune nothing, and Elm is down."""
     give("s.csv", *SHEET, "Fir,b.test,North", header=HEADER)
     through_vendor = page(offer("https://fareharbor.com/embeds/book/lines/", "Buy bus tickets"))
-    web = {"https://a.test/": page(box()), "https://d.test/": page(), "https://e.test/": 500}
+    web = {"https://a.test/": page(box()), "https://d.test/": page(), "https://e.test/": 500, "http://e.test/": 500}
     nights = Nights(database, web | {"https://b.test/": through_vendor, "https://c.test/": through_vendor}, [])
     nights.night()
     return nights
@@ -95,7 +95,7 @@ def test_a_correction_is_of_one_row_and_holds_until_it_is_undone(nights, rows, r
 def test_one_row_whole_has_what_was_read_what_failed_and_its_events(nights, rows, database):
     alder, birch, _, _, elm, _ = (get_site(database, row["id"]) for row in rows())
     assert alder["read"][0]["url"] == "https://a.test/"
-    assert [visit["url"] for visit in elm["failed"]][:1] == ["https://e.test/"]
+    assert [(visit["url"], visit["outcome"]) for visit in elm["failed"]] == [("http://e.test/", "http_500")]
     assert [(event["kind"], event["names"]) for event in alder["history"]] == [("new", ["Alder"])]
     assert not any("a.test" in visit["url"] for visit in birch["read"] + birch["failed"])
     assert get_site(database, 10**12) is None
