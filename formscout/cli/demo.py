@@ -8,6 +8,7 @@ from crawler.home import home
 from formscout.cli import new_app
 from formscout.demo.nights import SHEET, crawl_night, fresh_folder
 from formscout.demo.report import Report
+from formscout.demo.sample_web import NIGHTS
 from formscout.web import DEFAULT_HOST, DEFAULT_PORT
 from storage.database import Database
 
@@ -19,19 +20,20 @@ def demo(
     serve: Annotated[bool, typer.Option("--serve", help="Then open the web pages on the demo's data.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port for --serve.")] = DEFAULT_PORT,
 ) -> None:
-    """Check a sample sheet of stations for two nights, offline, in a data folder of its own."""
+    """Say how the operators of a sample sheet sell, and what changes overnight, offline."""
     folder = home().absolute() / "demo"
     database_url = f"sqlite:///{folder / 'formscout.db'}"
     console = Console(highlight=False)
     with fresh_folder(folder):
         console.print(f"[bold]Formscout demo[/]: the real crawler on {SHEET} and its made-up sites, offline")
         report = Report(console, Database(database_url))
-        with console.status("Night 1: formscout crawl"):
-            crawl_night(1, folder)
-        report.first_night()
-        with console.status("Night 2: formscout nightly"):
-            crawl_night(2, folder)
-        report.second_night()
+        for night in NIGHTS:
+            with console.status(f"Night {night}"):
+                crawl_night(night, folder)
+            if night == 1:
+                report.answers()
+            else:
+                report.changes(night)
         report.digest()
         if not serve:
             report.next_steps(folder)

@@ -16,7 +16,7 @@ from formscout.cli import new_app
 from formscout.inputs.filters import filtered_by, select_sites
 from formscout.output.exporting import check_export, export_tables
 from formscout.output.listing import ExportOption, Format, FormatOption, LimitOption, print_rows, print_table
-from formscout.output.sites import Wording, proof_of, site_tables, vendor_of
+from formscout.output.sites import Wording, proof_of, site_tables, way_of
 from formscout.output.table import some_names
 from formscout.output.terminal import tell
 from formscout.output.totals import VENDOR_COLUMNS, heading_called, totals
@@ -107,7 +107,7 @@ def _brief(row: Row) -> Row:
     return {
         **row,
         "site": row["name"] or row["seed"] or f"line {row['line']}",
-        "sells": " ".join(filter(None, (row["sells"], vendor_of(proof)))),
+        "sells": way_of(row),
         "forms": [" ".join(filter(None, (f"#{one['id']}", one["relation"], one["vendor"]))) for one in row["forms"]],
         "url": proof.get("page") or row["evidence"],
         "note": note if len(note) <= _LONGEST_NOTE else f"{note[: _LONGEST_NOTE - 1]}…",

@@ -1,1 +1,1 @@
-"""Two nights of the real crawl, over a sample web that is served on loopback."""
+"""Three nights of the real crawl, over a sample web that is served on loopback."""

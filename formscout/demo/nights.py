@@ -1,4 +1,4 @@
-"""The demo's data folder, and the two runs that fill it."""
+"""The demo's data folder, and the runs that fill it."""
 
 import os
 import shutil
@@ -11,13 +11,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from formscout.demo.proxy import serving
-from formscout.demo.sample_web import documents, write_sheet
+from formscout.demo.sample_web import NIGHTS, documents, write_sheet
 from recognition.errors import InputError
 
 SHEET = "stations.xlsx"
 _MARK = ".formscout-demo"
-_COMMANDS = {1: ["crawl", f"--seeds={SHEET}"], 2: ["nightly"]}
-_OPTIONS = ["--delay=0", "--render=never", "--max-time=60"]
+_OPTIONS = [f"--seeds={SHEET}", "--delay=0", "--render=never", "--max-time=60"]
 
 
 @contextmanager
@@ -42,14 +41,15 @@ def fresh_folder(folder: Path) -> Iterator[None]:
 
 def crawl_night(night: int, folder: Path) -> None:
     """Run the command as a user would, with the sample web for its proxy."""
-    command = [sys.executable, "-P", "-m", "formscout", *_COMMANDS[night], *_OPTIONS]
+    name = "crawl" if night == 1 else "nightly"
+    command = [sys.executable, "-P", "-m", "formscout.demo.earlier", str(NIGHTS[-1] - night), name, *_OPTIONS]
     if night == 1:
         write_sheet(folder / SHEET)
     with serving(documents(night)) as proxy:
         done = subprocess.run(command, cwd=folder, env=_environment(folder, proxy), capture_output=True, check=False)
     if done.returncode:
         last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise OSError(f"the demo's `formscout {_COMMANDS[night][0]}` ended with status {done.returncode}: {last_words}")
+        raise OSError(f"the demo's `formscout {name}` ended with status {done.returncode}: {last_words}")
 
 
 def _environment(folder: Path, proxy: str) -> dict[str, str]:

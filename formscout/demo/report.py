@@ -10,44 +10,45 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from crawler.monitor.answers import tally_in_words
+from crawler.monitor.answers import Check
+from crawler.runs.summary import count, selling_lines
 from formscout.digest.reading import digest
+from formscout.output.sites import proof_of, way_of
+from storage.crawl.offers import ONLINE, UNKNOWN
 from storage.database import Database
-from storage.queries.changes import changes_of_run
-from storage.queries.paging import Row, Window
-from storage.queries.runs import page_of_runs
-from storage.sites.listing import SiteFilter, count_sites, stream_sites, with_names
+from storage.events import Code, in_words
+from storage.queries.changes import ChangeFilter, stream_changes
+from storage.queries.paging import Row
+from storage.sites.listing import SiteFilter, count_sites, stream_sites
 
-_COLOURS = {"new": "green", "changed": "yellow", "gone": "red", "back": "green", "found": "green", "unreachable": "red"}
-_DIGEST_ITEMS = 4
+_COLOURS = {"new": "green", "changed": "yellow", "gone": "red", "back": "green"}
+_DIGEST_ITEMS = 3
+_NO_PROOF = "its form is missing, but one night proves no loss"
 
 
 class Report:
     def __init__(self, console: Console, database: Database) -> None:
         self._console, self._database = console, database
 
-    def first_night(self) -> None:
-        self._heading("Night 1", tally_in_words(count_sites(self._database, SiteFilter())))
+    def answers(self) -> None:
+        self._heading("Night 1", "how each operator sells, and the sentence that shows it")
         self._rows(
-            [Text(row["name"]), Text(row["verdict"], _COLOURS.get(row["verdict"], "")), _grounds(row), _evidence(row)]
+            [Text(row["name"]), Text(way_of(row), _colour(row["sells"])), _proof(row)]
             for row in stream_sites(self._database, SiteFilter())
         )
+        self._rows([Text(line)] for line in selling_lines(count_sites(self._database, SiteFilter())))
 
-    def second_night(self) -> None:
-        changes = list(with_names(self._database, changes_of_run(self._database, self._last_run()["id"])))
-        changes.sort(key=lambda change: list(_COLOURS).index(change["kind"]))
-        self._heading("Night 2", f"{len(changes)} changes")
-        self._rows(
-            [
-                Text(", ".join(change["names"]) or change["site"]),
-                Text(change["kind"], _COLOURS[change["kind"]]),
-                Text(change["detail"] or _short(change["url"])),
-            ]
-            for change in changes
-        )
+    def changes(self, night: int) -> None:
+        told = list(stream_changes(self._database, ChangeFilter()))
+        told.sort(key=lambda change: (list(_COLOURS).index(change["kind"]), change["url"]))
+        rows = [[Text(_called(one)), Text(one["kind"], _COLOURS[one["kind"]]), Text(_gist(one))] for one in told]
+        waiting = [row for row in stream_sites(self._database, SiteFilter()) if row["check"] == Check.NOT_SEEN]
+        rows += [[Text(row["name"]), Text("waits", "dim"), Text(_NO_PROOF, "dim")] for row in waiting]
+        self._heading(f"Night {night}", count(len(told), "change"))
+        self._rows(rows)
 
     def digest(self) -> None:
-        self._heading("Digest", "the stations' latest notices")
+        self._heading("Digest", "the operators' latest notices")
         entries = digest(self._database, limit=_DIGEST_ITEMS)
         self._rows([Text(entry.site, "cyan"), Text(entry.title)] for entry in entries)
 
@@ -56,8 +57,8 @@ class Report:
         self._heading("Next", "look around the demo's data")
         self._commands(
             f"export FORMSCOUT_HOME={shlex.quote(str(folder))}{' FORMSCOUT_DB=' if own_database else ''}",
-            (f"{program} sites -o verdicts.xlsx", "the sheet, with a verdict in each row"),
-            (f"{program} results 兰溪", "a station's form; then try show ID, changes, digest"),
+            (f"{program} sites -o answers.xlsx", "each answer with its page, and totals"),
+            (f"{program} sites --by vendor", "then try results 兰溪, changes, correct"),
             (f"{program} serve", "the same in a browser"),
         )
         self._heading("Then", "crawl the real web")
@@ -66,9 +67,6 @@ class Report:
             (f"{program} crawl --seeds SHEET", "your own .xlsx or .csv"),
             (f"{program} schedule", "and again every night"),
         )
-
-    def _last_run(self) -> Row:
-        return page_of_runs(self._database, None, Window(1)).rows[0]
 
     def _heading(self, name: str, summary: str) -> None:
         self._console.print(Text.assemble("\n", (name, "bold"), f": {summary}"))
@@ -86,20 +84,24 @@ class Report:
         self._rows([Text(command, "cyan"), Text(f"# {comment}", "dim")] for command, comment in commands)
 
 
-def _short(url: str) -> str:
-    return url.partition("://")[2].removesuffix("/")
+def _called(row: Row) -> str:
+    return ", ".join(row["names"] or [row["site"]])
 
 
-def _grounds(row: Row) -> Text:
-    """Return the reason for a verdict, or the way to the form."""
-    if not row["forms"]:
-        return Text(row["reason"] or "")
-    form = row["forms"][0]
-    return Text(f"{form['relation']}: {form['vendor']}" if form["vendor"] else form["relation"])
+def _gist(change: Row) -> str:
+    """Return how the way to sell has changed, if it has; else all that the event says."""
+    facts = {name: fact for name, fact in change["facts"].items() if name != "differences"}
+    return (in_words(Code.SELLS_CHANGED, facts) if "to" in facts else change["detail"]) or ""
 
 
-def _evidence(row: Row) -> Text:
-    return Text(_short(row["evidence"] or ""), "cyan")
+def _colour(sells: str) -> str:
+    return "green" if sells in ONLINE else "dim" if sells == UNKNOWN else "yellow"
+
+
+def _proof(row: Row) -> Text:
+    """Return the sentence that shows how a row sells, or else why nothing does."""
+    proof = proof_of(row)
+    return Text(f"“{proof['quote']}”") if proof else Text(row["reason"] or row["verdict"], "dim")
 
 
 def _own_home_again() -> str:

@@ -1,4 +1,4 @@
-"""The pages of the sample web on each of its two nights, made from the files in sample/."""
+"""The pages of the sample web on each of its nights, made from the files in sample/."""
 
 import secrets
 import tomllib
@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader
 from xlsxwriter import Workbook
 
 Entry = dict[str, Any]
+NIGHTS = (1, 2, 3)
 
 _SAMPLE = tomllib.loads((files(__package__) / "sample" / "sites.toml").read_text("utf-8"))
 _templates = Environment(loader=PackageLoader("formscout.demo", "sample"), autoescape=True)
@@ -39,12 +40,12 @@ def documents(night: int) -> dict[str, Document]:
 
 
 def _of_site(site: Entry, night: int) -> Iterator[tuple[str, Document]]:
-    menu = [page for page in site["page"] if page.get("night", night) == night]
+    menu = [page for page in site["page"] if night in page.get("nights", NIGHTS)]
     notices = [(heading, _notices(entries, night)) for heading, entries in site.get("notices", {}).items()]
     encoding = site.get("encoding", "utf-8")
     layout = _templates.get_template(f"layouts/{site['layout']}.html")
     # Tokens and default dates differ from night to night, as on real sites, and must not count as changes.
-    common = {"site": site, "menu": menu, "night": night, "encoding": encoding, "today": _date(2 - night)}
+    common = {"site": site, "menu": menu, "night": night, "encoding": encoding, "today": _date(NIGHTS[-1] - night)}
     own_pages = [page for page in menu if page["path"].startswith("/")]
     for page in [*own_pages, *(notice for _, entries in notices for notice in entries)]:
         is_home = page["path"] == "/"
@@ -64,7 +65,7 @@ def _notices(entries: list[Entry], night: int) -> list[Entry]:
             "date": _date(entry["age"]),
         }
         for entry in entries
-        if entry["age"] or night == 2
+        if entry["age"] or night == NIGHTS[-1]
     ]
 
 

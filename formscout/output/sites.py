@@ -64,6 +64,11 @@ def proof_of(row: Row) -> Row:
     return next((channel for channel in row["channels"] if channel["channel"] == row["sells"]), {})
 
 
+def way_of(row: Row) -> str:
+    """Return how a row sells, and through whom."""
+    return " ".join(filter(None, (row["sells"], vendor_of(proof_of(row)))))
+
+
 def vendor_of(channel: Row) -> str | None:
     vendor: str | None = channel.get("vendor_name") or channel.get("vendor")
     return vendor

@@ -15,19 +15,21 @@ def rows(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def test_the_demo_tells_its_two_nights(formscout, home, monkeypatch):
+def test_the_demo_tells_who_sells_how_and_who_starts_stops_or_switches(formscout, home, monkeypatch):
     monkeypatch.setenv("FORMSCOUT_DB", f"sqlite:///{home}/mine.db")
     monkeypatch.setenv("no_proxy", "*")
     shown = formscout("demo").stdout
     lines = [" ".join(line.split()) for line in shown.splitlines()]
-    assert "Night 1: 17 sites: 9 found, 6 none, 1 unreachable, 1 no_address" in lines
-    assert "兰溪汽车站 found frame: piaotong.example lanxi.example/goupiao" in lines
-    assert [line.split()[-2] for line in lines if " none " in line] == [
-        *("timetable", "qr_code", "login", "nothing", "parked", "nothing")
-    ]
-    assert [line.split()[:2] for line in lines[lines.index("Night 2: 4 changes") + 1 :][:4]] == [
-        *(["松溪汽车站", "new"], ["云岭汽车站", "changed"], ["海洲轮渡", "gone"], ["白沙汽车站", "gone"])
-    ]
+    first, second, third, *_ = ("\n".join(lines).split("\n\n"))[1:]
+    assert (
+        "10 of 18 sites (7 web, 3 vendor, 1 messenger, 1 phone, 1 counter, 2 none, 3 unknown)" in first
+    )
+    assert "Fen Shuttle phone “To book a seat, call 01632 960 412.”" in first
+    assert "松溪汽车站 new sells: counter → web" in second
+    assert "Northline Coaches waits" in second
+    assert "Northline" not in third
+    assert "白沙汽车站 gone sells: vendor (piaotong.example) → counter" in second + third
+    assert "Lark Air changed sells: web → vendor (skyseat.example)" in third
     assert f"FORMSCOUT_HOME={home / 'demo'}" in shown
     assert [path.name for path in home.iterdir()] == ["demo"]
 
@@ -41,7 +43,7 @@ def test_serve_opens_the_demos_data():
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         try:
             url = process.stderr.readline().split()[2]
-            with urlopen(url, timeout=30) as page:
+            with urlopen(urljoin(url, "/sites"), timeout=30) as page:
                 assert "northline.example" in page.read().decode()
             with urlopen(urljoin(url, "/review"), timeout=30) as page:
                 assert "getaround.example/plan" in page.read().decode()

@@ -112,7 +112,7 @@ def test_each_row_gets_its_verdict_and_the_page_that_shows_it(database_url, web,
     web.sites["code.test"] = web.sites["broken.test"] = station(form())
     second = crawl(command="nightly")
     changed = {
-        "own": "qr_code",
+        "own": "form_missing",  # one night proves no loss
         "sold": "found",
         "framed": "parked",
         "code": "found",
@@ -121,7 +121,7 @@ def test_each_row_gets_its_verdict_and_the_page_that_shows_it(database_url, web,
     }
     assert {name: second[f"at {name}.test"][1] or second[f"at {name}.test"][0] for name in changed} == changed
     told = {name: row["kind"] for row in rows(command="changes") for name in row["names"]}
-    assert (told["at own.test"], told["at code.test"]) == ("gone", "new")
+    assert (told.get("at own.test"), told["at code.test"]) == (None, "new")
 
 
 def test_none_is_said_only_once_the_promising_links_are_read(web, crawl, give):
@@ -143,12 +143,12 @@ def test_a_page_that_waits_for_a_browser_is_no_grounds_for_none(web, crawl, give
     web.sites = {"app.test": station(""), "code.test": station("<p>Scan the QR code to buy tickets.</p>")}
     give("s.csv", "App,http://app.test", "Code,http://code.test")
     crawl()
-    for renders, verdict in ((0, "unreachable"), (200, "unfinished")):
+    for renders, verdicts in ((0, ["unreachable", "none"]), (10**6, ["unfinished", "unfinished"])):
         with sqlite.write() as connection:
-            connection.exec_driver_sql("UPDATE pages SET outcome = 'needs_browser' WHERE url LIKE '%/book'")
+            connection.exec_driver_sql("UPDATE observations SET outcome = 'needs_browser' WHERE url LIKE '%/book'")
             connection.exec_driver_sql(f"UPDATE runs SET renders = {renders}")
             connection.exec_driver_sql("UPDATE site_rows SET stale = true")
-        assert [row["verdict"] for row in rows()] == [verdict, "none"]
+        assert [row["verdict"] for row in rows()] == verdicts
 
 
 @pytest.mark.usefixtures("old")
