@@ -89,4 +89,6 @@ corrections = Table(
     Column("note", Text, nullable=False),
     Column("at", Moment, nullable=False),
     Column("basis", Text, nullable=False),
+    Column("is_seed_unique", Boolean, nullable=False),
+    Column("is_name_unique", Boolean, nullable=False),
 )

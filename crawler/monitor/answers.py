@@ -15,7 +15,7 @@ from storage import outcomes
 from storage.crawl.offers import NO_CHANNEL, ONLINE, UNKNOWN, Channel, Offer
 from storage.crawl.results import LIVE
 from storage.site_tables import SiteVerdict
-from storage.sites.answers import Answer, AnsweredRow, Correction
+from storage.sites.answers import Answer, Correction
 
 _WEAK_SCORE = 0.7
 _ON_A_SCREEN = (Channel.APP, Channel.MESSENGER, Channel.REQUEST)
@@ -105,18 +105,22 @@ def _channel_row(offer: Offer) -> dict[str, Any]:
     }
 
 
-class Corrections:
-    """Finds the correction of any row. It is known by the row's seed, and by its name only if others have that seed."""
-
-    def __init__(self, corrections: Iterable[Correction], rows: Iterable[AnsweredRow]) -> None:
-        self._by_row = {(one.seed, one.name): one for one in corrections}
-        self._by_seed = {seed: one for (seed, _), one in self._by_row.items()}
-        self._rows_with = Counter(seed for row in rows for seed in row.seeds if seed in self._by_seed)
-
-    def of(self, row: AnsweredRow) -> Correction | None:
-        named = (self._by_row.get((seed, row.name or "")) for seed in row.seeds or [""])
-        alone = (self._by_seed[seed] for seed in row.seeds if self._rows_with[seed] == 1)
-        return next(filter(None, named), None) or next(alone, None)
+def corrections_by_row(corrections: Sequence[Correction], rows: Iterable[Any]) -> dict[int, Correction]:
+    """Find each correction's row, by its seed and name. After an edit of one, the other finds it if it is its alone."""
+    with_seed: dict[str, list[Any]] = {one.seed: [] for one in corrections}
+    with_name: dict[str, list[Any]] = {one.name: [] for one in corrections}
+    for row in rows:
+        with_name.get(row.name or "", []).append(row)
+        for seed in row.seeds or [""]:
+            with_seed.get(seed, []).append(row)
+    unedited, edited = {}, {}
+    for one in corrections:
+        same = {row.id: one for row in with_seed[one.seed] if (row.name or "") == one.name}
+        unedited |= same
+        alike = with_seed[one.seed] * one.is_seed_unique or with_name[one.name] * one.is_name_unique
+        if not same and len(alike) == 1:
+            edited[alike[0].id] = one
+    return edited | unedited
 
 
 def basis_of(answer: Answer) -> str:
@@ -135,7 +139,8 @@ def corrected(answer: Answer, correction: Correction | None) -> Answer:
     has_changed = basis_of(answer) not in (correction.basis, UNKNOWN) and answer.sells != correction.sells
     shown = {"sells": correction.sells, "note": correction.note, "at": correction.at.isoformat(timespec="seconds")}
     check = Check.CHANGED_SINCE_CORRECTION.value if has_changed else None
-    return answer._replace(sells=correction.sells, check=check, correction=shown)
+    overruled = {"overrules": {"sells": answer.sells, "check": answer.check}}  # so that an undo needs no graph
+    return answer._replace(sells=correction.sells, check=check, correction=shown | overruled)
 
 
 def tally_in_words(counts: Counter[tuple[str, str | None]]) -> str:

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from crawler.home import learned_topics
-from crawler.monitor.answers import Answers, Corrections, corrected
+from crawler.monitor.answers import Answers, corrected, corrections_by_row
 from crawler.monitor.graph import GIVEN_BY_SHEET, Graph
 from crawler.monitor.identity import Identities, Sighting
 from crawler.monitor.losses import Absences, night_of
@@ -35,6 +35,7 @@ from storage.crawl.results import GONE, Event, Result
 from storage.database import Connection, Database
 from storage.schema import now
 from storage.sites import answers
+from storage.sites.rows import names_and_seeds
 
 # Links that say nothing may hide the form too, so a site must have had its share of pages, within these bounds.
 _FEWEST_PAGES, _ENOUGH_PAGES = 5, 20
@@ -234,10 +235,10 @@ class _Settling:
         current = {seed: self._offer_changes.current(of_seed.values()) for seed, of_seed in self._offers.items()}
         answering = Answers(self.graph, verdicts, current, self._judged_by.sells)
         stored = answers.load_corrections(connection, topic)
-        corrections = Corrections(stored, answers.answered_rows(connection, topic) if stored else ())
+        corrections = corrections_by_row(stored, names_and_seeds(connection, topic) if stored else ())
         changed = []
         for row in answers.answered_rows(connection, topic):
-            answer = corrected(answering.of_row(row.seeds), corrections.of(row))
+            answer = corrected(answering.of_row(row.seeds), corrections.get(row.id))
             if answer != row.answer:
                 changed.append((row.id, answer))
         answers.save_answers(connection, changed)

@@ -1,6 +1,6 @@
 """Storing each row's answer, and a person's corrections of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -36,6 +36,8 @@ class Correction(NamedTuple):
     note: str
     at: datetime
     basis: str  # what the crawl said of the row at that time
+    is_seed_unique: bool  # no other row had it then, so it finds the row again when the name is edited
+    is_name_unique: bool  # likewise, when the address is
 
 
 class AnsweredRow(NamedTuple):
@@ -47,12 +49,15 @@ class AnsweredRow(NamedTuple):
     answer: Answer | None
 
 
-def answered_rows(connection: Connection, topic: str) -> Iterator[AnsweredRow]:
+def answered_rows(connection: Connection, topic: str, ids: Collection[int] | None = None) -> Iterator[AnsweredRow]:
     query = select(*site_rows.c[("id", "name", "seeds", "stale", *Answer._fields)]).filter_by(topic=topic)
-    for row_id, name, seeds, stale, *answer in connection.execute(
-        query, execution_options={"yield_per": _ROWS_AT_ONCE}
-    ):
+    query = query if ids is None else query.where(site_rows.c.id.in_(ids))
+    for row_id, name, seeds, stale, *answer in connection.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)):
         yield AnsweredRow(row_id, name, seeds, None if stale else Answer(*answer))
+
+
+def topic_of_row(connection: Connection, row_id: int) -> str:
+    return str(connection.execute(select(site_rows.c.topic).filter_by(id=row_id)).scalar_one())
 
 
 def save_answers(connection: Connection, answers: Sequence[tuple[int, Answer]]) -> None:

@@ -13,7 +13,6 @@ from storage.database import Connection
 from storage.queries.paging import batches as batches
 from storage.schema import seeds
 from storage.site_tables import LAST_PLACE, SiteVerdict, row_seeds, sheets, site_rows
-from storage.sites.answers import Answer, AnsweredRow
 from storage.text.folding import search_words
 
 _STREAMED = {"yield_per": 2000}
@@ -112,17 +111,6 @@ def drop_seeds(connection: Connection, topic: str, urls: Sequence[str]) -> None:
         connection.execute(delete(row_seeds).where(row_seeds.c.topic == topic, row_seeds.c.seed.in_(urls)))
         # So that giving the sheet again brings the rows back.
         connection.execute(update(sheets).where(sheets.c.id.in_({row.place for row in rows})).values(checksum=""))
-
-
-def rows_alike(connection: Connection, row_id: int) -> tuple[str, list[AnsweredRow]]:
-    """Return a row's topic, and the row followed by those that share an address with it, or else its name."""
-    query = select(*site_rows.c[("topic", "id", "name", "seeds", *Answer._fields)])
-    row = connection.execute(query.filter_by(id=row_id)).one()
-    is_alike = site_rows.c.id.in_(_rows_of(row.topic, row.seeds, row_seeds.c.row_id).correlate(None))
-    if not row.seeds:
-        is_alike = (site_rows.c.verdict == SiteVerdict.NO_ADDRESS) & (site_rows.c.name == row.name)
-    others = connection.execute(query.filter_by(topic=row.topic).where(is_alike, site_rows.c.id != row_id))
-    return row.topic, [AnsweredRow(one.id, one.name, one.seeds, Answer(*one[4:])) for one in (row, *others)]
 
 
 def names_and_seeds(connection: Connection, topic: str | None) -> Iterable[Any]:

@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 from sqlalchemy import text, update
 
+from crawler.monitor.answers import Check
 from crawler.runs.summary import summary_lines
 from recognition.errors import InputError
 from storage.schema import runs
@@ -90,6 +91,27 @@ def test_a_correction_is_of_one_row_and_holds_until_it_is_undone(nights, rows, r
     for words in (["z.test", "--undo"], ["Dune"], ["Dune", "--sells", "post"], ["Dune", "--sells", "web", "--undo"]):
         with pytest.raises(InputError):
             run("correct", *words)
+
+
+def test_a_correction_follows_its_row_through_edits_and_no_other_inherits_it(nights, rows, run, give):
+    for name in ("Alder", "Birch", "Dune"):
+        run("correct", name, "--sells", "app")
+    give("s.csv", "Alder Lines,a.test,", "Fir,b.test,", "Dune,www.d.test/en/,", header=HEADER)
+    assert selling(rows) == {"Alder Lines": "app", "Fir": "vendor", "Dune": "app"}
+    run("correct", "Alder Lines", "--undo")
+    assert selling(rows)["Alder Lines"] == "web"
+
+
+def test_a_corrected_row_asks_for_a_check_when_its_site_changes(nights, rows, run):
+    run("correct", "Dune", "--sells", "phone")
+    nights.web["https://d.test/"] = 500
+    nights.night()
+    assert [row["check"] for row in rows("Dune")] == [None]
+    nights.web["https://d.test/"] = page(box())
+    nights.night()
+    assert [(row["sells"], row["check"]) for row in rows("Dune")] == [("phone", Check.CHANGED_SINCE_CORRECTION)]
+    run("correct", "Dune", "--sells", "phone")
+    assert [row["check"] for row in rows("Dune")] == [None]
 
 
 def test_one_row_whole_has_what_was_read_what_failed_and_its_events(nights, rows, database):

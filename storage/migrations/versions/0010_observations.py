@@ -253,6 +253,7 @@ def _upgrade_rows() -> None:
         "corrections",
         *_columns(sa.Text(), "topic", "seed", "name", primary_key=True),
         *_columns(sa.Text(), "sells", "note", "basis", nullable=False),
+        *_columns(sa.Boolean(), "is_seed_unique", "is_name_unique", nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
     )
 
