@@ -21,13 +21,21 @@ class Origin(StrEnum):
     SEARCH = "search"
 
 
-def add_seeds(connection: Connection, topic: str, origin: Origin, given: Iterable[Mapping[str, Any]]) -> None:
-    """Each seed has `url`, `bare` and `query`. One that the user names becomes theirs, whoever found it first."""
-    added_at = now()
+def add_seeds(
+    connection: Connection, topic: str, origin: Origin, given: Iterable[Mapping[str, Any]], is_guarded: bool = False
+) -> None:
+    """Each seed has `url`, `bare` and `query`. One that the user names becomes theirs, whoever found it first.
+
+    Those that are guarded get no exemption from the address guard, nor do they alter a seed that has one.
+    """
+    added = {"topic": topic, "origin": origin.value, "is_guarded": is_guarded, "added_at": now()}
     insert = upsert(connection, seeds)
     if origin is Origin.USER:
+        has_no_exemption = seeds.c.is_guarded | (seeds.c.origin != Origin.USER.value)
         insert = insert.on_conflict_do_update(
-            index_elements=["topic", "url"], set_={"origin": origin.value, "bare": insert.excluded.bare}
+            index_elements=["topic", "url"],
+            set_={name: insert.excluded[name] for name in ("origin", "bare", "is_guarded")},
+            where=has_no_exemption if is_guarded else None,
         )
     else:
         insert = insert.on_conflict_do_nothing()
@@ -35,7 +43,7 @@ def add_seeds(connection: Connection, topic: str, origin: Origin, given: Iterabl
         rows: dict[str, dict[str, Any]] = {}
         for seed in batch:
             if seed["url"] not in rows or not seed["bare"]:
-                rows[seed["url"]] = {**seed, "topic": topic, "origin": origin.value, "added_at": added_at}
+                rows[seed["url"]] = {**seed, **added}
         connection.execute(insert, list(rows.values()))
         add_lone_rows(connection, topic, list(rows))
 

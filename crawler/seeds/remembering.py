@@ -18,7 +18,9 @@ from storage.sites.rows import Sheet, UserRow
 Tell = Callable[[str], None]
 
 
-def remember(connection: Connection, topic: str, given: Sequence[SeedList], tell: Tell) -> int:
+def remember(
+    connection: Connection, topic: str, given: Sequence[SeedList], tell: Tell, is_guarded: bool = False
+) -> int:
     """Store the seeds and rows, and return how many seeds were forgotten since their sheet no longer lists them."""
     listed_before: set[str] = set()
     paths = {stored_path(source.path) for source in given if source.path}
@@ -33,7 +35,7 @@ def remember(connection: Connection, topic: str, given: Sequence[SeedList], tell
             listed_before.discard(seed.url)
             yield {"url": seed.url, "bare": seed.bare, "query": None}
 
-    seeds.add_seeds(connection, topic, seeds.Origin.USER, named())
+    seeds.add_seeds(connection, topic, seeds.Origin.USER, named(), is_guarded)
     if dropped := _forget_unlisted(connection, topic, listed_before):
         tell(f"Addresses that are no longer in the sheet are no longer seeds: {dropped}.")
     return dropped
