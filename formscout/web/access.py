@@ -1,6 +1,5 @@
 """Who may use the server, and under which names."""
 
-import hashlib
 import hmac
 import re
 import socket
@@ -12,9 +11,9 @@ from typing import Self
 
 from starlette.requests import Request
 
+from formscout.web.sessions import SESSION_COOKIE, is_session
 from recognition.errors import InputError
 
-SESSION_COOKIE = "formscout_session"
 MIN_TOKEN_LENGTH = 16
 _HOST_HEADER = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
 
@@ -25,6 +24,8 @@ def is_loopback(address: str) -> bool:
 
 @dataclass(frozen=True)
 class Access:
+    """The token that visitors must give, and the host names that the server answers to."""
+
     token: str | None = None
     names: frozenset[str] = frozenset()
     public: bool = False  # listening beyond loopback
@@ -55,15 +56,10 @@ class Access:
         return self.is_token(_offered_token(request)) or self.is_signed_in(request)
 
     def is_signed_in(self, request: Request) -> bool:
-        return self.token is not None and _same(request.cookies.get(SESSION_COOKIE, ""), self.session)
+        return self.token is not None and is_session(self.token, request.cookies.get(SESSION_COOKIE, ""))
 
     def is_token(self, text: str) -> bool:
-        return self.token is not None and _same(text, self.token)
-
-    @property
-    def session(self) -> str:
-        """What a signed-in browser holds in place of the token."""
-        return hmac.new((self.token or "").encode(), b"session", hashlib.sha256).hexdigest()
+        return self.token is not None and hmac.compare_digest(text.encode(errors="replace"), self.token.encode())
 
 
 def _offered_token(request: Request) -> str:
@@ -74,10 +70,6 @@ def _offered_token(request: Request) -> str:
         return b64decode(value).decode().partition(":")[2]  # all that most feed readers can send
     except ValueError:
         return ""
-
-
-def _same(offered: str, secret: str) -> bool:
-    return hmac.compare_digest(offered.encode(errors="replace"), secret.encode())
 
 
 def _host_name(host_header: str) -> str:

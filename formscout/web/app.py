@@ -1,5 +1,7 @@
 """The application: its routes, its guard, and how errors are answered."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,16 +14,17 @@ from starlette.staticfiles import StaticFiles
 
 from formscout.web import api
 from formscout.web.access import Access
+from formscout.web.crawls import Crawls
 from formscout.web.guard import Guard
 from formscout.web.language import N_
-from formscout.web.pages import api_guide, changes, digest, results, review, runs, sign_in, sites, trial
+from formscout.web.pages import api_guide, changes, digest, results, review, runs, sheets, sign_in, sites, survey, trial
 from formscout.web.rendering import failure, refusal
 from recognition.errors import InputError
 from storage.database import Database
 from storage.errors import StorageError
 from storage.queries.paging import BadCursor
 
-_PAGES = (results, sites, changes, runs, digest, review, trial, api_guide, sign_in)
+_PAGES = (survey, sheets, results, sites, changes, runs, digest, review, trial, api_guide, sign_in)
 # By pydantic's type of error, since its own messages are in English only.
 _BAD_VALUES = {
     "int_parsing": N_("{name} must be a whole number"),
@@ -35,9 +38,10 @@ _BAD_VALUES = {
 
 def create_app(database: Database, access: Access) -> FastAPI:
     # FastAPI's own pages of documentation load their scripts from another host.
-    app = FastAPI(title="Formscout", version=version("formscout"), docs_url=None, redoc_url=None)
+    app = FastAPI(title="Formscout", version=version("formscout"), docs_url=None, redoc_url=None, lifespan=_lifespan)
     app.state.database = database
     app.state.access = access
+    app.state.crawls = Crawls(database)
     app.add_middleware(Guard, access=access)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.include_router(api.router)
@@ -46,6 +50,12 @@ def create_app(database: Database, access: Access) -> FastAPI:
     for kind in (HTTPException, RequestValidationError, InputError, BadCursor, StorageError):
         app.add_exception_handler(kind, _explain)
     return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    app.state.crawls.stop()
 
 
 def _explain(request: Request, error: Exception) -> Response:

@@ -5,13 +5,14 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from crawler.seeds.formats import MAX_FILE_BYTES
 from formscout.web.access import Access
 from formscout.web.pages.sign_in import ask_to_sign_in
 from formscout.web.rendering import refusal, too_large
 from recognition.page import MAX_PAGE_BYTES
 
 _MAX_FORM_BYTES = 64 * 2**10
-_MAX_TRY_BYTES = MAX_PAGE_BYTES * 3 // 2  # a file that is sent again is in Base64
+_UPLOAD_LIMITS = {"/try": MAX_PAGE_BYTES, "/sheets": MAX_FILE_BYTES}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -26,6 +27,8 @@ _HEADERS = {
 
 
 class Guard:
+    """Middleware that refuses a request from the wrong host, origin or person, or one that is too large."""
+
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self.app = app
         self.access = access
@@ -50,8 +53,9 @@ class Guard:
             return ask_to_sign_in(request)
         if "transfer-encoding" in request.headers:
             return refusal(request, 411, "A request must state its length.")
-        if int(request.headers.get("content-length", 0)) > (_MAX_TRY_BYTES if path == "/try" else _MAX_FORM_BYTES):
-            return too_large(request)
+        limit = _UPLOAD_LIMITS.get(path, _MAX_FORM_BYTES)
+        if int(request.headers.get("content-length", 0)) > limit * 3 // 2:  # a file that is sent again is in Base64
+            return too_large(request, limit)
         return None
 
 

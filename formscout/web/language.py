@@ -21,6 +21,7 @@ from recognition.errors import InputError
 LANGUAGE_COOKIE = "formscout_language"
 LANGUAGES = ("en", "zh")
 LOCALES = Path(__file__).with_name("locales")
+_SAME_CODES = {"site_verdict": "verdict", "site_reason": "cause"}
 
 
 class Translator:
@@ -56,7 +57,7 @@ class Translator:
         """Name a stored code, such as a status or a role. Topics bring codes of their own, which stay as they are."""
         if kind == "language":
             return self._language_name(code)
-        name = str(self._translations.pgettext(kind, code))
+        name = str(self._translations.pgettext(_SAME_CODES.get(kind, kind), code))
         if name != code:
             return name
         return re.sub("^http_", "HTTP ", code).replace("_", " ")

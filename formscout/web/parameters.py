@@ -1,24 +1,53 @@
 """What the pages and the API read from a request. The descriptions go into the OpenAPI document."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, get_args
 
-from fastapi import Depends, Query
+from fastapi import Depends, Form, Query
 from pydantic import BeforeValidator
 from starlette.requests import Request
 
+from crawler.home import learned_topics
+from crawler.monitor.settle import refresh_stale
+from crawler.options import CrawlOptions
 from formscout.digest.reader import profile_name
-from formscout.inputs.filters import select_changes, select_results
+from formscout.inputs.filters import select_causes, select_changes, select_results, select_sites
 from formscout.web.reader import remembered_reader
+from recognition.errors import InputError
+from recognition.topics.folder import load_topic
 from storage.database import Database
 from storage.queries.changes import ChangeFilter
 from storage.queries.paging import Window
-from storage.queries.selection import Selection, Sort
+from storage.queries.selection import Selection
+from storage.sites.listing import SiteFilter
 
 MAX_PAGE_ROWS = 500
-_BlankIsNone = BeforeValidator(lambda value: value or None)  # as a form sends a field that was left empty
-_WHEN = "A date, or a span such as 7d."
-Since = Annotated[str | None, Query(description=f"{_WHEN} Else the start of the last nightly run.")]
-TopicName = Annotated[str | None, Query(pattern=r"^[^\x00]*$", description="Only this topic.")]
+_NO_NUL = r"^[^\x00]*$"
+TopicName = Annotated[str | None, Query(pattern=_NO_NUL, description="Only this topic.")]
+FormText = Annotated[str, Form(pattern=_NO_NUL)]
+
+
+def _from_query(select: Callable[..., object], keeps_problem: bool = False) -> Any:
+    """Return a dependency that takes a command's filter options as query parameters. It may hand on their error."""
+
+    def read(**typed: Any) -> object:
+        try:
+            return select(**typed)
+        except InputError as problem:
+            if keeps_problem:
+                return problem
+            raise
+
+    parameters = []
+    for option in inspect.signature(select).parameters.values():
+        kind, described = get_args(option.annotation)
+        query = Query(alias="q" if option.name == "search" else option.name, description=described.help)
+        # A form sends a number that was left empty as "".
+        blank = [BeforeValidator(lambda value: value or None)] if kind in (int | None, float | None) else []
+        parameters.append(option.replace(annotation=Annotated[kind, *blank, query]))
+    read.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return Depends(read)
 
 
 async def _database(request: Request) -> Database:
@@ -34,52 +63,25 @@ async def _window(
     return Window(limit, after, before)
 
 
-def _selection(
-    q: Annotated[str, Query(description="Words to find in titles, labels and addresses.")] = "",
-    topic: Annotated[list[str] | None, Query(description="Only these topics.")] = None,
-    site: Annotated[str | None, Query(description="Only this site or host.")] = None,
-    mode: Annotated[list[str] | None, Query(description="Only these modes, such as bus or rail.")] = None,
-    language: Annotated[list[str] | None, Query(description="Only these languages, such as zh.")] = None,
-    status: Annotated[list[str] | None, Query(description="live, unreachable, gone or all; else all but gone.")] = None,
-    min_score: Annotated[float | None, _BlankIsNone, Query(description="The lowest score, from 0 to 1.")] = None,
-    max_score: Annotated[float | None, _BlankIsNone, Query(description="The highest score.")] = None,
-    since: Annotated[str | None, Query(description=f"First seen from then on. {_WHEN}")] = None,
-    until: Annotated[str | None, Query(description=f"First seen up to then. {_WHEN}")] = None,
-    seen_since: Annotated[str | None, Query(description=f"Last seen from then on. {_WHEN}")] = None,
-    sort: Annotated[Sort, Query(description="score, site, title, first_seen or last_seen.")] = Sort.SCORE,
-    reverse: Annotated[bool, Query(description="The worst, the earliest or Z first.")] = False,
-) -> Selection:
-    return select_results(
-        search=q,
-        topic=topic or (),
-        site=site,
-        mode=mode or (),
-        language=language or (),
-        status=status or (),
-        min_score=min_score,
-        max_score=max_score,
-        since=since,
-        until=until,
-        seen_since=seen_since,
-        sort=sort,
-        reverse=reverse,
-    )
-
-
-async def _change_filter(
-    since: Since = None,
-    topic: TopicName = None,
-    kind: Annotated[list[str] | None, Query(description="Only new, changed, gone or back.")] = None,
-) -> ChangeFilter:
-    return select_changes(since, topic, kind or ())
-
-
 async def _profile(request: Request, profile: Annotated[str, Query(description="The reader's name.")] = "") -> str:
     return profile_name(profile or remembered_reader(request))
 
 
+def _known_topic(topic: FormText = CrawlOptions.topic) -> str:
+    return load_topic(topic, learned_topics()).name
+
+
+def _answered_sites(request: Request, wanted: Annotated[SiteFilter, _from_query(select_sites)]) -> SiteFilter:
+    refresh_stale(request.app.state.database)
+    return wanted
+
+
 Db = Annotated[Database, Depends(_database)]
 Paging = Annotated[Window, Depends(_window)]
-SelectedResults = Annotated[Selection, Depends(_selection)]
-SelectedChanges = Annotated[ChangeFilter, Depends(_change_filter)]
 Profile = Annotated[str, Depends(_profile)]
+KnownTopic = Annotated[str, Depends(_known_topic)]
+SelectedResults = Annotated[Selection, _from_query(select_results)]
+TypedResults = Annotated[Selection | InputError, _from_query(select_results, keeps_problem=True)]
+SelectedSites = Annotated[SiteFilter, Depends(_answered_sites)]
+SelectedChanges = Annotated[ChangeFilter, _from_query(select_changes)]
+SelectedCauses = Annotated[tuple[str, ...], _from_query(select_causes)]

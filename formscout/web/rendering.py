@@ -15,14 +15,14 @@ from formscout.web.commands import command_line
 from formscout.web.evidence import reason_in_words
 from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, Translator, language_of, translator
 from formscout.web.reader import READER_COOKIE, chosen_reader, reader_link
-from recognition.page import MAX_PAGE_BYTES
+from storage.crawl.offers import SELLS
 from storage.events import in_words
 from storage.queries.paging import Row
 
 T = TypeVar("T")
 _YEAR = 365 * 24 * 3600
 _PLACE = ("after", "before", "marked")
-_NOT_CARRIED_OVER = {*_PLACE, "lang"}
+_NOT_CARRIED_OVER = {*_PLACE, "lang", "by"}
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
@@ -55,8 +55,10 @@ def refusal(request: Request, status: int, message: str, /, **values: object) ->
     return _refusal(request, status, _translator_for(request).gettext(message, **values))
 
 
-def too_large(request: Request) -> Response:
-    return refusal(request, 413, "That is too large. A page may have {size} MiB.", size=MAX_PAGE_BYTES // 2**20)
+def too_large(request: Request, limit: int) -> Response:
+    return refusal(
+        request, 413, "That is too large. The limit is {size} MiB.", size=limit // 2**20 or round(limit / 2**20, 2)
+    )
 
 
 def failure(request: Request, status: int, error: Exception, summary: str) -> Response:
@@ -94,7 +96,7 @@ def link(request: Request, path: str | None = None, /, **changes: Any) -> str:
 
 def same_page(request: Request, /, **changes: Any) -> str:
     """This very page of a list, with some parameters changed."""
-    place = {name: request.query_params.get(name) for name in _PLACE}
+    place = {name: request.query_params.get(name) for name in (*_PLACE, "by")}
     return link(request, **place | changes)
 
 
@@ -127,10 +129,12 @@ _environment = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_environment.globals["SELLS"] = SELLS
 _environment.tests["web_address"] = is_web_address
 _environment.filters |= {
     "address": _readable_address,
     "local": _local,
+    "moment": datetime.fromisoformat,
     "duration": _duration,
     "number": "{:,}".format,
     "score": "{:.2f}".format,

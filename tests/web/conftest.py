@@ -17,7 +17,8 @@ from tests.querying.rows import add_sample
 def running(database, access):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server = uvicorn.Server(uvicorn.Config(create_app(database, access), log_config=None, lifespan="off"))
+        app = create_app(database, access)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off"))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
@@ -26,6 +27,7 @@ def running(database, access):
         finally:
             server.should_exit = server.force_exit = True
             thread.join()
+            app.state.crawls.stop()
 
 
 @pytest.fixture

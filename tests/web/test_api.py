@@ -3,6 +3,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 NAMES = "q topic site mode language status min_score since until seen_since sort kind limit after before profile"
+NAMES += " by where vendor product sells sheet marked name place result_id"
+PATHS = "/results /changes /changes.atom /digest /interests /api/results /api/runs"
+PATHS += " / /sites /sites/vendors /check /report.html /api/totals /api/places"
 pytestmark = pytest.mark.usefixtures("database")
 
 
@@ -37,9 +40,9 @@ def test_openapi_describes_every_list(site):
 def test_no_parameter_breaks_the_server(site):
     odd = st.sampled_from(["", "nan", "-1", "1e999", "9" * 30, "\0", "1_\0", "1_nan", "0001-01-01", "99999999d", "%"])
 
-    @settings(max_examples=150, suppress_health_check=[HealthCheck.too_slow])
+    @settings(max_examples=200, suppress_health_check=[HealthCheck.too_slow])
     @given(
-        st.sampled_from(["/", "/changes", "/changes.atom", "/digest", "/interests", "/api/results", "/api/runs"]),
+        st.sampled_from(PATHS.split()),
         st.dictionaries(st.sampled_from(NAMES.split()), odd | st.text(max_size=12), max_size=2),
     )
     def check(path, parameters):

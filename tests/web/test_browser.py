@@ -10,7 +10,8 @@ from tests.querying.rows import add_result, add_run
 from tests.web.made_pages import TICKETS, add_doubt, add_notices
 
 expect = pytest.importorskip("playwright.sync_api").expect
-PAGES = "/ /sites /results/1 /results/6 /changes /runs /runs/1 /digest /interests /review /review/marked /try /api"
+PAGES = "/ /results /check /sites /results/1 /results/6 /changes"
+PAGES += " /runs /runs/1 /digest /interests /review /review/marked /try /api"
 
 
 def press(tab, key):
@@ -20,7 +21,7 @@ def press(tab, key):
 
 
 def test_search_and_open_by_keyboard(site, tab):
-    tab.goto("/")
+    tab.goto("/results")
     tab.keyboard.press("/")
     tab.keyboard.insert_text("北京")
     press(tab, "Enter")
@@ -34,7 +35,7 @@ def test_search_and_open_by_keyboard(site, tab):
 
 
 def test_a_facet_applies_at_once_and_the_export_follows_it(site, tab):
-    tab.goto("/")
+    tab.goto("/results")
     tab.get_by_label("Rail").check()
     expect(tab.locator("[data-row]")).to_have_text(["Züge ab ZÜRICH"])
     expect(tab.get_by_label("Rail")).to_be_focused()
@@ -65,6 +66,16 @@ def test_review_with_one_key_a_page(empty_site, sqlite, tab):
     press(tab, "w")
     expect(tab.locator("main")).to_contain_text("Every doubtful page is marked")
     assert [row["url"] for row in empty_site.get("/api/results").json()["items"]] == ["https://a.test/"]
+
+
+def test_keys_that_are_pressed_while_a_page_loads_wait_for_it(empty_site, sqlite, tab):
+    for number in range(3):
+        add_doubt(sqlite, f"https://s{number}.test/", 0.49 - number / 100, f"Doubt {number}")
+    tab.goto("/review")
+    with sqlite.write():  # so that the first mark cannot be answered yet
+        tab.keyboard.type("wsw")
+    expect(tab.get_by_role("link", name="2 marked")).to_be_visible()
+    expect(tab.locator("#doubt")).to_have_text("Doubt 1")
 
 
 def test_a_click_teaches_the_tree_and_a_branch_can_go(empty_site, sqlite, tab):

@@ -19,7 +19,7 @@ def click(tab, name, role="link"):
 
 
 def test_after_back_the_form_agrees_with_the_rows_and_the_exports(site, tab):
-    tab.goto("/")
+    tab.goto("/results")
     with tab.expect_navigation():
         tab.get_by_label("Rail").check()
     tab.get_by_role("searchbox").fill("nothing")
@@ -36,7 +36,7 @@ def test_after_back_the_form_agrees_with_the_rows_and_the_exports(site, tab):
 
 def test_a_closed_filter_panel_shows_that_filters_are_on(site, tab):
     tab.set_viewport_size({"width": 360, "height": 700})
-    tab.goto("/?mode=rail&min_score=0.5&site=&status=unreachable&status=live")
+    tab.goto("/results?mode=rail&min_score=0.5&site=&status=unreachable&status=live")
     expect(tab.get_by_label("Rail")).to_be_hidden()
     expect(tab.locator(".facets > summary")).to_have_text("Filters 2 on")
 

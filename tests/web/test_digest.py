@@ -88,3 +88,9 @@ def test_bad_feedback_and_cursors_are_refused(empty_site, sqlite):
         assert empty_site.get("/digest", params={"after": cursor}).status_code == 400
     assert empty_site.post("/digest", data={"mute": 1}, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
     assert titles(empty_site.get("/digest")) == NEWEST_FIRST
+
+
+def test_every_link_of_the_digest_names_its_reader(empty_site):
+    links = document(empty_site.get("/digest?site=a.test")).xpath("//main//a/@href")
+    assert any("since=7d" in link for link in links)
+    assert all("profile=default" in link for link in links)

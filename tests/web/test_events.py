@@ -4,7 +4,7 @@ import feedparser
 import pytest
 from sqlalchemy import insert
 
-from storage.schema import failures, offers, seeds
+from storage.schema import events, failures, offers, seeds
 from storage.site_tables import row_seeds, site_rows
 from tests.querying.rows import add_event, add_result, add_run, day
 from tests.web.documents import document, main_text, texts
@@ -68,9 +68,17 @@ def test_a_result_lists_the_seeds_that_offer_it(empty_site, database):
     add_offer(database, number, "https://b.test/", relation="link", page="https://b.test/tickets")
     add_offer(database, number, "https://removed.test/", is_seed=False)
     assert texts(empty_site.get("/results/1"), "//*[@id='offers']//li") == [
-        "b.test By a link on its page b.test/tickets · Vendor: vendor.test",
-        "a.test Gone In a frame on its page · Vendor: vendor.test",
+        "b.test By a link · b.test/tickets · Vendor: vendor.test",
+        "a.test No longer offered In a frame · a.test · Vendor: vendor.test",
     ]
+    facts = {"relation": "frame", "form_url": FORM}
+    add_event(database, number, "gone", day(2), code="offer_removed", facts=facts, seeds=["https://a.test/"])
+    reply = empty_site.get("/results/1")
+    assert texts(reply, "//*[@id='history']//*[contains(@class, 'badge')]") == ["No longer offered"]
+    assert (texts(reply, "//*[@id='offers']/h2"), texts(reply, "//*[@id='affected']/*")) == (
+        ["Offered by 1 site"],
+        ["b.test"],
+    )
     listed = empty_site.get("/api/results/1").json()["offers"]
     assert [(offer["relation"], offer["status"]) for offer in listed] == [("link", "live"), ("frame", "gone")]
 
@@ -87,6 +95,8 @@ def test_a_runs_page_lists_its_failed_addresses(empty_site, database):
     cells = [texts(reply, "//*[@id='failed']//td") for reply in (first, second)]
     assert cells == [["a.test", "Name not found (DNS)"], ["b.test", "HTTP 503"]]
     assert {row["site"]: row["cause"] for row in empty_site.get("/api/runs/1/failures").json()["items"]} == failed
+    by_cause = empty_site.get(document(first).xpath("//a[@class='cause'][contains(., '503')]/@href")[0])
+    assert texts(by_cause, "//*[@id='failed']//td") == ["b.test", "HTTP 503"]
     assert empty_site.get("/api/runs/2/failures").status_code == 404
 
 
@@ -100,5 +110,21 @@ def test_a_vendors_form_is_found_and_shown_by_its_stations_name(empty_site, data
         with database.write() as connection:
             connection.execute(insert(site_rows), row)
             connection.execute(insert(row_seeds), {"row_id": row_id, "seed": seed, "topic": "ticketing"})
-    assert texts(empty_site.get("/?q=蘭溪"), "//p[@class='line quiet']") == ["Offered by 兰溪汽车站"]
-    assert texts(empty_site.get("/results/1"), "//*[@id='offers']//li/p[1]")[1] == "清江汽车站 s2.test"
+    assert texts(empty_site.get("/results?q=蘭溪"), "//p[@class='line quiet']") == [
+        "Offered by 兰溪汽车站 · 清江汽车站"
+    ]
+    assert texts(empty_site.get("/results/1"), "//*[@id='offers']//li/p[1]")[1] == "清江汽车站"
+
+
+def test_a_change_in_selling_leads_to_its_row_and_a_killed_night_is_no_quiet_one(empty_site, database):
+    run = add_run(database, day(1), "nightly", ended_at=None, reason=None)
+    event = {"topic": "ticketing", "site": "a.test", "run_id": run, "kind": "changed", "at": day(2), "url": FORM}
+    event |= {"code": "sells_changed", "facts": {"from": "phone", "to": "web"}, "seeds": ["https://a.test/"]}
+    with database.write() as connection:
+        connection.execute(insert(events), event)
+    reply = empty_site.get("/changes?since=2026-01-01")
+    assert "Run 1 did not finish: Killed." in main_text(reply)
+    assert "sells: Telephone → Own site" in main_text(reply)
+    assert document(reply).xpath("//a[@data-row]/@href")[0].startswith("/sites?q=https")
+    assert "售票方式：电话 → 自有网站" in empty_site.get("/changes.atom?lang=zh").text
+    assert "sells_changed" in empty_site.get("/changes/export.csv?since=2026-01-01").text

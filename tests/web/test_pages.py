@@ -11,23 +11,23 @@ from sqlalchemy import insert
 
 from benchmarks.made_up_results import made_up_result
 from storage.schema import results
-from tests.querying.rows import add_event, add_result, add_run, day
+from tests.querying.rows import add_event, add_result, day
 from tests.web.documents import document, main_text, texts, titles
 
 pytestmark = pytest.mark.usefixtures("database")
 
 
 def test_search_and_facets(site):
-    assert titles(site.get("/")) == ["北京长途汽车票", "Züge ab ZÜRICH", "Alpine flights"]
-    assert titles(site.get("/?q=北京")) == ["北京长途汽车票"]
-    assert titles(site.get("/?status=gone&min_score=&site=")) == ["Island ferries"]
-    reply = site.get("/?language=en&language=de&mode=air")
+    assert titles(site.get("/results")) == ["北京长途汽车票", "Züge ab ZÜRICH", "Alpine flights"]
+    assert titles(site.get("/results?q=北京")) == ["北京长途汽车票"]
+    assert titles(site.get("/results?status=gone&min_score=&site=")) == ["Island ferries"]
+    reply = site.get("/results?language=en&language=de&mode=air")
     assert titles(reply) == ["Alpine flights"]
     assert sorted(texts(reply, "//label[input/@name='mode']")) == ["Air 1", "Rail 1"]
 
 
 def test_paging_keeps_the_filters(site):
-    first = site.get("/?site=alpen.test&sort=title&limit=1")
+    first = site.get("/results?site=alpen.test&sort=title&limit=1")
     second = site.get(document(first).xpath("//a[@rel='next']/@href")[0])
     assert titles(first) + titles(second) == ["Alpine flights", "Züge ab ZÜRICH"]
     assert not document(second).xpath("//a[@rel='next']")
@@ -36,7 +36,7 @@ def test_paging_keeps_the_filters(site):
 
 def test_an_export_holds_every_selected_row_and_no_formula(site, database):
     add_result(database, "https://b.test/", "=1+1", mode="bus")
-    as_csv, as_jsonl, as_xlsx = document(site.get("/?mode=bus&limit=1")).xpath("//a[@download]/@href")
+    as_xlsx, as_csv, as_jsonl = document(site.get("/results?mode=bus&limit=1")).xpath("//a[@download]/@href")
     rows = csv.DictReader(io.StringIO(site.get(as_csv).content.decode("utf-8-sig")))
     assert [row["title"] for row in rows] == ["北京长途汽车票", "'=1+1"]
     assert [json.loads(line)["id"] for line in site.get(as_jsonl).text.splitlines()] == [1, 6]
@@ -46,7 +46,6 @@ def test_an_export_holds_every_selected_row_and_no_formula(site, database):
 
 def test_a_result_is_shown_whole(site):
     reply = site.get("/results/1")
-    assert texts(reply, "//*[@class='sketch']//*[@class='box']") == ["出 发 地", "目的地", "乘车日期"]
     for part in ("origin is 出发地", "//input[3]", "Date added: 乘车日期", "网上购票", "5 nodes"):
         assert part in main_text(reply)
 
@@ -78,29 +77,37 @@ def test_the_feed_is_xml_whatever_a_title_holds_and_its_ids_last(site, database)
     assert "<b>A" in main_text(site.get(entries("link")[0]))
 
 
-def test_an_empty_database_says_what_to_do(empty_site):
-    for path in ("/", "/runs", "/changes"):
-        assert "formscout " in texts(empty_site.get(path), "//*[contains(@class, 'empty')]//code")[0]
+def test_an_empty_list_leads_to_adding_sites(empty_site):
+    for path in ("/results", "/runs", "/sites"):
+        assert document(empty_site.get(path)).xpath("//main//a/@href") == ["/sheets"]
 
 
-def test_an_empty_home_page_offers_the_demo_and_points_to_a_run_that_reached_nothing(empty_site, database):
-    assert all(word in main_text(empty_site.get("/")) for word in ("formscout demo", "--seeds"))
-    add_run(database, day(1), reason="unreachable")
-    reply = empty_site.get("/")
-    assert "reached none of its sites" in main_text(reply)
-    assert document(reply).xpath("//main//a/@href") == ["/runs/1"]
+def test_a_bad_date_keeps_what_was_typed(site):
+    page = document(site.get("/results?q=alp&mode=rail&site=alpen.test&since=soon&sort=title"), 400)
+    typed = {"q": "alp", "mode": "rail", "site": "alpen.test", "since": "soon", "sort": "title"}
+    assert typed.items() <= dict(page.forms[0].form_values()).items()
+    assert "soon" in page.xpath("string(//*[@role='alert'])")
+
+
+def test_the_lowest_score_keeps_a_row_that_shows_it(empty_site, database):
+    add_result(database, "https://a.test/", score=0.896)
+    assert texts(empty_site.get("/results?min_score=0.9"), "//*[@class='score']") == ["0.90"]
 
 
 def test_matches_that_are_gone_are_a_link_away(site):
-    (listed,) = document(site.get("/?q=ferries")).xpath("//a[. = 'Show 1 gone result']/@href")
+    (listed,) = document(site.get("/results?q=ferries")).xpath("//a[. = 'Show 1 gone result']/@href")
     assert titles(site.get(listed)) == ["Island ferries"]
     (of_site,) = document(site.get("/results/4")).xpath("//a[. = 'ferry.test']/@href")
     assert titles(site.get(of_site)) == ["Island ferries"]
-    assert "No result fits" in main_text(site.get("/?q=zeppelins"))
+    assert "No result fits" in main_text(site.get("/results?q=zeppelins"))
 
 
 def test_mistakes_are_explained(site):
-    for path, word in {"/?since=soon": "soon", "/?limit=9999": "limit", "/?after=x": "after"}.items():
+    for path, word in {
+        "/results?since=soon": "soon",
+        "/results?limit=9999": "limit",
+        "/results?after=x": "after",
+    }.items():
         assert word in main_text(site.get(path), 400)
     for path in ("/results/5", f"/results/{10**30}", "/runs/9", "/export.exe", "/nowhere"):
         assert "nothing at this address" in main_text(site.get(path), 404)

@@ -8,7 +8,7 @@ from formscout.web.outline import outline
 from recognition.judge import judge
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
-from storage.reviews import kept_forms, known_forms
+from storage.reviews import kept_forms
 from tests.querying.rows import add_result
 from tests.web.documents import document, main_text, texts, titles
 from tests.web.made_pages import TICKETS, add_doubt
@@ -46,9 +46,8 @@ def test_the_form_is_drawn_as_a_visitor_reads_it(empty_site, database):
 
 
 def test_wrong_hides_a_result_until_it_is_undone(database, serve):
-    fingerprint = add_doubt(database, "https://a.test/", 0.6)
-    add_result(database, "https://a.test/", fingerprint=fingerprint)
-    add_result(database, "https://b.test/", fingerprint=fingerprint)
+    add_doubt(database, "https://a.test/", 0.6, result_id=add_result(database, "https://a.test/", fingerprint="f"))
+    add_result(database, "https://b.test/", fingerprint="f")
     site = serve(database)
     assert "topic learn ticketing --from-reviews" in main_text(answer(site, 1, "wrong"))
     assert (found(site), marked_pages(database, "ticketing")) == (["https://b.test/"], [(TICKETS, False)])
@@ -62,7 +61,7 @@ def test_right_makes_a_result_of_a_miss_until_it_is_undone(database, serve):
     site = serve(database)
     answer(site, 1, "right")
     answer(site, 1, "right")
-    assert titles(site.get("/?q=青河")) == ["青河汽车客运网上售票"]
+    assert titles(site.get("/results?q=青河")) == ["青河汽车客运网上售票"]
     assert titles(site.get("/changes")) == []  # a mark is no change in the world
     answer(site, 1, "undo")
     assert found(site) == titles(site.get("/changes")) == []
@@ -77,8 +76,6 @@ def test_any_result_can_be_marked_wrong(database, serve):
     assert titles(site.post("/results/1/reject", follow_redirects=True)) == ["Tickets"]
     assert (found(site), marked_pages(database, "ticketing")) == ([], [])
     assert "cannot be drawn" in main_text(site.get("/review/1"))
-    with database.read() as connection:
-        assert known_forms(connection, "ticketing") == {("a.test", "f"): False}
     assert "No marks yet" in main_text(answer(site, 1, "undo"))
     assert found(site) == ["https://a.test/"]
     assert "Nothing to review" in main_text(site.get("/review"))
@@ -144,7 +141,7 @@ def test_a_mark_on_an_old_page_leaves_the_newer_result_as_it_is(empty_site, sqli
     add_doubt(sqlite, "https://a.test/", 0.4)
     add_result(sqlite, "https://a.test/", title="Redesigned", fingerprint="newer")
     answer(empty_site, 1, "right")
-    assert titles(empty_site.get("/")) == ["Redesigned"]
+    assert titles(empty_site.get("/results")) == ["Redesigned"]
 
 
 def test_review_shows_the_score_that_the_page_has_now(empty_site, sqlite):

@@ -47,7 +47,8 @@ def test_the_token_guards_everything(sqlite, serve):
     site = serve(sqlite, token=TOKEN)
     for path in ("/", "/api/results", "/export.csv", "/changes.atom", "/openapi.json", "/open/1", "/review"):
         assert site.get(path).status_code == 401
-    assert site.post("/try").status_code == 401
+    for path in ("/try", "/sheets", "/", "/check"):
+        assert site.post(path).status_code == 401
     assert site.get("/api/runs", headers={"Authorization": f"Bearer {TOKEN}x"}).status_code == 401
     assert site.get("/api/runs", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
     assert site.post("/sign-in", data={"token": "another"}).status_code == 403
@@ -57,10 +58,22 @@ def test_the_token_guards_everything(sqlite, serve):
     assert site.get("/").status_code == 200
 
 
+def test_a_cookie_outlasts_the_server_but_neither_signing_out_nor_its_token(sqlite, serve):
+    site, other = serve(sqlite, token=TOKEN), serve(sqlite, token=TOKEN)
+    copied, kept = (dict(one.post("/sign-in", data={"token": TOKEN}).cookies) for one in (site, other))
+
+    def status(server, cookies):
+        return httpx.get(f"{server.base_url}/runs", cookies=cookies).status_code
+
+    assert (status(other, copied), status(serve(sqlite, token=f"{TOKEN}2"), copied)) == (200, 401)
+    site.post("/sign-out")
+    assert (status(site, copied), status(site, kept)) == (401, 200)
+
+
 def test_a_shown_command_never_holds_the_databases_password(postgres_url, serve):
     with closing(Database(postgres_url.replace("@", ":hunter2@"))) as database:
-        text = main_text(serve(database).get("/"))
-    assert "formscout crawl" in text
+        text = main_text(serve(database).post("/try", data={"html": "https://a.test/"}), 400)
+    assert "formscout classify" in text
     assert "hunter2" not in text
 
 
@@ -78,6 +91,7 @@ def test_other_origins_change_nothing(site):
         {"Sec-Fetch-Site": "same-site"},
     ):
         assert site.post("/results/1/reject", headers=headers).status_code == 403
+        assert site.post("/sheets", data={"pasted": "a.test"}, headers=headers).status_code == 403
         assert site.get("/open/1", headers=headers).status_code == 403
         assert site.get("/results/1", headers=headers).status_code == 200
     assert site.post("/results/1/reject", headers={"Origin": str(site.base_url)}).status_code == 303
@@ -86,6 +100,7 @@ def test_other_origins_change_nothing(site):
 def test_large_bodies_are_refused(site):
     assert "10 MiB" in main_text(site.post("/try", files={"file": b"x" * 11 * 2**20}), 413)
     assert site.post("/sign-in", data={"token": "x" * 100_000}).status_code == 413
+    assert "50 MiB" in main_text(site.post("/sheets", files={"file": b"x" * 51 * 2**20}), 400)
     assert site.post("/try", content=iter([b"x"])).status_code == 411
 
 
@@ -96,8 +111,8 @@ def test_crawled_text_stays_text_and_only_web_addresses_are_links(empty_site, da
     number = add_result(database, f"https://a.test/{MARKUP}", MARKUP, fields=fields(origin=MARKUP), **texts, **lists)
     run = add_run(database, day(1), error=MARKUP, outcomes={MARKUP: 1})
     add_event(database, number, "changed", day(1), script, detail=MARKUP, run_id=run)
-    for path in ("/", "/results/1", "/changes", "/runs"):
-        reply = empty_site.get(path, params={"q": "planted", "mode": MARKUP} if path == "/" else {})
+    for path in ("/results", "/results/1", "/changes", "/runs"):
+        reply = empty_site.get(path, params={"q": "planted", "mode": MARKUP} if path == "/results" else {})
         page = document(reply)
         assert MARKUP in page.text_content()
         assert not page.xpath("//*[@id='planted']")

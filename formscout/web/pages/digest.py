@@ -15,12 +15,11 @@ from formscout.digest.ranking import MAX_DIGEST
 from formscout.digest.reading import DigestFilter, digest_page
 from formscout.inputs.dates import parse_moment
 from formscout.web.feeds import FEED_ENTRIES, render_feed
-from formscout.web.parameters import Db, Paging, Profile, TopicName
+from formscout.web.parameters import Db, FormText, Paging, Profile, TopicName
 from formscout.web.rendering import found, is_web_address, link, render
 from storage.schema import now
 
 router = APIRouter()
-_Text = Annotated[str, Form(pattern=r"^[^\x00]*$")]
 
 
 def _digest_filter(
@@ -101,12 +100,12 @@ def forget(request: Request, database: Db, profile: Profile, branch: Annotated[J
 
 
 @router.post("/interests/unmute")
-def unmute(request: Request, database: Db, profile: Profile, site: _Text) -> Response:
+def unmute(request: Request, database: Db, profile: Profile, site: FormText) -> Response:
     feedback.unmute(database, profile, [site])
     return RedirectResponse(link(request, "/interests"), 303)
 
 
 @router.post("/interests/restore")
-def restore(request: Request, database: Db, profile: Profile, url: _Text = "", title: _Text = "") -> Response:
+def restore(request: Request, database: Db, profile: Profile, url: FormText = "", title: FormText = "") -> Response:
     feedback.forget_dislike(database, profile, url or None, title)
     return RedirectResponse(link(request, "/interests"), 303)

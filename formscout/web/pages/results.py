@@ -8,31 +8,27 @@ from fastapi import APIRouter, Depends
 from starlette.requests import Request
 from starlette.responses import Response
 
-from crawler.home import locks
-from formscout.output.exporting import SUFFIXES
+from formscout.web.calling import call_form
 from formscout.web.comparison import compare_with_template
 from formscout.web.downloads import download
-from formscout.web.examples import example_arguments
-from formscout.web.parameters import Db, Paging, SelectedResults
+from formscout.web.parameters import Db, Paging, SelectedResults, TypedResults
 from formscout.web.rendering import found, render
-from storage.crawl.liveness import Liveness
-from storage.queries.paging import Row, Window
+from recognition.errors import InputError
+from recognition.forms.places import places_of
+from storage.queries.paging import Row
 from storage.queries.results import COLUMNS, get_result, search_results, stream_results
-from storage.queries.runs import page_of_runs
-from storage.queries.stations import matching_names
-from storage.sites.listing import with_names
+from storage.queries.selection import Selection
 
 router = APIRouter()
 
 
-@router.get("/")
-def results(request: Request, database: Db, selection: SelectedResults, window: Paging) -> Response:
+@router.get("/results")
+def results(request: Request, database: Db, typed: TypedResults, window: Paging) -> Response:
+    """A filter that cannot be used is shown again as it was typed, with the reason."""
+    selection, problem = (Selection(), typed) if isinstance(typed, InputError) else (typed, None)
     page, tally = search_results(database, selection, window)
-    if not selection.is_narrowed() and not tally.facets["status"]:
-        last_runs = page_of_runs(database, None, Window(1), Liveness(locks())).rows
-        return render(request, "no_results.html", run=next(iter(last_runs), None))
-    names = matching_names(database, [row["id"] for row in page.rows], selection.search)
-    return render(request, "results.html", page=page, tally=tally, selection=selection, names=names, exports=SUFFIXES)
+    values = {"page": page, "tally": tally, "selection": selection, "problem": problem}
+    return render(request, "results.html", 400 if problem else 200, **values)
 
 
 def _exported_rows(database: Db, selection: SelectedResults) -> Iterator[Iterator[Row]]:
@@ -49,7 +45,6 @@ def export(rows: Annotated[Iterator[Row], Depends(_exported_rows)], extension: s
 def result(request: Request, database: Db, number: int) -> Response:
     row = found(get_result(database, number))
     comparison = compare_with_template(row["tree"], row["topic"], row["template"])
-    offers = (offer | {"topic": row["topic"], "seeds": [offer["seed"]]} for offer in row["offers"])
-    row["offers"] = list(with_names(database, offers))
-    examples = example_arguments(row["description"])
-    return render(request, "result.html", result=row, comparison=comparison, examples=examples)
+    call = call_form(row, request.query_params) if row["description"] else None
+    places = list(dict.fromkeys(place.name for place in places_of(row["description"])))
+    return render(request, "result.html", result=row, comparison=comparison, call=call, places=places)

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from crawler.home import locks
 from formscout.web.drawings import plot_finds
-from formscout.web.parameters import Db, Paging
+from formscout.web.parameters import Db, Paging, SelectedCauses
 from formscout.web.rendering import found, render
 from storage.crawl.liveness import Liveness
 from storage.queries.runs import RUNNING, get_run, page_of_failures, page_of_runs
@@ -25,7 +25,9 @@ def runs(request: Request, database: Db, window: Paging) -> Response:
 
 
 @router.get("/runs/{number}")
-def run(request: Request, database: Db, number: int, window: Paging) -> Response:
+def run(request: Request, database: Db, number: int, causes: SelectedCauses, window: Paging) -> Response:
     row = found(get_run(database, number, Liveness(locks())))
-    failed = page_of_failures(database, number, window)
-    return render(request, "run.html", run=row, plot=plot_finds(row["finds"], row["fetches"]), failed=failed)
+    failed = page_of_failures(database, number, window, causes)
+    return render(
+        request, "run.html", run=row, plot=plot_finds(row["finds"], row["fetches"]), failed=failed, causes=causes
+    )

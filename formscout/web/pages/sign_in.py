@@ -7,12 +7,11 @@ from fastapi import APIRouter, Form
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from formscout.web.access import SESSION_COOKIE
 from formscout.web.reader import READER_COOKIE
 from formscout.web.rendering import refusal, render, same_page
+from formscout.web.sessions import SESSION_COOKIE, SESSION_SECONDS, close_session, open_session
 
 router = APIRouter()
-_SESSION_SECONDS = 30 * 24 * 3600
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
@@ -40,14 +39,15 @@ def sign_in(request: Request, token: Annotated[str, Form()] = "", then: Annotate
     if not access.is_token(token.strip()):
         return render(request, "sign_in.html", 403, then=then, wrong=True)
     reply = _go_on(then)
-    secure = request.url.scheme == "https"
+    cookie, secure = open_session(access.token), request.url.scheme == "https"
     # Lax, so that a link from another site finds the user signed in. The guard refuses changes that come from one.
-    reply.set_cookie(SESSION_COOKIE, access.session, _SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
+    reply.set_cookie(SESSION_COOKIE, cookie, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
     return reply
 
 
 @router.post("/sign-out")
-def sign_out() -> Response:
+def sign_out(request: Request) -> Response:
+    close_session(request.app.state.access.token or "", request.cookies.get(SESSION_COOKIE, ""))
     reply = RedirectResponse("/sign-in", 303, {"Clear-Site-Data": '"cache"'})  # else Back shows the pages again
     reply.delete_cookie(SESSION_COOKIE)
     reply.delete_cookie(READER_COOKIE)

@@ -1,69 +1,47 @@
-"""The list of sites, its exports, and the vendors that they share."""
+"""The list of sites with its exports and vendors, each row's own page, and the queue of rows to check."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from typing import Annotated, Any
+from zlib import crc32
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Form, HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
+from crawler.monitor.correcting import MAX_NOTE_LENGTH, correct, undo_correction
 from crawler.monitor.settle import refresh_stale
-from formscout.inputs.filters import select_sites
-from formscout.output.sites import by_vendor, site_tables
+from formscout.output.sites import site_tables
+from formscout.output.totals import by_vendor
 from formscout.web.downloads import download_tables
-from formscout.web.parameters import Db, Paging, TopicName
-from formscout.web.rendering import render
+from formscout.web.language import language_of, translator
+from formscout.web.parameters import Db, FormText, Paging, SelectedSites
+from formscout.web.rendering import found, link, render, same_page
 from storage.queries.paging import Row
-from storage.site_tables import SiteVerdict
-from storage.sites.listing import SiteFilter, chosen_sheets, page_of_sites, stream_sites
+from storage.sites.listing import SiteFilter, chosen_sheets, page_of_sites, stream_sites, user_headings
+from storage.sites.whole import get_site
 
 router = APIRouter()
-_MOST_PLATFORMS = 200
-
-
-def _site_filter(
-    database: Db,
-    q: Annotated[str, Query(description="Words to find in a row's cells and addresses.")] = "",
-    verdict: Annotated[
-        list[str] | None, Query(description="found, none, unreachable, unfinished or no_address.")
-    ] = None,
-    reason: Annotated[list[str] | None, Query(description="Only these reasons, such as qr_code or http_404.")] = None,
-    vendor: Annotated[str | None, Query(description="Only the sites that sell through this domain.")] = None,
-    sheet: Annotated[str | None, Query(description="Only the rows of the sheet with this name or path.")] = None,
-    topic: TopicName = None,
-    origin: Annotated[list[str] | None, Query(description="user, starter, search or all; else your own.")] = None,
-) -> SiteFilter:
-    refresh_stale(database)
-    return select_sites(q, verdict or (), reason or (), vendor, sheet, topic, origin or ())
-
-
-SelectedSites = Annotated[SiteFilter, Depends(_site_filter)]
+_UPCOMING = 7
 
 
 @router.get("/sites")
 def sites(request: Request, database: Db, wanted: SelectedSites, window: Paging) -> Response:
     page, tally = page_of_sites(database, wanted, window)
-    verdicts, reasons = Counter[str](), Counter[str]()
-    for (verdict, reason), count in tally.counts.items():
-        if not wanted.reason or reason in wanted.reason:
-            verdicts[verdict] += count
-        if reason and (not wanted.verdict or verdict in wanted.verdict):
-            reasons[reason] += count
-    facets = {
-        "verdict": {verdict: verdicts[verdict] for verdict in SiteVerdict if verdicts[verdict]},
-        "reason": dict(reasons.most_common()),
-    }
     sheets = list(dict.fromkeys(sheet.name for sheet in chosen_sheets(database, SiteFilter(topic=wanted.topic))))
-    values: dict[str, Any] = {"page": page, "total": tally.total, "facets": facets, "sheets": sheets}
+    filled = (heading for row in page.rows for heading in row["columns"])
+    headings = list(dict.fromkeys([*user_headings(database, wanted), *filled]))
+    # The column of names comes first, and need not stand twice.
+    naming = next((one for one in headings if all(row["columns"].get(one, "") == row["name"] for row in page.rows)), "")
+    values = {"page": page, "tally": tally, "sheets": sheets, "headings": headings, "naming": naming}
     return render(request, "sites.html", wanted=wanted, is_narrowed=wanted != SiteFilter(), **values)
 
 
 @router.get("/sites/vendors")
 def vendors(request: Request, database: Db, wanted: SelectedSites) -> Response:
     platforms = by_vendor(database, wanted)
-    return render(request, "vendors.html", platforms=platforms[:_MOST_PLATFORMS], total=len(platforms))
+    return render(request, "vendors.html", platforms=platforms, is_narrowed=wanted != SiteFilter())
 
 
 def _exported_rows(database: Db, wanted: SelectedSites) -> Iterator[Iterator[Row]]:
@@ -73,6 +51,68 @@ def _exported_rows(database: Db, wanted: SelectedSites) -> Iterator[Iterator[Row
 
 @router.get("/sites/export.{extension}")
 def export(
-    database: Db, wanted: SelectedSites, rows: Annotated[Iterator[Row], Depends(_exported_rows)], extension: str
+    request: Request,
+    database: Db,
+    wanted: SelectedSites,
+    rows: Annotated[Iterator[Row], Depends(_exported_rows)],
+    extension: str,
 ) -> Response:
-    return download_tables(site_tables(database, wanted, rows, f".{extension}"), "sites", extension)
+    tables = site_tables(database, wanted, rows, f".{extension}", translator(language_of(request)))
+    return download_tables(tables, "sites", extension)
+
+
+@router.get("/sites/{number}")
+def site(request: Request, database: Db, number: int) -> Response:
+    refresh_stale(database)
+    row = found(get_site(database, number))
+    crawl = request.app.state.crawls.state(row["topic"])
+    return _show(request, "site.html", site=get_site(database, number), crawl=crawl)
+
+
+@router.get("/check")
+def check(request: Request, database: Db, wanted: SelectedSites, window: Paging, marked: int = 0) -> Response:
+    """Show the first row to check behind the cursor. After the last, the queue goes round."""
+    doubtful = replace(wanted, check=True)
+    first, tally = page_of_sites(database, doubtful, replace(window, limit=1))
+    if tally.total and not first.rows:
+        return RedirectResponse(link(request, marked=marked), 303)
+    upcoming = page_of_sites(database, doubtful, replace(window, limit=_UPCOMING + 1))[0].rows[1:]
+    row = get_site(database, first.rows[0]["id"]) if first.rows else None
+    values = {"left": tally.total, "skip": first.next, "upcoming": upcoming, "last": get_site(database, marked)}
+    return _show(request, "check.html", site=row, **values)
+
+
+def _meant_row(database: Db, row: Annotated[int, Form()], key: Annotated[int, Form()]) -> Row:
+    """Rows get new ids when their sheet is edited, so a page that was open meanwhile may name another row."""
+    meant = get_site(database, row)
+    if meant is None or _key_of(meant) != key:
+        raise HTTPException(409, "The sheet has changed since this page was shown. Nothing was changed.")
+    return meant
+
+
+MeantRow = Annotated[Row, Depends(_meant_row)]
+
+
+@router.post("/check")
+@router.post("/sites/{number}")
+def answer(request: Request, database: Db, row: MeantRow, sells: FormText, note: FormText = "") -> Response:
+    if sells == "undo":
+        undo_correction(database, row["id"])
+    else:
+        correct(database, row["id"], sells, note)
+    return RedirectResponse(same_page(request, marked=row["id"]), 303)
+
+
+@router.post("/sites/{number}/crawl")
+def read_again(request: Request, row: MeantRow) -> Response:
+    if row["seeds"]:
+        request.app.state.crawls.start(row["topic"], only=row["seeds"])
+    return RedirectResponse(f"/sites/{row['id']}", 303)
+
+
+def _key_of(row: Row) -> int:
+    return crc32(ascii([row["topic"], row["name"], row["seeds"]]).encode())
+
+
+def _show(request: Request, template: str, **values: Any) -> Response:
+    return render(request, template, key_of=_key_of, note_length=MAX_NOTE_LENGTH, **values)

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from crawler.home import learned_topics
+from crawler.options import CrawlOptions
 from formscout.web.rendering import render, too_large
 from formscout.web.trying import MAX_PAGES, Upload, try_pages
 from recognition.errors import InputError
@@ -18,26 +19,25 @@ from recognition.page import MAX_PAGE_BYTES
 from recognition.topics.folder import topic_names
 
 router = APIRouter()
-DEFAULT_TOPIC = "ticketing"
 _ONLY_AN_ADDRESS = re.compile(r"(?:https?://|www\.)[^\s<]+", re.IGNORECASE)
 
 
 @router.get("/try")
 def blank(request: Request) -> Response:
-    return _show(request, DEFAULT_TOPIC, "", [])
+    return _show(request, CrawlOptions.topic, "", [])
 
 
 @router.post("/try")
 async def submit(request: Request) -> Response:
     # Read here, since FastAPI's own reading allows a pasted text only 1 MiB.
     async with request.form(max_files=MAX_PAGES, max_part_size=2 * MAX_PAGE_BYTES) as form:
-        topic, pasted = str(form.get("topic", DEFAULT_TOPIC)), str(form.get("html", ""))
+        topic, pasted = str(form.get("topic", CrawlOptions.topic)), str(form.get("html", ""))
         files = [file for file in form.getlist("file") if isinstance(file, UploadFile)]
         uploads = [Upload(file.filename, await file.read()) for file in files if file.filename]
         if not uploads and not pasted.strip():
             uploads = _sent_again(form)
     if sum(len(upload.content) for upload in uploads) > MAX_PAGE_BYTES:
-        return too_large(request)
+        return too_large(request, MAX_PAGE_BYTES)
     return await run_in_threadpool(_answer, request, topic, pasted, uploads)
 
 

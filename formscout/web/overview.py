@@ -1,0 +1,46 @@
+"""A survey's totals, for its page and for the report."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from formscout.output.totals import by_column, by_vendor, heading_called
+from storage.crawl.offers import SELLS
+from storage.database import Database
+from storage.queries.paging import Row, Window
+from storage.site_tables import SiteVerdict
+from storage.sites.listing import SiteFilter, SiteTally, page_of_sites, user_headings
+
+_FIRST_ROWS = 400
+_MOST_GROUPS = 40
+
+
+@dataclass(frozen=True)
+class Overview:
+    """The totals of a topic's rows, or of one sheet's."""
+
+    tally: SiteTally
+    first_rows: list[Row]
+    facet: str  # what a row's answer is: `sells`, or `verdict` for a topic that sells nothing
+    answers: dict[str, int]  # those that occur, in their order
+    vendors: list[Row]
+    headings: list[str]
+    heading: str | None  # of the column that `groups` are by
+    groups: list[Row]
+
+
+def overview_of(database: Database, wanted: SiteFilter, by: str) -> Overview:
+    """Without a heading in `by`, the rows are grouped by the first column that looks like a category."""
+    page, tally = page_of_sites(database, wanted, Window(_FIRST_ROWS))
+    facet, order = ("sells", SELLS) if tally.facets["sells"] else ("verdict", tuple(map(str, SiteVerdict)))
+    answers = {value: tally.facets[facet][value] for value in order if tally.facets[facet][value]}
+    headings = user_headings(database, wanted)
+    categories = (heading for heading in headings if _is_category(heading, page.rows))
+    heading = heading_called(headings, by) if by else next(categories, None)
+    groups = by_column(database, wanted, heading) if heading else []
+    vendors = by_vendor(database, wanted, with_products=False)
+    return Overview(tally, page.rows, facet, answers, vendors, headings, heading, groups)
+
+
+def _is_category(heading: str, rows: list[Row]) -> bool:
+    values = Counter(cell for row in rows if (cell := row["columns"].get(heading)))
+    return 1 < len(values) <= min(values.total() / 2, _MOST_GROUPS)
