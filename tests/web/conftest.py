@@ -22,7 +22,8 @@ def running(database, access):
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            with httpx.Client(base_url=f"http://127.0.0.1:{listener.getsockname()[1]}", timeout=60) as client:
+            address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:  # a proxy is for the crawls
                 yield client
         finally:
             server.should_exit = server.force_exit = True

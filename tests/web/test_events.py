@@ -68,8 +68,8 @@ def test_a_result_lists_the_seeds_that_offer_it(empty_site, database):
     add_offer(database, number, "https://b.test/", relation="link", page="https://b.test/tickets")
     add_offer(database, number, "https://removed.test/", is_seed=False)
     assert texts(empty_site.get("/results/1"), "//*[@id='offers']//li") == [
-        "b.test By a link · b.test/tickets · Vendor: vendor.test",
-        "a.test No longer offered In a frame · a.test · Vendor: vendor.test",
+        "b.test By a link on its page · b.test/tickets · Vendor: vendor.test",
+        "a.test No longer offered In a frame on its page · a.test · Vendor: vendor.test",
     ]
     facts = {"relation": "frame", "form_url": FORM}
     add_event(database, number, "gone", day(2), code="offer_removed", facts=facts, seeds=["https://a.test/"])
