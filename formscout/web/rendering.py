@@ -25,7 +25,7 @@ _PLACE = ("after", "before", "marked")
 _NOT_CARRIED_OVER = {*_PLACE, "lang", "by"}
 
 
-def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+def render(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
     reply = HTMLResponse(fill(request, template, **values), status)
     if (chosen := request.query_params.get("lang")) in LANGUAGES:
         reply.set_cookie(LANGUAGE_COOKIE, chosen, max_age=_YEAR)

@@ -1,7 +1,8 @@
 """What is new, changed, gone or back."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -59,8 +60,9 @@ def long_outages_of_run(database: Database, run_id: int) -> list[Row]:
     return history(database, events.c.run_id == run_id, events.c.code == Code.STILL_UNREACHABLE)
 
 
-def stream_changes(database: Database, wanted: ChangeFilter) -> Iterator[Row]:
-    return with_names(database, stream_rows(database, _query(database, wanted).order_by(*_LATEST_FIRST.clauses())))
+def stream_changes(database: Database, wanted: ChangeFilter) -> Generator[Row, None, None]:
+    with closing(stream_rows(database, _query(database, wanted).order_by(*_LATEST_FIRST.clauses()))) as rows:
+        yield from with_names(database, rows)
 
 
 def page_of_changes(database: Database, wanted: ChangeFilter, window: Window) -> Page:

@@ -129,3 +129,7 @@ def test_a_cancelled_download_lets_go_of_the_database(empty_site, database):
         assert any(database.engine.pool.checkedout() == 0 or time.sleep(0.05) for _ in range(200))
     finally:
         gc.enable()
+
+
+def test_a_bookmark_of_results_on_the_first_page_still_leads_to_them(site):
+    assert titles(site.get("/?mode=rail", follow_redirects=True)) == ["Züge ab ZÜRICH"]

@@ -105,7 +105,7 @@ def test_a_crawl_shows_its_rows_stops_goes_on_and_reads_one_row_again(web, empty
     tab.get_by_label("Or paste").fill("http://valley.test/\nhttp://slow.test/")
     tab.get_by_role("button", name="Read it").click()
     tab.get_by_role("button", name="Start the crawl").click()
-    expect(tab.locator(".latest li")).to_have_text(["valley.test Own site"], timeout=50_000)
+    expect(tab.locator(".latest li")).to_have_text("http://valley.test Own site", timeout=50_000)
     expect(tab.locator("#progress")).to_contain_text("1 of 2 rows answered")
     tab.get_by_role("button", name="Stop").click()
     expect(tab.locator("#undone")).to_contain_text("Interrupted")

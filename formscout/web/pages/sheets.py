@@ -109,7 +109,7 @@ def discard(file: WaitingFile) -> Response:
 
 def _first_rows(sheet: SeedList) -> dict[str, Any]:
     """Return the rows to show of each worksheet: its first, and its first without an address. And count them all."""
-    shown = defaultdict(list)
+    shown: dict[tuple[str | None, bool], list[Any]] = defaultdict(list)
     total = lacking = 0
     for row in sheet.rows:
         total, lacking = total + 1, lacking + (not row.seeds)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from importlib.resources import files
+from inspect import signature
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Form
@@ -9,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from crawler.home import learned_topics, locks
-from formscout.inputs.filters import select_changes
+from formscout.inputs.filters import select_changes, select_results
 from formscout.web.overview import overview_of
 from formscout.web.pages.sheets import ask_for_sheet
 from formscout.web.parameters import Db, KnownTopic, SelectedSites
@@ -26,6 +27,7 @@ from storage.sites.listing import SiteFilter, chosen_sheets, page_of_sites, stre
 
 router = APIRouter()
 _REPORTED_ROWS = 2000
+_OF_RESULTS = {"q", *signature(select_results).parameters} - {"topic"}  # in bookmarks from when they were listed here
 
 
 def _whole_survey(wanted: SelectedSites) -> SiteFilter:
@@ -37,6 +39,8 @@ Survey = Annotated[SiteFilter, Depends(_whole_survey)]
 
 @router.get("/")
 def survey(request: Request, database: Db, wanted: Survey, by: str = "") -> Response:
+    if request.query_params.keys() & _OF_RESULTS:
+        return RedirectResponse(f"/results?{request.url.query}", 303)
     topics = _topics_with_rows(database)
     if not topics:
         return ask_for_sheet(request, database)
