@@ -46,8 +46,8 @@ CRAWL_SETTINGS = {
     "RESPONSE_MAX_ACTIVE_SIZE": 0,  # the scheduler lets in no more than the CPU can take
     "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",  # `formscout runs --failures` lists them
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
-    "LOG_FORMATTER": "crawler.extensions.log.QuietFormatter",
-    "FEED_EXPORTERS": {"csv": "crawler.extensions.feeds.CsvExporter"},
+    "LOG_FORMATTER": "crawler.extensions.feed_exports.QuietFormatter",
+    "FEED_EXPORTERS": {"csv": "crawler.extensions.feed_exports.CsvExporter"},
 }
 CRAWL_COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
@@ -68,7 +68,7 @@ CRAWL_COMPONENTS: dict[str, dict[str, int | None]] = {
     },
     "EXTENSIONS": {
         "scrapy.extensions.feedexport.FeedExporter": None,
-        "crawler.extensions.feeds.ResultsExporter": 0,
+        "crawler.extensions.feed_exports.ResultsExporter": 0,
         # These are off in any case, and to load them takes time and memory.
         "scrapy.extensions.telnet.TelnetConsole": None,
         "scrapy.extensions.remote_control.RemoteControl": None,

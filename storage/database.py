@@ -12,8 +12,7 @@ from sqlalchemy import Connection, Table
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
-from storage.connections.addresses import parse_address
-from storage.connections.engines import STATEMENT_LOCK_SECONDS, new_engine
+from storage.connections import STATEMENT_LOCK_SECONDS, new_engine, parse_address
 from storage.errors import BadDatabaseUrl, StorageError
 from storage.migrations import is_current, migrate
 from storage.tables import metadata

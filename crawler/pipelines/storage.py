@@ -6,7 +6,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from crawler.context import CrawlComponent
-from crawler.extensions.feeds import feed_row
+from crawler.extensions.feed_exports import feed_row
 from crawler.items import Visit
 
 

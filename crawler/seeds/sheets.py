@@ -9,8 +9,7 @@ from statistics import median_high
 from typing import NamedTuple
 
 from crawler.seeds.markup import NumberFormat, column_letters
-from crawler.seeds.seed import Seed
-from crawler.seeds.typed import COMMENT, seeds_in
+from crawler.seeds.seed import COMMENT, Seed, seeds_in
 from crawler.seeds.workbooks import Line
 from recognition.hosts import host_of
 from recognition.text.vocabulary import built_in_vocabulary

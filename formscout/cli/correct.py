@@ -7,7 +7,7 @@ from crawler.home import database_url
 from crawler.monitor.correcting import correct as correct_row
 from crawler.monitor.correcting import undo_correction
 from crawler.monitor.settle import refresh_stale
-from crawler.seeds.typed import seeds_in
+from crawler.seeds.seed import seeds_in
 from formscout.cli import new_app
 from formscout.inputs.filters import TopicName
 from formscout.output.table import some_names

@@ -81,7 +81,7 @@ def _run(job: Job) -> Report:
 def _crawl(job: Job, run: Run) -> Ending:
     database, workers = run.database, job.options.workers
     if job.cluster:
-        from formscout.cluster.dispatch import Cluster
+        from formscout.cluster import Cluster
 
         cluster = Cluster(database, run.start.topic)
         if workers == 1:

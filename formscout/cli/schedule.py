@@ -13,18 +13,17 @@ from crawler.seeds.search import SETUP, provider_from_environment
 from formscout.cli import load_command, new_app
 from formscout.notifying.notify import check_targets
 from formscout.output.exporting import check_export
-from formscout.schedule.clock import Nights, local_zone, parse_time
-from formscout.schedule.cron import cron_entry
-from formscout.schedule.job import Job, nightly_command
-from formscout.schedule.systemd import systemd_units
-from formscout.schedule.timer import keep_schedule
+from formscout.schedule.system_entries import NightlyJob, cron_entry, nightly_command, systemd_units
+from formscout.schedule.timer import Nights, keep_schedule, local_zone, parse_time
 from recognition.errors import InputError
 from recognition.topics.folder import load_topic
 
 app = new_app()
 
 
-class Entry(StrEnum):
+class Scheduler(StrEnum):
+    """What `--print` can write an entry for."""
+
     CRON = "cron"
     SYSTEMD = "systemd"
 
@@ -37,7 +36,8 @@ def schedule(
     context: typer.Context,
     at: Annotated[str, typer.Option(metavar="HH:MM", help="The local time of each run.")] = "02:00",
     entry: Annotated[
-        Entry | None, typer.Option("--print", case_sensitive=False, help="Print an entry for that scheduler instead.")
+        Scheduler | None,
+        typer.Option("--print", case_sensitive=False, help="Print an entry for that scheduler instead."),
     ] = None,
 ) -> None:
     """Run the nightly crawl every night, and make up a missed night once.
@@ -46,17 +46,17 @@ def schedule(
     """
     nights = Nights(parse_time(at), local_zone())
     topic = _check_nightly(context.args, timer=entry is None)
-    if entry is Entry.CRON:
-        print(cron_entry(Job.here(context.args), nights.at))
-    elif entry is Entry.SYSTEMD:
+    if entry is Scheduler.CRON:
+        print(cron_entry(NightlyJob.here(context.args), nights.at))
+    elif entry is Scheduler.SYSTEMD:
         name = re.sub(r"[^a-zA-Z0-9_-]", lambda found: found[0].encode().hex(), f"formscout-{topic}")
-        print(systemd_units(Job.here(context.args), nights, name))
+        print(systemd_units(NightlyJob.here(context.args), nights, name))
     else:
         keep_schedule(nights, nightly_command(context.args), home() / "schedule" / f"{topic}.next")
 
 
 def _check_nightly(words: list[str], timer: bool) -> str:
-    """Find a mistake now, and not at two in the morning. Gives the topic."""
+    """Refuse a mistake in the options now, and not at two in the morning. Return the topic's name."""
     given = load_command("nightly").make_context("nightly", list(words)).params
     names = {field.name for field in fields(CrawlOptions)}
     options = CrawlOptions.parse({name: value for name, value in given.items() if name in names and value is not None})

@@ -6,7 +6,10 @@ from typing import Annotated
 
 from typer import Option
 
+from crawler.home import database_url
 from formscout.cli import new_app
+from formscout.cluster import new_celery
+from storage.database import Database
 
 app = new_app()
 
@@ -18,10 +21,6 @@ def worker(
     ] = None,
 ) -> None:
     """Crawl for the runs that are started with --cluster. Needs FORMSCOUT_BROKER and FORMSCOUT_DB."""
-    from crawler.home import database_url
-    from formscout.cluster.tasks import new_celery
-    from storage.database import Database
-
     celery = new_celery()
     Database(database_url()).close()  # a wrong address is told now, not at the first task
     # Threads will do: a task only waits for the process that it starts.

@@ -12,8 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import cast
 
-from formscout.inputs.mhtml import saved_page
-from formscout.inputs.source import READ_LIMIT, Source
+from formscout.inputs.source import READ_LIMIT, Source, saved_page
 from recognition.errors import InputError, UnreadablePage
 from recognition.page import Page
 
@@ -28,7 +27,7 @@ _URL_WEIGHT = 100_000  # in the progress, a URL counts as a page of a usual size
 
 
 def read_pages(inputs: Iterable[str], on_progress: Callable[[float], None] = lambda share: None) -> Iterator[Source]:
-    """One page at a time, in the order given. `on_progress` hears what share of the input is done, from 0 to 1.
+    """Yield the pages in the order given. `on_progress` hears what share of the input is done, from 0 to 1.
 
     A mistake in `inputs` is raised at once. A page that cannot be read raises only from its own `page()`.
     """
@@ -75,7 +74,7 @@ def _pages_in(folder: str) -> Iterator[str]:
 
 
 def _is_page(path: Path) -> bool:
-    """Saved pages lie among their images and scripts, and a mirror's may have any name."""
+    """Tell a page from the images and scripts that were saved with it. A mirror's may have any name."""
     if _PAGE_NAME.search(path.name):
         return True
     try:
@@ -104,7 +103,7 @@ def _size(place: str) -> int:
 
 
 def _read(place: str) -> Iterator[tuple[Source, int]]:
-    """Each page, and how many of the file's bytes have been read."""
+    """Yield each page, with how many of the file's bytes have been read."""
     if _URL.match(place):
         from formscout.inputs.fetch import fetch
 
@@ -119,7 +118,7 @@ def _read(place: str) -> Iterator[tuple[Source, int]]:
 
 
 def read_stream(name: str, stream: BufferedReader) -> Iterator[Source]:
-    """The pages in an open file: HTML, MHTML or WARC, zipped or not. Damage ends it with an unreadable page."""
+    """Yield the pages in an open file: HTML, MHTML or WARC, zipped or not. Damage ends it with an unreadable page."""
     try:
         yield from _unpack(name, stream)
     except (OSError, EOFError, zlib.error) as error:
@@ -138,7 +137,7 @@ def _unpack(name: str, stream: BufferedReader) -> Iterator[Source]:
     if stream.peek(2).startswith(_GZIP_START):
         stream = cast(BufferedReader, gzip.GzipFile(fileobj=stream))
     if stream.peek(5).startswith(b"WARC/"):
-        from formscout.inputs.warc import read_warc
+        from formscout.inputs.web_archives import read_warc
 
         yield from read_warc(stream)
     else:

@@ -1,24 +1,63 @@
-"""The timer that stays running, and starts each night's crawl."""
+"""When a night's run is due, and the timer that stays running to start it."""
 
+import re
 import signal
 import subprocess
-import time
+import unicodedata
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from pathlib import Path
+from time import sleep
 
+from dateutil.tz import resolve_imaginary, tzlocal
 from filelock import FileLock, Timeout
+from tzlocal import get_localzone
 
 from formscout.output.terminal import tell
-from formscout.schedule.clock import Nights
 from recognition.errors import InputError
 
-_LONGEST_NAP = 30.0
+_TIME = re.compile(r"(\d\d?)(?:[:.h]?(\d\d)(?::(\d\d))?)? ?(?:([ap])\.?m\.?)?")
+_LONGEST_NAP = timedelta(seconds=30)  # a sleep does not count the time that the machine is suspended
 _LATE = timedelta(minutes=5)
 
 
+def parse_time(text: str) -> time:
+    """Read a time of day as people type it: 02:00, 2:30, 0230, 2 or 11pm."""
+    if found := _TIME.fullmatch(unicodedata.normalize("NFKC", text).strip().lower()):
+        hour, minute, second = (int(part or 0) for part in found.groups()[:3])
+        if hour <= (12 if found[4] else 23) and minute < 60 and second < 60:
+            return time(hour % 12 + 12 * (found[4] == "p") if found[4] else hour, minute, second)
+    raise InputError(f"{text!r} is not a time of day such as 02:00")
+
+
+def local_zone() -> tzinfo:
+    try:
+        return get_localzone()
+    except (KeyError, ValueError):  # TZ holds a rule such as CST-8, which has no name but which the C library follows
+        zone: tzinfo = tzlocal()
+        return zone
+
+
+@dataclass(frozen=True)
+class Nights:
+    """One moment a day by the local clock. Moments are in UTC, where an hour never repeats."""
+
+    at: time
+    zone: tzinfo
+
+    def on(self, day: date) -> datetime:
+        """Return the day's moment. An hour that the clocks skip comes an hour later; a repeated one counts once."""
+        real: datetime = resolve_imaginary(datetime.combine(day, self.at, self.zone))
+        return real.astimezone(UTC)
+
+    def after(self, moment: datetime) -> datetime:
+        today = moment.astimezone(self.zone).date()
+        return min(due for days in range(-1, 3) if (due := self.on(today + timedelta(days))) > moment)
+
+
 class Timer:
-    """The next run's time is kept in a file, so that a night which passes while the timer is off is noticed."""
+    """Starts each night's run. Its time is kept in a file, so that a night which the timer missed is made up."""
 
     def __init__(
         self,
@@ -50,10 +89,6 @@ class Timer:
         # Only now, so that a run cut short by a power failure is made up too.
         self._plan(max(self._clock(), self.due))
 
-    def seconds_to_sleep(self) -> float:
-        """Short naps, since a sleep does not count the time that the machine is suspended."""
-        return max(0.0, min((self.due - self._clock()).total_seconds(), _LONGEST_NAP))
-
     def _plan(self, moment: datetime) -> None:
         self.due = self._nights.after(moment)
         tell(f"Next run: {self._local(self.due)}. Ctrl-C stops the timer.")
@@ -81,7 +116,7 @@ def keep_schedule(nights: Nights, command: Sequence[str], state: Path) -> None:
             timer = Timer(nights, state, lambda: _run_child(command))
             while True:
                 timer.tick()
-                time.sleep(timer.seconds_to_sleep())
+                sleep(max(0, min(timer.due - datetime.now(UTC), _LONGEST_NAP).total_seconds()))
     except Timeout:
         raise InputError("another `formscout schedule` is running for this topic; stop that one first") from None
     except KeyboardInterrupt:

@@ -8,10 +8,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from formscout.schedule.clock import Nights
-from formscout.schedule.cron import cron_entry
-from formscout.schedule.job import Job
-from formscout.schedule.systemd import systemd_units
+from formscout.schedule.system_entries import NightlyJob, cron_entry, systemd_units
+from formscout.schedule.timer import Nights
 from recognition.errors import InputError
 
 AWKWARD = '100% "it\'s" $HOME; `x` \\% \\\\ 票'
@@ -31,7 +29,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("escaped", ["%", "%\\"], ids=["cronie", "Debian"])
 def test_the_shell_gets_from_cron_just_what_was_typed(folder, escaped):
-    job = replace(Job.here([]), command=[sys.executable, "-c", REPORT, AWKWARD])
+    job = replace(NightlyJob.here([]), command=[sys.executable, "-c", REPORT, AWKWARD])
     job.home.mkdir()
     job.keys_file.write_text("FORMSCOUT_QIANFAN_KEY='a b'\n")
     *when, command = cron_entry(job, NIGHTS.at).splitlines()[-1].split(" ", 5)
@@ -46,7 +44,7 @@ def test_the_shell_gets_from_cron_just_what_was_typed(folder, escaped):
 
 
 def test_systemd_units_escape_its_special_characters(folder):
-    lines = systemd_units(Job.here(["--search", '5% "$x" \\']), NIGHTS, "formscout").splitlines()
+    lines = systemd_units(NightlyJob.here(["--search", '5% "$x" \\']), NIGHTS, "formscout").splitlines()
     written = str(folder).replace("%", "%%")
     assert f"WorkingDirectory={written}" in lines
     assert f'Environment="FORMSCOUT_HOME={written}/new home"' in lines
@@ -56,7 +54,7 @@ def test_systemd_units_escape_its_special_characters(folder):
 
 def test_systemd_runs_on_the_night_that_lacks_the_hour(folder, monkeypatch):
     monkeypatch.setenv("TZ", "Europe/Berlin")
-    assert re.findall("OnCalendar=(.*)", systemd_units(Job.here([]), NIGHTS, "formscout")) == [
+    assert re.findall("OnCalendar=(.*)", systemd_units(NightlyJob.here([]), NIGHTS, "formscout")) == [
         "*-*-* 02:05:00 Europe/Berlin",
         "Sun *-03-25..31 03:05:00 Europe/Berlin",
     ]
@@ -75,7 +73,7 @@ def test_systemd_runs_on_the_night_that_lacks_the_hour(folder, monkeypatch):
 )
 def test_a_secret_is_named_and_not_printed(folder, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
-    for entry in (cron_entry(Job.here([]), NIGHTS.at), systemd_units(Job.here([]), NIGHTS, "formscout")):
+    for entry in (cron_entry(NightlyJob.here([]), NIGHTS.at), systemd_units(NightlyJob.here([]), NIGHTS, "formscout")):
         assert "sesame" not in entry
         assert f"left out below: {name}" in entry
 
@@ -83,4 +81,4 @@ def test_a_secret_is_named_and_not_printed(folder, monkeypatch, name, value):
 @pytest.mark.parametrize(("word", "message"), [("a\n* * * * * b", "line break"), ("x" * 1000, "cron's limit")])
 def test_what_cron_cannot_carry_is_refused(folder, word, message):
     with pytest.raises(InputError, match=message):
-        cron_entry(Job.here(["--search", word]), NIGHTS.at)
+        cron_entry(NightlyJob.here(["--search", word]), NIGHTS.at)

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formscout.schedule.clock import Nights, parse_time
-from formscout.schedule.timer import Timer
+from formscout.schedule.timer import Nights, Timer, parse_time
 from recognition.errors import InputError
 
 BERLIN = ZoneInfo("Europe/Berlin")

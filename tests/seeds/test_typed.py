@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.seeds.typed import seeds_in
+from crawler.seeds.seed import seeds_in
 
 A, B = "https://www.a.test/", "https://www.b.test/"
 TYPED = {

@@ -8,8 +8,7 @@ import pytest
 from sqlalchemy import text
 
 from recognition.errors import InputError
-from storage.connections.addresses import parse_address
-from storage.connections.engines import new_engine
+from storage.connections import new_engine, parse_address
 from storage.migrations import migrate
 
 THREE = "甲,a.test", "乙,b.test", "丙,c.test"

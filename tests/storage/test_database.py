@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sqlalchemy import create_engine, event, func, insert, select, text
 
 import storage
-from storage.connections.addresses import parse_address
+from storage.connections import parse_address
 from storage.database import Database, upsert
 from storage.errors import BadDatabaseUrl, StorageError
 from storage.migrations import run_alembic

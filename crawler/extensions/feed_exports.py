@@ -1,4 +1,4 @@
-"""The files that `scrapy crawl -o` and `-O` write."""
+"""The rows that `scrapy crawl -o` and `-O` write, and what the log says of the other pages."""
 
 import codecs
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter
+from scrapy.logformatter import LogFormatter
 
 from crawler.context import Crawl
 from storage.export import csv_cell
@@ -24,7 +25,7 @@ def feed_row(form: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class ResultsExporter(FeedExporter):
-    """A crawl goes on where the last one stopped. So a feed that replaces its file gets the earlier results too."""
+    """Gives a feed that replaces its file the earlier results too, since a crawl goes on where the last stopped."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -62,3 +63,10 @@ class CsvExporter(CsvItemExporter):
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
         return csv_cell(super().serialize_field(field, name, value))
+
+
+class QuietFormatter(LogFormatter):
+    """Keeps dropped items out of the log: a page without a form is no news."""
+
+    def dropped(self, *_: Any, **__: Any) -> None:  # type: ignore[override]
+        return None

@@ -1,1 +1,0 @@
-"""A run's shares as Celery tasks, for workers on many machines."""

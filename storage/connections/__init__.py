@@ -1,1 +1,0 @@
-"""From the URL of a database to an engine that is set up for it."""
