@@ -18,8 +18,8 @@ from pathlib import Path
 from benchmarks.querying import run, server
 from storage.crawl.runs import create_run
 from storage.database import Database
-from storage.reader.items import record_items
-from storage.reader.visits import Visit, add_visits
+from storage.reader.history import History, ItemVisit
+from storage.reader.posts import record_items
 from storage.schema import now
 
 SIZES = (10_000, 100_000)
@@ -64,13 +64,12 @@ def add_sites(database, sites, chance):
 def add_readers(database, chance):
     with database.write() as connection:
         create_run(connection, "ticketing", "nightly", {}, "made up for a benchmark")
-        for profile, count in READERS.items():
-            opened = [made_up_item(chance.randrange(500), chance.randrange(10), chance) for _ in range(count)]
-            visits = [
-                Visit(item["path"], item["title"], None, now() - timedelta(hours=age))
-                for age, item in enumerate(opened)
-            ]
-            add_visits(connection, profile, visits)
+    for profile, count in READERS.items():
+        opened = [made_up_item(chance.randrange(500), chance.randrange(10), chance) for _ in range(count)]
+        History(database, profile).add(
+            ItemVisit(tuple(item["path"]), item["title"], None, now() - timedelta(hours=age))
+            for age, item in enumerate(opened)
+        )
 
 
 def page_seconds(client, address):

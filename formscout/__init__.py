@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from scrapy.http import Response
 
     from formscout.calling.forms import CallableVerdict
-    from recognition.interests import Interests
+    from recognition.interests.interest_tree import Interests
 
 __all__ = ["InputError", "Interests", "recognise"]
 
@@ -40,7 +40,7 @@ def recognise(
 
 def __getattr__(name: str) -> object:
     if name == "Interests":
-        from recognition.interests import Interests
+        from recognition.interests.interest_tree import Interests
 
         return Interests
     raise AttributeError(f"module 'formscout' has no attribute {name!r}")

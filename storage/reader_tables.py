@@ -15,9 +15,9 @@ items = Table(
     Column("url", Text, nullable=False),  # the page's own, for an entry that links nowhere
     Column("title", Text, nullable=False),
     Column("path", Text, nullable=False),  # a JSON array, kept as text so that it can be grouped
-    Column("notice", Boolean, nullable=False),  # dated, or listed under a heading for news
+    Column("notice", Boolean, nullable=False),  # release 0.1.0 stored other entries too
     Column("posted", Date),  # as the page gives it
-    Column("title_key", BigInteger, nullable=False),  # see storage.reader.item_keys
+    Column("title_key", BigInteger, nullable=False),  # see storage.reader.posts
     Column("url_key", BigInteger),  # null for an entry that links nowhere
     Column("first_seen", Moment, nullable=False),
     Column("run_id", Integer),

@@ -12,7 +12,6 @@ from crawler.context import CrawlComponent
 from crawler.items import Visit
 from recognition.blocks import page_notices
 from recognition.page import Page, parse_page
-from recognition.urls import lasting_url, without_session
 from storage import outcomes
 
 logger = logging.getLogger(__name__)
@@ -60,7 +59,7 @@ class NoticesPipeline(CrawlComponent):
             visit.notices += notices_to_store(parse_page(home.body, home.content_type, home.url), home.url)
 
     def _is_given_seed(self, visit: Visit) -> bool:
-        """A search engine's hit is crawled as a seed is, but its news matters only if it has a form."""
+        """Return whether it is a seed that no search gave. A hit's news matters only if it has a form."""
         return visit.is_seed and visit.first_url not in self.crawl.search_hits
 
     def _is_seeds_frame(self, visit: Visit) -> bool:
@@ -75,14 +74,9 @@ class NoticesPipeline(CrawlComponent):
 
 
 def notices_to_store(page: Page, url: str) -> list[dict[str, Any]]:
-    """Return the page's notices as `storage.reader.items.record_items` takes them."""
+    """Return the page's notices as `storage.reader.posts.record_items` takes them."""
     try:
-        notices = page_notices(page, url)
+        return [notice._asdict() | {"page_url": url} for notice in page_notices(page, url)]
     except Exception:  # the page's form is worth keeping all the same
         logger.exception("Could not read the notices on %s", url)
         return []
-    rows = [notice._asdict() | {"page_url": url} for notice in notices]
-    for row in rows:
-        if row["url"]:
-            row |= {"url": without_session(row["url"]), "lasting_url": lasting_url(row["url"])}
-    return rows

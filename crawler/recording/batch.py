@@ -20,7 +20,7 @@ from storage import outcomes
 from storage.crawl import frontier, runs
 from storage.crawl.links import Link
 from storage.database import Connection, Database
-from storage.reader.items import record_items
+from storage.reader.posts import record_items
 from storage.schema import now
 
 _MAX_VISITS = 60  # with the requests under way, these are all that a kill can lose

@@ -1,3 +1,5 @@
+"""`formscout blocks`."""
+
 import sys
 from collections.abc import Iterator
 from typing import Annotated
@@ -5,7 +7,7 @@ from typing import Annotated
 import typer
 
 from formscout.cli import new_app
-from formscout.inputs.pages import read_pages
+from formscout.inputs.pages import Source, read_pages
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable, tell
 from formscout.output.trees import Twig, draw_tree
@@ -26,7 +28,7 @@ def blocks(
 ) -> None:
     """Cut pages into a tree of blocks, each with its topic, its content and its items."""
     unread: list[str] = []
-    trees = _trees(inputs, level, unread)
+    trees = _trees(read_pages(inputs), level, unread)
     if style is Format.TABLE:
         for name, tree in trees:
             print(printable(name), *draw_tree(_twigs(tree), cut=sys.stdout.isatty()), sep="\n")
@@ -36,18 +38,13 @@ def blocks(
         raise typer.Exit(2)
 
 
-def _trees(inputs: list[str], level: int | None, unread: list[str]) -> Iterator[tuple[str, Block]]:
-    sources = read_pages(inputs)  # a mistake in the arguments is raised before anything is printed
-
-    def cut() -> Iterator[tuple[str, Block]]:
-        for source in sources:
-            try:
-                yield source.name, page_tree(source.page(), source.url, level)
-            except UnreadablePage as error:
-                tell(f"formscout: {source.name}: {error}")
-                unread.append(source.name)
-
-    return cut()
+def _trees(sources: Iterator[Source], level: int | None, unread: list[str]) -> Iterator[tuple[str, Block]]:
+    for source in sources:
+        try:
+            yield source.name, page_tree(source.page(), source.url, level)
+        except UnreadablePage as error:
+            tell(f"formscout: {source.name}: {error}")
+            unread.append(source.name)
 
 
 def _row(source: str, block: Block) -> Row:
@@ -56,7 +53,7 @@ def _row(source: str, block: Block) -> Row:
 
 
 def _twigs(block: Block) -> list[Twig]:
-    """The first few items that are no navigation, then the blocks within."""
+    """Return the first few items that are no navigation, then the blocks within."""
     items = [item for item in block.items if item.kind in POSTED and item.title != block.topic]
     twigs = [Twig(f"· {item.title}  {(item.date or '').lstrip('-')}".rstrip()) for item in items[:_ITEMS_DRAWN]]
     if len(items) > _ITEMS_DRAWN:

@@ -1,3 +1,5 @@
+"""`formscout digest`."""
+
 import shlex
 import sys
 from dataclasses import fields
@@ -8,20 +10,23 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.digest import documents, reading
-from formscout.digest.options import ProfileOption, path_text, typed_site
-from formscout.digest.reader import DEFAULT_PROFILE
+from formscout.cli.interests import ProfileOption
+from formscout.digest import documents, ranked_list
 from formscout.inputs.dates import parse_moment
 from formscout.output.listing import Format, print_rows
 from formscout.output.terminal import tell
+from recognition.interests.interest_tree import path_text
 from storage.database import Database
 from storage.export import Row
+from storage.reader.history import DEFAULT_PROFILE
 
 app = new_app()
-COLUMNS = tuple(column.name for column in fields(reading.Entry))
+COLUMNS = tuple(column.name for column in fields(ranked_list.Entry))
 
 
 class Style(StrEnum):
+    """The formats of a digest: three to read, and three of rows."""
+
     TEXT = "text"
     MARKDOWN = "markdown"
     HTML = "html"
@@ -44,8 +49,8 @@ def digest(
 ) -> None:
     """Rank the last week's unread notices by a reader's interests."""
     start = None if since is None else parse_moment(since)
-    site = None if site is None else typed_site(site)
-    entries = reading.digest(Database(database_url()), profile, limit, start, topic, site)
+    site = None if site is None else ranked_list.typed_site(site)
+    entries = ranked_list.digest(Database(database_url()), profile, limit, start, topic, site)
     scope = f" for the topic {topic!r}" if topic else ""
     if site:
         scope += f" on {site}"
@@ -67,6 +72,6 @@ def digest(
             tell(f"These are the newest. `formscout interests add {first}{whose}` asks for more like #{first}.")
 
 
-def _row(entry: reading.Entry, style: Style) -> Row:
+def _row(entry: ranked_list.Entry, style: Style) -> Row:
     interest = path_text(entry.interest) if style is Style.TABLE else entry.interest
     return vars(entry) | {"posted": entry.posted and entry.posted.isoformat(), "interest": interest}

@@ -1,3 +1,6 @@
+"""`formscout interests`."""
+
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -6,25 +9,24 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.digest import feedback
-from formscout.digest.histories import export_history, import_history, spelled
-from formscout.digest.options import ProfileOption, path_text, typed_path, typed_site
-from formscout.digest.reader import DEFAULT_PROFILE, Reader, profile_name
+from formscout.digest.history_files import export_history, import_history, spelled
+from formscout.digest.ranked_list import typed_site
+from formscout.digest.stories import Reader
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable, tell
 from formscout.output.trees import Twig, draw_tree
 from recognition.errors import InputError
-from recognition.interests.ranking import MAX_PATH_TOPICS
-from recognition.interests.tree import Node
+from recognition.interests.interest_tree import MAX_PATH_TOPICS, TopicNode, TopicPath, as_path, path_text
 from recognition.text.words import fold
-from recognition.urls import lasting_url
-from storage.database import Connection, Database
-from storage.reader.items import Row, get_item, items_at
-from storage.reader.visits import Visit, add_visits
+from storage.database import Database
+from storage.reader.history import DEFAULT_PROFILE, History, ItemVisit, profile_names
+from storage.reader.posts import Row, get_item, items_at
 from storage.schema import now
 
 app = new_app()
+NO_INTERESTS = "The profile '{}' has no interests yet: `formscout interests add` records one."
 COLUMNS = ("path", "topic", "frequency", "last_visit", "titles")
+ProfileOption = Annotated[str, typer.Option(metavar="NAME", help="Whose interests.")]
 # --profile may come before the subcommand or after it.
 OwnProfile = Annotated[str | None, typer.Option("--profile", metavar="NAME", help="Whose interests.")]
 Sites = Annotated[list[str], typer.Argument(metavar="SITE...", help="A domain, or any address on the site.")]
@@ -43,16 +45,20 @@ def interests(
 @app.command()
 def show(context: typer.Context, profile: OwnProfile = None, style: FormatOption = Format.TABLE) -> None:
     """Show the tree, as `formscout interests` alone does."""
-    database, profile = Database(database_url()), _profile(context, profile)
-    reader = feedback.load_reader(database, profile)
+    history = _history(context, profile)
+    reader = Reader.of(history)
     tree = reader.interests.tree
     if style is not Format.TABLE:
         print_rows(({name: getattr(node, name) for name in COLUMNS} for node in tree.walk()), COLUMNS, style)
     elif tree.frequency:
-        print(printable(f"{profile} ({tree.frequency})"), *draw_tree(_twigs(tree), cut=sys.stdout.isatty()), sep="\n")
+        print(
+            printable(f"{history.profile} ({tree.frequency})"),
+            *draw_tree(_twigs(tree), cut=sys.stdout.isatty()),
+            sep="\n",
+        )
     else:
-        others = f" Other profiles: {', '.join(names)}." if (names := feedback.profiles(database)) else ""
-        tell(f"The profile '{profile}' has no interests yet: `formscout interests add` records one.{others}")
+        others = f" Other profiles: {', '.join(names)}." if (names := profile_names(history.database)) else ""
+        tell(NO_INTERESTS.format(history.profile) + others)
     if style is Format.TABLE:
         _print_unwanted(reader)
 
@@ -67,9 +73,9 @@ def add(
     profile: OwnProfile = None,
 ) -> None:
     """Record that the reader opened these items."""
-    with Database(database_url()).write() as connection:
-        visits = [_visit(connection, typed.strip(), title) for typed in opened]
-        add_visits(connection, _profile(context, profile), visits)
+    history = _history(context, profile)
+    visits = [_visit(history.database, typed.strip(), title) for typed in opened]
+    history.add(visits)
     for visit in visits:
         tell(f"Added a visit to {path_text(visit.path)}.")
 
@@ -82,11 +88,12 @@ def less(
     profile: OwnProfile = None,
 ) -> None:
     """Hide these items, and move others like them down."""
-    database = Database(database_url())
-    with database.read() as connection:
-        items = [_item(connection, typed.strip()) for typed in unwanted]
-    for item in items:
-        feedback.set_disliked(database, _profile(context, profile), item, not undo)
+    history = _history(context, profile)
+    for item in [_item(history.database, typed.strip()) for typed in unwanted]:
+        if undo:
+            history.forget_dislike(item["url"], item["title"])
+        else:
+            history.mark(item, disliked=True)
         tell(f"{'No longer less' if undo else 'Less'} like: {item['title']}")
 
 
@@ -94,19 +101,18 @@ def less(
 def mute(context: typer.Context, sites: Sites, profile: OwnProfile = None) -> None:
     """Leave these sites out of the reader's digest."""
     names = [typed_site(site) for site in sites]
-    feedback.mute(Database(database_url()), _profile(context, profile), names)
+    _history(context, profile).mute(names)
     tell(f"Muted {', '.join(names)}.")
 
 
 @app.command()
 def unmute(context: typer.Context, sites: Sites, profile: OwnProfile = None) -> None:
     """Let muted sites back into the reader's digest."""
-    database, profile = Database(database_url()), _profile(context, profile)
-    names, muted = [typed_site(site) for site in sites], feedback.load_reader(database, profile).muted
+    history, names = _history(context, profile), [typed_site(site) for site in sites]
     for name in names:
-        if name not in muted:
+        if name not in history.muted():
             raise InputError(f"{name} is not muted: `formscout interests` lists the sites that are")
-    feedback.unmute(database, profile, names)
+    history.unmute(names)
     tell(f"Unmuted {', '.join(names)}.")
 
 
@@ -117,22 +123,17 @@ def forget(
     profile: OwnProfile = None,
 ) -> None:
     """Forget a branch, and the visits under it."""
-    database, profile = Database(database_url()), _profile(context, profile)
-    wanted = typed_path(fold(branch))
-    tree = feedback.load_reader(database, profile).interests.tree
+    history, wanted = _history(context, profile), _typed_path(fold(branch))
     # Compared as typed, since a topic may have a slash of its own.
-    nodes = {node: typed_path(fold(path_text(node.path))) for node in tree.walk()}
+    nodes = {node: _typed_path(fold(path_text(node.path))) for node in Reader.of(history).interests.tree.walk()}
     found = [node for node, path in nodes.items() if path == wanted]
     ending_so = [node for node, path in nodes.items() if path[-len(wanted) :] == wanted]
-    if not found and len(ending_so) != 1:
-        hint = " or ".join(f"'{path_text(node.path)}'" for node in ending_so[:5])
-        raise InputError(
-            f"'{branch}' could be {hint}"
-            if hint
-            else f"there is no branch '{branch}': `formscout interests` shows them"
-        )
+    if not found and not ending_so:
+        raise InputError(f"there is no branch '{branch}': `formscout interests` shows them")
+    if not found and len(ending_so) > 1:
+        raise InputError(f"'{branch}' could be " + " or ".join(f"'{path_text(node.path)}'" for node in ending_so[:5]))
     for node in found or ending_so:
-        tell(f"Forgot {path_text(node.path)}: {_count(feedback.forget(database, profile, node.path), 'visit')}.")
+        tell(f"Forgot {path_text(node.path)}: {_count(history.forget(node.path), 'visit')}.")
 
 
 @app.command("import")
@@ -144,14 +145,14 @@ def import_(
     profile: OwnProfile = None,
 ) -> None:
     """Match visited URLs against the stored items. The file is only read, and no other URL is kept."""
-    done = import_history(Database(database_url()), _profile(context, profile), file)
+    done = import_history(_history(context, profile), file)
     tell(f"Read {done.read:,}, matched {done.matched:,}, added {_count(done.added, 'new visit')}.")
 
 
 @app.command()
 def export(context: typer.Context, profile: OwnProfile = None) -> None:
     """Print the tree, its visits, the dislikes and the muted sites as JSON, which `import` reads back."""
-    sys.stdout.buffer.write(f"{export_history(Database(database_url()), _profile(context, profile))}\n".encode())
+    sys.stdout.buffer.write(f"{export_history(_history(context, profile))}\n".encode())
 
 
 @app.command()
@@ -161,14 +162,18 @@ def erase(
     profile: OwnProfile = None,
 ) -> None:
     """Erase the reader's visits, dislikes and muted sites."""
-    profile = _profile(context, profile)
+    history = _history(context, profile)
     if sys.stdin.isatty() and not yes:
-        typer.confirm(f"Erase every visit of '{profile}'?", abort=True, err=True)
-    tell(f"Erased {_count(feedback.erase(Database(database_url()), profile), 'visit')} of '{profile}'.")
+        typer.confirm(f"Erase every visit of '{history.profile}'?", abort=True, err=True)
+    tell(f"Erased {_count(history.erase(), 'visit')} of '{history.profile}'.")
 
 
-def _profile(context: typer.Context, own: str | None) -> str:
-    return profile_name(context.obj if own is None else own)
+def _history(context: typer.Context, own_profile: str | None) -> History:
+    return History(Database(database_url()), context.obj if own_profile is None else own_profile)
+
+
+def _typed_path(text: str) -> TopicPath:
+    return as_path(re.split("[/>›／＞]", text))
 
 
 def _print_unwanted(reader: Reader) -> None:
@@ -179,33 +184,33 @@ def _print_unwanted(reader: Reader) -> None:
         print(printable(f"Muted: {', '.join(reader.muted)}"))
 
 
-def _find_item(connection: Connection, typed: str) -> Row | None:
+def _find_item(database: Database, typed: str) -> Row | None:
     number, url = typed.removeprefix("#"), spelled(typed)
     if number.isdecimal():
-        return get_item(connection, int(number[:20]))
-    return items_at(connection, {url: lasting_url(url)}).get(url)
+        return get_item(database, int(number[:20]))
+    return items_at(database, [url]).get(url)
 
 
-def _item(connection: Connection, typed: str) -> Row:
-    item = _find_item(connection, typed)
+def _item(database: Database, typed: str) -> Row:
+    item = _find_item(database, typed)
     if item is None:
         raise InputError(f"no stored item is {typed}: give a number from `formscout digest`")
     return item
 
 
-def _visit(connection: Connection, typed: str, title: str) -> Visit:
-    if item := _find_item(connection, typed):
-        return feedback.visit_to(item)
+def _visit(database: Database, typed: str, title: str) -> ItemVisit:
+    if item := _find_item(database, typed):
+        return ItemVisit.to(item)
     if typed.removeprefix("#").isdecimal() or "://" in typed or typed.startswith("www."):
         raise InputError(
             f"no stored item is {typed}: give a number from `formscout digest`, or a path such as Notices/Fares"
         )
-    if not 0 < len(path := typed_path(printable(typed))) <= MAX_PATH_TOPICS:
+    if not 0 < len(path := _typed_path(printable(typed))) <= MAX_PATH_TOPICS:
         raise InputError(f"a path has from 1 to {MAX_PATH_TOPICS} topics, as in Notices/Fares")
-    return Visit(path, printable(title), None, now())
+    return ItemVisit(path, printable(title), None, now())
 
 
-def _twigs(node: Node) -> list[Twig]:
+def _twigs(node: TopicNode) -> list[Twig]:
     return [Twig(f"{child.topic} ({child.frequency})", _twigs(child)) for child in node.children]
 
 

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from crawler.monitor.answers import Check
 from crawler.runs.summary import count, selling_lines
-from formscout.digest.reading import digest
+from formscout.digest.ranked_list import digest
 from formscout.output.sites import proof_of, way_of
 from storage.crawl.offers import ONLINE, UNKNOWN
 from storage.database import Database

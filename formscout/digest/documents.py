@@ -1,37 +1,21 @@
-"""A digest written as text, Markdown or HTML."""
+"""A digest written as text, Markdown or HTML, or as lines of the nightly notification."""
 
 import re
 from collections.abc import Sequence
-from html import escape
+from datetime import datetime
+from pathlib import Path
 from urllib.parse import quote
 
-from formscout.digest.options import path_text
-from formscout.digest.reading import Entry
+from formscout.digest.ranked_list import UNREAD_STAY, Entry, digest
+from formscout.digest.stories import MAX_DIGEST
 from formscout.output.terminal import printable
+from recognition.interests.interest_tree import path_text
+from recognition.interests.terms import is_disruption
+from storage.database import Database
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>&|~!$]")
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="referrer" content="no-referrer">
-<title>Formscout digest</title>
-<style>
-:root {{ color-scheme: light dark }}
-body {{ font: 1rem/1.5 system-ui, sans-serif; max-width: 44rem; margin: 2rem auto; padding: 0 1rem }}
-h1 {{ font-size: 1.4rem }}
-li {{ margin-bottom: 1rem; overflow-wrap: anywhere }}
-small {{ display: block; opacity: .75 }}
-</style>
-</head>
-<body>
-<h1>{heading}</h1>
-<ol>
-{entries}
-</ol>
-</body>
-</html>"""
+_TOP_NOTICES = 5
+_MOST_DISRUPTIONS = 20
 
 
 def as_text(entries: Sequence[Entry]) -> str:
@@ -53,17 +37,15 @@ def as_markdown(entries: Sequence[Entry]) -> str:
 
 
 def as_html(entries: Sequence[Entry]) -> str:
-    rows = (
-        f'<li><a href="{escape(entry.url)}">{escape(entry.title)}</a><small>{escape(_details(entry))}</small></li>'
-        for entry in entries
-    )
-    return _PAGE.format(heading=_heading(entries), entries="\n".join(map(printable, rows)))
+    from jinja2 import Environment
+
+    source = Path(__file__).with_name("digest.html").read_text(encoding="utf-8")
+    page = Environment(autoescape=True, trim_blocks=True, finalize=printable).from_string(source)
+    return page.render(heading=_heading(entries), entries=entries, details=_details)
 
 
 def _heading(entries: Sequence[Entry]) -> str:
-    if not entries:
-        return "Nothing unread"
-    return "New on your sites"
+    return "New on your sites" if entries else "Nothing unread"
 
 
 def _details(entry: Entry) -> str:
@@ -81,3 +63,23 @@ def _details(entry: Entry) -> str:
 
 def _markdown(text: str) -> str:
     return _MARKDOWN_MARKS.sub(r"\\\g<0>", printable(text))
+
+
+def top_notices(database: Database, topic: str, since: datetime) -> list[str]:
+    """Return lines on the default reader's best notices that were found since then; none if there is no news.
+
+    Every stop of service comes first, since that cannot wait until the reader next opens the digest.
+    """
+    entries = digest(database, limit=MAX_DIGEST, since=since, topic=topic)
+    wanted = [entry for entry in entries if not entry.opened and entry.score >= 0]
+    disruptions = [entry for entry in wanted if is_disruption(entry.title) and _is_recent(entry)]
+    others = [entry for entry in wanted if entry not in disruptions]
+    told = disruptions[:_MOST_DISRUPTIONS] + others[: max(_TOP_NOTICES - len(disruptions), 0)]
+    lines = [f"{entry.site}: {entry.title} {entry.url}" for entry in told]
+    if len(wanted) > len(told):
+        lines.append(f"`formscout digest` has {len(wanted) - len(told):,} more.")
+    return ["New notices:", *lines] if lines else []
+
+
+def _is_recent(entry: Entry) -> bool:
+    return entry.posted is None or entry.first_seen.date() - entry.posted <= UNREAD_STAY

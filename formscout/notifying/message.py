@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from crawler.runs.end import Report
 from crawler.runs.summary import count, found, summary_lines
-from formscout.digest.notification import top_notices
+from formscout.digest.documents import top_notices
 from formscout.output.table import some_names
 from storage.database import Database
 from storage.queries.changes import last_starts, long_outages_of_run

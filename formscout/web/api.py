@@ -11,7 +11,7 @@ from starlette.requests import Request
 
 from crawler.home import locks
 from formscout.calling.request import python_program, stored_request
-from formscout.digest.reading import Entry, digest_page
+from formscout.digest.ranked_list import Entry, digest_page
 from formscout.output.totals import totals
 from formscout.web.pages.digest import SelectedItems
 from formscout.web.parameters import (

@@ -11,7 +11,6 @@ from starlette.requests import Request
 from crawler.home import learned_topics
 from crawler.monitor.settle import refresh_stale
 from crawler.options import CrawlOptions
-from formscout.digest.reader import profile_name
 from formscout.inputs.filters import select_causes, select_changes, select_results, select_sites
 from formscout.web.reader import remembered_reader
 from recognition.errors import InputError
@@ -20,6 +19,7 @@ from storage.database import Database
 from storage.queries.changes import ChangeFilter
 from storage.queries.paging import Window
 from storage.queries.selection import Selection
+from storage.reader.history import profile_name
 from storage.sites.listing import SiteFilter
 
 MAX_PAGE_ROWS = 500

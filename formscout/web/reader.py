@@ -4,8 +4,8 @@ from urllib.parse import unquote, urlencode
 
 from starlette.requests import Request
 
-from formscout.digest.reader import DEFAULT_PROFILE, profile_name
 from recognition.errors import InputError
+from storage.reader.history import DEFAULT_PROFILE, profile_name
 
 READER_COOKIE = "formscout_reader"
 

@@ -4,8 +4,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from recognition.interests.interest_tree import TopicPath
 from recognition.interests.terms import general_terms, is_disruption, terms_in, topic_terms
-from recognition.interests.tree import TopicPath
 
 _TOPIC_WEIGHT = 0.5
 _LEAST_TITLE_LIKENESS = 0.2

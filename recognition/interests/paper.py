@@ -5,15 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from recognition.interests.ranking import Match
-from recognition.interests.tree import Node, TopicPath
+from recognition.interests.interest_tree import Match, TopicNode, TopicPath
 from recognition.text.words import words_in
 
 DEFAULT_TOP = 5
 DEFAULT_THETA = 0.5
 
 
-def frequent_paths(tree: Node, top: int | None = None, support: int | None = None) -> list[TopicPath]:
+def frequent_paths(tree: TopicNode, top: int | None = None, support: int | None = None) -> list[TopicPath]:
     """Return the `top` most frequent paths, those visited at least `support` times, or those that are both."""
     nodes = sorted((node for node in tree.walk() if node.frequency >= (support or 0)), key=lambda node: -node.frequency)
     return [node.path for node in nodes[: top or (None if support else DEFAULT_TOP)]]

@@ -19,7 +19,7 @@ _BROWSERS = {
 
 
 def read_browser_history(file: Path) -> dict[str, datetime]:
-    """Each visited URL, with its last visit. Raises ValueError, with the cause, for any other database."""
+    """Return each visited URL with its last visit. Raises ValueError, with the cause, for any other database."""
     with TemporaryDirectory() as folder:
         # A running browser locks its file, and has its latest visits in the log beside it.
         copy = shutil.copyfile(file, Path(folder, "history"))

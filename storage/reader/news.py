@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, and_, func, or_, select, text, tup
 
 from storage.crawl.links import Kind
 from storage.database import Connection
-from storage.reader.items import Row
+from storage.reader.posts import Row
 from storage.reader_tables import items
 from storage.schema import hosts, pages, results, seeds, sites
 from storage.seeds import Origin
@@ -43,7 +43,7 @@ class News:
             self._wanted.append(tuple_(items.c.topic, items.c.site).not_in(mistaken))
 
     def newest(self, limit: int) -> list[Row]:
-        """Notices come before other items."""
+        """Return the newest items, notices before others."""
         return self._rows(self._ids(), limit)
 
     def path_counts(self) -> dict[str, int]:

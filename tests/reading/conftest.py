@@ -6,8 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from formscout.cli import main
-from recognition.urls import lasting_url
-from storage.reader.items import record_items
+from storage.reader.posts import record_items
 from storage.schema import now
 from tests.querying.rows import add_run
 
@@ -20,7 +19,6 @@ def post(database):
     def run(title, path=("News",), site="bus.test", at=None, topic="ticketing", **others):
         item = {"title": title, "url": f"http://{site}/{next(numbers)}", "path": path, "kind": "notice", "date": None}
         item |= others
-        item["lasting_url"] = item["url"] and lasting_url(item["url"])
         with database.write() as connection:
             return bool(record_items(connection, topic, site, f"http://{site}/", [item], at or now()))
 

@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import delete
 
-from formscout.digest import reading
+from formscout.digest import ranked_list
 from storage.reader_tables import items
 from storage.seeds import Origin, add_seeds
 from tests.reading.pages import LISTS, portal
@@ -41,11 +41,11 @@ def test_a_reader_turns_items_down_and_mutes_sites(command, rows, sqlite):
     command("interests", "less", "#1")
     command("interests", "mute", "https://WWW.keyun.test/news")
     assert command("interests").stdout == "Less like: Student fares cut  https://keyun.test/1\nMuted: keyun.test\n"
-    assert reading.digest(sqlite) == []
+    assert ranked_list.digest(sqlite) == []
     assert [row["id"] for row in rows("digest", "--site", "www.keyun.test")] == [2, 3]
     command("interests", "unmute", "keyun.test")
     command("interests", "less", "1", "--undo")
-    assert len(reading.digest(sqlite)) == 3
+    assert len(ranked_list.digest(sqlite)) == 3
 
 
 def test_a_reader_edits_their_tree(formscout, home):
@@ -84,7 +84,7 @@ def test_the_nights_bring_the_notices_of_every_seed_and_of_matched_sites(formsco
         return portal(lists=lists).replace("<body>", f"<body>{top}")
 
     def found(**wanted):
-        return {(entry.site, entry.title) for entry in reading.digest(sqlite, limit=100, **wanted) if entry.is_new}
+        return {(entry.site, entry.title) for entry in ranked_list.digest(sqlite, limit=100, **wanted) if entry.is_new}
 
     snow, options = "因大雪，今日所有班车停运。", ["--delay=0", "--render=never"]
     with sqlite.write() as connection:

@@ -5,12 +5,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import update
 
-from formscout.digest import feedback, reading
-from formscout.digest.notification import top_notices
+from formscout.digest import ranked_list
+from formscout.digest.documents import top_notices
+from formscout.digest.stories import Reader
 from storage.crawl.links import Kind, Link, add_links, register_hosts
 from storage.queries.paging import Window
-from storage.reader.items import record_items
-from storage.reader.visits import Visit, add_visits
+from storage.reader.history import History, ItemVisit
+from storage.reader.posts import get_item, record_items
 from storage.schema import now, results
 from storage.seeds import Origin, add_seeds
 from tests.querying.rows import add_result
@@ -19,12 +20,11 @@ TITLE = "Route 12 is diverted while the bridge is closed"
 
 
 def titles(database, **options):
-    return [entry.title for entry in reading.digest(database, **options)]
+    return [entry.title for entry in ranked_list.digest(database, **options)]
 
 
 def likes(database, *path, profile="default"):
-    with database.write() as connection:
-        add_visits(connection, profile, [Visit(path, "", None, now())])
+    History(database, profile).add([ItemVisit(path, "", None, now())])
 
 
 @pytest.mark.parametrize(
@@ -47,13 +47,9 @@ def test_what_only_looks_like_a_repeat_is_new(post):
     assert post(TITLE, at=now() + timedelta(days=365))
 
 
-def test_navigation_and_adverts_are_not_stored(post):
-    assert not any(post(TITLE, kind=kind) for kind in ("navigation", "advert", "shortcut"))
-
-
 def test_a_date_without_a_year_is_the_last_such_day(database, post):
     post(TITLE, date="--12-30", at=datetime(2027, 1, 2, tzinfo=UTC))
-    assert reading.digest(database)[0].posted == date(2026, 12, 30)
+    assert ranked_list.digest(database)[0].posted == date(2026, 12, 30)
 
 
 def test_unread_notices_stay_for_a_week_and_opened_ones_until_the_next_night(database, post, new_night):
@@ -64,8 +60,8 @@ def test_unread_notices_stay_for_a_week_and_opened_ones_until_the_next_night(dat
     post("New")
     new_night("hotels")  # another topic's later start is part of the same night
     post("Rooms", site="inn.test", topic="hotels")
-    feedback.open_item(database, "default", 3)
-    flags = [(entry.title, entry.is_new, entry.opened) for entry in reading.digest(database)]
+    History(database, "default").mark(get_item(database, 3))
+    flags = [(entry.title, entry.is_new, entry.opened) for entry in ranked_list.digest(database)]
     assert flags == [("New", True, False), ("Rooms", True, False), ("Skipped", False, False), ("Read", False, True)]
     assert titles(database, topic="hotels") == titles(database, site="inn.test") == ["Rooms"]
     new_night()
@@ -84,10 +80,9 @@ def test_a_banner_that_comes_back_after_days_is_new_and_unread(database):
 
     snow = "All buses are cancelled today"
     assert [night(30, snow), night(29), night(28, snow), night(27), night(26)] == [1, 0, 0, 0, 0]
-    with database.write() as connection:
-        add_visits(connection, "default", [Visit(("Bus",), snow, "http://bus.test/", now() - timedelta(29))])
+    History(database, "default").add([ItemVisit(("Bus",), snow, "http://bus.test/", now() - timedelta(29))])
     assert [night(1, snow), night(0, snow)] == [1, 0]
-    assert [(entry.title, entry.opened) for entry in reading.digest(database)] == [(snow, False)]
+    assert [(entry.title, entry.opened) for entry in ranked_list.digest(database)] == [(snow, False)]
 
 
 def test_paging_shows_each_item_once_whatever_the_reader_does_meanwhile(sqlite):
@@ -103,16 +98,16 @@ def test_paging_shows_each_item_once_whatever_the_reader_does_meanwhile(sqlite):
     @settings(max_examples=15, suppress_health_check=[HealthCheck.too_slow])
     @given(st.integers(3, 9), st.data())
     def check(length, data):
-        feedback.erase(sqlite, "default")
+        History(sqlite, "default").erase()
         seen, after = [], None
         while after or not seen:
-            page = reading.digest_page(sqlite, reading.DigestFilter(), Window(length, after))
+            page = ranked_list.digest_page(sqlite, ranked_list.DigestFilter(), Window(length, after))
             seen += [entry.id for entry in page.entries]
             after = page.next
             opened, disliked, muted = (data.draw(st.sampled_from(page.entries)) for _ in range(3))
-            feedback.open_item(sqlite, "default", opened.id)
-            feedback.set_disliked(sqlite, "default", feedback.find_item(sqlite, disliked.id))
-            feedback.mute(sqlite, "default", [muted.site])
+            History(sqlite, "default").mark(get_item(sqlite, opened.id))
+            History(sqlite, "default").mark(get_item(sqlite, disliked.id), disliked=True)
+            History(sqlite, "default").mute([muted.site])
         assert sorted(seen) == list(range(1, 25))
 
     check()
@@ -125,13 +120,13 @@ def test_less_like_this_hides_the_item_and_moves_its_like_down(database, post):
     post("大客车驾驶员", ["人才招聘"], site="c.test")
     post("招聘会当天班车停运", ["人才招聘"], site="c.test")
     for number in (1, 5):
-        feedback.set_disliked(database, "default", feedback.find_item(database, number))
-    assert [(entry.id, entry.score < 0) for entry in reading.digest(database)] == [
+        History(database, "default").mark(get_item(database, number), disliked=True)
+    assert [(entry.id, entry.score < 0) for entry in ranked_list.digest(database)] == [
         *[(7, False), (3, False), (4, False)],
         *[(2, True), (6, True)],
     ]
     assert len(titles(database, profile="other")) == 7
-    assert feedback.load_reader(database, "default").interests.tree.frequency == 0
+    assert Reader.of(History(database, "default")).interests.tree.frequency == 0
 
 
 def test_one_dislike_does_not_undo_many_visits(database, post):
@@ -139,7 +134,7 @@ def test_one_dislike_does_not_undo_many_visits(database, post):
         post(title, [path])
     for _ in range(5):
         likes(database, "Timetables")
-    feedback.set_disliked(database, "default", feedback.find_item(database, 1))
+    History(database, "default").mark(get_item(database, 1), disliked=True)
     assert titles(database) == ["Winter times", "New depot"]
 
 
@@ -174,7 +169,7 @@ def test_the_notification_leads_with_every_stop_of_service(database, post):
         post(f"Offer {number}", ["Fares"])
     for site in ("a.test", "b.test", "muted.test"):
         post("因大雪所有班车明日全部停运", site=site)
-    feedback.mute(database, "default", ["muted.test"])
+    History(database, "default").mute(["muted.test"])
     assert top_notices(database, "ticketing", start) == [
         "New notices:",
         "a.test: 因大雪所有班车明日全部停运 http://a.test/8",
@@ -201,15 +196,15 @@ def test_a_new_cancellation_leads_all_but_the_readers_topics(database, post):
     post("Winter party for the staff", ["Company"])
     post("All buses cancelled", ["Status"])
     post("Winter fares for students", ["Fares"])
-    feedback.open_item(database, "default", 1)
-    assert [entry.id for entry in reading.digest(database)] == [4, 3, 2, 1]
+    History(database, "default").mark(get_item(database, 1))
+    assert [entry.id for entry in ranked_list.digest(database)] == [4, 3, 2, 1]
 
 
 def test_interests_lead_and_belong_to_one_profile(database, post):
     post("招聘启事", ["人才招聘"])
     post("末班车推迟", ["班次调整公告"])
     likes(database, "班次调整", profile="wei")
-    assert [(e.title, e.interest) for e in reading.digest(database, " Wei")] == [
+    assert [(e.title, e.interest) for e in ranked_list.digest(database, " Wei")] == [
         ("末班车推迟", ("班次调整",)),
         ("招聘启事", ()),
     ]
@@ -220,7 +215,7 @@ def test_an_archive_follows_the_news_and_opened_items_come_last(database, post):
     post("Opened", ["Fares"])
     post("Archived", ["Fares"], date="2010-01-01")
     post("Fresh", ["Fares and offers"])
-    assert feedback.open_item(database, "default", 1) == "http://bus.test/1"
+    History(database, "default").mark(get_item(database, 1))
     assert titles(database) == ["Fresh", "Archived", "Opened"]
 
 
@@ -229,8 +224,8 @@ def test_a_notice_on_two_sites_is_shown_once(database, post):
         post(TITLE, site=site)
         post("停运通知", site=site)
     assert sorted(titles(database)) == [TITLE, "停运通知", "停运通知"]
-    feedback.open_item(database, "default", 1)
-    [copied] = [entry for entry in reading.digest(database) if entry.title == TITLE]
+    History(database, "default").mark(get_item(database, 1))
+    [copied] = [entry for entry in ranked_list.digest(database) if entry.title == TITLE]
     assert (copied.site, copied.also_on, copied.opened) == ("a.test", ("b.test",), True)
 
 
@@ -250,5 +245,5 @@ def test_a_title_stays_text_in_every_format(command, post):
     shown = {style: command("digest", "--format", style).stdout for style in ("text", "markdown", "html", "csv")}
     assert not any("\x1b" in shown[style] for style in ("text", "markdown", "html"))
     assert r"[=1 \<script\>\[x\](y)  \[2J](http://bus.test/a%28b%29%22c)" in shown["markdown"]
-    assert '<a href="http://bus.test/a(b)&quot;c">=1 &lt;script&gt;' in shown["html"]
+    assert '<a href="http://bus.test/a(b)&#34;c">=1 &lt;script&gt;' in shown["html"]
     assert ",'=1" in shown["csv"]

@@ -8,12 +8,13 @@ from datetime import UTC, datetime
 import pytest
 
 from crawler.pipelines.notices import notices_to_store
-from formscout.digest import feedback, reading
-from formscout.digest.histories import export_history, import_history
+from formscout.digest import ranked_list
+from formscout.digest.history_files import export_history, import_history
 from recognition.page import parse_page
 from storage.copying import copy_database
 from storage.database import Database
-from storage.reader.items import record_items
+from storage.reader.history import History, profile_names
+from storage.reader.posts import record_items
 from storage.schema import now
 from tests.reading.first_release import DUMP, EXPORT, HOME_PAGE
 from tests.reading.pages import LISTS
@@ -32,10 +33,10 @@ def upgraded(tmp_path, database_url):
 
 def test_visits_items_and_exports_open_whole(upgraded):
     exported = json.loads(EXPORT.read_text(encoding="utf-8"))
-    assert json.loads(export_history(upgraded, "小梅")) == exported | {"dislikes": [], "muted": []}
-    assert import_history(upgraded, "copy", EXPORT).added == 3
-    assert feedback.profiles(upgraded) == ["copy", "default", "小梅"]
-    entries = reading.digest(upgraded, "小梅", since=EVER)
+    assert json.loads(export_history(History(upgraded, "小梅"))) == exported | {"dislikes": [], "muted": []}
+    assert import_history(History(upgraded, "copy"), EXPORT).added == 3
+    assert profile_names(upgraded) == ["copy", "default", "小梅"]
+    entries = ranked_list.digest(upgraded, "小梅", since=EVER)
     assert sorted(entry.id for entry in entries) == list(range(1, 10))
     assert (entries[0].title, entries[0].interest) == (LISTS["班次调整"][2], ("班次调整",))
     assert {entry.id for entry in entries if entry.opened} == {1, 2}

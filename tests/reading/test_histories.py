@@ -4,9 +4,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from formscout.digest import feedback
-from formscout.digest.histories import export_history, import_history
+from formscout.digest.history_files import export_history, import_history
+from formscout.digest.stories import Reader
 from recognition.errors import InputError
+from storage.reader.history import History, profile_names
+from storage.reader.posts import get_item
 
 WHEN = datetime(2024, 5, 1, tzinfo=UTC)
 READ, OTHER = "http://bus.test/1", "https://private.test/diary"
@@ -17,7 +19,7 @@ BROWSERS = {
 
 
 def history(database, profile):
-    return feedback.load_reader(database, profile).visits
+    return Reader.of(History(database, profile)).visits
 
 
 @pytest.fixture
@@ -27,7 +29,7 @@ def bring(database, post, tmp_path):
 
     def run(data, profile="default"):
         (tmp_path / "file").write_bytes(data)
-        return import_history(database, profile, tmp_path / "file")
+        return import_history(History(database, profile), tmp_path / "file")
 
     return run
 
@@ -55,7 +57,7 @@ def test_the_history_of_a_running_browser_is_read_with_its_times(database, bring
         bookmark = "http://bus.test/2", None
         browser.executemany(f"INSERT INTO {table} VALUES (?, ?)", [(READ, int(time)), (OTHER, int(time)), bookmark])
         browser.commit()
-        assert import_history(database, "default", tmp_path / name) == (2, 1, 1)
+        assert import_history(History(database, "default"), tmp_path / name) == (2, 1, 1)
     assert [visit.at for visit in history(database, "default")] == [WHEN]
 
 
@@ -72,25 +74,25 @@ def test_the_history_of_a_running_browser_is_read_with_its_times(database, bring
 def test_a_bad_file_is_named_and_adds_nothing(database, bring, data, cause):
     with pytest.raises(InputError, match=cause):
         bring(data)
-    assert feedback.profiles(database) == []
+    assert profile_names(database) == []
 
 
 def test_an_export_reads_back_whole(database, bring):
     for number in (1, 2):
-        feedback.open_item(database, "default", number)
-    feedback.set_disliked(database, "default", feedback.find_item(database, 2))
-    feedback.mute(database, "default", ["jobs.test"])
-    exported = export_history(database, "default").encode()
+        History(database, "default").mark(get_item(database, number))
+    History(database, "default").mark(get_item(database, 2), disliked=True)
+    History(database, "default").mute(["jobs.test"])
+    exported = export_history(History(database, "default")).encode()
     assert (bring(exported, "copy").added, bring(exported, "copy").added) == (3, 0)
     assert history(database, "copy") == history(database, "default")
-    assert list(feedback.load_reader(database, "copy").muted) == ["jobs.test"]
+    assert list(Reader.of(History(database, "copy")).muted) == ["jobs.test"]
 
 
 def test_forgetting_and_erasing_touch_nothing_else(database, bring):
     for profile in ("one", "two"):
         bring(b"http://bus.test/1\nhttp://bus.test/2", profile)
-    assert feedback.forget(database, "one", ["notices"]) == 1
-    assert [node.path for node in feedback.load_reader(database, "one").interests.tree.walk()] == [("Jobs",)]
-    feedback.mute(database, "one", ["jobs.test"])
-    assert feedback.erase(database, "one") == 1
-    assert (feedback.profiles(database), len(history(database, "two"))) == (["two"], 2)
+    assert History(database, "one").forget(["notices"]) == 1
+    assert [node.path for node in Reader.of(History(database, "one")).interests.tree.walk()] == [("Jobs",)]
+    History(database, "one").mute(["jobs.test"])
+    assert History(database, "one").erase() == 1
+    assert (profile_names(database), len(history(database, "two"))) == (["two"], 2)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from recognition.blocks import page_notices
 from recognition.page import parse_page
-from storage.reader.item_keys import plain_title
+from storage.reader.posts import plain_title
 
 FOLDER = Path(__file__).parents[1] / "pages" / "notices"
 

@@ -4,7 +4,7 @@ from recognition.hosts import host_of
 from recognition.judge import judge
 from recognition.page import parse_page
 from recognition.topics.folder import load_topic
-from storage.reader.items import record_items
+from storage.reader.posts import record_items
 from storage.reviews import Doubt, keep_doubt
 from storage.schema import now
 

@@ -3,7 +3,7 @@ from datetime import datetime
 
 import feedparser
 
-from storage.reader.items import record_items
+from storage.reader.posts import record_items
 from storage.schema import now
 from tests.web.documents import document, main_text, texts, titles
 from tests.web.made_pages import add_notices

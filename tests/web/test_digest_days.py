@@ -4,8 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from formscout.digest import feedback
-from storage.reader.items import record_items
+from formscout.digest.stories import Reader
+from storage.reader.history import History, profile_names
+from storage.reader.posts import record_items
 from storage.schema import now
 from tests.querying.rows import add_run
 
@@ -86,7 +87,7 @@ def test_a_reader_pages_on_goes_back_and_returns_the_next_day(database, night, t
     read(tab, "No 20")
     tab.reload()
     assert sorted(listed(tab)) == sorted(unread)
-    assert feedback.profiles(database) == ["mei"]
+    assert profile_names(database) == ["mei"]
 
 
 def test_a_reader_turns_down_mutes_and_takes_both_back(database, night, tab):
@@ -114,4 +115,4 @@ def test_a_reader_turns_down_mutes_and_takes_both_back(database, night, tab):
         tab.get_by_role("link", name="No 3").dblclick()
     opened.value.wait_for_url("**/api?notice=3")
     tab.request.get("/open/4?profile=mei")
-    assert [visit.title for visit in feedback.load_reader(database, "mei").visits] == ["No 3"]
+    assert [visit.title for visit in Reader.of(History(database, "mei")).visits] == ["No 3"]

@@ -9,14 +9,14 @@ from pydantic import Json
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from formscout.digest import feedback
-from formscout.digest.options import typed_site
-from formscout.digest.ranking import MAX_DIGEST
-from formscout.digest.reading import DigestFilter, digest_page
+from formscout.digest.ranked_list import DigestFilter, digest_page, typed_site
+from formscout.digest.stories import MAX_DIGEST, Reader
 from formscout.inputs.dates import parse_moment
 from formscout.web.feeds import FEED_ENTRIES, render_feed
 from formscout.web.parameters import Db, FormText, Paging, Profile, TopicName
 from formscout.web.rendering import found, is_web_address, link, render
+from storage.reader.history import History, profile_names
+from storage.reader.posts import get_item
 from storage.schema import now
 
 router = APIRouter()
@@ -45,7 +45,7 @@ def digest(request: Request, database: Db, wanted: SelectedItems, window: Paging
         is_cut=page.total == MAX_DIGEST,
         site=wanted.site,
         profile=wanted.profile,
-        profiles=feedback.profiles(database),
+        profiles=profile_names(database),
     )
 
 
@@ -60,13 +60,16 @@ def give_feedback(
     unmute: Annotated[int | None, Form()] = None,
 ) -> Response:
     """Each button names its item. The reply leads back to that row, in the list as it was."""
-    item = found(feedback.find_item(database, dislike or restore or mute or unmute or 0))
-    if dislike or restore:
-        feedback.set_disliked(database, profile, item, bool(dislike))
+    item = found(get_item(database, dislike or restore or mute or unmute or 0))
+    history = History(database, profile)
+    if dislike:
+        history.mark(item, disliked=True)
+    elif restore:
+        history.forget_dislike(item["url"], item["title"])
     elif mute:
-        feedback.mute(database, profile, [item["site"]])
+        history.mute([item["site"]])
     else:
-        feedback.unmute(database, profile, [item["site"]])
+        history.unmute([item["site"]])
     return RedirectResponse(f"{link(request, after=request.query_params.get('after'))}#item-{item['id']}", 303)
 
 
@@ -83,29 +86,30 @@ def open_item(request: Request, database: Db, profile: Profile, number: int) -> 
     """The address comes from the database alone, so this cannot be made to lead anywhere else."""
     if request.method == "HEAD" or "prefetch" in request.headers.get("sec-purpose", ""):
         raise HTTPException(403, "Only a click opens an item.")
-    url = feedback.open_item(database, profile, number)
-    return RedirectResponse(found(url if is_web_address(url) else None), 303)
+    item = found(get_item(database, number))
+    History(database, profile).mark(item)
+    return RedirectResponse(found(item["url"] if is_web_address(item["url"]) else None), 303)
 
 
 @router.get("/interests")
 def interests(request: Request, database: Db, profile: Profile) -> Response:
-    reader = feedback.load_reader(database, profile)
-    return render(request, "interests.html", history=reader, profile=profile, profiles=feedback.profiles(database))
+    reader = Reader.of(History(database, profile))
+    return render(request, "interests.html", history=reader, profile=profile, profiles=profile_names(database))
 
 
 @router.post("/interests")
 def forget(request: Request, database: Db, profile: Profile, branch: Annotated[Json[list[str]], Form()]) -> Response:
-    feedback.forget(database, profile, branch)
+    History(database, profile).forget(branch)
     return RedirectResponse(link(request), 303)
 
 
 @router.post("/interests/unmute")
 def unmute(request: Request, database: Db, profile: Profile, site: FormText) -> Response:
-    feedback.unmute(database, profile, [site])
+    History(database, profile).unmute([site])
     return RedirectResponse(link(request, "/interests"), 303)
 
 
 @router.post("/interests/restore")
 def restore(request: Request, database: Db, profile: Profile, url: FormText = "", title: FormText = "") -> Response:
-    feedback.forget_dislike(database, profile, url or None, title)
+    History(database, profile).forget_dislike(url or None, title)
     return RedirectResponse(link(request, "/interests"), 303)

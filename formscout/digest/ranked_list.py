@@ -4,14 +4,15 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple, Self
 
-from formscout.digest.ranking import MAX_DIGEST, Story, gather, rank
-from formscout.digest.reader import DEFAULT_PROFILE, Reader
+from formscout.digest.stories import MAX_DIGEST, Reader, Story, gather, rank
+from formscout.inputs.filters import select_results
 from recognition.errors import InputError
 from storage.database import Database
 from storage.queries.changes import last_starts
 from storage.queries.paging import BadCursor, Window
-from storage.reader.items import read_path
+from storage.reader.history import DEFAULT_PROFILE, History
 from storage.reader.news import News
+from storage.reader.posts import read_path
 from storage.schema import now
 
 UNREAD_STAY = timedelta(days=7)
@@ -40,6 +41,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class DigestFilter:
+    """Whose digest it is, and which items it is made of."""
+
     profile: str = DEFAULT_PROFILE
     since: datetime | None = None  # None: the unread items of the last week, and those opened since the last night
     topic: str | None = None
@@ -48,6 +51,8 @@ class DigestFilter:
 
 @dataclass
 class DigestPage:
+    """Some rows of a digest, and the way to the others."""
+
     entries: list[Entry]
     cursor: str  # the `after` that shows this page again, in the same order
     previous: str | None  # the `before` of the page before
@@ -106,17 +111,17 @@ def digest_page(database: Database, wanted: DigestFilter, window: Window) -> Dig
     cursor = _Cursor(0, wanted.since or now() - UNREAD_STAY, night, now())
     if given := window.before or window.after:
         cursor = _Cursor.parse(given)
+    reader = Reader.of(History(database, wanted.profile))
+    muted = list(reader.muted)
+    if wanted.site:
+        reader = replace(reader, muted={})
+    then = reader.as_of(cursor.ranked_at)
     with database.read() as connection:
-        reader = Reader.load(connection, wanted.profile)
-        muted = list(reader.muted)
-        if wanted.site:
-            reader = replace(reader, muted={})
-        then = reader.as_of(cursor.ranked_at)
         news = News(connection, cursor.start, cursor.ranked_at, wanted.topic, wanted.site, then.muted)
         stories = gather(news, then, cursor.night)
     if not wanted.since:
         cleared = max(cursor.ranked_at - _OPENED_STAY, cursor.night)
-        stories = [story for story in stories if (story.opened_at(then) or cleared) >= cleared]
+        stories = [story for story in stories if (then.marked_at(story, disliked=False) or cleared) >= cleared]
     stories = rank(stories, then)
     first, last = cursor.offset, cursor.offset + window.limit
     if window.before:
@@ -133,9 +138,17 @@ def digest_page(database: Database, wanted: DigestFilter, window: Window) -> Dig
     for story in stories[first:last]:
         if story.row["site"] in reader.muted:
             page.hidden[story.row["id"]] = "muted"
-        elif story.is_disliked(reader):
+        elif reader.marked_at(story, disliked=True):
             page.hidden[story.row["id"]] = "disliked"
     return page
+
+
+def typed_site(text: str) -> str:
+    """Return the site of a domain, host or URL, as the results name it."""
+    site = select_results(site=text).site
+    if not site:
+        raise InputError("name a site, such as example.com")
+    return site
 
 
 def _last_night(database: Database, topic: str | None) -> datetime:
@@ -151,7 +164,7 @@ def _entry(story: Story, then: Reader, reader: Reader) -> Entry:
         path=path,
         score=story.score,
         interest=then.interests.match(path, row["title"]).interest if story.score > 0 else (),
-        opened=story.opened_at(reader) is not None,
+        opened=reader.marked_at(story, disliked=False) is not None,
         is_new=story.is_new,
         also_on=tuple(sorted({copy["site"] for copy in story.rows} - {row["site"]})),
     )

@@ -1,17 +1,18 @@
 """From all the items of a period to a reader's ranked list."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
-from formscout.digest.reader import Reader
-from recognition.interests import Interests
-from recognition.interests.terms import is_disruption, terms_in, topic_terms
-from storage.reader.item_keys import is_telling
-from storage.reader.items import Row, read_path
+from recognition.interests.dislikes import Dislikes
+from recognition.interests.interest_tree import Interests
+from recognition.interests.terms import is_disruption, terms_in
+from storage.reader.history import History, ItemVisit
 from storage.reader.news import News
+from storage.reader.posts import Row, is_telling, read_path
 
 MAX_DIGEST = 1000
 _POOL = MAX_DIGEST + 200  # items that each query may bring; the same for every length, so that all lengths agree
@@ -20,6 +21,52 @@ _SEARCHED_INTERESTS = 5
 _STALE, _STALE_WEIGHT = timedelta(days=60), 0.25
 _URGENT = 0.1  # a new cancellation leads the items that score less: those that match no topic of the reader's
 _FEWEST_TITLES_FOR_A_NAME, _NAME_SHARE = 3, 0.75
+
+
+@dataclass
+class Reader:
+    """A history as it stood at one moment, and what follows from it for each item."""
+
+    visits: Sequence[ItemVisit]  # oldest first, with the dislikes among them
+    muted: dict[str, datetime]  # when each site was muted
+
+    @classmethod
+    def of(cls, history: History) -> Self:
+        return cls(history.visits(), history.muted())
+
+    def as_of(self, moment: datetime) -> "Reader":
+        """Return the reader as they were at that moment."""
+        visits = [visit for visit in self.visits if visit.at <= moment]
+        return Reader(visits, {site: at for site, at in self.muted.items() if at <= moment})
+
+    @cached_property
+    def interests(self) -> Interests:
+        interests = Interests()
+        for visit in self.visits:
+            if not visit.disliked:
+                interests.visit(visit.path, visit.title, visit.at)
+        return interests
+
+    @cached_property
+    def dislikes(self) -> Dislikes:
+        disliked = [(visit.path, visit.title) for visit in self.visits if visit.disliked]
+        return Dislikes(disliked, (visit.path for visit in self.visits if not visit.disliked))
+
+    def marked_at(self, story: "Story", disliked: bool) -> datetime | None:
+        """Return when the reader last opened, or else turned down, any copy of the story."""
+        times = [self._marked_at(item, disliked) for item in story.rows]
+        return max(filter(None, times), default=None)
+
+    def _marked_at(self, item: Row, disliked: bool) -> datetime | None:
+        at = self._last_marks.get((item["url"], item["title"], disliked))
+        # A banner that comes back has the words and the address that it had last time.
+        if at and not item["url_key"] and at < item["first_seen"]:
+            return None
+        return at
+
+    @cached_property
+    def _last_marks(self) -> dict[tuple[str | None, str, bool], datetime]:
+        return {(visit.url, visit.title, visit.disliked): visit.at for visit in self.visits}
 
 
 @dataclass
@@ -47,12 +94,6 @@ class Story:
     def is_urgent(self) -> bool:
         return self.is_new and not self.is_stale and is_disruption(self.row["title"])
 
-    def opened_at(self, reader: Reader) -> datetime | None:
-        return max(filter(None, map(reader.opened_at, self.rows)), default=None)
-
-    def is_disliked(self, reader: Reader) -> bool:
-        return any(map(reader.has_disliked, self.rows))
-
 
 def gather(news: News, reader: Reader, night: datetime) -> list[Story]:
     """Return the stories that are worth scoring, oldest first. `night` is when the last one began."""
@@ -60,7 +101,7 @@ def gather(news: News, reader: Reader, night: datetime) -> list[Story]:
     stories: dict[Hashable, Story] = {}
     for _, row in sorted(rows.items()):
         stories.setdefault(_story_key(row), Story([], row["first_seen"] >= night)).rows.append(row)
-    return [story for story in stories.values() if not story.is_disliked(reader)]
+    return [story for story in stories.values() if not reader.marked_at(story, disliked=True)]
 
 
 def rank(stories: list[Story], reader: Reader) -> list[Story]:
@@ -72,7 +113,7 @@ def rank(stories: list[Story], reader: Reader) -> list[Story]:
     for story in stories:
         row = story.row
         story.score = _score(story, reader, names.get(row["site"], frozenset()))
-        is_opened = story.opened_at(reader) is not None
+        is_opened = reader.marked_at(story, disliked=False) is not None
         age = -story.day.toordinal(), not story.is_new
         weight = max(story.score, _URGENT) if story.is_urgent and story.score >= 0 else story.score
         standing = is_opened, -weight, not story.is_urgent, not row["notice"], *age
@@ -92,7 +133,7 @@ def _score(story: Story, reader: Reader, site_name: frozenset[str]) -> float:
 
 
 def _story_key(row: Row) -> Hashable:
-    """Sites copy each other's news. But when two say "all buses cancelled", each speaks of its own buses."""
+    """Return what the copies of a notice share. Two sites that say "all buses cancelled" each mean their own."""
     if row["url_key"] and is_telling(row["title"]) and not is_disruption(row["title"]):
         return row["title_key"], row["run_id"] or row["first_seen"].date()
     return row["title_key"], row["site"], row["posted"]
@@ -127,7 +168,6 @@ def _candidates(news: News, interests: Interests) -> Iterator[Row]:
         paths.append(path)
         room -= counts[path]
     yield from news.under(paths, _POOL)
-    favourites = (topic_terms(*node.path[:-3:-1]) for node in interests.favourites(_SEARCHED_INTERESTS))
-    phrases = [sorted(terms)[:8] for terms in favourites if terms]
+    phrases = [sorted(terms)[:8] for terms in interests.favourites(_SEARCHED_INTERESTS) if terms]
     if phrases:
         yield from news.mentioning(phrases, _POOL)

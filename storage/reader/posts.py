@@ -1,20 +1,23 @@
-"""Keeps each item that a site posts, once."""
+"""Keeps each notice that a site posts, once."""
 
 import json
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
+from hashlib import blake2b
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 from sqlalchemy import bindparam, insert, select, update
 
-from storage.database import Connection
+from recognition.urls import lasting_url, without_session
+from storage.database import Connection, Database
 from storage.queries.paging import is_id
-from storage.reader.item_keys import is_telling, plain_title, title_key, url_key
 from storage.reader_tables import items as stored
 
 MAX_PAGE_ITEMS = 1000
-_KEPT_KINDS = ("notice", "content")
 _REPEAT_WINDOW = timedelta(days=30)  # after this, an old title at a new address is a new notice
 _COMEBACK = timedelta(days=2)  # a banner that was down this long, and is up again, is a new notice
 _KEYS_AT_ONCE = 5000
@@ -28,6 +31,9 @@ _UNLINKED = select(*stored.c["id", "title_key", "missing_since"]).where(
     stored.c.page_url == bindparam("page_url"), stored.c.url_key.is_(None), stored.c.topic == bindparam("topic")
 )
 Row = Mapping[Any, Any]
+_NOT_WORDS = re.compile(r"[\W_]+")
+_SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?", re.IGNORECASE)
+_TELLING_BYTES = 24  # about four English words, or eight Chinese characters
 
 
 def record_items(
@@ -41,14 +47,10 @@ def record_items(
 ) -> int:
     """Store those of a page's items that are new on its site, and count them.
 
-    `items` are all that the page now has. Their URLs are compared by `lasting_url`, where they have one.
-    One with a `page_url` of its own is from another page of the site.
+    `items` are all that the page now has. One with a `page_url` of its own is from another page of the site.
     """
-    kept = sorted((item for item in items if item["kind"] in _KEPT_KINDS), key=lambda item: item["kind"] != "notice")
-    place = {"topic": topic, "site": site, "first_seen": seen_at, "run_id": run_id}
-    rows: list[dict[str, Any]] = [
-        place | _columns(item, item.get("page_url", page_url), seen_at.date()) for item in kept[:MAX_PAGE_ITEMS]
-    ]
+    place: dict[str, Any] = {"topic": topic, "site": site, "first_seen": seen_at, "run_id": run_id}
+    rows = [place | _columns(item, item.get("page_url", page_url), seen_at.date()) for item in items[:MAX_PAGE_ITEMS]]
     _note_missing(connection, topic, page_url, {row["title_key"] for row in rows}, seen_at)
     if not rows:
         return 0
@@ -59,20 +61,22 @@ def record_items(
     return len(new)
 
 
-def get_item(connection: Connection, item_id: int) -> Row | None:
+def get_item(database: Database, item_id: int) -> Row | None:
     if not is_id(item_id):
         return None
-    return connection.execute(select(stored).where(stored.c.id == item_id)).mappings().first()
+    with database.read() as connection:
+        return connection.execute(select(stored).where(stored.c.id == item_id)).mappings().first()
 
 
-def items_at(connection: Connection, urls: Mapping[str, str]) -> dict[str, Row]:
-    """Return the latest item that links to each URL, for those that have one. `urls` maps each to its lasting URL."""
-    key_of = {url: url_key(lasting) for url, lasting in urls.items()}
+def items_at(database: Database, urls: Iterable[str]) -> dict[str, Row]:
+    """Return the latest item that links to each URL, for those that have one."""
+    key_of = {url: _url_key(url) for url in urls}
     keys = list(set(key_of.values()))
     found: dict[int, Row] = {}
-    for start in range(0, len(keys), _KEYS_AT_ONCE):
-        query = select(stored).where(stored.c.url_key.in_(keys[start : start + _KEYS_AT_ONCE])).order_by(stored.c.id)
-        found |= {row["url_key"]: row for row in connection.execute(query).mappings()}
+    with database.read() as connection:
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            query = select(stored).where(stored.c.url_key.in_(keys[start : start + _KEYS_AT_ONCE]))
+            found |= {row["url_key"]: row for row in connection.execute(query.order_by(stored.c.id)).mappings()}
     return {url: found[key] for url, key in key_of.items() if key in found}
 
 
@@ -81,7 +85,7 @@ def read_path(text: str) -> tuple[str, ...]:
 
 
 def _note_missing(connection: Connection, topic: str, page_url: str, shown: set[int], seen_at: datetime) -> None:
-    """A banner has neither address nor date, so only its absence tells this snow day from the last."""
+    """Record which banners have gone or are back. With no address or date, only that tells two snow days apart."""
     missing, back = [], []
     for number, key, missing_since in connection.execute(_UNLINKED, {"topic": topic, "page_url": page_url}).all():
         if key not in shown and missing_since is None:
@@ -96,18 +100,18 @@ def _note_missing(connection: Connection, topic: str, page_url: str, shown: set[
 def _columns(item: Mapping[str, Any], page_url: str, today: date) -> dict[str, Any]:
     return {
         "page_url": page_url,
-        "url": item["url"] or page_url,
+        "url": without_session(item["url"]) if item["url"] else page_url,
         "title": item["title"],
         "path": json.dumps(list(item["path"]), ensure_ascii=False),
         "notice": item["kind"] == "notice",
         "posted": _day(item["date"], today),
-        "title_key": title_key(item["title"]),
-        "url_key": url_key(item.get("lasting_url", item["url"])) if item["url"] else None,
+        "title_key": _hash(plain_title(item["title"])),
+        "url_key": _url_key(item["url"]) if item["url"] else None,
     }
 
 
 def _day(text: str | None, today: date) -> date | None:
-    """A date without a year, written --MM-DD, is the last such day; it may be tomorrow already at the site."""
+    """Return the day that a page gives. One without a year, --MM-DD, is the last such day up to tomorrow."""
     if not text:
         return None
     for year in (today.year + 1, today.year, today.year - 1):
@@ -138,6 +142,7 @@ def _unseen(rows: list[dict[str, Any]], known: Iterable[Row]) -> list[dict[str, 
 
 
 def _repeats(row: Row, old: Row) -> bool:
+    """Return whether the row is the same notice as one that was seen before."""
     if row["url_key"] and row["url_key"] == old["url_key"]:
         # Lists cut titles short, and put a category before them.
         shorter, longer = sorted((plain_title(row["title"]), plain_title(old["title"])), key=len)
@@ -151,3 +156,31 @@ def _repeats(row: Row, old: Row) -> bool:
     if not row["url_key"]:
         return old.get("missing_since") is None
     return is_telling(row["title"]) and bool(row["first_seen"] - old["first_seen"] < _REPEAT_WINDOW)
+
+
+def plain_title(title: str) -> str:
+    return _NOT_WORDS.sub("", unicodedata.normalize("NFKC", title).casefold())
+
+
+def is_telling(title: str) -> bool:
+    """Whether two notices are unlikely to share this title by chance, as they do "Service update"."""
+    return len(plain_title(title).encode()) >= _TELLING_BYTES
+
+
+def _url_key(url: str) -> int:
+    """Return the same key whatever the scheme, `www.`, escaping or session. It is stored, so it must not change."""
+    address, _, fragment = _SCHEME.sub("", lasting_url(url).strip()).partition("#")
+    place, _, query = address.partition("?")
+    host, _, path = place.partition("/")
+    parameters = sorted(filter(None, map(_unquoted, query.split("&"))))
+    route = fragment if fragment.startswith(("/", "!")) else ""
+    return _hash(" ".join([host.lower(), _unquoted(path).rstrip("/"), route, *parameters]))
+
+
+def _unquoted(text: str) -> str:
+    """Return one character a byte, so that escapes in any encoding survive."""
+    return unquote_to_bytes(text.encode(errors="replace")).decode("latin-1")
+
+
+def _hash(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
