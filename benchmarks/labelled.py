@@ -19,17 +19,17 @@ def unpacked(name: str, shared: Path) -> Path:
 
 
 def read_set(name: str, shared: Path) -> list[Row]:
-    if name == "timetables":
-        return list(_timetables())
+    if (WRITTEN / name / "pages.tsv").exists():
+        return list(_short_pages(name))
     folder = unpacked(name, shared) if name in REAL else WRITTEN / name
     rows = map(json.loads, (folder / "manifest.jsonl").read_text(encoding="utf-8").splitlines())
     paths = ((row, folder / row["file"]) for row in rows)
     return [row | {"set": name, "path": path, "page": parse_page(path.read_bytes())} for row, path in paths]
 
 
-def _timetables() -> Iterator[Row]:
+def _short_pages(name: str) -> Iterator[Row]:
     """These pages are so short that they stand in one file, each on a line."""
-    for number, line in enumerate((WRITTEN / "timetables/pages.tsv").read_text(encoding="utf-8").splitlines(), 1):
+    for number, line in enumerate((WRITTEN / name / "pages.tsv").read_text(encoding="utf-8").splitlines(), 1):
         label, _, title, body = line.split("\t")
         page = parse_page(f"<title>{title}</title><h1>{title}</h1>{body}")
-        yield {"set": "timetables", "file": number, "site": title, "label": label, "page": page}
+        yield {"set": name, "file": number, "site": title, "label": label, "page": page}

@@ -21,7 +21,8 @@ from recognition.topics.matrices import example_trees, write_matrices
 from recognition.topics.topic import BIAS, Topic
 
 # How much a page of each set counts. Written pages are tidier than real ones, and those held out are only measured.
-TRUST = {"pages": 2.0, "projects": 2.0, "tuning": 1.0, "short": 0.7, "held_out": 0.0, "short_held_out": 0.0}
+TRUST = {"pages": 2.0, "projects": 2.0, "tuning": 1.0, "short": 0.7, "kinds": 0.5}
+TRUST |= dict.fromkeys(("held_out", "short_held_out", "kinds_held_out"), 0.0)
 FORM_SETS = list(TRUST)
 TRUST["timetables"] = 6.0  # a crawl meets operators' pages, which these are like and the real ones are not
 # Model-labelled: the pages that have a room search, though their manifest files them under something else.
@@ -31,7 +32,7 @@ WITH_A_ROOM_SEARCH = {
 }
 HAS_FORM: dict[str, Callable[[Row], bool]] = {
     "ticketing": lambda row: row["label"] == "ticket",
-    "hotels": lambda row: row.get("category") == "hotel" or row["path"].stem in WITH_A_ROOM_SEARCH,
+    "hotels": lambda row: row.get("category") == "hotel" or Path(str(row["file"])).stem in WITH_A_ROOM_SEARCH,
     "timetables": lambda row: row["label"] == "yes",
 }
 ABOUT_TRAVEL = ("transport_info", "travel_info", "route")

@@ -12,7 +12,7 @@ from lxml.etree import _Element as Element
 from recognition.forms.captions import TEST_IDS
 from recognition.forms.controls import Controls
 from recognition.forms.surroundings import is_swap
-from recognition.forms.texts import leads_away, text_of, texts_after, texts_in
+from recognition.forms.texts import leads_away, text_of, texts_after, texts_before, texts_in
 from recognition.page import UNSEEN_TAGS
 from recognition.text.dates import shows_date
 
@@ -20,6 +20,7 @@ _LONGEST_LABEL = 40
 _MOST_TEXTS = 5  # a label, a value and a few notes
 _MAX_WIDGETS = 200
 _MOST_PAIRS = 12
+_FEWEST_CHOICES = 4
 _ROLES = frozenset({"button", "combobox", "textbox", "listbox", "searchbox"})
 _HANDLERS = frozenset({"onclick", "tabindex", "contenteditable", "aria-haspopup", "@click", "ng-click", "bindtap"})
 _FIELD_CLASS = re.compile(
@@ -29,7 +30,7 @@ _FIELD_CLASS = re.compile(
 _MENU = re.compile(r"(?<![\w-])(?:nav|navbar-nav|menu|menubar|tabs|tablist|sort|breadcrumbs?)(?![\w-])", re.IGNORECASE)
 _NAMES = {"id", "class", "aria-label", "placeholder", "data-placeholder"} | TEST_IDS
 _NEVER_IN = frozenset({"th", "thead", "nav", "footer", "h1", "h2", "svg", "select"})
-_NEVER = UNSEEN_TAGS | _NEVER_IN | {"input", "html", "body", "form", "meta", "link", "img", "i"}
+_NEVER = UNSEEN_TAGS | (_NEVER_IN - {"th"}) | {"input", "html", "body", "form", "meta", "link", "img", "i"}
 _TEXTS = XPath(
     "descendant::text()[normalize-space()][not(parent::option or parent::script or parent::a[contains(@href, '/')])]"
 )
@@ -47,6 +48,17 @@ def holders_of(labels: set[str], texts: list[tuple[str, Any]]) -> list[Element]:
     return [node.getparent() for text, node in texts if text in labels][:_MAX_WIDGETS]
 
 
+def links_before(field: Element) -> dict[Element, list[str]]:
+    """Return the links to other pages that stand just before a field, with their texts. A place may be picked there."""
+    boxes = [box for box in islice(field.iterancestors(), 4) if box.tag not in ("body", "html")]
+    top = next((box for box in boxes if box.tag == "form"), boxes[-1] if boxes else field)
+    links: dict[Element, list[str]] = {}
+    for text, holder in islice(texts_before(field, top, (), 60), 10):
+        for link in filter(leads_away, (holder, *islice(holder.iterancestors(), 3))):
+            links.setdefault(link, []).append(text.strip()[:_LONGEST_LABEL])
+    return links
+
+
 def regions_around(elements: list[Element]) -> list[Element]:
     """Return the parts of the page that could be one form with any of `elements`, to be searched for widgets."""
     is_large = cache(_IS_LARGE)
@@ -54,16 +66,17 @@ def regions_around(elements: list[Element]) -> list[Element]:
 
 
 def find_widgets(
-    regions: list[Element], controls: Controls, labels: Container[str], is_name: Test, with_pairs: bool
+    regions: list[Element], controls: Controls, labels: Container[str], is_name: Test, links: Container[Element]
 ) -> dict[Element, str]:
-    """Return each widget, with its label if it was known by one. `with_pairs` adds those that show only a value."""
+    """Return each widget, with its label if it was known by one. Of links to other pages, only `links` may be one."""
     widgets: dict[Element, str] = {}
     taken = set(controls.spans)  # what is or holds a field already
 
     def add(widget: Element, label: str = "") -> None:
         around = [widget, *widget.iterancestors()]
-        is_misplaced = any(box in widgets or box.tag in _NEVER_IN or leads_away(box) for box in around)
-        if not is_misplaced and not _is_menu_entry(widget):
+        is_misplaced = any(box in widgets or box.tag in _NEVER_IN for box in around)
+        is_plain_link = any(leads_away(box) and box not in links for box in around)
+        if not (is_misplaced or is_plain_link or _is_menu_entry(widget)):
             widgets[widget] = label
             taken.update(around)
 
@@ -77,7 +90,7 @@ def find_widgets(
             add(element)
         if len(widgets) == _MAX_WIDGETS:
             break
-    for widget in list(widgets)[:_MOST_PAIRS] if with_pairs else ():
+    for widget in list(widgets)[:_MOST_PAIRS]:
         for box in _swapped_before(widget, taken):
             add(box)
     return widgets
@@ -125,11 +138,13 @@ def _box_of(label: Element, text: str, taken: set[Element]) -> Element | None:
     beside = [box for box in following if box not in taken and _is_small(box)]
     if shows_date(text):  # a value, so what follows is the next field or the search button
         beside = []
+    inside = (box[0] for box in beside if len(box) == 1 and not _first_text(box))
+    changeable = filter(can_be_changed, chain(beside, inside))
+    if label.tag == "th":  # most head a table's facts
+        return next(changeable, None)
     styled = (box for box in beside + around[1:] + around[:1] if _FIELD_CLASS.search(box.get("class", "")))
     with_a_value = (box for box in around[1:] if len(list(texts_in(box))) > 1)
-    return next(
-        chain(filter(can_be_clicked, beside), styled, with_a_value, beside if label.tag == "label" else ()), None
-    )
+    return next(chain(changeable, styled, with_a_value, beside if label.tag == "label" else ()), None)
 
 
 def _is_menu_entry(widget: Element) -> bool:
@@ -140,7 +155,35 @@ def _is_menu_entry(widget: Element) -> bool:
 
 
 def _is_small(box: Element) -> bool:
-    return next(islice(texts_after(box, box, 40, entering=True), _MOST_TEXTS, None), None) is None
+    """Return whether it has few texts, besides one list to choose from."""
+    if len(list(islice(texts_in(box, 40), _MOST_TEXTS + 1))) <= _MOST_TEXTS:
+        return True
+    if (choices := _choices_in(box)) is None:
+        return False
+    others = chain(texts_before(choices, box, ()), texts_after(choices, box))
+    return len(list(islice(others, _MOST_TEXTS))) < _MOST_TEXTS
+
+
+def _choices_in(box: Element) -> Element | None:
+    """Return the element that holds a list drawn with like tags, each with one short text and none a plain link."""
+    for holder in islice(box.iter(), 12):
+        entries = holder[:_FEWEST_CHOICES]
+        is_long_enough = len(entries) == _FEWEST_CHOICES or (len(entries) > 1 and entries[0].tag == "li")
+        if is_long_enough and all(entry.tag == entries[0].tag and _is_choice(entry) for entry in entries):
+            return holder
+    return None
+
+
+def _is_choice(entry: Element) -> bool:
+    pieces = list(islice(texts_after(entry, entry, entering=True), 2))
+    is_one_name = len(pieces) == 1 and len(pieces[0][0].strip()) <= _LONGEST_LABEL
+    return is_one_name and entry.tag not in ("td", "th", "p") and not leads_away(pieces[0][1])
+
+
+def can_be_changed(element: Element) -> bool:
+    """Return whether it answers a click, or holds or opens a list to choose from."""
+    boxes = (element, *islice(element.itersiblings(), 1))
+    return can_be_clicked(element) or any(_choices_in(box) is not None for box in boxes)
 
 
 def can_be_clicked(element: Element) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from recognition.forms.controls import CHOICES, Control
+from recognition.forms.controls import CHOICES, WIDGET, Control
 from recognition.forms.groups import distance, wraps_the_page
 from recognition.forms.surroundings import has_swap
 from recognition.matching.fitness import CLEAR, FIT, STRONG, FieldReading, text_fitness
@@ -37,7 +37,8 @@ def _proposals(reading: FieldReading, fields: list[Control]) -> Iterator[tuple[f
             if other is not one and reading.fitness(other, second) >= FIT:
                 apart, is_split = distance(one.element, other.element), one.form is not other.form
                 cost = 0.06 * abs(steps) + 0.01 * min(apart, 30) + 0.4 * (steps < 0) + 0.3 * is_split
-                if apart <= 8 or not is_split:
+                farthest = 8 if is_split else 14 if WIDGET in (one.kind, other.kind) else apart
+                if apart <= farthest:
                     yield sum(_fits(reading, one, other)) - cost, {first: one, second: other}
     for one, other in pairwise(fields):
         if _is_implied_pair(reading, one, other):

@@ -49,23 +49,16 @@ def _missing_widgets(scored: list[Scored], reading: FieldReading, context: PageC
     topic, root = reading.topic, context.page.root
     if not scored or scored[0].score <= DOUBTFUL:
         is_likely = context.is_on_subject or context.is_app_on_subject or buttons_suggest_widgets(reading)
-        is_worth_it = is_likely or context.deserves_care
+        has_a_date = any(field.kind == "date" for field in reading.controls.fields)
+        is_worth_it = is_likely or has_a_date or context.deserves_care
         return widgets_for(reading, topic.roles, root, is_likely) if is_worth_it else {}
     best = scored[0].measured.candidate
-    if scored[0].score < topic.threshold or not _has_its_anchors(scored[0]):
+    if scored[0].score < max(topic.threshold, _CLEAR) or len(best.anchors) < len(topic.anchors):
         return widgets_for(reading, topic.roles, root)
     if best.roles.keys() >= set(topic.roles[:_CHIEF_ROLES]):
         return {}
     around = [best.group.root, *islice(best.group.root.iterancestors(), 4)][-1]
     return widgets_for(reading, [role for role in topic.roles if role not in best.roles], around)
-
-
-def _has_its_anchors(scored: Scored) -> bool:
-    """Return whether it has both. Unless the form is a clear match, they must be clearly named too."""
-    candidate, anchors = scored.measured.candidate, scored.measured.topic.anchors
-    if scored.score >= _CLEAR:
-        return candidate.roles.keys() >= set(anchors)
-    return candidate.count_clear_anchors() == len(anchors)
 
 
 def _score_fully(reading: FieldReading, context: PageContext) -> list[Scored]:

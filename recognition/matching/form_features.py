@@ -11,7 +11,7 @@ from recognition.forms.controls import CHOICES, WIDGET, Control
 from recognition.forms.groups import MAX_FIELDS, is_in_menu
 from recognition.forms.submission import method_of
 from recognition.forms.surroundings import app_menu, form_zones, has_swap, page_summary, page_text, page_title
-from recognition.forms.widgets import can_be_clicked
+from recognition.forms.widgets import can_be_changed
 from recognition.matching.candidates import Candidate
 from recognition.matching.fitness import FieldReading
 from recognition.page import Page
@@ -21,6 +21,7 @@ from recognition.text.words import words_in
 _OFTEN = 3  # mentions that make a cue a subject of the page
 _SEVERAL, _MANY_FIELDS = 3, 8
 _TRUSTED = 0.5
+_SENTENCE, _PROSE = 50, 250  # bytes
 # How many votes a cue in each zone has on what the form is about. The whole page's text has `_PAGE_VOTES`.
 _VOTES = {"button": 8, "anchor": 8, "markup": 6, "field": 3, "form": 3, "heading": 3, "title": 4}
 _PAGE_VOTES = 4
@@ -98,6 +99,8 @@ class Measured:
         """Add the costliest features, which only a form with some chance is worth."""
         self.features.update({f"page:{cue}": min(count / _OFTEN, 1) for cue, count in self.context.mentions.items()})
         self.features.update(self._leading_rival())
+        sentences = sum(len(text.encode()) for text in self.context.texts if len(text.encode()) > _SENTENCE)
+        self.features["page:prose"] = min(sentences / _PROSE, 1)
 
     def _leading_rival(self) -> dict[str, float]:
         """Return by how much a rival business outvotes the topic's own as what the form is about, if one does."""
@@ -127,7 +130,7 @@ class Measured:
             "shape:extra": min(len(typed) / _SEVERAL, 1) if anchors else 0,
             "shape:preceded": bool(anchors and typed) and typed[0].place < anchors[0].place,
             "shape:widgets": len(widgets) / len(anchors) if widgets else 0,
-            "shape:inert": len(widgets) == len(anchors) > 0 and not any(map(can_be_clicked, widgets)),
+            "shape:inert": len(widgets) == len(anchors) > 0 and not any(map(can_be_changed, widgets)),
             "shape:swap": len(anchors) == 2 and has_swap(anchors[0], anchors[1], self.candidate.reading.controls),
             "shape:reversed": len(anchors) == 2 and anchors[0].place > anchors[1].place,
             "shape:fixed": len(anchors) == 2 and all(map(_is_fixed, anchors)),
