@@ -1,7 +1,7 @@
 """The verdict on a page."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from lxml.etree import _Element as Element
 
@@ -9,7 +9,7 @@ from recognition.errors import InputError
 from recognition.forms.controls import Controls, controls_of
 from recognition.forms.description import Describer, TopicView
 from recognition.forms.locator import Locator
-from recognition.forms.signature import compare, fingerprint, page_signature, signature_of, with_description
+from recognition.forms.signature import fingerprint, page_signature, same_form, signature_of, with_description
 from recognition.forms.submission import method_of
 from recognition.matching.best_forms import DOUBTFUL, Scored, score_forms
 from recognition.matching.candidates import MAX_CANDIDATES, any_groups
@@ -70,10 +70,7 @@ def _page_verdict(page: Page, topic: Topic, method: Method, threshold: float) ->
 
 def form_with(signature: Signature, page: Page, topic: Topic) -> Scored | None:
     """Find a form again in its page, even if the topic now cuts it out differently."""
-    scored = score_forms(page, topic, controls_of(page))[:_MAX_FORMS]
-    compared = [(compare(signature, _signature(page, one)), one) for one in scored]
-    sharing = [(not comparison.is_alike, one) for comparison, one in compared if comparison.shares_fields]
-    return min(sharing, key=lambda pair: pair[0])[1] if sharing else None
+    return same_form(signature, score_forms(page, topic)[:_MAX_FORMS], partial(_signature, page))
 
 
 def _score_structure(page: Page, topic: Topic, controls: Controls, method: Method) -> list[Scored]:

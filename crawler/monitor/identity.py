@@ -1,14 +1,14 @@
 """Decide which of the forms on the graph's pages are which result."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from crawler.monitor.graph import Graph
 from crawler.monitor.scopes import Scope, scopes_around
 from crawler.monitor.ways import Ways
 from recognition.findings import Promise, SeenForm
-from recognition.forms.signature import Comparison, branch_of, compare, fingerprint, is_page
+from recognition.forms.signature import branch_of, compare, fingerprint, is_page
 from recognition.hosts import plain_host, site_of
 from recognition.urls import lasting_url
 from recognition.verdict import Signature
@@ -17,6 +17,7 @@ from storage.crawl.offers import OWN
 from storage.crawl.results import Result
 
 _MOST_COMPARED = 50
+_ALIKE = 5  # the strongest claim
 
 
 @dataclass(eq=False, slots=True)
@@ -93,27 +94,25 @@ class Identities:
 
     def _claim_own_pages(self, results: list[Result]) -> None:
         """A result has the first claim to a form on its page: an unchanged one, else one that it may have become."""
-        tests: list[Callable[[Comparison, Result, Sighting], bool]] = [
-            lambda compared, result, sighting: compared.is_alike and not compared.is_other_branch,
-            lambda compared, result, sighting: compared.shares_fields and not compared.is_other_mode,
-            lambda compared, result, sighting: compared.shares_fields and self._is_same_page(sighting),
-            self._may_be_reworked,
-        ]
-        for is_the_result in tests:
+        for least in range(_ALIKE, 0, -1):
             for result in (result for result in results if not self.of_result.get(result.id)):
                 free = (one for one in self.on_page.get(result.url, ()) if one.result is None)
-                passing = (
-                    one for one in free if is_the_result(compare(result.signature, one.form.signature), result, one)
-                )
-                if sighting := next(passing, None):
+                if sighting := next((one for one in free if self._claim_to(one, result) >= least), None):
                     self.claim(sighting, result)
 
-    def _is_same_page(self, sighting: Sighting) -> bool:
-        return self._graph.has_same_controls(sighting.page)
-
-    def _may_be_reworked(self, compared: Comparison, result: Result, sighting: Sighting) -> bool:
-        """A form that was there all along is another, though a new topic has only now come to see it."""
-        return not (compared.is_other_mode or result.rejected or self._is_same_page(sighting))
+    def _claim_to(self, sighting: Sighting, result: Result) -> int:
+        """Return how strong the signs are that a form on the result's own page is that result, or 0."""
+        compared = compare(result.signature, sighting.form.signature)
+        if compared.may_be_same:
+            return _ALIKE if compared.is_alike and not compared.is_other_branch else 4
+        if result.rejected:  # a mark must not pass to the form beside it, or to one that takes its place
+            return 0
+        is_same_page = self._graph.has_same_controls(sighting.page)
+        if compared.shares_fields and not compared.is_other_mode:
+            return 3
+        if is_same_page:  # a form that was there all along is another, though a new topic has only now come to see it
+            return 2 * compared.shares_fields
+        return int(not compared.is_other_mode)
 
     def _key(self, url: str, signature: Signature) -> Hashable:
         """Return what forms must share to be one result."""

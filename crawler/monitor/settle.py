@@ -23,7 +23,7 @@ from crawler.monitor.verdicts import LEAD_PRIOR, NEUTRAL_PRIOR, Verdicts
 from crawler.monitor.ways import Ways
 from recognition.errors import InputError
 from recognition.findings import LINK, Lead, Promise
-from recognition.forms.signature import compare
+from recognition.forms.signature import same_form
 from recognition.hosts import host_of, normalise, plain_host, site_of
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
@@ -188,11 +188,11 @@ class _Settling:
         """Tie each kept page to the result that its form is. From then on a mark follows that result."""
         tied = {}
         for review in reviews.without_result(self._connection, self._topic):
-            for sighting in self._identities.on_page.get(review.url, ()):
-                if sighting.result and compare(review.signature, sighting.form.signature).shares_fields:
-                    tied[review.id] = sighting.result.id
-                    sighting.result.rejected |= review.has_form is False
-                    break
+            on_page = self._identities.on_page.get(review.url, ())
+            sighting = same_form(review.signature, on_page, lambda one: one.form.signature)
+            if sighting and sighting.result:
+                tied[review.id] = sighting.result.id
+                sighting.result.rejected |= review.has_form is False
         reviews.tie_to_results(self._connection, tied)
 
     def _describe(self, described: dict[int, Sighting]) -> None:

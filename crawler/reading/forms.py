@@ -1,6 +1,7 @@
 """The forms on a page that count: those that match, and those that are results already."""
 
 from dataclasses import replace
+from operator import attrgetter
 from zlib import crc32
 
 from crawler.items import Visit
@@ -9,7 +10,7 @@ from crawler.monitor.watchlist import Watchlist
 from crawler.options import CrawlOptions
 from recognition.findings import SeenForm
 from recognition.forms.controls import controls_of
-from recognition.forms.signature import branch_of, compare
+from recognition.forms.signature import branch_of, compare, same_form
 from recognition.forms.tokens import mask_generated
 from recognition.judge import judge
 from recognition.matching.scorer import chance, log_odds_of
@@ -24,6 +25,7 @@ from storage.reviews import doubt_about, is_doubtful
 _MAX_CONTROLS = 500
 _ARTICLE = 1500  # characters
 _FAR = 2.0  # log-odds
+_SIGNATURE = attrgetter("signature")
 Found = tuple[SeenForm, Form | None]  # with the details of the form, unless the topic no longer sees it
 
 
@@ -88,14 +90,17 @@ class FormReader:
         known = self._watchlist.forms_on(visit.url)
         if not (known or verdict.match) and verdict.best:  # it may have moved here
             known = list(filter(None, [self._watchlist.form_like(visit.url, verdict.best.fingerprint)]))
-        missed = [one for one in known if not any(_is_the_form(one, form) for form in verdict.forms)]
+        missed = [one for one in known if not same_form(one, verdict.forms, _SIGNATURE)]
         if not missed:
             return []
         lenient = judge(page, self._topic, self._method, threshold=0)
         others = [form for form in lenient.forms if form.score < verdict.threshold]
         found: list[Found] = []
         for signature in missed:
-            form = next((form for form in others if _is_the_form(signature, form)), None)
+            form = same_form(signature, others, _SIGNATURE)
+            if not form and any(_shares_fields(signature, one) for one in verdict.forms):
+                continue  # it is sent elsewhere now
+            form = form or next((form for form in others if _shares_fields(signature, form)), None)
             if form and _has_labels(page, signature, " ".join(form.signature.labels)):
                 others.remove(form)
                 found.append(self._found(visit, page, lenient, form, is_match=False))
@@ -112,7 +117,7 @@ class FormReader:
                 visit.doubts.append(doubt_about(visit.url, page, verdict, form))
 
 
-def _is_the_form(signature: Signature, form: FormVerdict) -> bool:
+def _shares_fields(signature: Signature, form: FormVerdict) -> bool:
     compared = compare(signature, form.signature)
     return compared.shares_fields and not (compared.is_other_mode and compared.differences)
 

@@ -137,9 +137,10 @@ def _show_forms(learner: Learner, lesson: Lesson) -> None:
 
 def sureness(topic: Topic, counts: Counts) -> Iterator[str]:
     least, most = recall_range(counts)
+    kind = "pages" if topic.matches_pages else "forms"
     yield (
         f"Left out in turn, {counts.found} of {counts.found + counts.missed} examples were found: "
-        f"expect to find {least:.0%} to {most:.0%} of such {'pages' if topic.matches_pages else 'forms'} (90% interval)."
+        f"expect to find {least:.0%} to {most:.0%} of such {kind} (90% interval)."
     )
     if counter_examples := counts.false_matches + counts.refused:
         yield f"{counts.false_matches} of {counter_examples} counter-examples were taken for it. F1 {counts.f1:.2f}."

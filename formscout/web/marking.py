@@ -7,7 +7,7 @@ from crawler.home import learned_topics
 from crawler.monitor.saving import save_form
 from crawler.monitor.settle import refresh
 from recognition.errors import InputError
-from recognition.forms.signature import compare
+from recognition.forms.signature import same_form
 from recognition.judge import judge
 from recognition.page import Page, parse_page
 from recognition.topics.folder import load_topic
@@ -30,9 +30,7 @@ def judge_again(review: Row) -> Judged:
     """The doubtful form in its kept page. The topic may have been learned anew since."""
     topic, page = load_topic(review["topic"], learned_topics()), parse_page(review["html"], url=review["url"])
     verdict = judge(page, topic, threshold=0)
-    compared = [(compare(Signature(**review["signature"]), form.signature), form) for form in verdict.forms]
-    alike_first = sorted(compared, key=lambda pair: not pair[0].is_alike)
-    form = next((form for comparison, form in alike_first if comparison.shares_fields), None)
+    form = same_form(Signature(**review["signature"]), verdict.forms, lambda one: one.signature)
     if form is None:
         raise InputError("the topic {name} no longer finds a form in this page", name=topic.name)
     return Judged(topic, page, replace(verdict, forms=[]), form)

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from recognition.forms.controls import Control
@@ -23,6 +23,7 @@ from recognition.text.words import plain
 from recognition.urls import lasting_url
 from recognition.verdict import ControlDescription, Description, Signature
 
+T = TypeVar("T")
 Difference = dict[str, str | None]  # see storage.events.Code
 _SHORT_CODE = re.compile(r"[\w .,:|-]{1,40}")
 _LANGUAGE_TAG = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.IGNORECASE)
@@ -41,6 +42,12 @@ class Comparison(NamedTuple):
     shares_fields: bool  # half of those with a role, or more
     is_other_mode: bool
     is_other_branch: bool  # a hidden value that both have differs, such as a station's number
+
+    @property
+    def may_be_same(self) -> bool:
+        """Whether it is the form, perhaps with a field renamed. Its neighbour may share fields, but goes elsewhere."""
+        goes_elsewhere = any(one["trait"] in ("action", "action_host") for one in self.differences)
+        return self.is_alike or (self.shares_fields and not self.is_other_mode and not goes_elsewhere)
 
 
 def signature_of(
@@ -212,6 +219,13 @@ def compare(old: Signature, new: Signature) -> Comparison:
             for name in (branch.keys() & other_branch.keys()) - {*old.passing, *new.passing}
         ),
     )
+
+
+def same_form(signature: Signature, forms: Iterable[T], signature_of: Callable[[T], Signature]) -> T | None:
+    """Return the one among a page's forms that is alike, or else one that may be the same."""
+    compared = [(compare(signature, signature_of(form)), form) for form in forms]
+    alike_first = sorted(compared, key=lambda pair: not pair[0].is_alike)
+    return next((form for comparison, form in alike_first if comparison.may_be_same), None)
 
 
 def _loose_rest(signature: Signature, other: Signature) -> tuple[set[str], set[str]]:

@@ -128,16 +128,14 @@ def _is_named(element: Element, is_name: Test) -> bool:
 
 def _box_of(label: Element, text: str, taken: set[Element]) -> Element | None:
     """Return the thing to click: around the label, or next to it."""
-    around = list(
-        takewhile(lambda box: box not in taken and _is_small(box), (label, *islice(label.iterancestors(), 3)))
-    )
+    is_value = shows_date(text)  # so it has no list, and what follows is the next field or the search button
+    is_small = _has_few_texts if is_value else _is_small
+    around = list(takewhile(lambda box: box not in taken and is_small(box), (label, *islice(label.iterancestors(), 3))))
     if clickable := list(filter(can_be_clicked, around)):
         return clickable[0]
     siblings = (box for box in islice(label.itersiblings(), 3) if box.tag != "input" or box in taken)
     following = islice((box for box in siblings if box.get("type") != "submit"), 1)
-    beside = [box for box in following if box not in taken and _is_small(box)]
-    if shows_date(text):  # a value, so what follows is the next field or the search button
-        beside = []
+    beside = [box for box in following if not is_value and box not in taken and _is_small(box)]
     inside = (box[0] for box in beside if len(box) == 1 and not _first_text(box))
     changeable = filter(can_be_changed, chain(beside, inside))
     if label.tag == "th":  # most head a table's facts
@@ -154,13 +152,17 @@ def _is_menu_entry(widget: Element) -> bool:
     return is_in_menu or widget.get("role", "").lower() in ("tab", "menuitem")
 
 
+def _has_few_texts(box: Element) -> bool:
+    return len(list(islice(texts_in(box, 40), _MOST_TEXTS + 1))) <= _MOST_TEXTS
+
+
 def _is_small(box: Element) -> bool:
     """Return whether it has few texts, besides one list to choose from."""
-    if len(list(islice(texts_in(box, 40), _MOST_TEXTS + 1))) <= _MOST_TEXTS:
+    if _has_few_texts(box):
         return True
     if (choices := _choices_in(box)) is None:
         return False
-    others = chain(texts_before(choices, box, ()), texts_after(choices, box))
+    others = chain(texts_before(choices, box, ()), texts_after(choices, box, 200))
     return len(list(islice(others, _MOST_TEXTS))) < _MOST_TEXTS
 
 

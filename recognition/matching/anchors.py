@@ -37,7 +37,7 @@ def _proposals(reading: FieldReading, fields: list[Control]) -> Iterator[tuple[f
             if other is not one and reading.fitness(other, second) >= FIT:
                 apart, is_split = distance(one.element, other.element), one.form is not other.form
                 cost = 0.06 * abs(steps) + 0.01 * min(apart, 30) + 0.4 * (steps < 0) + 0.3 * is_split
-                farthest = 8 if is_split else 14 if WIDGET in (one.kind, other.kind) else apart
+                farthest = 8 if is_split else 10 if WIDGET in (one.kind, other.kind) else apart
                 if apart <= farthest:
                     yield sum(_fits(reading, one, other)) - cost, {first: one, second: other}
     for one, other in pairwise(fields):

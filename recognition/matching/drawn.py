@@ -40,8 +40,7 @@ def widgets_for(reading: FieldReading, roles: list[str], within: Element, is_lik
     """Return the widgets that may have one of the roles, each with its label."""
     topic, wanted = reading.topic, tuple(roles)
     fitting = [field for field in reading.fields_read() if any(reading.fitness(field, role) >= FIT for role in roles)]
-    # A text that gives a real field its role is that field's label.
-    spoken_for = {one.text.strip() for field in fitting for one in reading.captions.of(field) if one.trust > CLEAR}
+    spoken_for = {text for field in fitting for text in _labels_of(field, reading)}
     placed = short_texts(within)
     dated = _date_fields(reading) if set(roles).issuperset(topic.anchors) else []
     links = {link: texts for field in dated for link, texts in links_before(field).items()}
@@ -65,6 +64,13 @@ def widgets_for(reading: FieldReading, roles: list[str], within: Element, is_lik
     # Judging the page again is not worth it for a lone widget, or for the dates of a list of news.
     has_places = len(widgets) > 1 and not dates.issuperset(widgets.values())
     return widgets if has_places or fitting else {}
+
+
+def _labels_of(field: Control, reading: FieldReading) -> set[str]:
+    """Return the texts that give a real field its role. Others near it may be a drawn field's."""
+    roles = [role for role in reading.topic.roles if reading.fitness(field, role) >= FIT]
+    texts = (caption.text.strip() for caption in reading.captions.of(field) if caption.trust > CLEAR)
+    return {text for text in texts if any(reading.text_fitness(text)[role] > 0 for role in roles)}
 
 
 def _date_fields(reading: FieldReading) -> list[Element]:

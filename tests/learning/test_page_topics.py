@@ -1,7 +1,6 @@
 """Topics whose results are pages: learning one, the built-in one, and their results from night to night."""
 
 from itertools import count
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -14,6 +13,7 @@ from storage import reviews
 from tests.changes import nights
 from tests.changes.nights import Moved, Nights, offer, page
 from tests.learning.lessons import TRADES, framed, save
+from tests.recognition.pages import short_pages
 
 FILLER = "our town valley team year people service today river market open new local friendly growing with and the"
 TENDER = "Sealed bids are invited. The deadline for offers is stated in the contract documents. 招标公告 投标截止"
@@ -71,11 +71,7 @@ def test_marks_mend_a_topic_of_pages(topic, sqlite):
 
 
 def test_the_written_timetables_are_told_from_their_look_alikes():
-    lines = (Path(__file__).parents[1] / "pages/timetables/pages.tsv").read_text(encoding="utf-8").splitlines()
-    right = [
-        recognise(f"<title>{title}</title><h1>{title}</h1>{body}", "timetables").match == (label == "yes")
-        for label, _, title, body in (line.split("\t") for line in lines)
-    ]
+    right = [recognise(html, "timetables").match == (label == "yes") for label, html in short_pages("timetables")]
     assert sum(right) >= 0.85 * len(right)
 
 

@@ -34,3 +34,10 @@ def misnamed(row, verdict):
     root = parse_page(row["data"]).root
     found = {role: root.xpath(field["xpath"]) for role, field in verdict.fields.items()}
     return [role for role, xpath in row["fields"].items() if found.get(role) != root.xpath(xpath)[:1]]
+
+
+def short_pages(part):
+    """Yield the label and the HTML of each page in a folder that has them one to a line."""
+    for line in (Path(__file__).parents[1] / "pages" / part / "pages.tsv").read_text(encoding="utf-8").splitlines():
+        label, _, title, body = line.split("\t")
+        yield label, f"<title>{title}</title><h1>{title}</h1>{body}"

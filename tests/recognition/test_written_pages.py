@@ -3,7 +3,7 @@ import pytest
 import formscout
 from recognition.learning.metrics import count
 from recognition.topics.folder import BUILT_IN
-from tests.recognition.pages import misnamed, written
+from tests.recognition.pages import misnamed, short_pages, written
 
 # What the recogniser is known not to read, and why that stays so.
 MISSED = {
@@ -38,6 +38,13 @@ def test_the_short_pages_of_checkouts_back_offices_and_other_businesses():
     assert counts.false_matches <= 0.05 * counts.refused
 
 
+def test_places_in_lists_and_links_are_found_and_hire_passes_and_other_trades_refused():
+    verdicts = [(label, html, formscout.recognise(html)) for label, html in short_pages("kinds")]
+    wrong = [html for label, html, verdict in verdicts if verdict.match != (label == "ticket")]
+    assert [html for html in wrong if "Monthly rail pass" not in html] == []  # its button may be a search's
+    assert all(one.best.fields.keys() >= {"origin", "destination", "date"} for _, _, one in verdicts if one.match)
+
+
 def test_a_mode_is_seldom_wrong_and_the_language_is_told():
     verdicts = [(row, formscout.recognise(row["data"])) for row in written("tuning") if row["mode"]]
     matches = [(row, verdict) for row, verdict in verdicts if verdict.match]
@@ -50,6 +57,12 @@ def test_a_mode_is_seldom_wrong_and_the_language_is_told():
 def test_a_template_matches_its_own_topic_only(file):
     matching = [name for name in ("ticketing", "hotels") if formscout.recognise(file.read_bytes(), name).match]
     assert matching == [file.parents[1].name]
+
+
+def test_a_drawn_field_keeps_its_label_though_that_follows_a_real_field():
+    days = "".join(f"<div><span>Check {end} date</span><b>Jun 14</b></div>" for end in ("in", "out"))
+    form = f'<form><label>City <input name="c"></label>{days}<button>Search hotels</button></form>'
+    assert formscout.recognise(f"<title>Hotels</title>{form}", "hotels").best.fields.keys() >= {"check_in", "check_out"}
 
 
 def test_hotels_finds_the_hotel_pages_and_few_ticket_pages():
