@@ -49,7 +49,7 @@ class LiveForm:
 
     async def ask(self, name: str, *arguments: object) -> Any:
         """Return the value of a call to fields.js."""
-        return await self._tab.page.evaluate(f"given => {_SCRIPT}.{name}(...given)", arguments)
+        return await self._tab.page.evaluate(f"given => {_SCRIPT}.{name}(...given)", list(arguments))
 
     async def element(self, xpath: str) -> ElementHandle:
         """Return the element that had this path when it was first asked for. CSS reaches into shadow trees."""
@@ -104,8 +104,9 @@ class LiveForm:
         """Type into whatever has the focus, and return whether that takes text."""
         if not await self.ask("selectTyped"):
             return False
-        await self._tab.page.keyboard.insert_text(text)
-        await self._tab.page.keyboard.press("End")
+        await self._tab.page.keyboard.insert_text(text[:-1])  # each key might ask the server
+        await self._tab.page.keyboard.type(text[-1:])
+        await self._tab.page.keyboard.press("End")  # a letter that no key has is typed without one
         await self._tab.settle(1)
         return True
 

@@ -56,7 +56,7 @@ async def _search(network: PoliteNetwork, stored: StoredForm, values: Mapping[st
         form = stored.find_in(page)
         if form and form.description:
             check_is_search(form, stored.topic)
-            if form.action and not (program and _needs_scripts(page, form.description, values)):
+            if form.action and not (program and _has_scripts(page)):
                 written = write_request(form.description, values, str(page.url), page.title)
                 headers = page_request(written.url, written.headers).headers
                 request = HttpRequest(written.url, written.method, headers, written.body)
@@ -74,16 +74,3 @@ def _has_scripts(page: Page) -> bool:
     return bool(page.root.xpath("//script[not(contains(@type, 'json'))] | //@onclick | //@onsubmit | //@onchange"))
 
 
-def _needs_scripts(page: Page, description: Description, values: Mapping[str, str]) -> bool:
-    """Return whether the page's scripts may have a part in the request. Those in other files are not read."""
-    if not _has_scripts(page):
-        return False
-    hidden = [one for one in description["controls"] if one["kind"] == "hidden" and one["name"] not in values]
-    awaits_a_value = any(one["name"] and not one["default"] and not one["name"].startswith("__") for one in hidden)
-    may_be_taken_over = description["scripted"] or (description["posts_back"] and description["method"] == "get")
-    if awaits_a_value or may_be_taken_over:
-        return True
-    try:
-        return fill(description, values, page.title).needs_scripts
-    except InputError:
-        return True  # one list may change what another offers
