@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 from urllib.parse import urlsplit
 
-Hit = namedtuple("Hit", "at method host path headers")
+Hit = namedtuple("Hit", "at method host path headers body", defaults=[b""])
 
 
 @dataclass
@@ -81,7 +81,7 @@ class _Handler(BaseHTTPRequestHandler):
         web, url = self.server.web, urlsplit(self.path)
         path = self.path.removeprefix(f"http://{url.netloc}")
         hit = Hit(time.monotonic(), self.command, url.netloc or self.headers["Host"], path, self.headers)
-        self.rfile.read(int(self.headers["Content-Length"] or 0))  # or it would begin the next request
+        hit = hit._replace(body=self.rfile.read(int(self.headers["Content-Length"] or 0)))
         web.hits.append(hit)
         time.sleep(web.latency)
         reply = web.answer(hit)

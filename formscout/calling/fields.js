@@ -32,10 +32,10 @@
   }
 
   // Scripts hide a field, and draw another beside it or around it.
-  function standIn(field) {
-    if (isShown(field) || !field.parentElement) return field;
+  function standIn(field, levels = 2) {
+    if (isShown(field) || !levels) return field;
     const beside = [field.nextElementSibling, field.previousElementSibling].filter(one => one && one.localName !== "label");
-    return beside.find(isShown) ?? standIn(field.parentElement);
+    return beside.find(isShown) ?? standIn(field.parentElement ?? field, levels - 1);
   }
 
   // The days of each month that has come into view: texts that count up from 1. Weeks and prices may stand between.
@@ -96,7 +96,7 @@
       return Boolean(field?.matches("input:read-write, textarea:read-write") && !field.select());
     },
     leave: () => document.activeElement?.blur(),
-    entries: () => entries().map(entry => entry.innerText ?? ""),
+    entries: () => entries().map(entry => (entry.innerText ?? "").trim().split("\n")[0].replace(/\s+/g, " ")),
     pick: number => click(entries()[number]),
     calendar: () => months().length && [months().length, headed(months()[0])[1]],
     pickDay(month, day) {

@@ -1,57 +1,105 @@
 """Fill in a form in the browser as a visitor does: type, pick the suggestion, and find the day in the calendar."""
 
+import asyncio
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import partial
+from operator import ne
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import ElementHandle
+from playwright.async_api import Dialog, ElementHandle
 
 from crawler.render.tab import Tab
 from recognition.errors import InputError
 from recognition.forms.date_fields import DATE_PARTS
-from recognition.forms.filling import FilledForm, fill, has_choices, options_called, typed_date, value_for
+from recognition.forms.filling import fill, has_choices, options_called, typed_date, value_for
+from recognition.forms.indirect_roles import CODE
 from recognition.forms.journeys import trip_choice, with_route
 from recognition.forms.places import PLACE_ROLES, search_key
 from recognition.forms.values import BUTTONS
 from recognition.text.dates import month_shown
-from recognition.verdict import ControlDescription, Description, Field
+from recognition.verdict import ControlDescription, Description, FormVerdict
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 _XPATH = re.compile(r"\(?//(?P<tag>[^\[)]+)(?:\[@(?P<test>.*)\]|\)\[(?P<number>\d+)\])")  # as Locator writes one
+_BEFORE_REGION = re.compile(r"[,(，（|]| [-–—] ")
 _TYPED_IN = ("text", "search", "tel", "textarea", "widget")
 _MOST_TURNS, _MOST_SHOWN = 25, 8
+PAUSES = (0.1, 0.2, 0.4, 0.8)  # seconds. On a busy machine a page may seem to have settled before it has begun
 Step = tuple[ControlDescription, str, str | None]  # a control, what the user calls it, and its value
 
 
-def steps_for(description: Description, values: Mapping[str, str]) -> list[Step]:
+def steps_for(description: Description, values: Mapping[str, str], title: str) -> list[Step]:
     """Return what to set, in the form's order. The kind of trip is first, since it may bring a field into view."""
     controls = [control for control in description["controls"] if control["kind"] not in BUTTONS]
     values = with_route(controls, values)
     by_role = [(one, str(one["role"])) for one in controls if one["role"] in values and one["kind"] != "hidden"]
     others = [key for key in values if all(key != role for _, role in by_role)]
-    fill(description, {key: values[key] for key in others})  # it refuses what the form does not take
+    fill(description, {key: values[key] for key in others}, title)  # it refuses what the form does not take
     by_name = [(one, key) for key in others for one in controls if one["name"] == key]
     steps: list[Step] = [(control, key, values[key]) for control, key in by_role + by_name]
     trip = trip_choice(controls, values)
     return [(trip[0], "", trip[1]), *steps] if trip else steps
 
 
-class LiveForm:
-    """A form in a tab. `fields` are those of its roles."""
+def _suggestions_for(typed: str, shown: list[str]) -> list[str]:
+    """Return those that fit best: the name alone, before a comma or the like, at the start, or anywhere."""
+    key = search_key(typed)
+    return (
+        options_called([[text, text] for text in shown], typed)
+        or [text for text in shown if search_key(_BEFORE_REGION.split(text)[0]) == key]
+        or [text for text in shown if search_key(text).startswith(key)]
+        or [text for text in shown if f" {key}" in search_key(text)]
+    )
 
-    def __init__(self, tab: Tab, fields: Mapping[str, Field]) -> None:
+
+class LiveForm:
+    """A recognised form in a tab."""
+
+    def __init__(self, tab: Tab, form: FormVerdict) -> None:
         self.notes: list[str] = []
-        self._tab, self._fields = tab, fields
+        self._tab, self._form = tab, form
+        self._paths = [one["xpath"] for one in form.fields.values()]
+        self._button = form.description and form.description.get("button_xpath")
         self._handles: dict[str, ElementHandle] = {}
+        tab.page.on("domcontentloaded", lambda _: self._handles.clear())
+        tab.page.on("dialog", self._note_dialog)
+
+    async def _note_dialog(self, dialog: Dialog) -> None:
+        self.notes.append(f"The page says: {dialog.message}")
+        await dialog.dismiss()
+
+    async def find_elements(self) -> None:
+        """Find them before suggestions and calendars add others."""
+        for xpath in filter(None, [*self._paths, self._button]):
+            await self._element(xpath)
+
+    async def press(self) -> None:
+        """Press the button, or else Enter."""
+        await self.ask("keepHere")
+        await self.ask("look")
+        if self._button:
+            await self.ask("click", await self._element(self._button))
+        else:
+            await (await self._element(self._paths[0])).press("Enter")
 
     async def ask(self, name: str, *arguments: object) -> Any:
         """Return the value of a call to fields.js."""
         return await self._tab.page.evaluate(f"given => {_SCRIPT}.{name}(...given)", list(arguments))
 
-    async def element(self, xpath: str) -> ElementHandle:
+    async def _await(self, is_ready: Callable[[Any], object], name: str, *arguments: object) -> Any:
+        """Ask until the answer `is_ready`, or for as long as a visitor would look."""
+        for pause in PAUSES:
+            if is_ready(await self.ask(name, *arguments)):
+                break
+            await asyncio.sleep(pause)
+            await self._tab.settle(0.5)
+        return await self.ask(name, *arguments)
+
+    async def _element(self, xpath: str) -> ElementHandle:
         """Return the element that had this path when it was first asked for. CSS reaches into shadow trees."""
         known, parts = self._handles.get(xpath), _XPATH.fullmatch(xpath)
         if known is None or not await known.evaluate("element => element.isConnected"):
@@ -61,19 +109,17 @@ class LiveForm:
             known = self._handles[xpath] = await located.element_handle(timeout=5000)
         return known
 
-    def forget_elements(self) -> None:
-        self._handles.clear()
-
     async def set(self, control: ControlDescription, key: str, typed: str | None) -> None:
         field = await self._field_of(control)
         if control["kind"] == "select":
-            control = control | {"options": await self.ask("options", field)}  # another list may have filled it
+            # Another list may fill it.
+            control = control | {"options": await self._await(lambda options: options[1:], "options", field)}
         is_drawn_list = control["kind"] == "select" and not await self.ask("isShown", field)
         moment = typed_date(typed or "") if control["part"] not in DATE_PARTS else None
         if typed is None or not key:
             await self.ask("set", field, typed)
         elif moment and control["kind"] in _TYPED_IN:
-            await self._set_date(field, key, moment, value_for(control, key, typed, FilledForm()))
+            await self._set_date(field, key, moment, value_for(control, key, typed, []))
         elif is_drawn_list and not moment and not options_called(control["options"], typed):
             await self._choose(field, key, typed, takes_text=False)
         elif control["kind"] == "widget" or (control["kind"] in _TYPED_IN and key in PLACE_ROLES):
@@ -81,13 +127,13 @@ class LiveForm:
         elif control["kind"] == "select" and not has_choices(control):
             raise InputError(f"the page offers nothing for {key}; that may depend on another value")
         else:
-            await self.ask("set", field, value_for(control, key, typed, FilledForm()))
+            await self.ask("set", field, value_for(control, key, typed, []))
 
     async def _field_of(self, control: ControlDescription) -> ElementHandle:
-        own = self._fields.get(control["role"] or "")
+        own = self._form.fields.get(control["role"] or "")
         if own and (own["name"] or None, own["id"] or None) == (control["name"], control["id"]):
-            return await self.element(own["xpath"])
-        first = await self.element(next(iter(self._fields.values()))["xpath"])
+            return await self._element(own["xpath"])
+        first = await self._element(self._paths[0])
         name = json.dumps(control["name"] or control["id"], ensure_ascii=False)
         selector = f"[{'name' if control['name'] else 'id'}={name}]"
         found = await self._tab.page.evaluate_handle(f"given => {_SCRIPT}.near(...given)", [first, selector])
@@ -112,25 +158,30 @@ class LiveForm:
 
     async def _choose(self, field: ElementHandle, key: str, typed: str, takes_text: bool) -> None:
         await self._open(field)
+        requests = self._tab.traffic.requests
         was_typed = await self._type(typed)
-        shown = [" ".join(text.strip().partition("\n")[0].split()) for text in await self.ask("entries")]
-        exact = options_called([[text, text] for text in shown], typed)
-        near = [text for text in shown if search_key(text).startswith(search_key(typed))]
-        names = exact or list(dict.fromkeys(near))
+        shown = await self._await(lambda entries: _suggestions_for(typed, entries), "entries")
+        names = list(dict.fromkeys(_suggestions_for(typed, shown)))
         if len(names) == 1:
             await self.ask("pick", shown.index(names[0]))
-            self.notes += [] if exact else [f"The page's suggestion for {key} is {names[0]}."]
-        elif names or not (takes_text and was_typed):
+            self.notes += [] if names == [typed] else [f"The page's suggestion for {key} is {names[0]}."]
+            return
+        await self.ask("leave")
+        await self._tab.settle(0.5)
+        is_unknown = self._tab.traffic.requests > requests and await self._lacks_code(key)
+        if names or is_unknown or not (takes_text and was_typed):
             offered = ", ".join((names or shown)[:_MOST_SHOWN]) or "nothing"
             raise InputError(f"{key} has no one option {typed}; the page suggests: {offered}")
-        else:
-            await self.ask("leave")
+
+    async def _lacks_code(self, role: str) -> bool:
+        codes = [await self._field_of(one) for one in self._form.controls if (one["role"], one["part"]) == (role, CODE)]
+        return bool(codes) and not any([await code.input_value() for code in codes])
 
     async def _set_date(self, field: ElementHandle, key: str, moment: datetime, written: str) -> None:
         """A calendar writes the date in its own format, and into any hidden twin, so it is asked first."""
         await self._open(field)
         for _ in range(_MOST_TURNS):
-            count, texts = await self.ask("calendar") or (0, [])
+            count, texts = await self._await(bool, "calendar") or (0, [])
             if not (first := month_shown(texts)):
                 break
             ahead = 12 * (moment.year - first.year) + moment.month - first.month
@@ -139,7 +190,7 @@ class LiveForm:
             if 0 <= ahead < count or not await self.ask("turn", ahead > 0):
                 break
             await self._tab.settle(0.5)
-            if await self.ask("calendar") == [count, texts]:
+            if await self._await(partial(ne, [count, texts]), "calendar") == [count, texts]:
                 break
         if first:
             raise InputError(f"the page's calendar does not offer {moment:%Y-%m-%d} for {key}")

@@ -30,7 +30,7 @@ class Answer(NamedTuple):
     reply: HttpReply
 
 
-def text_of(reply: HttpReply) -> str:
+def reply_text(reply: HttpReply) -> str:
     return html_to_unicode(reply.header(b"content-type").decode("latin-1"), reply.body)[1]
 
 
@@ -57,10 +57,12 @@ class PoliteNetwork(Network):
         await self.wait_for_turn(request.url)
         return await self.send(request)
 
-    async def wait_for_turn(self, url: str) -> None:
+    async def wait_for_turn(self, url: str) -> float:
+        """Return the seconds that the host wants between pages, once they have passed."""
         if refusal := await self.refusal(url):
             raise FetchFailed(refusal)
-        asked = (self.rules or {})[robots_url(url)].crawl_delay
-        if asked > LONGEST_WAIT:
-            raise SearchFailed(f"the site's robots.txt asks for {asked:g} seconds between requests, which is too long")
-        await asyncio.sleep(max(self._last_asked.get(host_of(url), -inf) + max(self.delay, asked) - monotonic(), 0))
+        seconds = max(self.delay, (self.rules or {})[robots_url(url)].crawl_delay)
+        if seconds > LONGEST_WAIT:
+            raise FetchFailed(f"the site's robots.txt asks for {seconds:g} seconds between requests, which is too long")
+        await asyncio.sleep(max(self._last_asked.get(host_of(url), -inf) + seconds - monotonic(), 0))
+        return seconds

@@ -53,16 +53,16 @@ def request(
 
 
 def _send(database: Database, result: Row, values: dict[str, str], delay: float, style: Format) -> None:
-    from formscout.calling.network import SearchFailed, text_of
+    from formscout.calling.network import SearchFailed, reply_text
     from formscout.calling.sending import send_search
 
     request, url, reply = send_search(database, result, values, delay)
     if style is Format.TABLE:
         for line in (request.to_curl(), *request.notes):
             tell(line)
-        print(*map(printable, text_of(reply).splitlines()), sep="\n")
+        print(*map(printable, reply_text(reply).splitlines()), sep="\n")
     else:
-        row = request.to_row() | {"status": reply.status, "reply_url": url, "reply": text_of(reply)}
+        row = request.to_row() | {"status": reply.status, "reply_url": url, "reply": reply_text(reply)}
         print_rows([row], list(row), style)
     if reply.status >= 400:
         raise SearchFailed(f"the server answered with status {reply.status}")

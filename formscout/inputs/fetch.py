@@ -33,7 +33,6 @@ REASONS = {
     outcomes.ROBOTS: "robots.txt forbids it",
     outcomes.ROBOTS_UNAVAILABLE: "the site's robots.txt cannot be read",
     outcomes.REDIRECT: "the page has moved to another site",
-    outcomes.NEEDS_BROWSER: "the browser did not start",
     outcomes.RENDER_FAILED: "the page did not work in the browser",
 }
 

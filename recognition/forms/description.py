@@ -216,7 +216,7 @@ def _submit_button(
         submits = is_submit(button) or postback_of(button) is not None
         is_for_something_else = button.get("type") == "reset" or (not searches and not cues.isdisjoint(_OTHER_ACTIONS))
         is_likely = submits or (searches and button.tag != "a")
-        return is_for_something_else, not is_likely, not searches, not submits
+        return is_for_something_else, not is_likely, not searches, not submits, "search" not in cues
 
     return min(buttons, key=rank, default=None)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
 from functools import lru_cache
@@ -26,21 +26,16 @@ _spelling = lru_cache(maxsize=20_000)(fold)  # a program asks one form many time
 class FilledForm:
     """What a filled form sends, and what its caller should know."""
 
-    parameters: list[list[str]] = field(default_factory=list)
-    fresh: list[str] = field(default_factory=list)  # the names whose values must come from a new copy of the page
-    notes: list[str] = field(default_factory=list)
-    needs_scripts: bool = False  # to make one of the values, such as a code or a date in an unknown format
-
-    def doubt(self, note: str) -> None:
-        """Note a value that only the page's scripts know for sure."""
-        self.notes.append(note)
-        self.needs_scripts = True
+    parameters: list[list[str]]
+    fresh: list[str]  # the names whose values must come from a new copy of the page
+    notes: list[str]
 
 
 def fill(description: Description, values: Mapping[str, str], title: str = "") -> FilledForm:
     """Return what the form sends with `values`, which are by role or by a control's name. `title` is its page's."""
     controls = [control.copy() for control in description["controls"]]
-    filled, given = FilledForm(), []
+    notes: list[str] = []
+    given = []
     values = with_route(controls, values)
     # A value by name comes last, to overrule what its control's role gave it.
     roles = {control["role"] for control in controls}
@@ -49,22 +44,21 @@ def fill(description: Description, values: Mapping[str, str], title: str = "") -
             if control["role"] == key and _is_fixed(control):
                 _check_fixed(control, key, values[key], title)
                 continue
-            control["default"] = value_for(control, key, values[key], filled)
+            control["default"] = value_for(control, key, values[key], notes)
             control["disabled"], control["fresh"] = False, has_passing_name(control)
             given.append(control)
-    given += _add_codes(controls, values, filled)
+    given += _add_codes(controls, values, notes)
     if trip := trip_choice(controls, values):
         trip[0]["default"] = trip[1]
-    filled.parameters = _with_button(controls, description["button"])
-    filled.fresh = [control["name"] for control in controls if control["fresh"] and control["name"]]
-    _note_unfilled(controls, given, values, filled)
+    _note_unfilled(controls, given, values, notes)
     if description["date_format_guessed"] and any(control["format"] for control in given):
-        filled.doubt(f"The page leaves the order of day and month open; {description['date_format']} is a guess.")
-    return filled
+        notes.append(f"The page leaves the order of day and month open; {description['date_format']} is a guess.")
+    fresh = [control["name"] for control in controls if control["fresh"] and control["name"]]
+    return FilledForm(_with_button(controls, description["button"]), fresh, notes)
 
 
 def _add_codes(
-    controls: list[ControlDescription], values: Mapping[str, str], filled: FilledForm
+    controls: list[ControlDescription], values: Mapping[str, str], notes: list[str]
 ) -> list[ControlDescription]:
     """Put the code that the page's data has for each given place into its hidden field or empty list. Return those."""
     coded = []
@@ -75,7 +69,7 @@ def _add_codes(
         if len(takers) == len(codes) == 1 and takers[0]["name"] not in values:
             takers[0]["default"], takers[0]["disabled"] = codes[0], False
             coded += takers
-            filled.doubt(f"{codes[0]} is the code that the page's data has for {values[role]}.")
+            notes.append(f"{codes[0]} is the code that the page's data has for {values[role]}.")
     return coded
 
 
@@ -95,8 +89,8 @@ def _controls_called(key: str, controls: list[ControlDescription]) -> list[Contr
     raise InputError(f"the form has no {key}; it takes {', '.join(map(str, [*roles, *names][:30]))}")
 
 
-def value_for(control: ControlDescription, key: str, typed: str, filled: FilledForm) -> str:
-    """Return the value that stands for `typed`. Any doubt is noted in `filled`."""
+def value_for(control: ControlDescription, key: str, typed: str, notes: list[str]) -> str:
+    """Return the value that stands for `typed`. Any doubt is added to `notes`."""
     is_role = control["role"] == key
     is_list = control["kind"] in ("select", "radio", "checkbox")
     if is_role and (control["format"] or control["part"] in DATE_PARTS):
@@ -105,9 +99,9 @@ def value_for(control: ControlDescription, key: str, typed: str, filled: FilledF
     if is_list and (control["kind"] != "select" or has_choices(control)):
         return _date_value(control, key, _parse_date(key, typed)) if is_date else _option_value(control, key, typed)
     if is_date:
-        filled.doubt(f"The page does not show how it writes a date, so {key} is sent as typed.")
+        notes.append(f"The page does not show how it writes a date, so {key} is sent as typed.")
     elif is_role and (is_list or control["kind"] == "hidden"):
-        filled.doubt(f"The page's script supplies the choices for {key}; it may need a code.")
+        notes.append(f"The page's script supplies the choices for {key}; it may need a code.")
     elif len(suggested := options_called(control["options"], typed)) == 1:
         return suggested[0]
     return typed
@@ -135,7 +129,8 @@ def options_called(options: list[list[str]], typed: str) -> list[str]:
     """Return the values of the options that fit best: by label, by value, then by less exact spellings of those."""
     wanted = fold(typed)
     values = (
-        [value for value, label in options if _spelling(label) == wanted]
+        [value for value, label in options if label == typed]
+        or [value for value, label in options if _spelling(label) == wanted]
         or [value for value, _ in options if value == typed]
         or [value for value, label in options if bare_name(label) == wanted]
         or [value for value, _ in options if _spelling(value) == wanted]
@@ -233,7 +228,7 @@ def _with_button(controls: list[ControlDescription], button: list[list[str]]) ->
 
 
 def _note_unfilled(
-    controls: list[ControlDescription], given: list[ControlDescription], values: Mapping[str, str], filled: FilledForm
+    controls: list[ControlDescription], given: list[ControlDescription], values: Mapping[str, str], notes: list[str]
 ) -> None:
     done = set(map(id, given))
     for control in controls:
@@ -241,8 +236,8 @@ def _note_unfilled(
         if not name or id(control) in done:
             continue
         if control["part"] == CODE and role in values:
-            filled.doubt(f"The page's script may set {name} to go with {role}; give it as {name}=VALUE.")
+            notes.append(f"The page's script may set {name} to go with {role}; give it as {name}=VALUE.")
         elif RETURN_DATE in values and says_one_way(control):
-            filled.doubt(f"{name} still says one way; give its value for a return trip as {name}=VALUE.")
+            notes.append(f"{name} still says one way; give its value for a return trip as {name}=VALUE.")
         elif control["required"] and not (control["default"] or control["disabled"] or control["fresh"]):
-            filled.notes.append(f"The form requires {role or name}, which is empty.")
+            notes.append(f"The form requires {role or name}, which is empty.")
