@@ -24,6 +24,7 @@ from recognition.platforms import MESSENGERS, PAYMENTS, platform_at
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
 
+_BARE_SEARCH = 0.25  # the promise of "Search" or "Go", which any site has
 _SHORT_PAGE = 1500  # characters outside the margins
 _MOST_SENTENCES = 120
 _MOST_LINKS = 20  # of one kind
@@ -57,9 +58,9 @@ def may_tell_how_to_buy(topic: Topic, *labels: str) -> bool:
     """Return whether a page's title, or the label of the link to it, makes the page worth a look."""
     words, cues = link_words_of(topic), cues_for(topic).of
     return any(
-        words.promise(label) > 0
+        words.promise(label) > _BARE_SEARCH
         or "contact" in words.cues(label)
-        or not cues(label[:200]).isdisjoint(("buy", "ticket", "trip", "pay", "ask", "support", "timetable", "lookup"))
+        or not cues(label[:200]).isdisjoint(("buy", "ticket", "trip", "pay", "ask", "support", "timetable"))
         for label in labels
     )
 
