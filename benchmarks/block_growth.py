@@ -8,7 +8,7 @@ Each page is timed at one size and at eight times that. A ratio near 8 is linear
 import sys
 
 from benchmarks.blocks import seconds
-from recognition.blocks import page_notices, page_tree
+from recognition.blocks.block_tree import page_notices, page_tree
 from recognition.page import parse_page
 
 SMALL = 60_000  # characters

@@ -22,8 +22,8 @@ import lxml.html
 
 from benchmarks.block_fitting import example, fit
 from benchmarks.classify import BARE_PARSE, COMMAND, cost
-from recognition.blocks import page_notices, page_tree
 from recognition.blocks.block_model import MODEL_FILE
+from recognition.blocks.block_tree import page_notices, page_tree
 from recognition.page import parse_page
 
 FOLDS, DEALS = 10, 3

@@ -13,7 +13,7 @@ from zlib import crc32
 
 from benchmarks.blocks import corpus
 from benchmarks.notice_fitting import ENTRIES, fit, made_up_pages, written_entries
-from recognition.blocks import page_notices
+from recognition.blocks.block_tree import page_notices
 from recognition.blocks.notice_classifier import WEIGHTS_FILE
 from recognition.errors import UnreadablePage
 from recognition.page import parse_page

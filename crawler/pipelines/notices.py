@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 
 from crawler.context import CrawlComponent
 from crawler.items import Visit
-from recognition.blocks import page_notices
+from recognition.blocks.block_tree import page_notices
 from recognition.page import Page, parse_page
 from storage import outcomes
 

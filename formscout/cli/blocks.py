@@ -11,7 +11,7 @@ from formscout.inputs.pages import Source, read_pages
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable, tell
 from formscout.output.trees import Twig, draw_tree
-from recognition.blocks import POSTED, Block, page_tree
+from recognition.blocks.block_tree import POSTED, Block, page_tree
 from recognition.errors import UnreadablePage
 from storage.export import Row
 

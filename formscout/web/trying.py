@@ -8,7 +8,7 @@ from crawler.home import learned_topics
 from formscout.inputs.pages import Source, read_stream
 from formscout.web.comparison import Comparison, compare_with_template
 from formscout.web.outline import Piece, outline
-from recognition.blocks import Block, page_tree
+from recognition.blocks.block_tree import Block, page_tree
 from recognition.errors import InputError, UnreadablePage
 from recognition.judge import judge
 from recognition.page import MAX_PAGE_BYTES

@@ -1,7 +1,7 @@
 """Which parts of a page are its blocks, and what each is about."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ from itertools import chain
 
 import numpy as np
 
-from recognition.blocks import markup_cues as cues
 from recognition.blocks import stock_phrases
 from recognition.blocks.block_model import BlockModel, candidates, describe, shipped_model
 from recognition.blocks.box_outline import Outline
@@ -20,15 +19,13 @@ from recognition.interests.terms import EMPTY_WORDS
 from recognition.text.dates import dates_in
 from recognition.text.words import UNSPACED
 
-_HEADLINE_WORDS = 4
 _FEWEST_WORDS = 8
-_OUT_OF_THE_WAY = cues.MENU | cues.FOOTER | cues.HEADER | cues.HIDDEN
 _TITLED = 3  # times the odds, for a box that is a title with its list
 _FEW_WORDS = 4
 _WHOLE_PAGE = 0.98
 _LEAST_CHANCE = 0.12
-SAME = 0.75  # of two nested parts that share this much of their words, only one is a block
-SAMPLE = 200  # characters of a block that are read
+_SAME = 0.75  # of two nested parts that share this much of their words, only one is a block
+_SAMPLE = 200  # characters of a block that are read
 _MOST_WORDS = 3
 _LONGEST_CLAUSE = 12
 # Text without spaces is taken a label or a clause at a time: pieces cut from it blindly are no words.
@@ -53,7 +50,6 @@ class BlockLayout:
     def __init__(self, structure: Structure, model: BlockModel | None = None) -> None:
         self.structure = structure
         self.outline, self.sections = structure.outline, structure.sections
-        self._section_starts = [section.start for section in self.sections]
         self._model = model or shipped_model()
 
     @cached_property
@@ -62,7 +58,8 @@ class BlockLayout:
         if self.structure.is_blank:
             return []
         outline = self.outline
-        lists = [section for section in self.sections if self._is_list(section)]
+        topics = (section for section in self.sections if section.title and not section.is_headline)
+        lists = [section for section in topics if outline.count_links(section.body, section.stop) > 1]
         boxes = likely_blocks(outline, lists, self._model)
         sections = list(self._overlooked(lists, boxes))
         titles = {section.box for section in sections if section.heading}
@@ -80,11 +77,6 @@ class BlockLayout:
         parts = [None, *self.parts]
         return [parts[number] for number in innermost[1:][places].tolist()]  # a tag's own space may come first
 
-    def _is_list(self, section: Section) -> bool:
-        return (
-            bool(section.title) and not section.is_headline and self.outline.count_links(section.body, section.stop) > 1
-        )
-
     def _overlooked(self, lists: list[Section], boxes: list[int]) -> Iterator[Section]:
         """Yield the sections that the model, which judges only boxes, must not lose: dated lists and runs of boxes."""
         outline = self.outline
@@ -92,24 +84,12 @@ class BlockLayout:
         for section in lists:
             has_blocks = bisect_left(found_at, section.start) < bisect_left(found_at, section.stop - 1)
             is_missed = not has_blocks and self._box_of(section) == section.box
-            opening = outline.text[section.body : min(section.stop, section.body + SAMPLE)]
+            opening = outline.text[section.body : min(section.stop, section.body + _SAMPLE)]
             is_dated = len(list(dates_in(opening))) > 1
-            if (is_missed or is_dated) and self._lists_headlines(section):
+            if is_dated or (is_missed and stock_phrases.is_news(section.title)):
                 yield section
         if sum(outline.sizes[box] for box in boxes) < outline.sizes[0] / 2:  # a page of bare text, titles and rules
             yield from (s for s in self.sections if outline.words_in(s.start, s.stop) >= _FEWEST_WORDS)
-
-    def _lists_headlines(self, section: Section) -> bool:
-        outline = self.outline
-        if stock_phrases.is_news(section.title):
-            return True
-        links = outline.links_in(section.body, section.stop)
-        linked = sum(outline.sizes[link] for link in links)
-        following = bisect_right(self._section_starts, section.start)
-        is_innermost = following == len(self.sections) or self._section_starts[following] >= section.stop
-        is_in_sight = not outline.within(_OUT_OF_THE_WAY, 0.6)[outline.words_in(0, section.start)]
-        least = max(_HEADLINE_WORDS * len(links), 0.4 * outline.words_in(section.body, section.stop))
-        return is_innermost and is_in_sight and linked >= least
 
     def _box_of(self, section: Section) -> int:
         """Return the box that the section fills, or else the first of its run of siblings."""
@@ -130,7 +110,7 @@ class BlockLayout:
 
     def _is_much_the_same(self, inner: Part, outer: Part) -> bool:
         share = self.outline.words_in(inner.start, inner.stop) / self.outline.words_in(outer.start, outer.stop)
-        return share > SAME and len({inner.topic, outer.topic} - {""}) < 2
+        return share > _SAME and len({inner.topic, outer.topic} - {""}) < 2
 
     def _name(self, parts: list[Part]) -> None:
         titled = [section for section in self.sections if section.title]
@@ -141,7 +121,7 @@ class BlockLayout:
                 (s.title for s in titled[max(near - 1, 0) : near + 2] if self._heads(s, part)), ""
             )
         unnamed = [part for part in parts if not part.topic]
-        texts = [self.outline.text[part.start : min(part.stop, part.start + SAMPLE)].strip() for part in unnamed]
+        texts = [self.outline.text[part.start : min(part.stop, part.start + _SAMPLE)].strip() for part in unnamed]
         for part, topic in zip(unnamed, telling_words(texts), strict=True):
             part.topic = topic
 
@@ -160,33 +140,14 @@ def likely_blocks(outline: Outline, lists: Sequence[Section], model: BlockModel)
     own_spans = zip(outline.first_word[boxes].tolist(), outline.words[boxes].tolist(), strict=True)
     odds[[span in spans for span in own_spans]] *= _TITLED
     odds[outline.words[boxes] < _FEW_WORDS] /= 2
-    chances = np.zeros(len(outline.sizes))
-    chances[boxes] = odds / (1 + odds)
+    chances = odds / (1 + odds)
     likeliest = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= _LEAST_CHANCE)]
-    distinct = list(_distinct(outline, likeliest.tolist()))
-    if not distinct:
+    if not len(likeliest):
         return []
-    hits = chances[distinct].cumsum()
+    hits = chances[likeliest].cumsum()
     marked = 0.6 * hits[-1] + 2  # a guess at how many blocks a person would mark
-    return distinct[: np.argmax(hits / (np.arange(1, len(hits) + 1) + marked)) + 1]
-
-
-def _distinct(outline: Outline, boxes: list[int]) -> Iterator[int]:
-    """Yield the boxes, without those that are much the same as an earlier one."""
-    blocks, wrappers = set[int](), set[int]()
-    for box in boxes:
-        around = _wrappers_of(outline, box)
-        if box not in wrappers and blocks.isdisjoint(around):
-            blocks.add(box)
-            wrappers.update(around)
-            yield box
-
-
-def _wrappers_of(outline: Outline, box: int) -> list[int]:
-    around, most = [], outline.sizes[box] / SAME
-    while box and outline.sizes[box := outline.parents[box]] < most:
-        around.append(box)
-    return around
+    count = np.argmax(hits / (np.arange(1, len(hits) + 1) + marked)) + 1
+    return boxes[likeliest[:count]].tolist()  # type: ignore[no-any-return]
 
 
 def telling_words(texts: Sequence[str]) -> list[str]:

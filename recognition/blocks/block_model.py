@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recognition.blocks import markup_cues as cues
-from recognition.blocks.box_outline import Outline
-from recognition.blocks.flat_page import Ints, coverage, running_total
+from recognition.blocks.box_outline import Ints, Outline, coverage, running_total
 from recognition.text.vocabulary import TEMPLATES
 
 MODEL_FILE = TEMPLATES / "blocks" / "model.npz"

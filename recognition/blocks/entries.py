@@ -8,6 +8,7 @@ from recognition.blocks import stock_phrases
 from recognition.blocks.headings import Section, is_short
 from recognition.blocks.sections import Structure
 from recognition.blocks.text_lines import IN_ALERT, IN_LANDMARK, IN_LIST, IN_NOTICE, TextLine, lines_of
+from recognition.interests.interest_tree import TopicPath
 from recognition.text.dates import date_in, split_date
 
 LONGEST_TITLE = 200  # characters
@@ -15,7 +16,6 @@ _LONGEST_TEXT = 1000  # characters of a line that are read
 _BYLINE = 12  # words at most, in a line that only gives a date
 _FEW_WORDS = 7  # fewer, in a link beside a title, name its author or its category
 _SHORTEST_TEXT = 14  # bytes
-TopicPath = tuple[str, ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -148,7 +148,7 @@ class EntryReader:
         return line if is_more or (not is_title and (is_mostly_text or is_late)) else None
 
     def _continue_card(self, line: TextLine) -> None:
-        """A link of several lines is named by the first that says enough."""
+        """Read a further line of a link that has several. The first that says enough names it."""
         if not self.entries or self.entries[-1].link != self._last_link:
             return
         entry, text = self.entries[-1], self._outline.text[line.start : line.stop]
@@ -208,7 +208,7 @@ class EntryReader:
         return entry
 
     def _attach_bylines(self) -> None:
-        """A date on a line of its own belongs to the entry that shares the smallest box with it."""
+        """Give each date on a line of its own to the entry that shares the smallest box with it."""
         if not self._bylines:
             return
         outline = self._outline

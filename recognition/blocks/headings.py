@@ -21,6 +21,7 @@ _SURE = cues.HEADING | cues.CAPTION
 _LIKELY = cues.TITLE | cues.BOLD | cues.LARGE
 _FAINT = cues.COLOURED | cues.BACKGROUND
 _LOWEST_SURE_RANK = 5
+Rules = dict[int, list[int]]  # where the horizontal rules are in the text, by the box that they cut
 _RANK_OF_TAG = {f"h{level}": 12 - level for level in range(1, 7)} | {"caption": 12, "legend": 12, "summary": 12}
 
 
@@ -47,10 +48,9 @@ class _Bar:
     text: str
 
 
-def titled_sections(outline: Outline, tab_bars: set[int]) -> Iterator[Section]:
+def titled_sections(outline: Outline, tab_bars: set[int], rules: Rules) -> Iterator[Section]:
     """Yield a section for each title. It runs to the next title of its rank, to a rule, or to its parent's end."""
     start, stop = outline.start, outline.stop
-    rules = _rules(outline)
     later: dict[int, list[_Bar]] = {}
     for bar in reversed(list(_bars(outline, tab_bars))):
         parent = outline.parents[bar.box]
@@ -67,9 +67,9 @@ def titled_sections(outline: Outline, tab_bars: set[int]) -> Iterator[Section]:
             yield Section(bar.text, start[bar.box], stop[bar.box], until, bar.box, bar.heading)
 
 
-def ruled_sections(outline: Outline) -> Iterator[Section]:
+def ruled_sections(outline: Outline, rules: Rules) -> Iterator[Section]:
     """Yield the untitled sections between horizontal rules."""
-    for parent, places in _rules(outline).items():
+    for parent, places in rules.items():
         edges = [outline.start[parent], *places, outline.stop[parent]]
         runs = [(a, b) for a, b in pairwise(edges) if outline.words_in(a, b)]
         for start, stop in runs if len(runs) > 1 else ():
@@ -79,9 +79,8 @@ def ruled_sections(outline: Outline) -> Iterator[Section]:
             )
 
 
-def _rules(outline: Outline) -> dict[int, list[int]]:
-    """Return where the rules are, by the box that they cut."""
-    rules: dict[int, list[int]] = {}
+def rules_of(outline: Outline) -> Rules:
+    rules: Rules = {}
     elements = np.flatnonzero(outline.tag_cues & cues.RULE)
     for box, place in zip(
         outline.boxes_around(elements).tolist(), outline.element_start[elements].tolist(), strict=True
@@ -107,14 +106,13 @@ def _bars(outline: Outline, tab_bars: set[int]) -> Iterator[_Bar]:
         inner = [other for other in boxes[place + 1 : place + 4] if other < outline.ends[box]]
         if tab_bars and any(other in tab_bars for other in range(box + 1, min(box + 5, outline.ends[box]))):
             continue
-        yields = inner and not sure[box] and (words[box] > words[inner[0]] + 3 or sure[inner[0]])
-        if yields and not (titled[box] and _is_bar(outline, box, inner[0])):
-            continue
-        heading = (
-            inner[0]
-            if inner and not sure[box] and outline.words_in(outline.start[box], outline.start[inner[0]]) <= 2
-            else box
-        )
+        heading = box
+        if inner and not sure[box]:
+            is_a_wrapper = words[box] > words[inner[0]] + 3 or sure[inner[0]]
+            if is_a_wrapper and not (titled[box] and _is_bar(outline, box, inner[0])):
+                continue
+            if outline.words_in(outline.start[box], outline.start[inner[0]]) <= 2:
+                heading = inner[0]
         if (bar := _bar(outline, box, heading, box in unmarked_set)) and bar.box:
             covered = outline.ends[bar.box]
             yield bar
@@ -143,7 +141,7 @@ def _unmarked_headings(outline: Outline, is_eligible: NDArray[np.bool_]) -> list
 
 
 def _is_bar(outline: Outline, box: int, heading: int) -> bool:
-    """A title bar may hold links beside its heading, but there is more after it than in it."""
+    """Return whether the box is a title bar: it may hold links beside its heading, but more follows it."""
     parent = outline.parents[box]
     return outline.words_in(outline.stop[box], outline.stop[parent]) > outline.sizes[box] - outline.sizes[heading]
 
@@ -172,40 +170,29 @@ def _bar(outline: Outline, box: int, heading: int, is_unmarked: bool) -> _Bar | 
 
 
 def _first_of_a_row(outline: Outline, heading: int) -> int:
-    """A title bar may be a row of links to other lists, of which the first names this one."""
-    if outline.ends[heading] - heading <= 3:
-        return heading
-    links = outline.links_in(outline.start[heading], outline.stop[heading])
-    return (
-        heading + 1
-        if len(links) >= 3
-        and outline.sizes[heading + 1] <= 8
-        and outline.first_word[heading + 1] == outline.first_word[heading]
-        else heading
-    )
+    """Return the box with the title's words. In a row of links to several lists, the first names this one."""
+    first, links = heading + 1, outline.count_links(outline.start[heading], outline.stop[heading])
+    is_row = outline.ends[heading] - heading > 3 and links > 2
+    is_named = is_row and outline.sizes[first] <= 8 and outline.first_word[first] == outline.first_word[heading]
+    return first if is_named else heading
 
 
 def _looks_like_a_title(outline: Outline, box: int, text: str, own: int) -> bool:
     """Return whether styled text is a title: it has a line to itself, and differs from what follows."""
-    following = outline.ends[box]
-    if (
-        following < outline.ends[outline.parents[box]]
-        and outline.marks[following] == outline.marks[box]
-        and outline.words_in(outline.stop[box], outline.start[following]) == 0
-        and outline.sizes[following] <= _LONGEST_LOOKALIKE
-    ):
+    following, parent = outline.ends[box], outline.parents[box]
+    has_twin = following < outline.ends[parent] and outline.marks[following] == outline.marks[box]
+    is_adjacent = has_twin and not outline.words_in(outline.stop[box], outline.start[following])
+    if is_adjacent and outline.sizes[following] <= _LONGEST_LOOKALIKE:
         return False
-    if own & cues.CELL and not own & (cues.ROW | cues.TITLE):
-        return bool(own & cues.BOLD) and outline.count_links(outline.stop[box], outline.stop[outline.parents[box]]) > 1
-    if own & cues.ROW and outline.ends[box] - box > 3 and not own & cues.TITLE:
-        return False  # a table's column names, or a row of its data
-    if not own & cues.TITLE and (
-        text.endswith((".", "。", "!", "！")) or ((own & cues.LINK or not own & _LIKELY) and not is_short(text))
-    ):
-        return False
-    if not own & cues.TITLE and own & cues.LINK and not own & cues.BACKGROUND and len(text.encode()) > 18:
-        return False  # an urgent entry of a list
-    return outline.is_line(box)
+    if own & cues.TITLE:
+        return outline.is_line(box)
+    if own & cues.CELL and not own & cues.ROW:
+        return bool(own & cues.BOLD) and outline.count_links(outline.stop[box], outline.stop[parent]) > 1
+    is_row_of_cells = own & cues.ROW and outline.ends[box] - box > 3
+    is_sentence = text.endswith((".", "。", "!", "！"))
+    is_too_long = (own & cues.LINK or not own & _LIKELY) and not is_short(text)
+    is_urgent_entry = own & cues.LINK and not own & cues.BACKGROUND and len(text.encode()) > 18
+    return not (is_row_of_cells or is_sentence or is_too_long or is_urgent_entry) and outline.is_line(box)
 
 
 def _clean(text: str) -> str:

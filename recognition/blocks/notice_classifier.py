@@ -13,20 +13,10 @@ from lxml import etree
 
 from recognition.blocks import markup_cues as cues
 from recognition.blocks import stock_phrases
+from recognition.blocks import text_lines as lines
 from recognition.blocks.box_outline import Outline
 from recognition.blocks.entries import PageEntry
 from recognition.blocks.sections import Structure
-from recognition.blocks.text_lines import (
-    IN_ADVERT,
-    IN_ALERT,
-    IN_FORM,
-    IN_HIDDEN,
-    IN_LANDMARK,
-    IN_LIST,
-    IN_MENU,
-    IN_NEWS,
-    IN_NOTICE,
-)
 from recognition.page import UNSEEN_TAGS, Page
 from recognition.text.classifier import Text, TextClassifier
 from recognition.text.dates import has_date
@@ -41,9 +31,15 @@ _SHORTEST_HEADLINE = 17  # bytes; a shorter link in a list is a menu's
 _MOST_JUDGED = 2000  # entries of a page, which bounds time and memory
 _ARTICLE = 150  # words of prose around a paragraph
 _OF_WORDS = frozenset({"stop", "change", "label", "travel", "occasion", "rule", "routine", "press"})
-_REGIONS = {"menu": IN_MENU | IN_LANDMARK, "list": IN_LIST, "form": IN_FORM, "hidden": IN_HIDDEN, "news box": IN_NEWS}
+_REGIONS = {
+    "menu": lines.IN_MENU | lines.IN_LANDMARK,
+    "list": lines.IN_LIST,
+    "form": lines.IN_FORM,
+    "hidden": lines.IN_HIDDEN,
+    "news box": lines.IN_NEWS,
+}
 _SET_OFF = cues.COLOURED | cues.BACKGROUND | cues.BORDER | cues.BOLD
-_TEXTS = etree.XPath("descendant::text()", smart_strings=False)
+_TEXTS = etree.XPath("descendant::text()[normalize-space()]", smart_strings=False)
 _LISTED_LINKS = etree.XPath("descendant::li/a/text()", smart_strings=False)
 _HAS_TEXT = f"[string-length(normalize-space()) > {_SHORTEST}]"
 _HAS_ALERT = [
@@ -83,9 +79,9 @@ def has_hint_of_notices(page: Page) -> bool:
 
 def is_candidate(entry: PageEntry) -> bool:
     """Return whether the entry's place or words give any reason to judge it."""
-    if entry.size < _SHORTEST or entry.is_aside or entry.line.regions & IN_ADVERT or entry.title in entry.path:
+    if entry.size < _SHORTEST or entry.is_aside or entry.line.regions & lines.IN_ADVERT or entry.title in entry.path:
         return False
-    if entry.line.regions & IN_LANDMARK and not entry.line.regions & IN_ALERT:
+    if entry.line.regions & lines.IN_LANDMARK and not entry.line.regions & lines.IN_ALERT:
         return False
     is_well_placed = entry.date is not None or _setting(entry) not in ("plain", "standing")
     return is_well_placed or stock_phrases.tells_of_change(entry.title)
@@ -117,7 +113,7 @@ def _texts_outside_menus(page: Page) -> list[str]:
 
 
 def _has_alert(page: Page) -> bool:
-    """An alert may be in words that the vocabulary lacks."""
+    """Return whether the page has an alert or a ticker, which may be in words that the vocabulary lacks."""
     searches = [_HAS_TICKER, *_HAS_ALERT] if "alert" in page.html else [_HAS_TICKER]
     return any(search(page.root) for search in searches)
 
@@ -133,9 +129,9 @@ def _paired(mark: str, others: Iterable[str]) -> list[str]:
 def _setting(entry: PageEntry) -> str:
     """Return the most telling thing around the entry: an alert, one of its last two headings, or a box for notices."""
     heading = next(filter(None, map(stock_phrases.heading_kind, entry.path[:-3:-1])), None)
-    if entry.line.regions & IN_ALERT and (entry.is_text or heading != "board"):
+    if entry.line.regions & lines.IN_ALERT and (entry.is_text or heading != "board"):
         return "alert"
-    return heading or ("notice box" if entry.line.regions & IN_NOTICE else "plain")
+    return heading or ("notice box" if entry.line.regions & lines.IN_NOTICE else "plain")
 
 
 def _marks_of_words(text: str) -> list[str]:
@@ -174,7 +170,7 @@ def _marks_of_place(entry: PageEntry, outline: Outline) -> Iterator[str]:
 
 
 def _is_in_an_article(entry: PageEntry, outline: Outline) -> bool:
-    """A report on a strike, or a page of terms, has sentences that read as notices. A banner stands apart."""
+    """Return whether much prose surrounds it, as in a report on a strike or a page of terms. A banner stands apart."""
     box = entry.line.box
     around = box if outline.sizes[box] > 2 * entry.line.words else outline.parents[box]
     has_few_links = outline.count_links(outline.start[around], outline.stop[around]) * 20 < outline.sizes[around]

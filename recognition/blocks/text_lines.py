@@ -1,12 +1,12 @@
 """The lines of a page that might be items. A table's row is one line."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from recognition.blocks import markup_cues as cues
-from recognition.blocks.box_outline import Outline
-from recognition.blocks.flat_page import Ints, coverage
+from recognition.blocks.box_outline import Ints, Outline, coverage
 
 # The regions that a line may lie in, as bits.
 IN_MENU, IN_LANDMARK, IN_ADVERT, IN_LIST, IN_FORM, IN_HIDDEN = (1 << bit for bit in range(6))
@@ -27,17 +27,15 @@ _BITS, _CUES, _SHARES = (np.array(column) for column in zip(*_REGIONS, strict=Tr
 _LONGEST_ALERT = 250  # words
 
 
+@dataclass(slots=True)
 class TextLine:
-    """A line of the page's text, and the regions that it lies in."""
+    """A line of the page's text, and the regions that it lies in. A table's row is one line."""
 
-    __slots__ = ("box", "regions", "start", "stop", "words")
-
-    def __init__(self, start: int, stop: int, words: int, box: int, regions: int) -> None:
-        self.start = start  # in the page's text
-        self.stop = stop
-        self.words = words
-        self.box = box  # the innermost one at its first word
-        self.regions = regions
+    start: int  # in the page's text
+    stop: int
+    words: int
+    box: int  # the innermost one at its first word
+    regions: int
 
 
 def lines_of(outline: Outline) -> Iterator[TextLine]:

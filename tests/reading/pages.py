@@ -2,7 +2,7 @@
 
 from zlib import crc32
 
-from recognition.blocks import page_items
+from recognition.blocks.block_tree import page_items
 from recognition.page import parse_page
 
 URL = "http://keyun.test/"

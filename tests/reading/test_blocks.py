@@ -3,11 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recognition.blocks import page_notices, page_tree
 from recognition.blocks.block_layout import telling_words
 from recognition.blocks.block_model import MODEL_FILE, candidates, describe, shipped_model
-from recognition.blocks.box_outline import Outline
-from recognition.blocks.flat_page import FlatPage
+from recognition.blocks.block_tree import page_notices, page_tree
+from recognition.blocks.box_outline import FlatPage, Outline
 from recognition.page import parse_page
 from tests.reading.pages import LAYOUTS, LISTS, URL, items_of, portal
 

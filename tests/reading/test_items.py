@@ -1,20 +1,23 @@
 import pytest
 
-from recognition.blocks import POSTED, page_items
-from recognition.page import parse_page
+from recognition.blocks.block_tree import POSTED
 from recognition.text.dates import split_date
-from tests.reading.pages import LAYOUTS, LISTS, URL, items_of, portal
+from tests.reading.pages import LAYOUTS, LISTS, items_of, portal
 
 NOTICE = '<li><a href="/1">Route 12 is diverted this week</a> 2026-12-01</li>'
 
 
+def posted_items(html):
+    return [item for item in items_of(html) if item.kind in POSTED]
+
+
 def posted(html):
-    return [item.title for item in page_items(parse_page(html), URL, POSTED)]
+    return [item.title for item in posted_items(html)]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_only_the_notices_are_posted(layout):
-    items = page_items(parse_page(portal(layout)), URL, POSTED)
+    items = posted_items(portal(layout))
     assert [item.title for item in items] == [title for titles in LISTS.values() for title in titles]
     assert items[1].url.startswith("http://keyun.test/news/") and items[1].date == "2026-12-19"
 
@@ -55,7 +58,7 @@ def test_a_teaser_is_one_item():
         <p>All of the details are set out here for those who travel.</p><a href="/{0}">Read more</a></article>"""
     titles = ["Winter timetable starts next week", "Student fares are cut by a third"]
     html = "<h2>News</h2>" + "".join(teaser.format(*pair) for pair in enumerate(titles))
-    found = page_items(parse_page(html), URL, POSTED)
+    found = posted_items(html)
     assert [(item.title, item.path, item.date) for item in found] == [(t, ("News",), "2027-01-05") for t in titles]
 
 

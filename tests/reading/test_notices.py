@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.notice_fitting import ENTRIES, made_up_pages, written_entries
-from recognition.blocks import ItemKind, page_items, page_notices
+from recognition.blocks.block_tree import page_items, page_notices
 from recognition.blocks.notice_classifier import has_hint_of_notices
 from recognition.interests.terms import is_disruption
 from recognition.page import parse_page
@@ -27,7 +27,7 @@ def test_the_tuning_pages_give_their_notices_and_nothing_else():
 
 def test_a_crawl_and_the_page_tree_agree_on_the_notices():
     for page, _ in written_pages("tuning"):
-        assert page_notices(page, URL) == page_items(page, URL, {ItemKind.NOTICE}), page.url
+        assert page_notices(page, URL) == [item for item in page_items(page, URL) if item.kind == "notice"], page.url
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from recognition.blocks import page_notices
+from recognition.blocks.block_tree import page_notices
 from recognition.page import parse_page
 from storage.reader.posts import plain_title
 
