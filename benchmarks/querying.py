@@ -1,9 +1,8 @@
-"""Lists, searches and exports on a large database, at rest and while a writer is at work.
+"""The lists, totals, exports and pages of a sheet of 5,000 and of 50,000 rows, at rest and while a crawl writes.
 
-python -m benchmarks.querying [--shared PATH] [--results 100000] [--database URL] [--pages-only]
+python -m benchmarks.querying [--rows N] [--database URL]
 
-The results are made up, so the shared folder is not read. A database that is given must be empty, or one that this
-benchmark filled before.
+The sheet and its nights are made up, so the shared folder is not read. A database that is given must be empty.
 """
 
 import argparse
@@ -19,40 +18,52 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.made_up_results import fill, keep_writing
+from benchmarks.made_up_results import keep_writing, pretend_nights, write_sheet
 
 COMMAND = [sys.executable, "-m", "formscout"]
-REPEATS = 9
-CRAWL_PAUSE = 0.1  # between the writer's transactions: up to 500 results a second
+REPEATS = 5
+SIZES = (5_000, 50_000)
+COMMANDS = [
+    "sites --limit 20",
+    "sites",
+    "sites --vendor vendor7.example",
+    *(f"sites --by {by}" for by in ("sells", "vendor", "地市")),
+    "correct www.s7.example --sells phone",
+    "correct www.s7.example --undo",
+    "results 北京 --limit 20",
+    "show 77",
+    "changes",
+    "runs",
+    *(f"{rows} -o out.{suffix}" for rows in ("sites", "results") for suffix in ("csv", "jsonl", "xlsx")),
+]
 PAGES = [
+    "/",
+    "/sites",
+    "/sites?after=4500_1",
+    "/sites?sells=vendor",
+    "/sites?check=true",
+    "/sites?where=地市=云岭市",
+    "/sites?q=兰溪",
+    "/sites?q=nowhere",
+    "/sites?vendor=vendor7.example",
+    "/sites/7",
+    "/sites/vendors",
     "/results",
     "/results?sort=title",
-    "/results?sort=site&reverse=true",
-    "/results?sort=first_seen&after=1_20270101T000000Z",
     "/results?after=1_0.51",
     "/results?mode=bus&language=zh&topic=ticketing",
-    "/results?site=line7.example",
     "/results?q=北京",
-    "/results?q=tickets",
-    "/results?q=https&sort=title",
+    "/results?q=汽车站",
     "/results?q=book+bus+tickets+online",
     "/results?q=nowhere",
-    "/results?q=第777客运站",
-    "/results?q=客运站",
-    "/results?q=line777.example",
-    "/results?q=北京&sort=last_seen",
-    "/results?min_score=0.6&since=1y",
     "/results/77",
     "/changes",
     "/changes?since=1y&kind=back",
-    "/changes?since=1y&topic=hotels",
-    "/changes.atom",
     "/runs",
     "/runs/1",
     "/review",
+    "/api/sites",
     "/api/results?q=北京",
-    "/api/changes",
-    "/api/runs",
 ]
 
 
@@ -67,9 +78,9 @@ def server():
 
 
 @contextmanager
-def writer(url, count, pause):
+def writer(url, count):
     started, stop = Event(), Event()
-    process = Process(target=keep_writing, args=(url, count, pause, started, stop))
+    process = Process(target=keep_writing, args=(url, count, started, stop))
     process.start()
     try:
         started.wait(60)
@@ -99,61 +110,57 @@ def time_pages(client, pid):
     }
 
 
-def run(*words):
+def run(*words, cwd=None):
     """Seconds by the clock, CPU seconds and peak megabytes of one command."""
     start = time.perf_counter()
-    process = subprocess.Popen([*COMMAND, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen([*COMMAND, *words], cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"formscout {' '.join(words)} failed")
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def report_pages(url, count):
+def apart(job, *arguments):
+    """Run in a process of its own, since a child's peak memory starts at its parent's."""
+    process = Process(target=job, args=arguments)
+    process.start()
+    process.join()
+    if process.exitcode:
+        raise SystemExit(1)
+
+
+def measure(rows, folder, url):
+    def report(command, remark=""):
+        figures = run(*command.split(), cwd=folder)
+        print("{:7.2f} {:6.2f} {:8.0f}  formscout".format(*figures), command, remark, flush=True)
+
+    os.environ.update(FORMSCOUT_HOME=folder, FORMSCOUT_DB=url, FORMSCOUT_TOKEN="")
+    print(f"\n{rows:,} rows in {url.partition(':')[0]}\n\nclock s  CPU s  peak MB")
+    apart(write_sheet, f"{folder}/stations.xlsx", rows)
+    report("seeds add stations.xlsx")
+    report("seeds add stations.xlsx", "(again)")
+    apart(pretend_nights, url)
+    report("sites --limit 1", "(works out every answer)")
+    for command in COMMANDS:
+        report(command)
     with server() as (client, pid):
-        columns = [time_pages(client, pid)]
-        for pause in (CRAWL_PAUSE, 0):
-            with writer(url, count, pause):
-                columns.append(time_pages(client, pid))
-    print("Milliseconds: least and median by the clock, and the web server's mean CPU (without PostgreSQL's own)")
-    print(f"{'at rest':>18} {'a crawl writing':>18} {'writing flat out':>18}")
+        at_rest = time_pages(client, pid)
+        with writer(url, rows // 2):
+            beside_writer = time_pages(client, pid)
+    print("\nMilliseconds: least and median by the clock, and the web server's mean CPU (without PostgreSQL's own)")
+    print(f"{'at rest':>18} {'a crawl writing':>18}")
     for page in PAGES:
-        print(*(column[page] for column in columns), "", page)
-
-
-def report_commands(folder, count):
-    commands = [["--help"], ["results", "北京", "--limit", "20"], ["show", "77"], ["changes"], ["runs"]]
-    measured = [(words, sorted(run(*words) for _ in range(5))[2]) for words in commands]
-    for suffix in ("csv", "jsonl", "xlsx"):
-        for rows in (count // 10, count):
-            words = ["results", "--status", "all", "--limit", str(rows), "--export"]
-            measured.append(([*words, f"r.{suffix}"], run(*words, f"{folder}/r.{suffix}")))
-    print("\nclock s  CPU s  peak MB")
-    for words, (clock, cpu, memory) in measured:
-        print(f"{clock:7.2f} {cpu:6.2f} {memory:8.0f}  formscout {' '.join(words)}")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shared")
-    parser.add_argument("--results", type=int, default=100_000)
-    parser.add_argument("--database")
-    parser.add_argument("--pages-only", action="store_true")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        url = options.database or f"sqlite:///{folder}/formscout.db"
-        os.environ.update(FORMSCOUT_HOME=folder, FORMSCOUT_DB=url, FORMSCOUT_TOKEN="")
-        # In a process of its own, since a child's peak memory starts at its parent's.
-        filling = Process(target=fill, args=(url, options.results))
-        filling.start()
-        filling.join()
-        if filling.exitcode:
-            raise SystemExit(1)
-        print(f"{options.results:,} results in {url.partition(':')[0]}\n")
-        report_pages(url, options.results)
-        if not options.pages_only:
-            report_commands(folder, options.results)
+        print(at_rest[page], beside_writer[page], "", page)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared")
+    parser.add_argument("--rows", type=int)
+    parser.add_argument("--database")
+    options = parser.parse_args()
+    if options.database and not options.rows:
+        parser.error("--database takes one size: give --rows")
+    for size in [options.rows] if options.rows else SIZES:
+        with tempfile.TemporaryDirectory() as home:
+            measure(size, home, options.database or f"sqlite:///{home}/formscout.db")
