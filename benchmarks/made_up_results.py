@@ -98,7 +98,9 @@ def pretend_nights(url):
         html = page(form() + "".join(link(f"/{n}") for n in range(1000)))
         for number in range(MAX_UNMARKED):
             host, score = f"doubt{number}.example", chance.uniform(0.1, 0.9)
-            keep_doubt(connection, "ticketing", Doubt(host, "", f"https://{host}/", host, score, 0.5, html, FORM.signature))
+            keep_doubt(
+                connection, "ticketing", Doubt(host, "", f"https://{host}/", host, score, 0.5, html, FORM.signature)
+            )
         connection.execute(update(site_rows).values(stale=True))
         connection.exec_driver_sql("ANALYZE" if url.startswith("postgres") else "SELECT 1")
 

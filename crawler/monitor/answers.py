@@ -1,6 +1,5 @@
 """Each row's answer: how its operator sells, what proves it, and whether a person should look."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any
@@ -113,7 +112,8 @@ def corrections_by_row(corrections: Sequence[Correction], rows: Iterable[Any]) -
         with_name.get(row.name or "", []).append(row)
         for seed in row.seeds or [""]:
             with_seed.get(seed, []).append(row)
-    unedited, edited = {}, {}
+    unedited: dict[int, Correction] = {}
+    edited: dict[int, Correction] = {}
     for one in corrections:
         same = {row.id: one for row in with_seed[one.seed] if (row.name or "") == one.name}
         unedited |= same
@@ -141,12 +141,3 @@ def corrected(answer: Answer, correction: Correction | None) -> Answer:
     check = Check.CHANGED_SINCE_CORRECTION.value if has_changed else None
     overruled = {"overrules": {"sells": answer.sells, "check": answer.check}}  # so that an undo needs no graph
     return answer._replace(sells=correction.sells, check=check, correction=shown | overruled)
-
-
-def tally_in_words(counts: Counter[tuple[str, str | None]]) -> str:
-    """Return a line such as "22 sites: 13 found, 9 none"."""
-    by_verdict = Counter[str]()
-    for (verdict, _), count in counts.items():
-        by_verdict[verdict] += count
-    parts = ", ".join(f"{by_verdict[verdict]:,} {verdict}" for verdict in SiteVerdict if by_verdict[verdict])
-    return f"{counts.total():,} {'site' if counts.total() == 1 else 'sites'}: {parts}"

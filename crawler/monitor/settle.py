@@ -71,9 +71,7 @@ def refresh(connection: Connection, topic: Topic) -> None:
 
 def refresh_stale(database: Database) -> None:
     """Answer for the rows that have no answer yet, as after an upgrade."""
-    with database.read() as connection:
-        names = answers.stale_topics(connection)
-    for name in names:
+    for name in answers.stale_topics(database):
         try:
             topic = load_topic(name, learned_topics())
         except InputError:  # a learned topic that was removed, or lives on another machine

@@ -13,7 +13,8 @@ from storage import outcomes, seeds
 from storage.crawl import frontier, leases, results, runs
 from storage.database import Connection, Database
 from storage.queries.changes import changes_of_run
-from storage.sites.listing import SiteFilter, count_sites
+from storage.queries.paging import Tally
+from storage.sites.listing import SiteFilter, tally_sites
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Report:
     closed_sites: int  # that had pages left, and were put off to a later run
     others_at_work: bool
     has_browser: bool
-    sites: Counter[tuple[str, str | None]]  # the user's rows, by verdict and reason
+    sites: Tally  # of the user's rows
 
     @property
     def change_counts(self) -> Counter[str]:
@@ -58,7 +59,7 @@ def end_run(database: Database, run_id: int, start: Start, ending: Ending) -> Re
         closed = 0 if start.options.only else leases.count_closed_sites(connection, run_id)
         others = any(w.topic == run.topic and w.run_id != run_id and w.busy for w in leases.list_workers(connection))
     changes = changes_of_run(database, run_id)
-    sites = count_sites(database, SiteFilter(topic=run.topic, origin=(seeds.Origin.USER,)))
+    sites = tally_sites(database, SiteFilter(topic=run.topic, origin=(seeds.Origin.USER,)))
     return Report(run, counts, changes, statuses, unsettled, closed, others, bool(start.browser), sites)
 
 

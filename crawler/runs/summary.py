@@ -1,16 +1,21 @@
 """A run's report in words: what it found, why it stopped and what to type next."""
 
-from collections import Counter
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from crawler.frontier.reasons import Reason
-from crawler.monitor.answers import tally_in_words
 from crawler.options import CrawlOptions
 from crawler.render.browser import INSTALL_HINT
-from crawler.runs.end import Report
 from storage import outcomes
 from storage.crawl.offers import ONLINE, SELLS
 from storage.events import Code
+from storage.queries.paging import Tally
+from storage.site_tables import SiteVerdict
+
+if TYPE_CHECKING:  # the lists use these words too, and need no crawler
+    from crawler.runs.end import Report
 
 _CAUSES_NAMED = 5
 _GO_ON = "Run the same command to go on."
@@ -29,9 +34,9 @@ def summary_lines(report: Report) -> Iterator[str]:
     seconds = (run.ended_at - run.started_at).total_seconds()
     rendered = f", rendered {run.renders:,}" if run.renders else ""
     yield f"Fetched {count(run.fetches, 'page')}{rendered} in {_span(seconds)}. {found(report)}"
-    if report.sites:
-        yield from selling_lines(report.sites)
-        yield f"{tally_in_words(report.sites)}. `formscout sites` gives the reasons."
+    if report.sites.total:
+        *selling, verdicts = site_lines(report.sites)
+        yield from [*selling, f"{verdicts} `formscout sites` gives the reasons."]
     if failures := _failures(report):
         yield f"Not read: {failures}. `formscout runs --failures` lists them."
     if forbidden := report.outcomes.get(outcomes.ROBOTS):
@@ -45,12 +50,13 @@ def summary_lines(report: Report) -> Iterator[str]:
         yield f"Next: {_next_step(report)}"
 
 
-def selling_lines(sites: Counter[tuple[str, str | None]]) -> list[str]:
-    """Return a line on how the sites sell, from their counts by verdict and `sells`, if the topic sells."""
-    counts = {sells: sum(number for (_, way), number in sites.items() if way == sells) for sells in SELLS}
-    ways = ", ".join(f"{number:,} {sells}" for sells, number in counts.items() if number)
-    online = sum(counts[sells] for sells in ONLINE)
-    return [f"Selling online: {online:,} of {count(sum(counts.values()), 'site')} ({ways})."] if ways else []
+def site_lines(sites: Tally) -> Iterator[str]:
+    """Yield a line on how the sites sell, if their topic does, and one on their verdicts."""
+    selling, verdicts = sites.facets["sells"], sites.facets["verdict"]
+    if ways := ", ".join(f"{selling[way]:,} {way}" for way in SELLS if selling[way]):
+        yield f"Selling online: {sum(selling[way] for way in ONLINE):,} of {count(selling.total(), 'site')} ({ways})."
+    each = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in SiteVerdict if verdicts[verdict])
+    yield f"{count(sites.total, 'site')}: {each}."
 
 
 def found(report: Report) -> str:

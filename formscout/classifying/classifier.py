@@ -1,22 +1,30 @@
 """Judges one page after another, and keeps count."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
-from formscout.classifying.address import address_of
 from formscout.classifying.rows import error_row, verdict_row
+from formscout.inputs.pages import STANDARD_INPUT
 from formscout.inputs.source import Source
 from formscout.output.terminal import tell
 from recognition.errors import UnreadablePage
+from recognition.hosts import normalise
 from recognition.page import Page
 from recognition.verdict import Verdict
 from storage.export import Row
 
 Save = Callable[[str, Page, Verdict], int]
+# The notes that browsers, and the SingleFile extension, put at the top of a page that they save.
+_SAVED_FROM = re.compile(r"(?:<!-- saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(\S+)")
+_STATED = '//head/link[@rel="canonical"]/@href | //head/meta[@property="og:url"]/@content'
 
 
 @dataclass
 class Classifier:
+    """Gives each page its row, and saves the matches if it is to."""
+
     judge: Callable[[Page], Verdict]
     save: Save | None = None
     pages: int = 0
@@ -57,3 +65,11 @@ class Classifier:
         counts += [f"{self.unreadable:,} unreadable"] if self.unreadable else []
         counts += [f"{self.saved:,} saved"] if self.save else []
         return ", ".join(counts)
+
+
+def address_of(source: Source, page: Page) -> str | None:
+    """Where the page was fetched, else where it says that it lives, else its file. Standard input may have none."""
+    claims = [source.url or "", *_SAVED_FROM.findall(page.html[:4096]), *page.root.xpath(_STATED)]
+    if url := next(filter(None, map(normalise, claims)), None):
+        return url
+    return None if source.url or source.name == STANDARD_INPUT else Path(source.name).resolve().as_uri()

@@ -23,7 +23,7 @@ COMMANDS = {
     "sites": "Say how each site of your list sells, and what shows it.",
     "correct": "Overrule how one site of your list sells.",
     "results": "List, search and export the forms that were found.",
-    "show": "Show one result whole.",
+    "show": "Show one result whole, or what became of a page.",
     "request": "Write the request that a form sends, as a curl command.",
     "places": "List the places that each form offers.",
     "changes": "List what is new, changed, gone or back.",

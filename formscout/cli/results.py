@@ -18,21 +18,8 @@ from storage.queries.results import COLUMNS, SITE_COLUMNS, count_results, list_s
 from storage.queries.selection import Selection
 
 app = new_app()
-_BRIEF = (
-    "id",
-    "score",
-    "status",
-    "purpose",
-    "mode",
-    "site",
-    "title",
-    "names",
-    "fields",
-    "first_seen",
-    "last_seen",
-    "url",
-)
 _SPARE = ("site", "names", "fields", "first_seen", "last_seen")
+_BRIEF = ("id", "score", "status", "purpose", "mode", "site", "title", *_SPARE[1:], "url")
 _BRIEF_SITES = ("site", "results", "score", "status", "modes", "title", "url")
 
 

@@ -6,6 +6,7 @@ import typer
 
 from crawler.home import database_url, learned_topics
 from crawler.monitor.settle import refresh
+from crawler.runs.summary import count
 from crawler.seeds.files import SeedList, read_seeds
 from crawler.seeds.remembering import forget_sheet, remember
 from crawler.seeds.seed import Seed, shown
@@ -55,7 +56,7 @@ def list_(topic: TopicName = None, blocked: Blocked = False, style: FormatOption
     if_empty = "No seeds yet, so a crawl uses the topic's starter seeds. `formscout seeds add URL` adds your own."
     print_rows(rows, _COLUMNS, style, brief, if_empty)
     if barred and style is Format.TABLE:
-        tell(f"{_count(len(barred), 'site')} blocked; see `formscout seeds --blocked`.")
+        tell(f"{count(len(barred), 'site')} blocked; see `formscout seeds --blocked`.")
 
 
 @app.command()
@@ -72,7 +73,7 @@ def add(sources: Sources, topic: TopicName = None, column: ColumnOption = None) 
         if last_run(connection, topic):  # else all are unfinished as they stand
             refresh(connection, known_topic)
         blocked = stored.list_blocked(connection)
-    tell(f"Added {_count(added, 'seed')}{f'; {known} known already' if known else ''}.")
+    tell(f"Added {count(added, 'seed')}{f'; {known} known already' if known else ''}.")
     for site in sorted(blocked and blocked.intersection(site_of(seed.url) for seed in _each_seed(lists))):
         tell(f"{site} is blocked, and is not visited until `formscout seeds unblock {site}`.")
 
@@ -92,13 +93,13 @@ def remove(
     topic = known_topic.name
     with Database(database_url()).write() as connection:
         in_sheets = {source: forget_sheet(connection, topic, source) for source in sources or ()}
-        others = {source: _read(source).seeds for source, count in in_sheets.items() if count is None}
+        others = {source: _read(source).seeds for source, seeds in in_sheets.items() if seeds is None}
         listed = stored.list_seeds(connection, topic) if others or not sources else []
         urls = {row["url"] for row in listed if origin in (None, row["origin"])}
         urls = _named(others, urls) if sources else urls
         removed = stored.remove_seeds(connection, topic, ((url, site_of(url)) for url in urls))
         refresh(connection, known_topic)
-    tell(f"Removed {_count(removed + sum(filter(None, in_sheets.values())), 'seed')}.")
+    tell(f"Removed {count(removed + sum(filter(None, in_sheets.values())), 'seed')}.")
 
 
 @app.command()
@@ -162,7 +163,3 @@ def _sites(sources: list[str]) -> list[str]:
 
 def _listed(sites: list[str]) -> str:
     return ", ".join(sites) if len(sites) <= 5 else f"{len(sites)} sites"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

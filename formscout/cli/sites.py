@@ -9,9 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from crawler.home import database_url
-from crawler.monitor.answers import tally_in_words
-from crawler.monitor.settle import refresh_stale
-from crawler.runs.summary import selling_lines
+from crawler.runs.summary import site_lines
 from formscout.cli import new_app
 from formscout.inputs.filters import filtered_by, select_sites
 from formscout.output.exporting import check_export, export_tables
@@ -24,7 +22,8 @@ from recognition.errors import InputError
 from storage.crawl.offers import SELLS
 from storage.database import Database
 from storage.export import ExportTable, Row
-from storage.sites.listing import SiteFilter, chosen_sheets, count_sites, stream_sites, tally_sites, user_headings
+from storage.sites.answers import stale_topics
+from storage.sites.listing import SiteFilter, chosen_sheets, stream_sites, tally_sites, user_headings
 
 app = new_app()
 _BRIEF = ("site", "sells", "verdict", "reason", "forms", "url", "note")
@@ -50,7 +49,10 @@ def sites(
     if export:
         check_export(export)
     wanted = _checked(database, wanted)
-    refresh_stale(database)
+    if stale_topics(database):
+        from crawler.monitor.settle import refresh_stale  # loads all of recognition
+
+        refresh_stale(database)
     if by.lower() != "row":
         table = totals(database, wanted, by)
         _give_totals(table._replace(rows=islice(table.rows, limit)), export, style)
@@ -87,12 +89,12 @@ def _wording(language: str | None, headings: list[str]) -> Wording:
 def _print_sites(database: Database, wanted: SiteFilter, rows: Iterable[Row]) -> None:
     no_seeds = "No sites yet. Try `formscout nightly --seeds SHEET`, or `formscout demo`."
     print_table(map(_brief, rows), _BRIEF, ("forms",), no_seeds if wanted == SiteFilter() else "No site fits.")
-    counts, facets = count_sites(database, wanted), tally_sites(database, wanted).facets
-    for line in [*selling_lines(counts), f"{tally_in_words(counts)}."] if counts else ():
+    tally = tally_sites(database, wanted)
+    for line in site_lines(tally) if tally.total else ():
         tell(line)
-    if facets["check"] and not wanted.check:
-        tell(f"{facets['check'].total():,} to check: `--check` lists them, and `formscout correct` overrules one.")
-    if any(verdict == "unfinished" for verdict, _ in counts):
+    if (to_check := tally.facets["check"].total()) and not wanted.check:
+        tell(f"{to_check:,} to check: `--check` lists them, and `formscout correct` overrules one.")
+    if tally.facets["verdict"]["unfinished"]:
         tell("`formscout crawl` goes on with the unfinished ones.")
 
 

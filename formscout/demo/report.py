@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from crawler.monitor.answers import Check
-from crawler.runs.summary import count, selling_lines
+from crawler.runs.summary import count, site_lines
 from formscout.digest.ranked_list import digest
 from formscout.output.sites import proof_of, way_of
 from storage.crawl.offers import ONLINE, UNKNOWN
@@ -19,7 +19,7 @@ from storage.database import Database
 from storage.events import Code, in_words
 from storage.queries.changes import ChangeFilter, stream_changes
 from storage.queries.paging import Row
-from storage.sites.listing import SiteFilter, count_sites, stream_sites
+from storage.sites.listing import SiteFilter, stream_sites, tally_sites
 
 _COLOURS = {"new": "green", "changed": "yellow", "gone": "red", "back": "green"}
 _DIGEST_ITEMS = 3
@@ -36,7 +36,7 @@ class Report:
             [Text(row["name"]), Text(way_of(row), _colour(row["sells"])), _proof(row)]
             for row in stream_sites(self._database, SiteFilter())
         )
-        self._rows([Text(line)] for line in selling_lines(count_sites(self._database, SiteFilter())))
+        self._rows([[Text(next(site_lines(tally_sites(self._database, SiteFilter()))))]])
 
     def changes(self, night: int) -> None:
         told = list(stream_changes(self._database, ChangeFilter()))
@@ -111,11 +111,7 @@ def _own_home_again() -> str:
 
 def _program() -> str:
     """`make demo` runs it from an environment that is not on PATH."""
-    script = Path(sys.executable).with_name("formscout")
-    on_path = shutil.which("formscout")
-    if not script.exists():
+    script = Path(sys.argv[0])
+    if script.suffix == ".py":
         return f"{shlex.quote(sys.executable)} -m formscout"
-    if on_path and script.samefile(on_path):
-        return "formscout"
-    near = script.is_relative_to(Path.cwd()) and script.parent != Path.cwd()
-    return shlex.quote(str(script.relative_to(Path.cwd()) if near else script))
+    return "formscout" if shutil.which("formscout") == str(script) else shlex.quote(str(script))

@@ -9,38 +9,35 @@ from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 from recognition.errors import InputError
+from recognition.text.vocabulary import TEMPLATES, read_phrases
 from storage.text.folding import simplified
 
-_UNITS = {
-    "minutes": "min mins minute minutes 分钟",
-    "hours": "h hr hrs hour hours 小时 个小时 钟头 个钟头",
-    "days": "d day days 天",
-    "weeks": "w wk wks week weeks 周 星期 个星期 礼拜 个礼拜",
-    "months": "mo month months 个月",
-    "years": "y yr yrs year years 年",
-}
-_UNIT_OF = {spelling: unit for unit, spellings in _UNITS.items() for spelling in spellings.split()}
-_DAYS_BACK = {"today": 0, "今天": 0, "yesterday": 1, "昨天": 1, "前天": 2}
+_WORDS = read_phrases([TEMPLATES / "words" / "spans.toml"])
+_ANY = {cue: f"(?:{'|'.join(words)})" for cue, words in _WORDS.items()}
 _HALVES = {"hours": "30min", "days": "12h", "weeks": "3.5d", "months": "15d", "years": "6mo"}
+_UNIT_OF = {word: unit for unit in ("minutes", *_HALVES) for word in _WORDS[unit]}
+_DAYS_BACK = {word: days for days in range(3) for word in _WORDS[str(days)]}
+_DIGITS = dict.fromkeys(_WORDS["one"], 1) | dict.fromkeys(_WORDS["two"], 2)
 _SPAN = re.compile(
-    r"(?:last |past |最?近|过去)? ?(?P<count>\d{1,5}(?:\.\d+)?|[一二两三四五六七八九十]{1,3}|半|an? |one )"
-    r" ?(?P<unit>[^\W\d]+?)(?: ago|[以之]?[前内]|以?来)?"
+    rf"{_ANY['before']}? ?(?P<count>\d{{1,5}}(?:\.\d+)?|{_ANY['one']}(?= )|[^\0-\x7f]{{1,3}}?)"
+    rf" ?(?P<unit>{'|'.join(_UNIT_OF)}) ?{_ANY['after']}?"
 )
-_CHINESE_YEAR = re.compile(r"^(\d{4}) ?年$")
-_CHINESE_DATE = re.compile(r"(?:(\d{4}) ?年 ?)?(\d\d?) ?月(?: ?(\d\d?) ?[日号])?")
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_SIGNED_YEAR = re.compile(rf"^(\d{{4}}) ?{_ANY['year_sign']}$")
+_SIGNED_DATE = re.compile(
+    rf"(?:(\d{{4}}) ?{_ANY['year_sign']} ?)?(\d\d?) ?{_ANY['month_sign']}(?: ?(\d\d?) ?{_ANY['day_sign']})?"
+)
+_MONTHS = [names[0].lower() for names in parser.parserinfo.MONTHS]
 
 
 def parse_moment(text: str, end_of_day: bool = False, now: datetime | None = None) -> datetime:
     """A date without a time stands for its first moment or, with `end_of_day`, its last."""
     now = now or datetime.now().astimezone()
     typed = simplified(" ".join(unicodedata.normalize("NFKC", text).lower().split()))
-    typed = _CHINESE_YEAR.sub(r"\1", typed)
+    typed = _SIGNED_YEAR.sub(r"\1", typed)
     try:
-        span = _SPAN.fullmatch(typed)
-        if span and span["unit"] in _UNIT_OF:
+        if typed not in _DAYS_BACK and (span := _SPAN.fullmatch(typed)):
             unit = _UNIT_OF[span["unit"]]
-            if span["count"] == "半":
+            if span["count"] in _WORDS["half"]:
                 return parse_moment(_HALVES[unit], now=now)
             then: datetime = now - relativedelta(**{unit: _number(span["count"])})
             return then
@@ -49,7 +46,7 @@ def parse_moment(text: str, end_of_day: bool = False, now: datetime | None = Non
             return datetime.combine(day, time.max if end_of_day else time.min).astimezone()
         if re.fullmatch(r"\d{1,3}|\d+ ?[ms]", typed):
             raise ValueError("a number that could be a day or a span")
-        return _parse_date(_CHINESE_DATE.sub(_in_english, typed).upper(), end_of_day, now)
+        return _parse_date(_SIGNED_DATE.sub(_in_english, typed).upper(), end_of_day, now)
     except InputError:
         raise
     except (ValueError, OverflowError, LookupError, parser.UnknownTimezoneWarning):
@@ -59,28 +56,30 @@ def parse_moment(text: str, end_of_day: bool = False, now: datetime | None = Non
 
 
 def _number(count: str) -> float:
-    """Read digits, an English "a" or "one", or a Chinese numeral below 100."""
+    """Read digits, a word for one or two, or a Chinese numeral below 100."""
     if count[0].isdigit():
         return float(count)
-    if count.isascii():
-        return 1
-    digits = {character: unicodedata.numeric(character) for character in "一二三四五六七八九"} | {"两": 2}
-    if "十" not in count:
-        return digits[count]
-    tens, ones = count.split("十")
-    return 10 * digits[tens or "一"] + (digits[ones] if ones else 0)
+    *tens, ones = re.split(_ANY["ten"], count, maxsplit=1)
+    return 10 * sum(_digit(digit) or 1 for digit in tens) + _digit(ones)
+
+
+def _digit(word: str) -> float:
+    digit = _DIGITS.get(word) or (unicodedata.numeric(word) if len(word) == 1 else 0)
+    if word and not 1 <= digit <= 9:
+        raise ValueError("no digit")
+    return digit
 
 
 def _in_english(date: re.Match[str]) -> str:
     year, month, day = date.groups("")
-    return f"{day} {_MONTHS.split()[range(1, 13).index(int(month))]} {year} "
+    return f"{day} {_MONTHS[range(1, 13).index(int(month))]} {year} "
 
 
 def _parse_date(typed: str, end_of_day: bool, now: datetime) -> datetime:
     has_year = bool(re.search(r"\d{4}", typed))
     clock = time.max if end_of_day and ":" not in typed else time.min
     today = datetime.combine(now.date(), clock)
-    has_month = any(month in typed.lower() for month in _MONTHS.split())
+    has_month = any(month in typed.lower() for month in _MONTHS)
     default = today.replace(month=12, day=31) if end_of_day else today.replace(month=1, day=1)
     if not has_year and not has_month:
         default = today

@@ -15,11 +15,18 @@ def named_results(database: Database, typed: str) -> list[Row]:
     return found
 
 
+def urls_meant(typed: str) -> list[str]:
+    """Return the address as it is stored; both, if it has no scheme."""
+    from recognition.hosts import normalise
+
+    return [url for scheme in ("", "https://", "http://") if (url := normalise(scheme + typed))]
+
+
 def _ids(database: Database, typed: str) -> list[int]:
     if typed.isdecimal() and len(typed) < 20:
         return [int(typed)]
-    from recognition.hosts import normalise, site_of
+    from recognition.hosts import site_of
 
-    urls = [url for scheme in ("", "https://", "http://") if (url := normalise(scheme + typed))]
+    urls = urls_meant(typed)
     on_site = stream_results(database, Selection(status=STATUSES, site=site_of(urls[0]))) if urls else ()
     return [row["id"] for row in on_site if row["url"] in urls]

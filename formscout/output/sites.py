@@ -12,7 +12,6 @@ from typing import Protocol
 from crawler.seeds.exports import REPORT_COLUMNS, TOTALS_COLUMNS, own_heading
 from crawler.seeds.sheets import heading_cues
 from crawler.seeds.workbooks import excel_number
-from formscout.output.totals import by_vendor as by_vendor
 from storage.crawl.offers import SELLS, Channel
 from storage.database import Database
 from storage.export import ExportTable, Row, UserCell

@@ -28,10 +28,11 @@ FACETS = ("sells", "verdict", "reason")
 def totals(database: Database, wanted: SiteFilter, by: str) -> ExportTable:
     """Return the totals by vendor, by one of FACETS, or by a column of the user's. A heading in its own case wins."""
     headings = user_headings(database, wanted)
-    if by == "vendor" or (by.lower() == "vendor" and by not in headings):
-        return ExportTable(by_vendor(database, wanted), VENDOR_COLUMNS, "vendor")
-    if by in FACETS or (by.lower() in FACETS and by not in headings):
-        return ExportTable(by_facet(database, wanted, by.lower()), (by.lower(), "sites", "filter"), by.lower())
+    ours = None if by in headings and by != by.lower() else by.lower()
+    if ours == "vendor":
+        return ExportTable(by_vendor(database, wanted), VENDOR_COLUMNS, ours)
+    if ours and ours in FACETS:
+        return ExportTable(_by_facet(database, wanted, ours), (ours, "sites", "filter"), ours)
     heading = heading_called(headings, by)
     return ExportTable(by_column(database, wanted, heading), ("value", "sites", *SELLS, "filter"), heading)
 
@@ -45,11 +46,11 @@ def heading_called(headings: list[str], typed: str) -> str:
     raise InputError("no column is called {name}; yours are: {known}", name=typed, known=", ".join(headings) or "-")
 
 
-def by_facet(database: Database, wanted: SiteFilter, facet: str) -> list[Row]:
+def _by_facet(database: Database, wanted: SiteFilter, facet: str) -> list[Row]:
     """Return a row for each value that occurs: the ways to sell in their order, anything else by its count."""
-    counts, chosen = tally_sites(database, wanted).facets[facet], wanted.facets()[facet]
+    counts = tally_sites(database, wanted).facets[facet]
     values = sorted(counts, key=SELLS.index if facet == "sells" else lambda value: -counts[value])
-    return [{facet: one, "sites": counts[one], "filter": {facet: one}} for one in values if not chosen or one in chosen]
+    return [{facet: one, "sites": counts[one], "filter": {facet: one}} for one in values]
 
 
 def by_column(database: Database, wanted: SiteFilter, heading: str) -> list[Row]:

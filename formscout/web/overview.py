@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from formscout.output.totals import by_column, by_vendor, heading_called
 from storage.crawl.offers import SELLS
 from storage.database import Database
-from storage.queries.paging import Row, Window
+from storage.queries.paging import Row, Tally, Window
 from storage.site_tables import SiteVerdict
-from storage.sites.listing import SiteFilter, SiteTally, page_of_sites, user_headings
+from storage.sites.listing import SiteFilter, page_of_sites, user_headings
 
 _FIRST_ROWS = 400
 _MOST_GROUPS = 40
@@ -18,7 +18,7 @@ _MOST_GROUPS = 40
 class Overview:
     """The totals of a topic's rows, or of one sheet's."""
 
-    tally: SiteTally
+    tally: Tally
     first_rows: list[Row]
     facet: str  # what a row's answer is: `sells`, or `verdict` for a topic that sells nothing
     answers: dict[str, int]  # those that occur, in their order

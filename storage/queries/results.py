@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 
-from sqlalchemy import ColumnElement, Text, bindparam, case, cast, func, null, select
+from sqlalchemy import bindparam, func, select
 
 from storage.database import Connection, Database
 from storage.queries.changes import history, with_names
 from storage.queries.models import OfferRow, ResultRow, columns_of
 from storage.queries.paging import (
-    Order,
     Page,
     Row,
     Tally,
@@ -32,7 +31,7 @@ from storage.site_tables import ROW_OFFERS, site_rows
 
 COLUMNS = columns_of(ResultRow)
 SITE_COLUMNS = ("site", "results", "url", "title", "score", "status", "modes", "languages", "first_seen", "last_seen")
-_FEW, _ROWS_AT_ONCE = 2000, 500
+_ROWS_AT_ONCE = 500
 _LISTED = select(*(results.c[name] for name in COLUMNS if name != "names"))
 _NAMES = (
     select(offers.c.result_id, offers.c.status, site_rows.c.name)
@@ -46,8 +45,6 @@ _WHOLE = _LISTED.add_columns(*results.c["rendered", "evidence", "template", "tre
 @dataclass(frozen=True)
 class ResultTally(Tally):
     """The counts of a list of results."""
-
-    ids: list[int] | None  # of what a search found, if that is little
 
     @property
     def only_gone(self) -> int:
@@ -74,15 +71,14 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
 
 
 def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, ResultTally]:
-    """The page and the counts may each read every row. A search with few matches is spared the second reading."""
-    if _is_ranked_search(selection):
-        tally = count_results(database, selection)
-        conditions: list[ColumnElement[bool]]
-        conditions = selection.conditions() if tally.ids is None else [results.c.id.in_(tally.ids)]
-        return _page(database, conditions, selection.order(), window), tally
-    with ThreadPoolExecutor(1) as beside:
+    """The page and the counts may each read every row, so they are read side by side."""
+    with ThreadPoolExecutor(1) as beside, scanning(database) as connection:
         counting = beside.submit(count_results, database, selection)
-        return _page(database, selection.conditions(), selection.order(), window), counting.result()
+        page = read_page(connection, select(results.c.id).where(*selection.conditions()), selection.order(), window)
+        ids = [row["id"] for row in page.rows]
+        rows = {row["id"]: dict(row) for row in connection.execute(_LISTED.where(results.c.id.in_(ids))).mappings()}
+        listed = _named(connection, [rows[number] for number in ids if number in rows])
+    return replace(page, rows=listed), counting.result()
 
 
 def get_result(database: Database, result_id: int) -> Row | None:
@@ -120,30 +116,12 @@ def _offers(database: Database, result_id: int, topic: str) -> list[Row]:
     return [{column: offer[column] for column in columns} for offer in named]
 
 
-def _is_ranked_search(selection: Selection) -> bool:
-    """In this order an index gives the page of a common word at once, so it can wait for the counts."""
-    return bool(selection.search) and selection.sort is Sort.SCORE
-
-
-def _page(database: Database, conditions: list[ColumnElement[bool]], order: Order, window: Window) -> Page:
-    with scanning(database) as connection:
-        page = read_page(connection, select(results.c.id).where(*conditions), order, window)
-        ids = [row["id"] for row in page.rows]
-        rows = {row["id"]: dict(row) for row in connection.execute(_LISTED.where(results.c.id.in_(ids))).mappings()}
-        return replace(page, rows=_named(connection, [rows[number] for number in ids if number in rows]))
-
-
 def count_results(database: Database, selection: Selection) -> ResultTally:
-    columns = [results.c[facet] for facet in FACETS]
-    listed = case((func.count() <= _FEW, func.aggregate_strings(cast(results.c.id, Text), " ")))
-    query = select(listed if _is_ranked_search(selection) else null(), func.count(), *columns)
+    query = select(func.count(), *results.c[FACETS]).where(*selection.conditions_beside_facets())
     with scanning(database) as connection:
-        groups = connection.execute(query.where(*selection.conditions_beside_facets()).group_by(*columns)).all()
-    chosen = {facet: getattr(selection, facet) for facet in FACETS}
-    tally = tally_groups((group[1:] for group in groups), chosen)
-    fitting = (ids for ids, *group in groups if ids and tally_groups([group], chosen).total)
-    ids = [int(number) for text in fitting for number in text.split()]
-    return ResultTally(tally.total, tally.facets, ids if len(ids) == tally.total <= _FEW else None)
+        groups = connection.execute(query.group_by(*results.c[FACETS])).all()
+    tally = tally_groups(groups, {facet: getattr(selection, facet) for facet in FACETS})
+    return ResultTally(tally.total, tally.facets)
 
 
 def _site(found: list[Row]) -> Row:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, select, update
 
-from storage.database import Connection
+from storage.database import Connection, Database
 from storage.site_tables import SiteVerdict, corrections, row_seeds, sheets, site_rows
 
 _ROWS_AT_ONCE = 2000
@@ -67,8 +67,9 @@ def save_answers(connection: Connection, answers: Sequence[tuple[int, Answer]]) 
         connection.execute(statement, [{"row": row_id, **answer._asdict()} for row_id, answer in batch])
 
 
-def stale_topics(connection: Connection) -> list[str]:
-    return list(connection.scalars(select(site_rows.c.topic).where(site_rows.c.stale).distinct()))
+def stale_topics(database: Database) -> list[str]:
+    with database.read() as connection:
+        return list(connection.scalars(select(site_rows.c.topic).where(site_rows.c.stale).distinct()))
 
 
 def evidence_without_form(connection: Connection, topic: str) -> list[Any]:

@@ -1,6 +1,6 @@
 """The list of sites: each of the user's rows with its answer and its forms, and totals of them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -12,7 +12,6 @@ from recognition.text.words import fold
 from storage import outcomes
 from storage.crawl.offers import Channel
 from storage.database import Connection, Database
-from storage.queries.changes import with_names as with_names
 from storage.queries.models import CorrectionRow, SiteFormRow, SiteRow, columns_of
 from storage.queries.paging import Order, Page, Row, Tally, Window, batches, read_page, stream_rows, tally_groups
 from storage.queries.search import holds_word
@@ -80,13 +79,6 @@ class SiteFilter:
         return {"verdict": self.verdict, "reason": self.reason, "sells": self.sells, "check": (True,) * self.check}
 
 
-@dataclass(frozen=True)
-class SiteTally(Tally):
-    """The counts of a list of sites."""
-
-    counts: Counter[tuple[str, str | None]]
-
-
 def stream_sites(database: Database, wanted: SiteFilter) -> Generator[Row, None, None]:
     """Yield the rows in the user's order, in constant memory. Beside COLUMNS they have what an export needs."""
     with database.read() as connection:
@@ -96,7 +88,7 @@ def stream_sites(database: Database, wanted: SiteFilter) -> Generator[Row, None,
                 yield from _completed(connection, batch)
 
 
-def page_of_sites(database: Database, wanted: SiteFilter, window: Window) -> tuple[Page, SiteTally]:
+def page_of_sites(database: Database, wanted: SiteFilter, window: Window) -> tuple[Page, Tally]:
     with database.snapshot() as connection:
         conditions = _conditions_beside_facets(connection, wanted)
         tally = _tally(connection, wanted, conditions)
@@ -111,17 +103,10 @@ def sites_with_ids(connection: Connection, ids: list[int]) -> list[Row]:
     return list(_completed(connection, [dict(row) for row in rows]))
 
 
-def tally_sites(database: Database, wanted: SiteFilter) -> SiteTally:
+def tally_sites(database: Database, wanted: SiteFilter) -> Tally:
+    """Return the counts of just the rows that fit."""
     with database.read() as connection:
-        return _tally(connection, wanted, _conditions_beside_facets(connection, wanted))
-
-
-def count_sites(database: Database, wanted: SiteFilter) -> Counter[tuple[str, str | None]]:
-    """Return how many rows have each verdict and each `sells`."""
-    columns = site_rows.c.verdict, site_rows.c.sells
-    with database.read() as connection:
-        query = select(*columns, func.count()).where(*_conditions(connection, wanted)).group_by(*columns)
-        return Counter({(verdict, sells): count for verdict, sells, count in connection.execute(query)})
+        return _tally(connection, wanted, _conditions(connection, wanted))
 
 
 def count_by_selling(database: Database, wanted: SiteFilter, heading: str) -> list[Any]:
@@ -183,16 +168,13 @@ def user_headings(database: Database, wanted: SiteFilter) -> list[str]:
     return list(dict.fromkeys(heading for own in worksheets for heading in own))
 
 
-def _tally(connection: Connection, wanted: SiteFilter, conditions: list[ColumnElement[bool]]) -> SiteTally:
+def _tally(connection: Connection, wanted: SiteFilter, conditions: list[ColumnElement[bool]]) -> Tally:
     columns = list(_FACETS.values())
     if wanted.search or wanted.vendor or wanted.where:
         # The expression keeps SQLite from reading the whole table in the order of the index, which is slow.
         columns[0] = func.lower(columns[0])
     groups = connection.execute(select(func.count(), *columns).where(*conditions).group_by(*columns)).all()
-    tally, counts = tally_groups(groups, wanted.facets()), Counter[tuple[str, str | None]]()
-    for count, verdict, reason, *_ in groups:
-        counts[verdict, reason] += count
-    return SiteTally(tally.total, tally.facets, counts)
+    return tally_groups(groups, wanted.facets())
 
 
 def _conditions(connection: Connection, wanted: SiteFilter) -> list[ColumnElement[bool]]:

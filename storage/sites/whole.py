@@ -1,6 +1,8 @@
 """One row of the user's with all that is known of its site."""
 
-from sqlalchemy import Text, cast, or_, select
+from typing import Any
+
+from sqlalchemy import Select, Text, cast, or_, select
 
 from recognition.hosts import host_of, plain_host, site_of
 from storage import outcomes
@@ -33,18 +35,32 @@ def get_site(database: Database, row_id: int) -> Row | None:
     }
 
 
+def last_visits(database: Database, urls: list[str]) -> list[Row]:
+    """Return a PageRow for each of these addresses that was visited, and for those that they redirect to."""
+    with database.read() as connection:
+        return _latest(connection, _VISITS, _with_redirects(connection, _VISITS, urls))
+
+
+def _with_redirects(connection: Connection, visits: Select[Any], urls: list[str]) -> list[str]:
+    found = list(urls)
+    for url in found:
+        redirects = (visit.redirect for visit in connection.execute(visits.filter_by(url=url)))
+        found += {target for target in redirects if target and target not in found}
+    return found
+
+
+def _latest(connection: Connection, visits: Select[Any], urls: list[str]) -> list[Row]:
+    found = connection.execute(visits.where(observations.c.url.in_(urls)).order_by(observations.c.checked_at))
+    latest = {visit["url"]: dict(visit) for visit in found.mappings()}
+    return [latest[url] for url in dict.fromkeys(urls) if url in latest]
+
+
 def _visits(connection: Connection, row: Row) -> list[Row]:
     """Return the last visit to the row's addresses, to where they redirect, and to the pages below either."""
-    of_topic = _VISITS.filter_by(topic=row["topic"]).order_by(observations.c.is_pending)
-    starts = list(row["seeds"])
-    for url in starts:
-        redirects = (visit.redirect for visit in connection.execute(of_topic.filter_by(url=url)))
-        starts += {target for target in redirects if target and target not in starts}
+    of_topic = _VISITS.filter_by(topic=row["topic"])
+    starts = _with_redirects(connection, of_topic, row["seeds"])
     below = (url for start in starts for url in _urls_below(connection, row["topic"], start))
-    urls = dict.fromkeys([*starts, *below, *(form["url"] for form in row["forms"]), row["evidence"]])
-    visits = connection.execute(of_topic.where(observations.c.url.in_(urls))).mappings()
-    latest = {visit["url"]: dict(visit) for visit in visits}
-    return [latest[url] for url in urls if url in latest]
+    return _latest(connection, of_topic, [*starts, *below, *(form["url"] for form in row["forms"]), row["evidence"]])
 
 
 def _urls_below(connection: Connection, topic: str, start: str) -> list[str]:

@@ -1,7 +1,6 @@
 import random
 from datetime import timedelta
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -160,9 +159,7 @@ def test_runs_give_counts_failures_and_why_they_ended(database):
     assert get_run(database, crawl["id"])["finds"] == [(3, 1), (10, 2), (22, 3)]
 
 
-@pytest.mark.parametrize("few", [0, 1, 2000])
-def test_a_search_gives_the_same_page_however_many_results_it_finds(database, monkeypatch, few):
-    monkeypatch.setattr("storage.queries.results._FEW", few)
+def test_a_search_gives_its_page_and_its_counts(database):
     add_sample(database)
     for filters, found in (({}, [1, 2, 3]), ({"mode": ["air"]}, [3]), ({"mode": ["tram"]}, [])):
         page, tally = search_results(database, select_results(search=".test", **filters), Window())

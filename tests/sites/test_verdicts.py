@@ -105,6 +105,10 @@ def test_each_row_gets_its_verdict_and_the_page_that_shows_it(database_url, web,
     (tmp_path / "s.csv").write_text("name,url\n" + "".join(f"at {cell},http://{cell}\n" for cell in expected))
     run("seeds", "block", "barred.test")
     assert crawl("--seeds", "s.csv") == {f"at {cell}": verdict for cell, verdict in expected.items()}
+    [stand_in] = rows("fresh.test", command="show")
+    assert stand_in["outcome"] == "stand_in"
+    assert stand_in["why"] in run("show", "fresh.test").out
+    assert [visit["outcome"] for visit in rows("http://sold.test", command="show")] == ["redirect", "parked"]
 
     web.sites["own.test"] = station("<p>Scan the QR code to buy tickets.</p>")
     web.sites["sold.test"] = station(form())
