@@ -8,6 +8,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 from starlette.requests import Request
+from starlette.responses import Response
 
 from crawler.home import locks
 from formscout.calling.request import python_program, stored_request
@@ -23,7 +24,7 @@ from formscout.web.parameters import (
     SelectedSites,
     TopicName,
 )
-from formscout.web.rendering import found, link
+from formscout.web.rendering import found, link, render
 from storage.crawl.liveness import Liveness
 from storage.queries.changes import page_of_changes
 from storage.queries.models import ChangeRow, FailureRow, ResultRow, RunRow, SiteRow, WholeResult, WholeRun, WholeSite
@@ -58,6 +59,11 @@ class Refusal(BaseModel):
 
 
 router = APIRouter(prefix="/api", responses={"4XX": {"model": Refusal, "description": "Refused"}})
+
+
+@router.get("", include_in_schema=False)
+def guide(request: Request) -> Response:
+    return render(request, "api.html", paths=request.app.openapi()["paths"])
 
 
 @router.get("/results", response_model=CountedListing[ResultRow])

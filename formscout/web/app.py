@@ -17,14 +17,14 @@ from formscout.web.access import Access
 from formscout.web.crawls import Crawls
 from formscout.web.guard import Guard
 from formscout.web.language import N_
-from formscout.web.pages import api_guide, changes, digest, results, review, runs, sheets, sign_in, sites, survey, trial
+from formscout.web.pages import changes, digest, results, review, runs, sheets, sign_in, sites, survey, trial
 from formscout.web.rendering import failure, refusal
 from recognition.errors import InputError
 from storage.database import Database
 from storage.errors import StorageError
 from storage.queries.paging import BadCursor
 
-_PAGES = (survey, sheets, results, sites, changes, runs, digest, review, trial, api_guide, sign_in)
+_PAGES = (survey, sheets, results, sites, changes, runs, digest, review, trial, sign_in)
 # By pydantic's type of error, since its own messages are in English only.
 _BAD_VALUES = {
     "int_parsing": N_("{name} must be a whole number"),
@@ -62,6 +62,8 @@ def _explain(request: Request, error: Exception) -> Response:
     match error:
         case HTTPException(status_code=404):
             return refusal(request, 404, "There is nothing at this address.")
+        case HTTPException(status_code=303):
+            return Response(status_code=303, headers=error.headers)
         case HTTPException():
             reply = refusal(request, error.status_code, error.detail)
             reply.headers.update(error.headers or {})

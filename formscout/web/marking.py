@@ -2,18 +2,20 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from crawler.home import learned_topics
 from crawler.monitor.saving import save_form
 from crawler.monitor.settle import refresh
 from recognition.errors import InputError
 from recognition.forms.signature import same_form
-from recognition.judge import judge
+from recognition.judge import form_with, judge
 from recognition.page import Page, parse_page
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
 from recognition.verdict import FormVerdict, Signature, Verdict
 from storage.database import Database
+from storage.queries.doubts import get_review
 from storage.queries.paging import Row
 from storage.reviews import set_mark
 
@@ -36,6 +38,24 @@ def judge_again(review: Row) -> Judged:
     return Judged(topic, page, replace(verdict, forms=[]), form)
 
 
+def with_current_score(database: Database, review: Row) -> Row:
+    """The stored score may be by an earlier version of the topic. It stays if the page or the topic is gone."""
+    with suppress(InputError):
+        if (score := _score(database, review["id"], load_topic(review["topic"], learned_topics()))) is not None:
+            return review | {"score": score}
+    return review
+
+
+@lru_cache(maxsize=5000)
+def _score(database: Database, review_id: int, topic: Topic) -> float | None:
+    review = get_review(database, review_id)
+    if not (review and review["html"]):
+        return None
+    page = parse_page(review["html"], url=review["url"])
+    scored = judge(page, topic) if topic.matches_pages else form_with(Signature(**review["signature"]), page, topic)
+    return scored.score if scored else 0.0
+
+
 def mark(database: Database, review: Row, has_form: bool | None) -> None:
     """None takes the mark back."""
     # Judged first, so that a page which cannot become a result is not left marked as one.
@@ -47,6 +67,6 @@ def mark(database: Database, review: Row, has_form: bool | None) -> None:
 
 
 def refresh_sites(database: Database, topic: str) -> None:
-    """A mark may give a site its only form, or take it away."""
+    """Answer for the rows anew: a mark may give a site its only form, or take it away."""
     with suppress(InputError), database.write() as connection:  # the topic may have been removed
         refresh(connection, load_topic(topic, learned_topics()))

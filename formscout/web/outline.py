@@ -6,7 +6,9 @@ from itertools import takewhile
 
 from lxml import etree
 
+from recognition.matching.page_features import MeasuredPage
 from recognition.page import Page
+from recognition.topics.topic import Topic
 from recognition.verdict import FormVerdict
 
 _MAX_PIECES, _AROUND, _MAX_LETTERS, _MAX_CLIMB = 40, 2, 80, 4
@@ -21,8 +23,10 @@ class Piece:
     role: str | None = None
 
 
-def outline(page: Page, form: FormVerdict) -> list[list[Piece]]:
-    """In runs that belong on one line: a box stays with the words before it."""
+def outline(page: Page, form: FormVerdict, topic: Topic) -> list[list[Piece]]:
+    """In runs that belong on one line: a box stays with the words before it. Of a whole page, its opening."""
+    if topic.matches_pages:
+        return [[Piece("words", text)] for text in MeasuredPage(page, topic).zones["opening"] if text]
     roles = {element: role for role, field in form.fields.items() for element in page.root.xpath(field["xpath"])[:1]}
     found = _pieces(_frame([*roles, *(page.root.xpath(end)[0] for end in form.ends)]), roles)
     runs: list[list[Piece]] = []

@@ -1,7 +1,8 @@
 """A survey's totals, for its page and for the report."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from formscout.output.totals import by_column, by_vendor, heading_called
 from storage.crawl.offers import SELLS
@@ -36,9 +37,20 @@ def overview_of(database: Database, wanted: SiteFilter, by: str) -> Overview:
     headings = user_headings(database, wanted)
     categories = (heading for heading in headings if _is_category(heading, page.rows))
     heading = heading_called(headings, by) if by else next(categories, None)
-    groups = by_column(database, wanted, heading) if heading else []
-    vendors = by_vendor(database, wanted, with_products=False)
+    groups = _groups(database, wanted, heading, facet, answers) if heading else []
+    vendors = by_vendor(database, wanted, with_products=False) if facet == "sells" else []
     return Overview(tally, page.rows, facet, answers, vendors, headings, heading, groups)
+
+
+def _groups(database: Database, wanted: SiteFilter, heading: str, facet: str, answers: Iterable[str]) -> list[Row]:
+    """Return a row for each value of a column, with a count for each answer."""
+    groups = by_column(database, wanted, heading)
+    for verdict in answers if facet == "verdict" else ():
+        alike = by_column(database, replace(wanted, verdict=(verdict,)), heading)
+        counts = {group["value"]: group["sites"] for group in alike}
+        for group in groups:
+            group[verdict] = counts.get(group["value"], 0)
+    return groups
 
 
 def _is_category(heading: str, rows: list[Row]) -> bool:

@@ -1,7 +1,8 @@
 """What the pages and the API read from a request. The descriptions go into the OpenAPI document."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from typing import Annotated, Any, get_args
 
 from fastapi import Depends, Form, Query
@@ -13,6 +14,7 @@ from crawler.monitor.settle import refresh_stale
 from crawler.options import CrawlOptions
 from formscout.inputs.filters import select_causes, select_changes, select_results, select_sites
 from formscout.web.reader import remembered_reader
+from formscout.web.rendering import see_other
 from recognition.errors import InputError
 from recognition.topics.folder import load_topic
 from storage.database import Database
@@ -20,7 +22,7 @@ from storage.queries.changes import ChangeFilter
 from storage.queries.paging import Window
 from storage.queries.selection import Selection
 from storage.reader.history import profile_name
-from storage.sites.listing import SiteFilter
+from storage.sites.listing import SiteFilter, topics_of_sites
 
 MAX_PAGE_ROWS = 500
 _NO_NUL = r"^[^\x00]*$"
@@ -76,7 +78,24 @@ def _answered_sites(request: Request, wanted: Annotated[SiteFilter, _from_query(
     return wanted
 
 
+def _listed_topics(request: Request, topic: TopicName = None) -> list[str]:
+    """A sheet has its rows once for each topic. So where there are several, the page's address must name one."""
+    topics = sorted(topics_of_sites(request.app.state.database), key=lambda name: name != CrawlOptions.topic)
+    if len(topics) > 1 and not topic:
+        address = request.url.include_query_params(topic=topics[0])
+        raise see_other(f"{address.path}?{address.query}")
+    return topics
+
+
+def _cleanup() -> Iterator[ExitStack]:
+    """What is put on it is closed after the reply. A cancelled download would else keep its connection."""
+    with ExitStack() as stack:
+        yield stack
+
+
 Db = Annotated[Database, Depends(_database)]
+Cleanup = Annotated[ExitStack, Depends(_cleanup)]
+ListedTopics = Annotated[list[str], Depends(_listed_topics)]
 Paging = Annotated[Window, Depends(_window)]
 Profile = Annotated[str, Depends(_profile)]
 KnownTopic = Annotated[str, Depends(_known_topic)]

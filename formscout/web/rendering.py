@@ -22,7 +22,7 @@ from storage.queries.paging import Row
 T = TypeVar("T")
 _YEAR = 365 * 24 * 3600
 _PLACE = ("after", "before", "marked")
-_NOT_CARRIED_OVER = {*_PLACE, "lang", "by"}
+_NOT_CARRIED_OVER = {*_PLACE, "lang", "by", "open"}
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
@@ -77,6 +77,12 @@ def _is_api(request: Request) -> bool:
 
 def _translator_for(request: Request) -> Translator:
     return translator("en" if _is_api(request) else language_of(request))
+
+
+def see_other(address: str) -> HTTPException:
+    """A redirect that a dependency can raise."""
+    headers = {"Location": address}
+    return HTTPException(303, headers=headers)
 
 
 def found(thing: T | None) -> T:

@@ -60,7 +60,7 @@ def try_pages(topic_name: str, pasted: str, uploads: list[Upload]) -> Trial:
     page = shown.source.page()  # parsed again, so that only one tree is held at a time; raises if it is unreadable
     assert shown.verdict
     forms = [
-        (form, outline(page, form), compare_with_template(form.tree, topic.name, form.template))
+        (form, outline(page, form, topic), compare_with_template(form.tree, topic.name, form.template))
         for form in shown.verdict.forms or filter(None, [shown.verdict.best])
     ]
     tree = page_tree(page)

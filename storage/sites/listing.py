@@ -157,6 +157,18 @@ def vendors_called(connection: Connection, typed: str) -> list[str]:
     return exact if exact or is_domain else [domain for domain in names if word in "\n".join(names[domain])]
 
 
+def topics_of_sites(database: Database) -> list[str]:
+    """Return the topics that have rows, the one with most first."""
+    query = select(site_rows.c.topic).group_by(site_rows.c.topic).order_by(func.count().desc(), site_rows.c.topic)
+    with database.read() as connection:
+        return list(connection.scalars(query))
+
+
+def seeds_of_sites(database: Database, wanted: SiteFilter) -> set[str]:
+    with database.read() as connection:
+        return set(connection.scalars(select(row_seeds.c.seed).join(site_rows).where(*_conditions(connection, wanted))))
+
+
 def chosen_sheets(database: Database, wanted: SiteFilter) -> list[Any]:
     with database.read() as connection:
         return _chosen_sheets(connection, wanted)

@@ -96,7 +96,7 @@ def test_the_pages_and_the_api_give_the_commands_rows(stations, database, rows):
 
     page = html.fromstring(client.get("/sites?q=溪&lang=zh").text)
     assert [title.text_content() for title in page.find_class("title")] == ["<b>兰溪", "松溪"]
-    assert page.get_element_by_id("verdict-found").getparent().text_content().split() == ["有表单", "2"]
+    assert page.get_element_by_id("verdict-found").getparent().text_content().split() == ["已找到", "2"]
     book = openpyxl.load_workbook(io.BytesIO(client.get(page.xpath("//a[@download]/@href")[0]).content))
     assert [row[0] for row in book.active.values] == ["车站", "<b>兰溪", "松溪"]
     assert "vendor.test" in client.get("/sites/vendors").text

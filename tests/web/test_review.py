@@ -121,7 +121,7 @@ def test_a_form_is_drawn_without_roles_and_among_much_else():
     def drawn(html, **changes):
         parsed = parse_page(html)
         best = replace(judge(parsed, load_topic("ticketing")).best, **changes)
-        return [piece.role or piece.text for run in outline(parsed, best) for piece in run]
+        return [piece.role or piece.text for run in outline(parsed, best, load_topic("ticketing")) for piece in run]
 
     assert drawn(TICKETS, fields={}) == [
         "班次查询",

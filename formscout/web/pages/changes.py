@@ -1,24 +1,21 @@
 """The changes, as a page and as an Atom feed."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Annotated
 from uuid import NAMESPACE_URL, uuid5
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 from starlette.requests import Request
 from starlette.responses import Response
 
 from crawler.home import locks
-from formscout.web.downloads import download
-from formscout.web.feeds import FEED_ENTRIES, render_feed
-from formscout.web.parameters import Db, Paging, SelectedChanges
+from formscout.web.downloads import FEED_ENTRIES, download, render_feed
+from formscout.web.parameters import Cleanup, Db, Paging, SelectedChanges
 from formscout.web.rendering import render
 from storage.crawl.liveness import Liveness
+from storage.export import ExportTable
 from storage.queries.changes import COLUMNS, KINDS, page_of_changes, stream_changes
-from storage.queries.paging import Row
 from storage.queries.periods import last_run
 
 router = APIRouter()
@@ -31,14 +28,10 @@ def changes(request: Request, database: Db, wanted: SelectedChanges, window: Pag
     return render(request, "changes.html", page=page, wanted=wanted, kinds=KINDS, last=last)
 
 
-def _exported_rows(database: Db, wanted: SelectedChanges) -> Iterator[Iterator[Row]]:
-    with closing(stream_changes(database, wanted)) as rows:  # a cancelled download would keep its connection
-        yield rows
-
-
 @router.get("/changes/export.{extension}")
-def export(rows: Annotated[Iterator[Row], Depends(_exported_rows)], extension: str) -> Response:
-    return download(rows, COLUMNS, "changes", extension)
+def export(database: Db, wanted: SelectedChanges, cleanup: Cleanup, extension: str) -> Response:
+    rows = cleanup.enter_context(closing(stream_changes(database, wanted)))
+    return download([ExportTable(rows, COLUMNS)], "changes", extension)
 
 
 @router.get("/changes.atom")

@@ -1,21 +1,19 @@
 """The list of results, its exports, and each result's own page."""
 
-from collections.abc import Iterator
 from contextlib import closing
-from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 from starlette.requests import Request
 from starlette.responses import Response
 
 from formscout.web.calling import call_form
 from formscout.web.comparison import compare_with_template
 from formscout.web.downloads import download
-from formscout.web.parameters import Db, Paging, SelectedResults, TypedResults
+from formscout.web.parameters import Cleanup, Db, Paging, SelectedResults, TypedResults
 from formscout.web.rendering import found, render
 from recognition.errors import InputError
 from recognition.forms.places import places_of
-from storage.queries.paging import Row
+from storage.export import ExportTable
 from storage.queries.results import COLUMNS, get_result, search_results, stream_results
 from storage.queries.selection import Selection
 
@@ -31,14 +29,10 @@ def results(request: Request, database: Db, typed: TypedResults, window: Paging)
     return render(request, "results.html", 400 if problem else 200, **values)
 
 
-def _exported_rows(database: Db, selection: SelectedResults) -> Iterator[Iterator[Row]]:
-    with closing(stream_results(database, selection)) as rows:  # a cancelled download would keep its connection
-        yield rows
-
-
 @router.get("/export.{extension}")
-def export(rows: Annotated[Iterator[Row], Depends(_exported_rows)], extension: str) -> Response:
-    return download(rows, COLUMNS, "results", extension)
+def export(database: Db, selection: SelectedResults, cleanup: Cleanup, extension: str) -> Response:
+    rows = cleanup.enter_context(closing(stream_results(database, selection)))
+    return download([ExportTable(rows, COLUMNS)], "results", extension)
 
 
 @router.get("/results/{number}")

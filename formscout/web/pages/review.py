@@ -8,11 +8,10 @@ from fastapi import APIRouter, Form
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from formscout.web.marking import judge_again, mark, refresh_sites
+from formscout.web.marking import judge_again, mark, refresh_sites, with_current_score
 from formscout.web.outline import outline
 from formscout.web.parameters import Db, Paging
 from formscout.web.rendering import found, render
-from formscout.web.scores import with_current_scores
 from recognition.errors import InputError
 from storage.database import Database
 from storage.queries.doubts import get_review, page_of_marks, review_progress, waiting_reviews
@@ -34,7 +33,7 @@ def first(request: Request, database: Db, marked: int = 0) -> Response:
 @router.get("/review/marked")
 def marks(request: Request, database: Db, window: Paging, marked: int = 0) -> Response:
     page, last = page_of_marks(database, window), get_review(database, marked)
-    page = replace(page, rows=with_current_scores(database, page.rows))
+    page = replace(page, rows=[with_current_score(database, row) for row in page.rows])
     return render(request, "marks.html", page=page, progress=review_progress(database), last=last)
 
 
@@ -77,10 +76,10 @@ def _show(request: Request, database: Database, review: Row | None, marked: int)
     return render(
         request,
         "review.html",
-        review=review and with_current_scores(database, [review])[0],
+        review=review and with_current_score(database, review),
         found=judged and judged.form,
-        pieces=outline(judged.page, judged.form) if judged else [],
-        upcoming=with_current_scores(database, waiting_reviews(database, _UPCOMING, after=review)),
+        pieces=outline(judged.page, judged.form, judged.topic) if judged else [],
+        upcoming=[with_current_score(database, row) for row in waiting_reviews(database, _UPCOMING, after=review)],
         progress=review_progress(database),
         last=get_review(database, marked),
     )

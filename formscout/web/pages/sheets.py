@@ -17,6 +17,7 @@ from crawler.seeds.files import SeedList
 from crawler.seeds.formats import MAX_FILE_BYTES
 from crawler.seeds.remembering import forget_sheet
 from formscout.web import uploads
+from formscout.web.marking import refresh_sites
 from formscout.web.parameters import Db, FormText, KnownTopic
 from formscout.web.rendering import found, render
 from recognition.errors import InputError
@@ -69,6 +70,7 @@ async def upload(request: Request, database: Db) -> Response:
 def remove(database: Db, topic: FormText, name: FormText) -> Response:
     with database.write() as connection:
         found(forget_sheet(connection, topic, name))
+    refresh_sites(database, topic)
     return RedirectResponse("/sheets", 303)
 
 
@@ -98,7 +100,7 @@ def accept(
 ) -> Response:
     uploads.accept_upload(database, file, topic, column or ())
     request.app.state.crawls.start(topic)
-    return RedirectResponse("/" if topic == CrawlOptions.topic else f"/?topic={topic}", 303)
+    return RedirectResponse(f"/?topic={topic}", 303)
 
 
 @router.post("/sheets/{key}/discard")

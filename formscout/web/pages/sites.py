@@ -1,6 +1,5 @@
 """The list of sites with its exports and vendors, each row's own page, and the queue of rows to check."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from typing import Annotated, Any
@@ -14,9 +13,9 @@ from crawler.monitor.correcting import MAX_NOTE_LENGTH, correct, undo_correction
 from crawler.monitor.settle import refresh_stale
 from formscout.output.sites import site_tables
 from formscout.output.totals import by_vendor
-from formscout.web.downloads import download_tables
+from formscout.web.downloads import download
 from formscout.web.language import language_of, translator
-from formscout.web.parameters import Db, FormText, Paging, SelectedSites
+from formscout.web.parameters import Cleanup, Db, FormText, ListedTopics, Paging, SelectedSites
 from formscout.web.rendering import found, link, render, same_page
 from storage.queries.paging import Row
 from storage.sites.listing import SiteFilter, chosen_sheets, page_of_sites, stream_sites, user_headings
@@ -27,46 +26,38 @@ _UPCOMING = 7
 
 
 @router.get("/sites")
-def sites(request: Request, database: Db, wanted: SelectedSites, window: Paging) -> Response:
+def sites(request: Request, database: Db, topics: ListedTopics, wanted: SelectedSites, window: Paging) -> Response:
     page, tally = page_of_sites(database, wanted, window)
+    if "open" in request.query_params and tally.total == len(page.rows) == 1:  # a link that knows only the address
+        return RedirectResponse(f"/sites/{page.rows[0]['id']}", 303)
     sheets = list(dict.fromkeys(sheet.name for sheet in chosen_sheets(database, SiteFilter(topic=wanted.topic))))
     filled = (heading for row in page.rows for heading in row["columns"])
     headings = list(dict.fromkeys([*user_headings(database, wanted), *filled]))
     # The column of names comes first, and need not stand twice.
     naming = next((one for one in headings if all(row["columns"].get(one, "") == row["name"] for row in page.rows)), "")
     values = {"page": page, "tally": tally, "sheets": sheets, "headings": headings, "naming": naming}
-    return render(request, "sites.html", wanted=wanted, is_narrowed=wanted != SiteFilter(), **values)
+    return render(request, "sites.html", wanted=wanted, topics=topics, is_narrowed=_is_narrowed(wanted), **values)
 
 
 @router.get("/sites/vendors")
 def vendors(request: Request, database: Db, wanted: SelectedSites) -> Response:
     platforms = by_vendor(database, wanted)
-    return render(request, "vendors.html", platforms=platforms, is_narrowed=wanted != SiteFilter())
-
-
-def _exported_rows(database: Db, wanted: SelectedSites) -> Iterator[Iterator[Row]]:
-    with closing(stream_sites(database, wanted)) as rows:  # a cancelled download would keep its connection
-        yield rows
+    return render(request, "vendors.html", platforms=platforms, is_narrowed=_is_narrowed(wanted))
 
 
 @router.get("/sites/export.{extension}")
-def export(
-    request: Request,
-    database: Db,
-    wanted: SelectedSites,
-    rows: Annotated[Iterator[Row], Depends(_exported_rows)],
-    extension: str,
-) -> Response:
+def export(request: Request, database: Db, wanted: SelectedSites, cleanup: Cleanup, extension: str) -> Response:
+    rows = cleanup.enter_context(closing(stream_sites(database, wanted)))
     tables = site_tables(database, wanted, rows, f".{extension}", translator(language_of(request)))
-    return download_tables(tables, "sites", extension)
+    return download(tables, "sites", extension)
 
 
 @router.get("/sites/{number}")
 def site(request: Request, database: Db, number: int) -> Response:
     refresh_stale(database)
-    row = found(get_site(database, number))
-    crawl = request.app.state.crawls.state(row["topic"])
-    return _show(request, "site.html", site=get_site(database, number), crawl=crawl)
+    crawl = request.app.state.crawls.state(found(get_site(database, number))["topic"])
+    # Read after the crawl's state, so that the row is complete if that has ended.
+    return _show(request, "site.html", site=found(get_site(database, number)), crawl=crawl)
 
 
 @router.get("/check")
@@ -108,6 +99,10 @@ def read_again(request: Request, row: MeantRow) -> Response:
     if row["seeds"]:
         request.app.state.crawls.start(row["topic"], only=row["seeds"])
     return RedirectResponse(f"/sites/{row['id']}", 303)
+
+
+def _is_narrowed(wanted: SiteFilter) -> bool:
+    return wanted != SiteFilter(topic=wanted.topic)
 
 
 def _key_of(row: Row) -> int:

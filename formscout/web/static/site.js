@@ -172,6 +172,7 @@ document.addEventListener("input", ({ target }) => target.form?.dataset.updates 
 async function refresh() {
   const live = document.querySelector("[data-live]");
   const warning = document.getElementById("lost");
+  const began = performance.now();
   try {
     if (!live || document.hidden || (isTyping(document.activeElement) && live.contains(document.activeElement))) return;
     const fresh = await fetchPart(location.href, live.id);
@@ -183,7 +184,8 @@ async function refresh() {
   } catch {
     warning.hidden = false;
   } finally {
-    setTimeout(refresh, 2000);
+    // The totals of a long sheet take a while, and the crawl needs the same machine.
+    setTimeout(refresh, Math.min(Math.max(2000, 8 * (performance.now() - began)), 10000));
   }
 }
 
