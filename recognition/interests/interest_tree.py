@@ -26,6 +26,7 @@ _ELSEWHERE = 0.9  # its words name a topic in another place
 _IN_TITLE = 0.5  # its words are in the item's title
 _LIKE_TITLES = 0.1  # the item's title is like those opened: enough to order the items of one topic
 _LEAST_LIKENESS = 0.2
+_LEAST_PART = 1 / 5  # of the score. An interest that gave less is not named, nor is one for a mere word of a title
 _TELLING_PART = 1 / 3  # a subtopic is named in place of its topic if it gave this much as the topic did
 # These keep a long history quick. What they leave out has faded to nearly nothing.
 _WEIGHED_VISITS = 7 * HALF_LIFE_VISITS
@@ -90,7 +91,7 @@ class Match(NamedTuple):
     """How much a reader wants an item, and why."""
 
     score: float
-    interest: TopicPath  # the branch that gave most of the score; empty if the score is 0
+    interest: TopicPath  # the branch that gave most of the score; empty if none had a good part in it
 
 
 class Interests:
@@ -122,11 +123,8 @@ class Interests:
 
     def match(self, path: Sequence[str], title: str = "") -> Match:
         """Return the score, and the interest that chose the item."""
-        weights, terms = self._weighed(), terms_in(title)
-        parts = weights.of_item(as_path(path), terms)
-        for node, part in weights.of_like_titles(terms).items():
-            parts[node] = parts.get(node, 0) + part
-        return Match(self.score(path, title), _chooser(parts))
+        score = self.score(path, title)
+        return Match(score, _chooser(self._weighed().of_item(as_path(path), terms_in(title)), score))
 
     def has_topic_for(self, path: Sequence[str], title: str = "") -> bool:
         """Whether the item matches one of the reader's topics, rather than only a word of a title that they opened."""
@@ -148,7 +146,6 @@ class _TermWeights:
         self._root = root
         self._shares: defaultdict[TopicNode, float] = defaultdict(float)
         self._title_terms: defaultdict[str, float] = defaultdict(float)
-        self._title_nodes: defaultdict[str, dict[TopicNode, float]] = defaultdict(dict)  # the same, by node
         self.endings: defaultdict[TopicNode, float] = defaultdict(float)
         visits = sorted(visits, key=lambda visit: visit[0])[: -_WEIGHED_VISITS - 1 : -1]
         for (_, nodes, title), share in zip(visits, _faded([visit[0] for visit in visits]), strict=True):
@@ -158,10 +155,7 @@ class _TermWeights:
                 self.endings[node] += share
             terms = terms_in(title)
             for term in terms:
-                weight, by_node = share / math.sqrt(len(terms)), self._title_nodes[term]
-                self._title_terms[term] += weight
-                for node in nodes[-1:]:
-                    by_node[node] = by_node.get(node, 0) + weight
+                self._title_terms[term] += share / math.sqrt(len(terms))
         self._like_topics: dict[frozenset[str], dict[TopicNode, float]] = {}
         self._nodes_with: defaultdict[str, list[TopicNode]] = defaultdict(list)
         for node in nlargest(_MATCHED_BY_WORDS, self._shares, key=self._shares.__getitem__):
@@ -171,14 +165,6 @@ class _TermWeights:
     def of_item(self, path: TopicPath, terms: frozenset[str]) -> dict[TopicNode, float]:
         """What each node adds to the score of an item with this path and these terms in its title."""
         return self._of_title(terms) | self._of_path(path)
-
-    def of_like_titles(self, terms: frozenset[str]) -> dict[TopicNode, float]:
-        """What the titles that were opened at each node add to the score."""
-        parts: defaultdict[TopicNode, float] = defaultdict(float)
-        for term in sorted(self._title_nodes.keys() & terms):
-            for node, weight in self._title_nodes[term].items():
-                parts[node] += _LIKE_TITLES * weight / math.sqrt(len(terms))
-        return parts
 
     def _of_path(self, path: TopicPath) -> dict[TopicNode, float]:
         shares: dict[TopicNode, float] = {}
@@ -220,10 +206,10 @@ class _TermWeights:
         return Counter(node for term in sorted(self._nodes_with.keys() & terms) for node in self._nodes_with[term])
 
 
-def _chooser(parts: Mapping[TopicNode, float]) -> TopicPath:
+def _chooser(parts: Mapping[TopicNode, float], score: float) -> TopicPath:
     """Return the path of the node that gave most, or of the deepest one under it that gave a good part."""
     largest = max(parts, key=lambda node: (parts[node], len(node.path)), default=None)
-    if largest is None or not parts[largest]:
+    if largest is None or parts[largest] <= _LEAST_PART * score:
         return ()
     telling = [
         node

@@ -72,7 +72,8 @@ def test_the_reason_is_the_interest_that_gave_the_score():
     assert interests.match(("通知公告",), "食堂招标").interest == ("通知公告",)
     assert interests.match(("Notices", "Timetables")).interest == ("Notices", "Timetables")
     assert interests.match(("Notices", "Jobs"), "Fares clerk wanted").interest == ("Notices",)
-    assert interests.match(("Other",), "The ferry is back").interest == ("Harbour",)
+    by_a_word = interests.match(("Other",), "The ferry is back")
+    assert (by_a_word.score > 0, by_a_word.interest) == (True, ())
     assert interests.match(("Other",), "Drivers wanted") == (0, ())
 
 
