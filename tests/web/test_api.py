@@ -46,6 +46,6 @@ def test_no_parameter_breaks_the_server(site):
         st.dictionaries(st.sampled_from(NAMES.split()), odd | st.text(max_size=12), max_size=2),
     )
     def check(path, parameters):
-        assert site.get(path, params=parameters).status_code in (200, 400)
+        assert site.get(path, params=parameters, follow_redirects=True).status_code in (200, 400)
 
     check()

@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 
 from crawler.monitor.saving import save_matches
@@ -53,3 +55,8 @@ def test_a_place_leads_to_the_forms_that_list_it(form_site):
     second = form_site.get(first["next"]).json()
     assert [page["items"][0]["code"] for page in (first, second)] == ["1", "2"]
     assert (second["next"], form_site.get(second["previous"]).json()) == (None, first)
+
+
+def test_the_page_gives_the_command_that_makes_the_search(form_site):
+    (command,) = texts(form_site.get("/results/1?set.origin=York&set.destination=O'Hare"), "//*[@id='send']")
+    assert shlex.split(command)[-6:] == ["request", "1", "--send", "--", "origin=York", "destination=O'Hare"]

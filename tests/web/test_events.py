@@ -1,10 +1,12 @@
 """Events with their seeds, a result's offers, and a run's failed addresses."""
 
+from datetime import timedelta
+
 import feedparser
 import pytest
 from sqlalchemy import insert
 
-from storage.schema import events, failures, offers, seeds
+from storage.schema import events, failures, now, offers, seeds
 from storage.site_tables import row_seeds, site_rows
 from tests.querying.rows import add_event, add_result, add_run, day
 from tests.web.documents import document, main_text, texts
@@ -128,3 +130,18 @@ def test_a_change_in_selling_leads_to_its_row_and_a_killed_night_is_no_quiet_one
     assert document(reply).xpath("//a[@data-row]/@href")[0].startswith("/sites?q=https")
     assert "售票方式：电话 → 自有网站" in empty_site.get("/changes.atom?lang=zh").text
     assert "sells_changed" in empty_site.get("/changes/export.csv?since=2026-01-01").text
+
+
+@pytest.mark.parametrize(
+    ("ending", "said"),
+    [
+        ({"reason": "failed", "error": "disk full"}, "Run 1 did not finish: Failed."),
+        ({"reason": "max_pages"}, "Run 1 did not finish: Page limit reached."),
+        ({"reason": "our_outage"}, "No answer was changed."),
+        ({"reason": None, "ended_at": None, "alive_at": now() + timedelta(days=1)}, "Run 1 has not ended yet."),
+    ],
+)
+def test_a_night_that_left_work_undone_is_told_with_the_changes(empty_site, sqlite, ending, said):
+    add_run(sqlite, day(1), "nightly", **ending)
+    for path in ("/changes", "/report.html"):
+        assert said in main_text(empty_site.get(path))

@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 from lxml import html
 
+from tests.learning.test_page_topics import timetable
 from tests.web.documents import document, main_text, texts, titles
 from tests.webs import Reply, form, link, page, serving
 
@@ -203,3 +204,26 @@ def test_the_vendors_page_shows_its_filters_and_can_be_searched(web, empty_site,
     assert sites == [["Hill Coaches"], ["Valley Lines"]]  # the vendor's, and the copy of its product
     assert empty_site.get("/api/totals?by=Region").json()["items"][1]["vendor"] == 1
     assert empty_site.get("/api/sites/2").json()["channels"][0]["vendor"] == "seats.test"
+
+
+def test_a_topic_of_pages_is_surveyed_beside_another_and_its_results_are_marked(web, empty_site, formscout, add_sheet):
+    add_sheet()
+    web.sites = {"hill.test": {"/": timetable()}, "dale.test": {"/": page()}, "lake.test": {"/": page(title="Lake")}}
+    formscout("crawl", "--topic", "timetables", "--seeds", "operators.csv", "--delay", 0, "--render", "never")
+    assert len(titles(empty_site.get("/sites", follow_redirects=True))) == 5  # each row once
+    survey = empty_site.get("/?topic=timetables")
+    assert texts(survey, "//*[@id='totals']/*") == ["Sites 5", "Found 1 20%"]
+    (found_in_north,) = document(survey).xpath("//*[@id='groups']//a/@href[contains(., 'verdict=found')]")
+    assert titles(empty_site.get(found_in_north)) == ["Hill Coaches"]
+
+    result = empty_site.get("/results/1")
+    row = empty_site.get(document(result).xpath("//*[@id='offers']//a/@href")[0], follow_redirects=True)
+    assert texts(row, "//h1 | //*[@id='answer']") == ["Hill Coaches", "Timetables · Found"]
+    review, (score,) = empty_site.get("/review/1"), texts(result, "//*[@class='score']")
+    assert "Departs Arrives 6:10" in texts(review, "//*[@class='outline']")[0]
+    assert f"Score {score}," in main_text(review)
+    tried = empty_site.post("/try", data={"topic": "timetables", "html": timetable()})
+    for reply in (survey, result, row, review, tried, empty_site.get(found_in_north)):
+        assert not re.search(r"\b(forms?|fields|vendors?)\b", main_text(reply), re.IGNORECASE), reply.url
+    empty_site.post("/review/1", data={"answer": "wrong"})
+    assert titles(empty_site.get(found_in_north)) == []
