@@ -14,7 +14,8 @@
       if (node.nodeType === Node.ELEMENT_NODE && !node.matches("script, style, select")) yield* nodesIn(node);
     }
   }
-  const isShownText = node => node.nodeType === Node.TEXT_NODE && node.data.trim() && node.parentElement && isShown(node.parentElement);
+  const isOpaque = element => isShown(element) && element.checkVisibility({ opacityProperty: true });
+  const isShownText = node => node.nodeType === Node.TEXT_NODE && node.data.trim() && node.parentElement && isOpaque(node.parentElement);
   const shownTexts = () => [...nodesIn(document.body)].filter(isShownText);
   const isNew = node => window.__seen?.get(node) !== node.data;
 
@@ -79,7 +80,11 @@
     isShown,
     // What is in view now is neither a suggestion nor a calendar.
     look: () => void (window.__seen = new WeakMap(shownTexts().map(node => [node, node.data]))),
-    open: field => click(standIn(field)),
+    open(field) {
+      for (const dialog of document.querySelectorAll("dialog:modal")) if (!dialog.contains(field)) dialog.close();
+      document.activeElement?.blur();
+      click(standIn(field));
+    },
     near(field, selector) {
       for (let box = field; box; box = box.parentNode ?? box.host) if (box.querySelector(selector)) return box.querySelector(selector);
     },

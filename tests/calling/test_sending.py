@@ -135,7 +135,7 @@ def test_a_browser_that_does_not_start_leaves_the_markup_to_go_by(send, monkeypa
 
 
 def test_suggestions_a_drawn_list_and_a_calendar_are_worked_as_a_visitor_does(web, send, browser):
-    answer = send(scripted(FIELDS, DRESS))
+    answer = send(scripted(FIELDS, f"{DRESS} add(document.body, 'dialog', 'We use cookies').showModal()"))
     assert searches(web) == ["/trips?from=York%2C+North+Yorkshire&fromId=2&to=3&day=30%7E5%7E2031"]
     assert answer.reply.body.decode() == TIMES
     assert answer.request.notes[1:] == ["The page's suggestion for origin is York, North Yorkshire."]

@@ -41,5 +41,7 @@ function calendar(box, pick) {
     }
   }
   box.readOnly = true;
-  box.onfocus = () => show(3);
+  show(3);
+  sheet.style.opacity = 0;
+  box.onfocus = () => (sheet.style.opacity = 1);
 }
