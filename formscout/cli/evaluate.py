@@ -7,18 +7,19 @@ from crawler.home import learned_topics
 from formscout.classifying.options import ThresholdOption, TopicOption
 from formscout.classifying.progress import progress_bar
 from formscout.cli import new_app
-from formscout.evaluation.figures import group_column, split
-from formscout.evaluation.manifest import Example, read_manifest
-from formscout.evaluation.plot import DEFAULT_PLOT, NO_MATPLOTLIB, can_plot, check_plot, draw
-from formscout.evaluation.report import COLUMNS, Report
-from formscout.evaluation.trials import Trial, try_example
+from formscout.evaluation.manifest import column_key, read_manifest
+from formscout.evaluation.plot import draw
+from formscout.evaluation.report import COLUMNS, Report, Trial, split, try_example
+from formscout.output.files import check_output
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import tell
+from recognition.errors import InputError
+from recognition.extras import has_extra, missing_extra
 from recognition.topics.folder import load_topic
-from recognition.topics.topic import Topic
 from recognition.verdict import Method
 
 app = new_app()
+DEFAULT_PLOT = Path("formscout-evaluation.png")
 
 
 @app.command()
@@ -45,14 +46,25 @@ def evaluate(
     """Measure precision, recall, F1 and accuracy on labelled pages, by method and threshold."""
     chosen = load_topic(topic, learned_topics())
     examples = read_manifest(manifest, chosen.name, positive)
-    column = group_column(examples, group_by) if group_by else None
+    columns = dict.fromkeys(column for example in examples for column in example.record)
+    if group_by and column_key(group_by) not in (*columns, "language", "mode"):
+        raise InputError(f"cannot group by {group_by}: the manifest's columns are {', '.join(columns)}")
+    if plot and not has_extra("plot"):
+        raise InputError(missing_extra("plot", "a plot"))
     if plot:
-        check_plot(plot, [manifest, *(example.path for example in examples)])
-    thresholds = {each: chosen.threshold_for(each) if threshold is None else threshold for each in method or Method}
-    trials = _try_all(examples, chosen, list(thresholds))
-    if group_by and not column:
+        check_output(plot, (".png", ".svg", ".pdf"), [manifest, *(example.path for example in examples)])
+    methods = method or ([Method.FULL] if chosen.matches_pages else list(Method))
+    trials: list[Trial] = []
+    with progress_bar(lambda: f"{len(trials):,} of {len(examples):,} pages") as advance:
+        for example in examples:
+            trials.append(try_example(example, chosen, methods))
+            if error := trials[-1].error:
+                tell(f"formscout: {example.name}: {error}; it counts as no match")
+            advance(len(trials) / len(examples))
+    if is_detected := bool(group_by and column_key(group_by) not in columns):
         tell(f"The manifest has no column {group_by}, so the pages are grouped by what was detected.")
-    report = Report(trials, thresholds, split(trials, column, group_by) if group_by else {})
+    thresholds = {each: chosen.threshold_for(each) if threshold is None else threshold for each in methods}
+    report = Report(trials, thresholds, split(trials, column_key(group_by), is_detected) if group_by else {})
     if style is Format.TABLE:
         print("\n".join(report.lines()).rstrip(), flush=True)
     else:
@@ -61,20 +73,9 @@ def evaluate(
         _plot(report, plot or DEFAULT_PLOT)
 
 
-def _try_all(examples: list[Example], topic: Topic, methods: list[Method]) -> list[Trial]:
-    trials: list[Trial] = []
-    with progress_bar(lambda: f"{len(trials):,} of {len(examples):,} pages") as advance:
-        for example in examples:
-            trials.append(try_example(example, topic, methods))
-            if error := trials[-1].error:
-                tell(f"formscout: {example.name}: {error}; it counts as no match")
-            advance(len(trials) / len(examples))
-    return trials
-
-
 def _plot(report: Report, path: Path) -> None:
-    if can_plot():
+    if has_extra("plot"):
         draw(report, path)
         tell(f"Wrote the plot to {path}.")
     else:
-        tell(f"Drew nothing: {NO_MATPLOTLIB}.")
+        tell(f"Drew nothing: {missing_extra('plot', 'a plot')}.")

@@ -2,26 +2,10 @@
 
 from pathlib import Path
 
-from formscout.evaluation.figures import METRICS, figures
-from formscout.evaluation.report import Report
-from formscout.output.files import check_output, writing
-from recognition.errors import InputError
-from recognition.extras import has_extra, missing_extra
+from formscout.evaluation.report import METRICS, Report, figures
+from formscout.output.files import writing
 
-DEFAULT_PLOT = Path("formscout-evaluation.png")
-NO_MATPLOTLIB = missing_extra("plot", "a plot")
 _STYLES = {"full": ("#0072b2", "-"), "adjacency": ("#d55e00", "--"), "treepath": ("#009e73", "-.")}
-
-
-def can_plot() -> bool:
-    return has_extra("plot")
-
-
-def check_plot(path: Path, inputs: list[Path]) -> None:
-    """Refuse now what would fail after the work is done."""
-    if not can_plot():
-        raise InputError(NO_MATPLOTLIB)
-    check_output(path, (".png", ".svg", ".pdf"), inputs)
 
 
 def draw(report: Report, path: Path) -> None:

@@ -18,8 +18,8 @@ from recognition.topics.topic import BIAS, Topic
 
 _FEWEST = 3  # examples, and counter-examples
 # How readily a word takes a weight, by its zone. Of the hundreds in a page's text, most say nothing.
-_FREEDOM, _FREEDOM_OF_BIAS = {"title": 0.9, "heading": 0.45, "opening": 0.3, "page": 0.15}, 3.0
-_USUAL_CUT = -0.7  # examples are of fewer sorts than other pages, so an unseen one scores lower than they do
+_FREEDOM, _FREEDOM_OF_BIAS = {"title": 0.9, "heading": 0.45, "opening": 0.3, "page": 0.3}, 3.0
+_USUAL_CUT = -1.6  # examples are of fewer sorts than other pages, so an unseen one scores lower than they do
 
 
 def learn_page_topic(keywords: list[str], having: NamedPages, lacking: NamedPages) -> Lesson:
@@ -50,6 +50,8 @@ def _train(start: Topic, examples: list[ExamplePage]) -> Topic:
     balance = (len(examples) - wanted) / wanted
     ratios = _log_ratios(examples, balance)
     labels = [Label(one.forms[0], one.has_form, balance if one.has_form else 1) for one in examples]
+    # A crawl meets many pages that are like neither kind. To say nothing is to be a counter-example.
+    labels.append(Label({}, False, len(examples) - wanted))
     freedom = {name: _FREEDOM[re.split("[:=]", name)[0]] * abs(ratio) for name, ratio in ratios.items()}
     freedom[BIAS] = _FREEDOM_OF_BIAS
     return start.changed_by(fit(start, labels, freedom.__getitem__))

@@ -1,17 +1,13 @@
 """A topic's folder as one ZIP file, to give to another installation."""
 
-import json
 import re
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any, BinaryIO
-
-from pydantic import BaseModel, ConfigDict, FiniteFloat, NonNegativeInt, TypeAdapter, ValidationError
+from typing import BinaryIO
 
 from recognition.errors import InputError
-from recognition.text.vocabulary import read_toml
-from recognition.topics.folder import CORRECTIONS, SETTINGS, WEIGHTS, checked_name
+from recognition.topics.folder import SETTINGS, checked_name
 from recognition.topics.replacing import replacing
 from recognition.topics.topic import Topic
 
@@ -23,57 +19,6 @@ _TOPIC_FILE = re.compile(
     r"topic\.toml|(?:matrices|weights|corrections)\.json|examples\.jsonl\.gz|seeds\.txt"
     rf"|vocabulary/{_PLAIN_NAME}\.toml|forms/{_PLAIN_NAME}\.html"
 )
-_Numbers = dict[str, FiniteFloat]
-
-
-class _Strict(BaseModel):
-    """What a file must hold, where reading a topic takes it on trust. Other keys are let through."""
-
-    model_config = ConfigDict(strict=True)
-
-
-class _Learned(_Strict):
-    """How many pages a topic was learned from, and how well."""
-
-    found: NonNegativeInt
-    examples: NonNegativeInt
-    false: NonNegativeInt
-    counter_examples: NonNegativeInt
-
-
-class _Rule(_Strict):
-    """One piece of evidence."""
-
-    when: str
-    says: str
-    weight: FiniteFloat
-
-
-class _Settings(_Strict):
-    """The contents of topic.toml."""
-
-    description: str = ""
-    sells: bool = False
-    bias: FiniteFloat = 0
-    queries: list[str] = []
-    anchors: list[str] = []
-    subject: list[str] = []
-    modes: list[str] = []
-    borrows: list[str] = []
-    implies: dict[str, list[str]] = {}
-    keeps: dict[str, list[str]] = {}
-    business: dict[str, list[str]] = {}
-    roles: dict[str, _Numbers] = {}
-    links: _Numbers = {}
-    evidence: dict[str, list[_Rule]] = {}
-    learned: _Learned | None = None
-
-
-class _Weights(_Strict):
-    """The contents of weights.json."""
-
-    forms: _Numbers = {}
-    links: _Numbers = {}
 
 
 def export_topic(topic: Topic, file: Path | BinaryIO) -> None:
@@ -94,24 +39,9 @@ def import_topic(file: Path, learned: Path, name: str | None, replace: bool) -> 
                 raise InputError(f"there is a topic {folder.name} already; give --replace, or another --name")
             with replacing(folder) as new:
                 _unpack(archive, top, new)
-                _check_contents(new, file)
             return folder
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise InputError(f"{file} is not a topic that `formscout topic export` made: {error}") from error
-
-
-def _check_contents(folder: Path, archive: Path) -> None:
-    shapes: dict[str, Any] = {SETTINGS: _Settings, WEIGHTS: _Weights, CORRECTIONS: _Numbers}
-    for name, shape in shapes.items():
-        if not (file := folder / name).exists():
-            continue
-        try:
-            TypeAdapter(shape).validate_python(read_toml(file) if name == SETTINGS else json.loads(file.read_bytes()))
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise InputError(f"{archive}: in {name}, {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-        except ValueError as error:
-            raise InputError(f"{archive}: its {name} is damaged: {error}") from None
 
 
 def _top_of(archive: zipfile.ZipFile, file: Path) -> str:

@@ -14,7 +14,7 @@ from recognition.errors import InputError
 from recognition.text.vocabulary import Vocabulary, read_phrases
 from recognition.text.vocabulary import read_toml as read_toml
 from recognition.topics.matrices import MATRICES, read_templates
-from recognition.topics.topic import BIAS, PARTS, EvidenceRule, Topic
+from recognition.topics.topic import BIAS, PARTS, EvidenceRule, Topic, Weights
 from recognition.topics.topic import BUILT_IN as BUILT_IN
 
 FORMAT = 2  # format 1 is the same without `extends` and `business`
@@ -22,9 +22,23 @@ PAGES_FORMAT = 3  # adds `matches`, which an earlier release must not pass over
 NAME = re.compile(r"[^\W_][\w-]{0,39}")
 SETTINGS, WEIGHTS, CORRECTIONS, VOCABULARY = "topic.toml", "weights.json", "corrections.json", "vocabulary"
 MARKS = "marks.json"  # the review marks that the corrections come from, by review
+LEARNED = ("found", "examples", "false", "counter_examples")  # the counts from cross-validation
 COMMON = BUILT_IN / "common"  # words of all kinds of forms, on which any topic can draw
 # Release 0.1.0 corrected a built-in topic in a whole copy of it. These are the checksums of such copies.
 _COPIES_OF_BUILT_IN = {"b7e014111ae3": "ticketing", "e85eff0be316": "hotels"}
+# What the files may hold, by example: a list's items are like its one item, and "*" stands for any key.
+_NAMES, _NUMBERS = [""], {"*": 0.0}
+_SHAPES = {
+    SETTINGS: {
+        **dict.fromkeys(("description", "extends", "matches"), ""),
+        **dict.fromkeys(("queries", "anchors", "subject", "modes", "borrows"), _NAMES),
+        **{key: {"*": _NAMES} for key in ("implies", "keeps", "business")},
+        **{"threshold": 0.0, "bias": 0.0, "sells": False, "roles": {"*": _NUMBERS}, "links": _NUMBERS},
+        **{"evidence": {"*": [{"when": "", "says": "", "weight": 0.0}]}, "learned": {"*": 0}},
+    },
+    WEIGHTS: {"forms": _NUMBERS, "links": _NUMBERS},
+    CORRECTIONS: _NUMBERS,
+}
 
 
 def topic_names(learned: Path | None = None) -> list[str]:
@@ -81,12 +95,12 @@ def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
         base = read_topic(_built_in(own_settings["extends"]))
         base_settings, base_vocabulary = _own_parts(base.folder)
         settings, vocabulary = base_settings | own_settings, own_vocabulary + base_vocabulary
-    vocabulary = list(dict.fromkeys(vocabulary + shared_vocabulary(settings.get("borrows", []))))
+    vocabulary = list(dict.fromkeys(vocabulary + _shared_vocabulary(settings.get("borrows", []))))
     if (matches := settings.get("matches", "forms")) not in ("forms", "pages"):
         raise ValueError('`matches` must be "forms" or "pages"')
     has_templates = (folder / MATRICES).exists() or (base is None and matches == "forms")
     rules, written = read_rules(settings)
-    fitted = _read_json(folder / WEIGHTS)
+    fitted = _read_file(folder / WEIGHTS)
     files = [*(folder / name for name in (SETTINGS, MATRICES, WEIGHTS, CORRECTIONS)), *vocabulary]
     topic = Topic(
         name=folder.name,
@@ -99,7 +113,7 @@ def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
         queries=settings.get("queries", []),
         templates=read_templates(folder) if has_templates else base.templates if base else [],
         vocabulary=Vocabulary(read_phrases(vocabulary), settings.get("implies", {}), settings.get("keeps")),
-        role_cues={role: _numbers(cues) for role, cues in settings.get("roles", {}).items()},
+        role_cues=settings.get("roles", {}),
         anchors=settings.get("anchors", []),
         subject=frozenset(settings.get("subject", [])),
         modes=settings.get("modes", []),
@@ -107,10 +121,10 @@ def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
         rivals=settings.get("business", {}).get("rivals", []),
         rules=rules,
         weights=written,
-        corrections=_still_weighed(_read_json(folder / CORRECTIONS), rules),
-        link_cues=_numbers(settings.get("links", {})),
-        link_words=_numbers(fitted.get("links", {})),
-        learned=settings.get("learned", {}),
+        corrections=_still_weighed(_read_file(folder / CORRECTIONS), rules),
+        link_cues=settings.get("links", {}),
+        link_words=fitted.get("links", {}),
+        learned={key: settings["learned"][key] for key in LEARNED if "learned" in settings},
         base=base,
     )
     if not 0 < topic.threshold <= 1:
@@ -118,7 +132,7 @@ def _read(folder: Path, stamps: frozenset[tuple[str, int]]) -> Topic:
     if len(topic.anchors) not in (0, 2) or not set(topic.anchors) <= set(topic.roles):
         raise ValueError("its anchors must be two of its roles")
     if base:
-        topic = topic.changed_by(_read_json(base.folder / WEIGHTS).get("forms", {}))
+        topic = topic.changed_by(_read_file(base.folder / WEIGHTS).get("forms", {}))
     return topic.changed_by(_still_weighed(fitted.get("forms", {}), rules)).changed_by(topic.corrections)
 
 
@@ -129,7 +143,7 @@ def _own_parts(folder: Path) -> tuple[dict[str, Any], list[Path]]:
         copied = _COPIES_OF_BUILT_IN.get(_checksum([folder / SETTINGS, *vocabulary]))
         if copied:
             return {"format": FORMAT, "extends": copied}, []
-    return read_toml(folder / SETTINGS), vocabulary
+    return _read_file(folder / SETTINGS), vocabulary
 
 
 def read_rules(settings: Mapping[str, Any]) -> tuple[dict[str, EvidenceRule], dict[str, float]]:
@@ -155,7 +169,7 @@ def _built_in(name: str) -> Path:
     return BUILT_IN / name
 
 
-def shared_vocabulary(borrowed: Iterable[str]) -> list[Path]:
+def _shared_vocabulary(borrowed: Iterable[str]) -> list[Path]:
     """Return the files of the common words, and of the built-in topics that are named."""
     files = sorted(COMMON.glob("*.toml"))
     for name in borrowed:
@@ -163,14 +177,26 @@ def shared_vocabulary(borrowed: Iterable[str]) -> list[Path]:
     return files
 
 
-def _read_json(file: Path) -> Any:
-    return json.loads(file.read_bytes()) if file.exists() else {}
+def _read_file(file: Path) -> Any:
+    """Return what a file of a topic holds, checked."""
+    if not file.exists():
+        return {}
+    content = read_toml(file) if file.name == SETTINGS else json.loads(file.read_bytes())
+    _check(content, _SHAPES[file.name], f"in {file.name}")
+    return content
 
 
-def _still_weighed(stored: Mapping[str, Any], rules: Mapping[str, EvidenceRule]) -> dict[str, float]:
+def _check(value: Any, shape: Any, where: str) -> None:
+    is_number = isinstance(shape, float) and type(value) in (int, float) and abs(value) < 1e9  # NaN is not
+    if not is_number and (type(value) is not type(shape) or isinstance(shape, float)):
+        raise ValueError(f"{where}: {str(value)[:40]!r} is no {type(shape).__name__}")
+    for key, inner in value.items() if isinstance(shape, dict) else ():
+        if (own := shape.get(key, shape.get("*"))) is not None:
+            _check(inner, own, f"{where}, {key}")
+    for inner in value if isinstance(shape, list) else ():
+        _check(inner, shape[0], where)
+
+
+def _still_weighed(stored: Weights, rules: Mapping[str, EvidenceRule]) -> dict[str, float]:
     """Return stored weights without those of rules that have since left the topic, or the one that it extends."""
-    return {name: weight for name, weight in _numbers(stored).items() if name in rules or not name.startswith("if ")}
-
-
-def _numbers(table: Mapping[str, Any]) -> dict[str, float]:
-    return {key: float(value) for key, value in table.items()}
+    return {name: weight for name, weight in stored.items() if name in rules or not name.startswith("if ")}

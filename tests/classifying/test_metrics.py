@@ -1,6 +1,6 @@
 import pytest
 
-from formscout.evaluation.figures import thresholds_around
+from formscout.evaluation.report import SWEEP
 from recognition.learning.metrics import Counts, count, mean
 
 # Song, Yang, Li and Wang (2016), first query: at each adjacency score, the pages with and without a ticket form.
@@ -24,7 +24,7 @@ TREE_PATHS = [
     *((score, True) for score in (1, 0.63, 0.52, 0.42, 0.42, 0.39, 0.39, 0.39, 0.22, 0.13, 0.1, 0.08, 0.04)),
     *((score, False) for score in (0.75, 0.61, 0.33, 0.23, 0.23, 0.15, 0.13, 0.13, *[0] * 29)),
 ]
-PAPER_THRESHOLDS = [threshold for threshold in thresholds_around(0.85) if 0.83 <= threshold <= 0.9]
+PAPER_THRESHOLDS = [threshold for threshold in sorted(SWEEP) if 0.83 <= threshold <= 0.9]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Topic folders: those of release 0.1.0, damaged ones, and their way from one installation to another."""
+"""Topic folders: those of earlier releases, damaged ones, and their way from one installation to another."""
 
 from pathlib import Path
 from zipfile import ZipFile
@@ -31,7 +31,23 @@ def test_learned_and_written_topics_of_the_first_release_score_as_they_did(relea
     assert recognise(INN, "inns").score == 0.7058
 
 
-def test_its_corrected_copy_of_a_built_in_topic_follows_the_upgrade_and_keeps_the_marks(released):
+def test_topics_of_the_second_release_judge_as_they_did_but_for_rules_that_are_gone(home):
+    with ZipFile(Path(__file__).with_name("second_release.zip")) as archive:  # made with release 0.2.0
+        archive.extractall(home / "topics")
+    buses = journey(11, "Search buses", "Bus tickets")
+    for name, html, score in [
+        ("jobs", JOBS, 0.98),
+        ("boats", journey(11, "Search ferries", "Ferry tickets"), 0.95),
+        ("boats", buses, 0.21),
+        ("cabs", journey(11, "Book a taxi", "Taxi"), 0.97),
+        ("cabs", buses, 0.03),
+        ("ticketing", journey(11, "Search ledger"), 0.18),
+    ]:
+        assert recognise(html, name).score == pytest.approx(score, abs=0.08), name
+    assert load_topic("ticketing", home / "topics").corrections == {"button=ledger": -4}
+
+
+def test_the_first_releases_copy_of_a_built_in_topic_follows_the_upgrade_and_keeps_the_marks(released):
     corrected = load_topic("ticketing", released)
     assert corrected.rules == load_topic("ticketing").rules
     assert [recognise(journey(11, button)).match for button in ("Search ledger", "Next voyages")] == [False, True]
@@ -112,7 +128,7 @@ def test_an_imported_topic_is_checked(topic, home, tmp_path, file, edit):
     with ZipFile(tmp_path / "good.zip") as good, ZipFile(tmp_path / "odd.zip", "w") as odd:
         for name in good.namelist():
             odd.writestr(name, edit % good.read(name) if name == f"hotels/{file}" else good.read(name))
-    with pytest.raises(InputError, match=f"odd.zip: in {file}"):
+    with pytest.raises(InputError, match=f"odd is damaged: (in {file}|.examples. is missing)"):
         topic("import", str(tmp_path / "odd.zip"), "--name", "odd")
     assert "odd" not in topic_names(home / "topics")
 

@@ -39,11 +39,14 @@ def tenders(tmp_path):
     return "learn", "tenders", "--pages", "--examples", "yes", "--counter-examples", "no"
 
 
-def test_a_kind_of_page_is_learned_explained_and_moved(topic, tenders, formscout):
+def test_a_kind_of_page_is_learned_explained_and_moved(topic, tenders, formscout, tmp_path):
     assert "12 of 12 examples were found" in topic(*tenders)
     topic("export", "tenders")
     topic("import", "tenders.zip", "--name", "bids")
     assert [recognise(article(words, 99), "bids").match for words in (TENDER, STORY)] == [True, False]
+    assert not recognise(page("<h1>Welcome</h1><p>A family firm since 1950.</p>", "Home"), "bids").match
+    (tmp_path / "labels.csv").write_text("yes/0.html,bids\nno/0.html,other")
+    assert formscout("evaluate", "labels.csv", "--topic", "bids", "--no-plot").stdout.split()[-6:-3] == ["1.000"] * 3
     assert "such pages" in topic("show", "bids")
     assert "in the page's" in formscout("classify", "--topic", "bids", "--explain", "yes/0.html").stdout
 
