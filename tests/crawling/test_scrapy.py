@@ -39,6 +39,13 @@ class Loses:
         if "//lost." in item.url:
             raise DropItem("mine")
         return item
+
+class Tells:
+    def process_item(self, visit):
+        if visit.page:
+            print(visit.url, visit.outcome, visit.redirect, visit.response.status, visit.page.root.tag,
+                  len(visit.sightings), visit.links, visit.notices, visit.observation.why)
+        return visit
 """
 
 
@@ -76,7 +83,9 @@ def test_a_users_own_components_work_and_every_page_has_an_outcome(
     with serving() as other:
         other.sites = web.sites
         monkeypatch.setenv("OTHER_PROXY", f"http://{other.address}")
-        done = crawl_with_settings(DOWNLOADER_MIDDLEWARES='{"mine.Mine": 50}', ITEM_PIPELINES='{"mine.Loses": 1}')
+        pipelines = '{"mine.Loses": 1, "mine.Tells": 190}'
+        done = crawl_with_settings(DOWNLOADER_MIDDLEWARES='{"mine.Mine": 50}', ITEM_PIPELINES=pipelines)
+    assert "http://again.test/ ok None 200 html 1 " in done.stdout
     assert set(found()) == {f"http://{name}.test/" for name in ("again", "anew", "elsewhere")}
     assert [outcomes()[f"http://{name}.test/"] for name in ("ignored", "lost")] == ["dropped"] * 2
     assert all(hit.headers["X-Mine"] == "1" and hit.host != "elsewhere.test" for hit in web.hits)
