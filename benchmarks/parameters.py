@@ -12,7 +12,7 @@ from playwright.sync_api import Route, sync_playwright
 from benchmarks.testweb import shared_folder
 from crawler.render.browser import find_browser
 from recognition.errors import UnreadablePage
-from recognition.forms.values import FormControls, join_radio_buttons, parameters_of, read_control
+from recognition.forms.values import elements_of, join_radio_buttons, parameters_of, read_control
 from recognition.page import parse_page
 
 # No name or address resolves, and the tab is offline too. The one document is handed to it by a route.
@@ -40,10 +40,9 @@ def in_chromium(tab: Tab, html: str) -> Counter[str]:
 
 
 def in_formscout(html: str) -> Counter[str]:
-    root = parse_page(html).root
-    controls, found = FormControls(root), Counter[str]()
-    for form in root.iter("form"):
-        described = [read_control(element, element in controls.disabled) for element in controls.of(form)]
+    page, found = parse_page(html), Counter[str]()
+    for form in page.root.iter("form"):
+        described = list(map(read_control, elements_of(page, form)))
         if pairs := parameters_of(join_radio_buttons(described)):
             found[json.dumps(pairs)] += 1
     return found

@@ -7,8 +7,9 @@ from lxml.etree import _Element as Element
 
 from recognition.errors import InputError
 from recognition.forms.controls import Controls, controls_of
-from recognition.forms.description import Describer, TopicView
-from recognition.forms.locator import Locator
+from recognition.forms.description import describe
+from recognition.forms.indirect_roles import TopicView
+from recognition.forms.locator import xpath_of
 from recognition.forms.signature import fingerprint, page_signature, same_form, signature_of, with_description
 from recognition.forms.submission import method_of
 from recognition.matching.best_forms import DOUBTFUL, Scored, score_forms
@@ -43,11 +44,9 @@ def judge(page: Page, topic: Topic, method: Method = Method.FULL, threshold: flo
         scored = _score_structure(page, topic, controls, method)
     if not scored:
         return Verdict(False, 0.0, threshold, declared_language(page), [], None)
-    locator = Locator(page.root)
-    describer = Describer(page)
     matches = _distinct(page, [one for one in scored[:_MAX_FORMS] if one.score >= threshold])
-    forms = [_match(page, one, locator, describer) for one in matches]
-    best = forms[0] if forms else _form_verdict(page, scored[0], locator)
+    forms = [_match(page, one) for one in matches]
+    best = forms[0] if forms else _form_verdict(page, scored[0])
     labels = [field["label"] or "" for field in best.fields.values()]
     language = declared_language(page)
     if forms or best.score > DOUBTFUL:
@@ -87,37 +86,35 @@ def _score_structure(page: Page, topic: Topic, controls: Controls, method: Metho
     return [Scored(Measured(group, context), score, {}, name, method) for score, name, group in ranked]
 
 
-def _match(page: Page, scored: Scored, locator: Locator, describer: Describer) -> FormVerdict:
+def _match(page: Page, scored: Scored) -> FormVerdict:
     """Return the verdict on a form that matches, which alone is worth describing."""
-    candidate, form = scored.measured.candidate, _form_verdict(page, scored, locator)
+    candidate, form = scored.measured.candidate, _form_verdict(page, scored)
     reading, cues = candidate.reading, candidate.reading.topic.vocabulary.cues
     meaning = TopicView(candidate.roles, reading.label, cues, lambda text: text_fitness(reading.topic, cues(text)))
-    described = describer.describe(candidate.group, reading.controls, meaning)
-    fields = form.fields | {role: _field(hidden, None, locator) for role, hidden in described.hidden_roles.items()}
-    signature = with_description(
-        form.signature, page, candidate.group, described.description, described.lasting_date_format
-    )
+    description, hidden_roles, date_format = describe(page, candidate.group, reading.controls, meaning)
+    fields = form.fields | {role: _field(hidden, None, page) for role, hidden in hidden_roles.items()}
+    signature = with_description(form.signature, page, candidate.group, description, date_format)
     return replace(
         form,
         fields={role: fields[role] for role in reading.topic.roles if role in fields},
-        action=described.description["action"],
-        method=described.description["method"],
+        action=description["action"],
+        method=description["method"],
         signature=signature,
         fingerprint=fingerprint(signature),
-        purpose=purpose_of(page, reading.topic, described.description) if reading.topic.sells else None,
-        description=described.description,
+        purpose=purpose_of(page, reading.topic, description) if reading.topic.sells else None,
+        description=description,
     )
 
 
-def _field(element: Element, label: str | None, locator: Locator) -> Field:
-    return Field(name=element.get("name"), id=element.get("id"), label=label or None, xpath=locator.xpath(element))
+def _field(element: Element, label: str | None, page: Page) -> Field:
+    return Field(name=element.get("name"), id=element.get("id"), label=label or None, xpath=xpath_of(page, element))
 
 
-def _form_verdict(page: Page, scored: Scored, locator: Locator) -> FormVerdict:
+def _form_verdict(page: Page, scored: Scored) -> FormVerdict:
     candidate = scored.measured.candidate
     form = candidate.group.form
     labels = {field: candidate.reading.label(field, role) for role, field in candidate.roles.items()}
-    fields = {role: _field(field.element, labels[field], locator) for role, field in candidate.roles.items()}
+    fields = {role: _field(field.element, labels[field], page) for role, field in candidate.roles.items()}
     signature = _signature(page, scored)
     return FormVerdict(
         score=scored.score,
@@ -130,7 +127,7 @@ def _form_verdict(page: Page, scored: Scored, locator: Locator) -> FormVerdict:
         evidence=_evidence(scored),
         tree=scored.measured.tree,
         template=scored.template,
-        ends=tuple(locator.xpath(candidate.group.fields[end].element) for end in (0, -1)),
+        ends=tuple(xpath_of(page, candidate.group.fields[end].element) for end in (0, -1)),
     )
 
 

@@ -24,7 +24,7 @@ from recognition.text.dates import month_shown
 from recognition.verdict import ControlDescription, Description, FormVerdict
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-_XPATH = re.compile(r"\(?//(?P<tag>[^\[)]+)(?:\[@(?P<test>.*)\]|\)\[(?P<number>\d+)\])")  # as Locator writes one
+_XPATH = re.compile(r"\(?//(?P<tag>[^\[)]+)(?:\[@(?P<test>.*)\]|\)\[(?P<number>\d+)\])")  # as xpath_of writes one
 _BEFORE_REGION = re.compile(r"[,(，（|]| [-–—] ")
 _TYPED_IN = ("text", "search", "tel", "textarea", "widget")
 _MOST_TURNS, _MOST_SHOWN = 25, 8
@@ -115,6 +115,7 @@ class LiveForm:
             # Another list may fill it.
             control = control | {"options": await self._await(lambda options: options[1:], "options", field)}
         is_drawn_list = control["kind"] == "select" and not await self.ask("isShown", field)
+        may_suggest = control["kind"] in _TYPED_IN and key in PLACE_ROLES and not control["options"]
         moment = typed_date(typed or "") if control["part"] not in DATE_PARTS else None
         if typed is None or not key:
             await self.ask("set", field, typed)
@@ -122,7 +123,7 @@ class LiveForm:
             await self._set_date(field, key, moment, value_for(control, key, typed, []))
         elif is_drawn_list and not moment and not options_called(control["options"], typed):
             await self._choose(field, key, typed, takes_text=False)
-        elif control["kind"] == "widget" or (control["kind"] in _TYPED_IN and key in PLACE_ROLES):
+        elif control["kind"] == "widget" or may_suggest:
             await self._choose(field, key, typed, takes_text=True)
         elif control["kind"] == "select" and not has_choices(control):
             raise InputError(f"the page offers nothing for {key}; that may depend on another value")

@@ -8,22 +8,23 @@ from typing import TYPE_CHECKING, Any
 
 from recognition.errors import InputError
 from recognition.forms.filling import fill
-from recognition.forms.request import check_callable, request_for
-from recognition.verdict import Description
+from recognition.forms.request import request_for
+from recognition.page import Page
+from recognition.verdict import Description, FormVerdict, Verdict
 
 if TYPE_CHECKING:
     import scrapy
 
 _UNSAFE_FOR_PRINTF = re.compile(rb"[^ -~]|[%\\]|^-")
 _SCRIPTED = "A script submits this form, and may send other values or send them elsewhere."
-_PLAIN_PROGRAM = """\
+_PROGRAM = """\
 import requests
 
 reply = requests.request(
-    {request.method!r},
-    {request.url!r},
-    headers={request.headers!r},
-    data={request.body!r},
+    {method!r},
+    {url!r},
+    headers={headers!r},
+    data={body!r},
 )
 print(reply.text)
 """
@@ -90,11 +91,44 @@ def write_request(description: Description, values: Mapping[str, str], page_url:
 
     Raise InputError for a value that the form does not take, and for a form that only a script can send.
     """
-    check_callable(description)
+    if (action := description["action"]) is None:
+        raise InputError("a script submits this form, and the page does not say where to; --send uses a browser")
+    if not action.startswith(("http://", "https://")):
+        raise InputError(f"the form's action is {action!r}, relative to a page whose web address is not known")
     filled = fill(description, values, title)
     notes = [_SCRIPTED, *filled.notes] if description["scripted"] else filled.notes
-    sent = request_for(description, filled.parameters, page_url)
+    sent = request_for(description, action, filled.parameters, page_url)
     return FormRequest(*sent, description["encoding"], filled.fresh, notes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallableForm(FormVerdict):
+    """A form that matches, and the page that it is on."""
+
+    page_url: str
+    page_title: str
+
+    def request(self, values: Mapping[str, object] | None = None, /, **by_role: object) -> FormRequest:
+        """Return what a browser sends for the values, which are by role or by a control's name. None is no value.
+
+        Raise InputError for a value that the form does not take, and for a form that only a script can send.
+        """
+        assert self.description is not None
+        typed = {key: str(value) for key, value in {**(values or {}), **by_role}.items() if value is not None}
+        return write_request(self.description, typed, self.page_url, self.page_title)
+
+
+@dataclass(frozen=True)
+class CallableVerdict(Verdict):
+    """One page, judged against a topic."""
+
+    forms: list[CallableForm]  # type: ignore[assignment]
+
+
+def with_requests(verdict: Verdict, page: Page) -> CallableVerdict:
+    forms = [CallableForm(**vars(form), page_url=page.url or "", page_title=page.title) for form in verdict.forms]
+    best = forms[0] if forms else verdict.best
+    return CallableVerdict(verdict.match, verdict.score, verdict.threshold, verdict.language, forms, best)
 
 
 def description_of(result: Mapping[str, Any]) -> Description:
@@ -117,5 +151,5 @@ def python_program(result: Mapping[str, Any], values: Mapping[str, str]) -> str:
     """Return a program that sends a stored result's request. Where that needs tokens, it fetches them first."""
     request = stored_request(result, values)
     if request.fresh and not result["rendered"]:
-        return _SPIDER.format(url=result["url"], topic=result["topic"], mode=result["mode"], values=dict(values))
-    return _PLAIN_PROGRAM.format(request=request)
+        return _SPIDER.format_map({**result, "values": dict(values)})
+    return _PROGRAM.format_map(vars(request))

@@ -84,7 +84,10 @@ async def follow(
         cookies.keep(request.url, [value for name, value in reply.headers if name.lower() == b"set-cookie"])
         if reply.status not in REDIRECTS:
             return request.url, reply
-        request = replace(request, url=_next_url(request.url, reply.header(b"location")))
+        location = reply.header(b"location")
+        if not (following := location.strip() and resolve_location(request.url, location)):
+            raise UnreadablePage(outcomes.BAD_REDIRECT, "it redirects to something that is no http or https URL")
+        request = replace(request, url=following)
         if reply.status < 307:
             headers = [pair for pair in request.headers if pair[0] not in (b"Content-Type", b"Origin")]
             request = replace(request, method="GET", headers=headers, body=b"")
@@ -97,13 +100,6 @@ def _login(url: str, typed: str) -> list[tuple[bytes, bytes]]:
     if not given.username or origin_of(url) != origin_of(check_url(typed)):
         return []
     return [(b"Authorization", b"Basic " + b64encode(unquote_to_bytes(f"{given.username}:{given.password or ''}")))]
-
-
-def _next_url(url: str, location: bytes) -> str:
-    following = resolve_location(url, location)
-    if following is None:
-        raise UnreadablePage(outcomes.BAD_REDIRECT, "it redirects to something that is not a web address")
-    return following
 
 
 def source_of(typed: str, url: str, reply: HttpReply) -> Source:

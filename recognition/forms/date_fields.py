@@ -8,8 +8,9 @@ from lxml.etree import _Element as Element
 from recognition.forms.controls import CHOICES, Control
 from recognition.forms.date_formats import DateFormat, from_examples, from_hint, from_pattern, from_picker
 from recognition.forms.groups import distance
-from recognition.forms.submission import Scripts
+from recognition.forms.submission import Scripts, scripts_of
 from recognition.forms.values import kind_of, options_of
+from recognition.page import Page
 from recognition.text.dates import part_named
 from recognition.text.words import plain
 
@@ -27,14 +28,13 @@ _ORDERS = [(YEAR, MONTH, DAY), (DAY, MONTH, YEAR), (MONTH, DAY, YEAR)]
 _ORDERS_OF_TWO = [(YEAR_MONTH, DAY), (DAY, YEAR_MONTH), (MONTH, DAY), (DAY, MONTH)]
 
 
-def date_format_of(
-    element: Element, nearby: list[str], scripts: Scripts, is_date: bool, is_month_first: bool
-) -> DateFormat | None:
+def date_format_of(page: Page, element: Element, nearby: list[str], is_date: bool) -> DateFormat | None:
     """Return the format in which the field is sent, by its type, picker, hint, value or pattern, in that order.
 
     `nearby` is the text around it. `is_date` says that its words name a date. Only then does weak evidence count.
     """
-    kind = kind_of(element)
+    kind, scripts = kind_of(element), scripts_of(page)
+    is_month_first = page.root.get("lang", "").lower().replace("_", "-") in ("en-us", "en-ph")
     if kind in _NATIVE:
         return DateFormat(_NATIVE[kind])
     if kind == "select":

@@ -1,7 +1,7 @@
 """The format in which a site wants a date, as its picker, a hint, a pattern or an example tells it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
 from recognition.text.dates import WrittenDate, dates_in, format_hinted
@@ -20,7 +20,7 @@ _PHP |= {"l": "dddd", "b": "MMM", "B": "MMMM", "a": "ddd"}  # and strftime
 _LETTER_RUN = re.compile(r"%?(([A-Za-z])\2*)")
 
 _has_compact_date = re.compile(r"(?<!\d)20\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?!\d)").search
-_DIGITS = re.compile(r"(?:\\d|\[0-9\])\{(?:\d,)?([1-8])\}")
+_DIGITS = re.compile(r"(?:\\d|\[0-9\])(?:\{(?:\d,)?([1-8])\})?")
 _CHOICE_OF_NUMBERS = re.compile(r"\([^()|]*\|[^()]*\)")  # as in (0[1-9]|1[012])
 _NEAR_DAYS = 7
 
@@ -56,7 +56,7 @@ def from_picker(written: str, option: str = "format") -> DateFormat | None:
     pattern = _LETTER_RUN.sub(lambda run: meanings[run[1]], day_part)
     if not set(pattern) >= set("YMD"):
         return None
-    return DateFormat(pattern + _clock_pattern(clock))
+    return DateFormat(f"{pattern}{clock[1]}HH:mm{':ss' if clock[2] else ''}" if clock else pattern)
 
 
 def _dialect(runs: list[str], option: str) -> dict[str, str]:
@@ -72,12 +72,6 @@ def _dialect(runs: list[str], option: str) -> dict[str, str]:
     return _JAVA if has_capital_months and not has_named_month else _BOOTSTRAP
 
 
-def _clock_pattern(clock: re.Match[str] | None) -> str:
-    if clock is None:
-        return ""
-    return f"{clock[1]}HH:mm:ss" if clock[2] else f"{clock[1]}HH:mm"
-
-
 def from_hint(text: str) -> DateFormat | None:
     """Read a placeholder such as "dd/mm/yyyy", in any language."""
     pattern = format_hinted(text)
@@ -85,26 +79,16 @@ def from_hint(text: str) -> DateFormat | None:
 
 
 def from_pattern(pattern: str, is_month_first: bool) -> DateFormat | None:
-    r"""Read an input's `pattern`, such as \d{4}-\d{2}-\d{2}."""
-    pattern = _CHOICE_OF_NUMBERS.sub(_part_chosen, pattern)
-    shape = _DIGITS.sub(lambda digits: "9" * int(digits[1]), pattern).replace(r"\d", "9")
-    shape = re.sub(r"[\\^$()\[\]]", "", shape)
-    if "DD" in shape and "MM" in shape:
-        return from_hint(re.sub("9999|YY99", "YYYY", shape))
-    if re.fullmatch(r"9999(\W?)99(?:\1)99", shape):
-        mark = shape[4].strip("9")
-        return DateFormat(f"YYYY{mark}MM{mark}DD")
-    if year_last := re.fullmatch(r"99(\W)99\W9999", shape):
-        mark = year_last[1]
-        order = ("MM", "DD") if is_month_first and mark != "." else ("DD", "MM")
-        return DateFormat(mark.join([*order, "YYYY"]), is_guessed=mark != ".")
-    return None
+    r"""Read an input's `pattern`, such as \d{4}-\d{2}-\d{2}, as the example of a date that it allows."""
+    shape = _DIGITS.sub(lambda digits: "1" * int(digits[1] or 1), _CHOICE_OF_NUMBERS.sub(_number_chosen, pattern))
+    example = re.sub(r"[\\^$()\[\]]", "", shape).replace("1111", "2011", 1)
+    found = from_examples([example], is_month_first)
+    return found and replace(found, is_declared=True)
 
 
-def _part_chosen(choice: re.Match[str]) -> str:
-    if "19" in choice[0]:
-        return "YY"
-    return "DD" if "3[" in choice[0] or "30" in choice[0] else "MM"
+def _number_chosen(choice: re.Match[str]) -> str:
+    """Return a century, a day or a month that cannot be taken for another of them."""
+    return "20" if "19" in choice[0] else "25" if "3[" in choice[0] or "30" in choice[0] else "12"
 
 
 def from_examples(texts: list[str], is_month_first: bool) -> DateFormat | None:

@@ -1,7 +1,5 @@
 """A form described well enough for a program to call it."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 from lxml.etree import _Element as Element
@@ -9,7 +7,7 @@ from lxml.etree import _Element as Element
 from recognition.forms.controls import Control, Controls
 from recognition.forms.date_fields import DATE_PARTS, date_format_of
 from recognition.forms.date_formats import DateFormat
-from recognition.forms.encodings import standard_name
+from recognition.forms.encodings import form_encoding, standard_name
 from recognition.forms.groups import Group, wraps_the_page
 from recognition.forms.indirect_roles import (
     TopicView,
@@ -20,132 +18,99 @@ from recognition.forms.indirect_roles import (
     roles_sent,
     short_name,
 )
-from recognition.forms.locator import Locator
-from recognition.forms.place_data import PlaceData
-from recognition.forms.places import PLACE_ROLES, choices_in
+from recognition.forms.locator import xpath_of
+from recognition.forms.place_data import add_place_data
 from recognition.forms.submission import (
-    Scripts,
     button_parameters,
-    encoding_of,
+    enctype_of,
     is_submit,
+    method_of,
     postback_of,
     posts_back,
+    scripts_of,
     submission_of,
 )
 from recognition.forms.texts import leads_away, text_of, texts_before, texts_in, tidy
 from recognition.forms.tokens import has_passing_name, is_fresh
-from recognition.forms.values import BUTTONS, FormControls, join_radio_buttons, options_of, parameters_of, read_control
+from recognition.forms.values import BUTTONS, elements_of, join_radio_buttons, options_of, parameters_of, read_control
 from recognition.page import Page
 from recognition.verdict import ControlDescription, Description
-
-__all__ = ["DescribedForm", "Describer", "TopicView"]
 
 _MOST_LABELS = 200  # outside the group, where a form wraps a whole page
 _LONGEST_NAME, _LONGEST_BUTTON_LABEL = 80, 30
 _OTHER_ACTIONS = ("login", "register", "newsletter", "recover")
 
 
-@dataclass(frozen=True)
-class DescribedForm:
-    description: Description
-    hidden_roles: dict[str, Element]  # the roles that only a hidden field has, such as a fixed origin
-    role_labels: dict[Element, str]
-    lasting_date_format: str
+def describe(
+    page: Page, group: Group, page_controls: Controls, meaning: TopicView
+) -> tuple[Description, dict[str, Element], str]:
+    """Return the description, the roles that only a hidden field has, and how the date's format reads on any day."""
+    form = next(iter(meaning.roles.values()), group.fields[0]).form
+    encoding = form_encoding("" if form is None else form.get("accept-charset", ""), page.encoding)
+    controls = _read(page, form, group, encoding)
+    _add_labels(controls, group, page_controls, meaning)
+    add_split_dates(controls, group, meaning)
+    hidden_roles = add_hidden_roles(controls, meaning)
+    add_twins(controls, scripts_of(page))
+    date_format, lasting_format = _add_date_formats(page, controls, group, page_controls, meaning)
+    add_place_data(page, controls, page_controls, meaning)
+    for control in controls.values():
+        control["fresh"] |= has_passing_name(control)
+    button = _submit_button(controls, group, form, meaning)
+    is_nameless = not roles_sent(controls).issuperset(islice(meaning.roles, 2))
+    action, is_scripted = (None, True) if form is None else submission_of(page, form, button, is_nameless)
+    joined = join_radio_buttons(list(controls.values()))
+    add_listed_days(joined, meaning)
+    pressed = _to_press(button, group, meaning)
+    description = Description(
+        action=action,
+        method=None if action is None else method_of(form, button),
+        enctype=None if action is None else enctype_of(form, button),
+        encoding=encoding,
+        posts_back=action is not None and posts_back(page, action),
+        scripted=is_scripted,
+        date_format=date_format.pattern if date_format else None,
+        date_format_guessed=bool(date_format and date_format.is_guessed),
+        controls=joined,
+        parameters=[] if form is None else parameters_of(joined),
+        button=button_parameters(button),
+        button_xpath=None if pressed is None else xpath_of(page, pressed),
+    )
+    return description, hidden_roles, lasting_format
 
 
-class Describer:
-    """Describes the forms of one page. It reads nothing until it is asked for one."""
+def _read(page: Page, form: Element | None, group: Group, encoding: str) -> dict[Element, ControlDescription]:
+    elements = elements_of(page, form)
+    if form is None:
+        in_group = set(group.root.iter("input")) | {one.element for one in (*group.fields, *group.buttons)}
+        elements = [element for element in elements if element in in_group]
+    controls = {element: read_control(element) for element in elements}
+    for field in group.fields:
+        if field.element not in controls:  # a widget, or a field outside the form: a browser does not send it
+            controls[field.element] = read_control(field.element, is_disabled=form is not None)
+    for control in controls.values():
+        if control["kind"] == "hidden" and (name := control["name"]):
+            control["fresh"] = is_fresh(name, str(control["default"]))
+            if name.lower() == "_charset_":
+                control["default"] = standard_name(encoding)
+    return controls
 
-    def __init__(self, page: Page) -> None:
-        self._page = page
-        self._scripts = Scripts(page.root)
-        self._locator = Locator(page.root)
 
-    @cached_property
-    def _form_controls(self) -> FormControls:
-        return FormControls(self._page.root)
-
-    def describe(self, group: Group, page_controls: Controls, meaning: TopicView) -> DescribedForm:
-        form = next(iter(meaning.roles.values()), group.fields[0]).form
-        encoding = encoding_of(self._page, form)
-        controls = self._read(form, group, encoding)
-        _add_labels(controls, group, page_controls, meaning)
-        add_split_dates(controls, group, meaning)
-        hidden_roles = add_hidden_roles(controls, meaning)
-        has_nameless_roles = not roles_sent(controls).issuperset(islice(meaning.roles, 2))
-        add_twins(controls, self._scripts)
-        formats = self._add_date_formats(controls, group, page_controls, meaning)
-        self._add_places(controls, page_controls, meaning)
-        for control in controls.values():
-            control["fresh"] |= has_passing_name(control)
-        button = _submit_button(controls, group, form, meaning)
-        submission = submission_of(self._page, form, button, self._scripts, has_nameless_roles)
-        joined = join_radio_buttons(list(controls.values()))
-        add_listed_days(joined, meaning)
-        date_format, lasting_date_format = _chief_date_format(controls, formats)
-        pressed = _to_press(button, group, meaning)
-        description = Description(
-            action=submission.action,
-            method=submission.method,
-            enctype=submission.enctype,
-            encoding=encoding,
-            posts_back=submission.action is not None and posts_back(self._page, submission.action),
-            scripted=submission.is_scripted,
-            date_format=date_format.pattern if date_format else None,
-            date_format_guessed=bool(date_format and date_format.is_guessed),
-            controls=joined,
-            parameters=[] if form is None else parameters_of(joined),
-            button=button_parameters(button),
-            button_xpath=None if pressed is None else self._locator.xpath(pressed),
-        )
-        role_labels = {field.element: controls[field.element]["label"] or "" for field in meaning.roles.values()}
-        return DescribedForm(description, hidden_roles, role_labels, lasting_date_format)
-
-    def _read(self, form: Element | None, group: Group, encoding: str) -> dict[Element, ControlDescription]:
-        elements = self._form_controls.of(form)
-        if form is None:
-            in_group = set(group.root.iter("input")) | {one.element for one in (*group.fields, *group.buttons)}
-            elements = [element for element in elements if element in in_group]
-        controls = {element: read_control(element, element in self._form_controls.disabled) for element in elements}
-        for field in group.fields:
-            if field.element not in controls:  # a widget, or a field outside the form: a browser does not send it
-                controls[field.element] = read_control(field.element, is_disabled=form is not None)
-        for control in controls.values():
-            if control["kind"] == "hidden" and (name := control["name"]):
-                control["fresh"] = is_fresh(name, str(control["default"]))
-                if name.lower() == "_charset_":
-                    control["default"] = standard_name(encoding)
-        return controls
-
-    def _add_places(
-        self, controls: dict[Element, ControlDescription], page_controls: Controls, meaning: TopicView
-    ) -> None:
-        """Give each field for a place that lists none what the page's data has for it, or else its service."""
-        data = PlaceData(self._page, self._scripts, meaning.cues)
-        for role, field in meaning.roles.items():
-            control = controls[field.element]
-            if role not in PLACE_ROLES or any(choices_in(control)):
-                continue
-            if options := data.options(field.element, role, page_controls.cell(field)):
-                control["data_options"] = options
-            elif service := data.service(field.element):
-                control["suggestions"] = service
-
-    def _add_date_formats(
-        self, controls: dict[Element, ControlDescription], group: Group, page_controls: Controls, meaning: TopicView
-    ) -> dict[Element, DateFormat]:
-        is_month_first = self._page.root.get("lang", "").lower().replace("_", "-") in ("en-us", "en-ph")
-        nearby = {field.element: _texts_around(field, page_controls) for field in group.fields}
-        formats = {}
-        for element, control in controls.items():
-            if control["part"] in DATE_PARTS or control["format"] or not (control["role"] or element in nearby):
-                continue
-            label = control["label"] or ""
-            is_date = "date" in meaning.cues(f"{control['role']} {label} {short_name(control)}")
-            if found := date_format_of(element, nearby.get(element, []), self._scripts, is_date, is_month_first):
-                formats[element] = found
+def _add_date_formats(
+    page: Page, controls: dict[Element, ControlDescription], group: Group, page_controls: Controls, meaning: TopicView
+) -> tuple[DateFormat | None, str]:
+    """Return the format of the first date that is sent, and how that reads on any day."""
+    nearby = {field.element: _texts_around(field, page_controls) for field in group.fields}
+    formats: list[tuple[DateFormat | None, str]] = []
+    for element, control in sorted(controls.items(), key=lambda entry: not entry[1]["name"]):
+        if control["part"] in DATE_PARTS:
+            formats.append((None, "split"))
+        elif not control["format"] and (control["role"] or element in nearby):
+            is_date = "date" in meaning.cues(f"{control['role']} {control['label'] or ''} {short_name(control)}")
+            if found := date_format_of(page, element, nearby.get(element, []), is_date):
                 control["format"] = found.pattern
-        return formats
+                formats.append((found, "" if control["kind"] == "hidden" else found.lasting()))
+    return min(formats, key=lambda entry: not entry[1], default=(None, ""))
 
 
 def _add_labels(
@@ -186,18 +151,6 @@ def _choice_label(element: Element, page_controls: Controls) -> str:
 def _button_label(button: Element) -> str:
     shown = button.get("value", "") if button.tag == "input" else text_of(button)
     return tidy(shown or button.get("alt") or button.get("aria-label") or button.get("title", ""))
-
-
-def _chief_date_format(
-    controls: dict[Element, ControlDescription], formats: dict[Element, DateFormat]
-) -> tuple[DateFormat | None, str]:
-    """Return the format of the first date that is sent, and how that reads on any day."""
-    for element, control in sorted(controls.items(), key=lambda entry: not entry[1]["name"]):
-        if control["part"] in DATE_PARTS:
-            return None, "split"
-        if element in formats and control["kind"] != "hidden":
-            return formats[element], formats[element].lasting()
-    return next(iter(formats.values()), None), ""
 
 
 def _submit_button(

@@ -21,9 +21,9 @@ _NAMES |= {"cp866": "IBM866", "mac-roman": "macintosh", "mac-cyrillic": "x-mac-c
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
-def form_encoding(labels: list[str], page_encoding: str) -> str:
-    """Return the encoding of a form that accepts these labels."""
-    encoding = next(filter(None, map(resolve_encoding, labels)), page_encoding)
+def form_encoding(accepted: str, page_encoding: str) -> str:
+    """Return the encoding in which a browser sends a form with this `accept-charset`."""
+    encoding = next(filter(None, map(resolve_encoding, accepted[:100].replace(",", " ").split())), page_encoding)
     return "utf-8" if encoding.startswith(("utf", "replacement", "x-user")) else encoding
 
 

@@ -41,7 +41,8 @@ def fill(description: Description, values: Mapping[str, str], title: str = "") -
     roles = {control["role"] for control in controls}
     for key in sorted(values, key=lambda key: key not in roles):
         for control in _controls_called(key, controls):
-            if control["role"] == key and _is_fixed(control):
+            is_fixed = control["kind"] == "hidden" and not (control["part"] or control["format"])
+            if is_fixed and control["role"] == key:
                 _check_fixed(control, key, values[key], title)
                 continue
             control["default"] = value_for(control, key, values[key], notes)
@@ -93,17 +94,23 @@ def value_for(control: ControlDescription, key: str, typed: str, notes: list[str
     """Return the value that stands for `typed`. Any doubt is added to `notes`."""
     is_role = control["role"] == key
     is_list = control["kind"] in ("select", "radio", "checkbox")
-    if is_role and (control["format"] or control["part"] in DATE_PARTS):
-        return _date_value(control, key, _parse_date(key, typed))
-    is_date = is_role and typed_date(typed) is not None
-    if is_list and (control["kind"] != "select" or has_choices(control)):
-        return _date_value(control, key, _parse_date(key, typed)) if is_date else _option_value(control, key, typed)
-    if is_date:
+    is_listed = is_list and (control["kind"] != "select" or has_choices(control))
+    takes_date = is_role and (control["format"] or control["part"] in DATE_PARTS)
+    moment, called = typed_date(typed) if is_role else None, options_called(control["options"], typed)
+    if moment and (takes_date or is_listed):
+        return _date_value(control, key, moment)
+    if takes_date:
+        raise InputError(f"{key} takes a date such as 2027-02-03, not {typed!r}")
+    if len(called) == 1:
+        return called[0]
+    if is_listed and called:
+        raise InputError(f"{key} has several options {typed}; give one of their values: {', '.join(called[:20])}")
+    if is_listed:
+        raise _unknown_option(control, key, typed)
+    if moment:
         notes.append(f"The page does not show how it writes a date, so {key} is sent as typed.")
     elif is_role and (is_list or control["kind"] == "hidden"):
         notes.append(f"The page's script supplies the choices for {key}; it may need a code.")
-    elif len(suggested := options_called(control["options"], typed)) == 1:
-        return suggested[0]
     return typed
 
 
@@ -111,10 +118,6 @@ def has_choices(control: ControlDescription) -> bool:
     """A list that a script fills holds at most a prompt."""
     options = control["options"]
     return len(options) > 1 or any(value not in (*NO_CHOICE, label) for value, label in options)
-
-
-def _is_fixed(control: ControlDescription) -> bool:
-    return control["kind"] == "hidden" and not (control["part"] or control["format"])
 
 
 def _check_fixed(control: ControlDescription, key: str, typed: str, title: str) -> None:
@@ -138,16 +141,6 @@ def options_called(options: list[list[str]], typed: str) -> list[str]:
     return list(dict.fromkeys(values))
 
 
-def _option_value(control: ControlDescription, key: str, typed: str) -> str:
-    """Return the value of the one option that `typed` names. Raise InputError if there is none, or several."""
-    values = options_called(control["options"], typed)
-    if len(values) == 1:
-        return values[0]
-    if values:
-        raise InputError(f"{key} has several options {typed}; give one of their values: {', '.join(values[:20])}")
-    raise _unknown_option(control, key, typed)
-
-
 def _unknown_option(control: ControlDescription, key: str, typed: str) -> InputError:
     labels = {_spelling(label): label for value, label in control["options"] if value}
     wanted = _spelling(typed)
@@ -168,12 +161,6 @@ def typed_date(typed: str) -> datetime | None:
         return None
     hour, minute = map(int, clock.groups()) if clock else (0, 0)
     return datetime(int(str(written.year)), written.month, written.day, hour, minute)  # noqa: DTZ001 (the site's time)
-
-
-def _parse_date(key: str, typed: str) -> datetime:
-    if moment := typed_date(typed):
-        return moment
-    raise InputError(f"{key} takes a date such as 2027-02-03, not {typed!r}")
 
 
 def _date_value(control: ControlDescription, key: str, moment: datetime) -> str:

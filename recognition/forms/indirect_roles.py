@@ -89,35 +89,21 @@ def add_hidden_roles(controls: dict[Element, ControlDescription], meaning: Topic
                 alone[role] = element
         elif role in shown and (role not in sent or _clearly_names(control, role, meaning)):
             control["role"], control["part"] = role, CODE
-    _add_hidden_neighbours(controls)
     return alone
 
 
-def _add_hidden_neighbours(controls: dict[Element, ControlDescription]) -> None:
-    """A field without a name only shows what a script copies into the hidden field after it."""
-    sent = roles_sent(controls)
-    for element, control in controls.items():
-        if control["role"] and control["role"] not in sent and (following := element.getnext()) in controls:
-            hidden = controls[following]
-            if hidden["kind"] == "hidden" and not (hidden["role"] or hidden["fresh"]):
-                hidden["role"], hidden["part"] = control["role"], CODE
-
-
 def add_twins(controls: dict[Element, ControlDescription], scripts: Scripts) -> None:
-    """Give a role to the hidden field that a picker sends: one that it names, or the one before a nameless box."""
+    """Give a role to the hidden field that a script fills: one that a picker names, or one beside a nameless box."""
     sent = roles_sent(controls)
-    hidden: dict[Element | None, ControlDescription]
     hidden = {element: one for element, one in controls.items() if one["kind"] == "hidden"}
-    for element, control in controls.items() if hidden else ():
-        if not control["role"] or control["kind"] == "hidden":
-            continue
-        code = scripts.about(element)
+    for element, control in [entry for entry in controls.items() if entry[1]["role"] and entry[0] not in hidden]:
+        code = scripts.about(element) if hidden else []
         named = _ALT_FIELD.findall(" ".join(code))[:1]
-        before = hidden.get(element.getprevious())
+        beside = [hidden[one] for one in (element.getnext(), element.getprevious()) if one in hidden]
         if twin := next((one for one in hidden.values() if one["id"] in named), None):
             twin["role"], twin["part"], twin["format"] = control["role"], CODE, twin_format(code)
-        elif control["role"] not in sent and before and _is_spare(before, controls):
-            before["role"], before["part"] = control["role"], CODE
+        elif control["role"] not in sent and (twin := next((one for one in beside if _is_spare(one, controls)), None)):
+            twin["role"], twin["part"] = control["role"], CODE
 
 
 def _is_spare(hidden: ControlDescription, controls: dict[Element, ControlDescription]) -> bool:

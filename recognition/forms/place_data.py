@@ -11,11 +11,14 @@ from urllib.parse import urlsplit
 
 from lxml.etree import _Element as Element
 
-from recognition.forms.places import DESTINATION, ORIGIN
-from recognition.forms.submission import Scripts, action_url
+from recognition.forms.controls import Controls
+from recognition.forms.indirect_roles import TopicView
+from recognition.forms.places import DESTINATION, ORIGIN, PLACE_ROLES, choices_in
+from recognition.forms.submission import action_url, scripts_of
 from recognition.forms.texts import text_of
 from recognition.page import Page
 from recognition.text.words import plain
+from recognition.verdict import ControlDescription
 
 _Options = list[list[str]]
 _MOST_LISTS, _MOST_PLACES, _LONGEST_LITERAL = 12, 20_000, 500_000
@@ -38,11 +41,25 @@ _is_code = re.compile(r"[A-Z\d_-]+").fullmatch
 _NAME_KEYS, _CODE_KEYS = ("label", "name", "text", "title", "value"), ("id", "code", "value", "iata", "key")
 
 
-class PlaceData:
+def add_place_data(
+    page: Page, described: dict[Element, ControlDescription], controls: Controls, meaning: TopicView
+) -> None:
+    """Give each field for a place that lists none what the page's data has for it, or else its service."""
+    data = _PlaceData(page, meaning.cues)
+    for role, field in meaning.roles.items():
+        control = described[field.element]
+        if role in PLACE_ROLES and not any(choices_in(control)):
+            if options := data.options(field.element, role, controls.cell(field)):
+                control["data_options"] = options
+            elif service := data.service(field.element):
+                control["suggestions"] = service
+
+
+class _PlaceData:
     """Finds what a page's scripts offer in a field. `cues` are the topic's."""
 
-    def __init__(self, page: Page, scripts: Scripts, cues: Callable[[str], frozenset[str]]) -> None:
-        self._page, self._scripts, self._cues = page, scripts, cues
+    def __init__(self, page: Page, cues: Callable[[str], frozenset[str]]) -> None:
+        self._page, self._scripts, self._cues = page, scripts_of(page), cues
         self._loaded: dict[str, str] = page.facts.get("loaded", {})
 
     def options(self, field: Element, role: str, cell: Element) -> _Options:

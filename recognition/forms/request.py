@@ -7,7 +7,6 @@ import re
 from hashlib import sha256
 from urllib.parse import quote_plus
 
-from recognition.errors import InputError
 from recognition.forms.encodings import encode
 from recognition.forms.submission import MULTIPART, PLAIN_TEXT
 from recognition.hosts import origin_of
@@ -17,21 +16,11 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _Pairs = list[tuple[bytes, bytes]]
 
 
-def check_callable(description: Description) -> str:
-    """Return the form's action. Raise InputError if there is none to send a request to."""
-    action = description["action"]
-    if action is None:
-        raise InputError("a script submits this form, and the page does not say where to; --send uses a browser")
-    if not action.startswith(("http://", "https://")):
-        raise InputError(f"the form's action is {action!r}, relative to a page whose web address is not known")
-    return action
-
-
 def request_for(
-    description: Description, parameters: list[list[str]], page_url: str
+    description: Description, action: str, parameters: list[list[str]], page_url: str
 ) -> tuple[str, str, dict[str, str], bytes]:
     """Return the method, URL, headers and body that a browser on `page_url` sends for these parameters."""
-    action, encoding = check_callable(description), description["encoding"]
+    encoding = description["encoding"]
     pairs = [(_encoded(name, encoding), _encoded(value, encoding)) for name, value in parameters]
     headers = _whence(page_url, action, description["method"] == "post")
     if description["method"] == "get":

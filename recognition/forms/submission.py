@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from lxml.etree import _Element as Element
 
-from recognition.forms.encodings import form_encoding
 from recognition.forms.groups import APP_ROOTS
 from recognition.forms.values import kind_of
-from recognition.page import Page
+from recognition.page import Page, fact
 from recognition.urls import base_url, lasting_url, resolve, without_session
 
 URLENCODED, MULTIPART, PLAIN_TEXT = "application/x-www-form-urlencoded", "multipart/form-data", "text/plain"
@@ -74,40 +72,36 @@ class Scripts:
         return mentions
 
 
-@dataclass(frozen=True)
-class Submission:
-    """Where a form goes when it is sent."""
-
-    action: str | None = None  # None, as the method is, if only a script knows
-    method: str | None = None
-    enctype: str | None = None
-    is_scripted: bool = True
+@fact
+def scripts_of(page: Page) -> Scripts:
+    return Scripts(page.root)
 
 
-def submission_of(
-    page: Page, form: Element | None, button: Element | None, scripts: Scripts, has_nameless_roles: bool
-) -> Submission:
-    """Return what happens on a click on `button`, or on the Enter key if there is none.
+def submission_of(page: Page, form: Element, button: Element | None, is_nameless: bool) -> tuple[str | None, bool]:
+    """Return where the form goes, or None if only a script knows, and whether a script sends it.
 
-    `has_nameless_roles` says that a browser by itself would not send the chief fields.
+    That is on a click on `button`, or else on Enter. `is_nameless` says that a browser would not send the chief fields.
     """
-    if form is None:
-        return Submission()
-    written = _attribute(form, button, "action").strip()
-    method = "post" if _attribute(form, button, "method").lower() == "post" else "get"
-    handlers = _handlers(form, button, scripts)
-    is_taken_over = has_nameless_roles or _is_taken_over(form, button, handlers)
-    is_scripted = is_taken_over or button is None or not is_submit(button)
+    written, handlers = _attribute(form, button, "action").strip(), _handlers(form, button, scripts_of(page))
+    is_taken_over = is_nameless or _is_taken_over(form, button, handlers)
+    has_no_submit = button is None or not is_submit(button)
     if written.partition("#")[0] == "":
-        has_plain_submit = method == "post" or any(".submit(" in code for code in handlers)
-        if is_taken_over or (is_scripted and not has_plain_submit) or _is_in_app(form):
-            return Submission()
-    if (action := action_url(page, written)) is None:
-        return Submission()
-    enctype = _attribute(form, button, "enctype").lower()
-    if method == "get" or enctype not in (MULTIPART, PLAIN_TEXT):
-        enctype = URLENCODED
-    return Submission(action, method, enctype, is_scripted and (is_taken_over or postback_of(button) is None))
+        is_sent_plainly = method_of(form, button) == "post" or any(".submit(" in code for code in handlers)
+        if is_taken_over or (has_no_submit and not is_sent_plainly) or _is_in_app(form):
+            return None, True
+    action = action_url(page, written)
+    return action, action is None or is_taken_over or (has_no_submit and postback_of(button) is None)
+
+
+def method_of(form: Element | None, button: Element | None = None) -> str | None:
+    if form is None:
+        return None
+    return "post" if _attribute(form, button, "method").strip().lower() == "post" else "get"
+
+
+def enctype_of(form: Element | None, button: Element | None) -> str:
+    written = _attribute(form, button, "enctype").lower() if form is not None else ""
+    return written if method_of(form, button) == "post" and written in (MULTIPART, PLAIN_TEXT) else URLENCODED
 
 
 def action_url(page: Page, written: str) -> str | None:
@@ -132,12 +126,6 @@ def posts_back(page: Page, action: str) -> bool:
 def _place_and_query(url: str) -> tuple[str, str]:
     place, _, query = lasting_url(url).partition("#")[0].partition("?")
     return place.partition("://")[2].removeprefix("www.").rstrip("/").lower(), query
-
-
-def encoding_of(page: Page, form: Element | None) -> str:
-    """Return the encoding in which a browser sends the form's values."""
-    names = [] if form is None else form.get("accept-charset", "")[:100].replace(",", " ").split()
-    return form_encoding(names, page.encoding)
 
 
 def is_submit(button: Element) -> bool:
@@ -202,7 +190,3 @@ def _is_in_app(form: Element) -> bool:
     if "method" in form.attrib:
         return False
     return any(box.get("id", box.tag) in APP_ROOTS for box in islice(form.iterancestors(), 40))
-
-
-def method_of(form: Element | None) -> str | None:
-    return None if form is None else "post" if form.get("method", "").strip().lower() == "post" else "get"

@@ -1,7 +1,6 @@
 """Parts of a form that differ from visit to visit: tokens, generated names and spam traps."""
 
 import re
-from collections import defaultdict
 from functools import cached_property, lru_cache
 from itertools import islice
 
@@ -105,7 +104,6 @@ class SpamTraps:
 
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
-        self._hidden: dict[str, bool] = {}  # by selector
 
     def __contains__(self, field: Control) -> bool:
         element = field.element
@@ -127,21 +125,10 @@ class SpamTraps:
             return True
         if _is_trap_name(" ".join([*classes, box.get("name", "")])) or not _HIDING_CLASSES.isdisjoint(classes):
             return True
-        selectors = [f"#{box.get('id')}", *(f".{name}" for name in classes)]
-        return any(map(self._is_hidden_by_style_sheet, selectors))
-
-    def _is_hidden_by_style_sheet(self, selector: str) -> bool:
-        if selector not in self._hidden:
-            self._hidden[selector] = any(map(_hides, self._style_rules.get(selector, ())))
-        return self._hidden[selector]
+        return not self._hidden_selectors.isdisjoint([f"#{box.get('id')}", *(f".{name}" for name in classes)])
 
     @cached_property
-    def _style_rules(self) -> dict[str, list[str]]:
-        """The declarations for each selector in the page's own style sheets."""
-        rules = defaultdict(list)
-        for style in self._controls.root.iter("style"):
-            for rule in (style.text or "").split("}"):
-                selectors, _, declarations = rule.partition("{")
-                for selector in selectors.split(","):
-                    rules[selector.strip()].append(declarations)
-        return rules
+    def _hidden_selectors(self) -> set[str]:
+        sheets = (style.text or "" for style in self._controls.root.iter("style"))
+        rules = (rule.partition("{") for sheet in sheets for rule in sheet.split("}"))
+        return {one.strip() for selectors, _, declared in rules if _hides(declared) for one in selectors.split(",")}

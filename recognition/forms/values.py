@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import islice, takewhile
+from itertools import filterfalse, islice, takewhile
 from math import floor, inf, isfinite
 from unicodedata import bidirectional
 
@@ -12,6 +12,7 @@ from lxml.etree import XPath
 from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Owners
+from recognition.page import Page, fact
 from recognition.verdict import ControlDescription
 
 BUTTONS = frozenset({"submit", "image", "button", "reset"})
@@ -32,40 +33,25 @@ _COLOUR = re.compile(r"#(?:[0-9a-f]{3}){1,2}")
 _SPACES = re.compile(r"[ \t\n\r\f]+")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _TEXTS_OUTSIDE_SCRIPTS = XPath("descendant::text()[not(parent::script)]")
+_IS_INERT = XPath("boolean(ancestor::noscript | ancestor::template)")
+_NO_FIRST_LEGEND = "not(self::legend) or preceding-sibling::legend"
+_IS_DISABLED = XPath(f"@disabled or ancestor-or-self::*[parent::fieldset/@disabled][{_NO_FIRST_LEGEND}]")
+_IS_DISABLED_OPTION = XPath("@disabled or parent::optgroup/@disabled")
 _TAGS = ("input", "select", "textarea", "button")
 
 
-class FormControls:
-    """The elements that belong to each form of a page."""
-
-    def __init__(self, root: Element) -> None:
-        self._by_form: defaultdict[Element | None, list[Element]] = defaultdict(list)
-        for element, form in Owners(root).walk(*_TAGS):
-            self._by_form[form].append(element)
-        self._inert = _controls_under(root.iter("noscript", "template"))
-        self.disabled = _controls_under(_disabled_parts(root))
-
-    def of(self, form: Element | None) -> list[Element]:
-        """Return them in source order, without those that a browser with scripts never builds."""
-        elements = self._by_form[form]
-        # A framework's template may hold the whole form.
-        return [element for element in elements if element not in self._inert] or elements
+@fact
+def _controls_by_form(page: Page) -> dict[Element | None, list[Element]]:
+    by_form = defaultdict(list)
+    for element, form in Owners(page.root).walk(*_TAGS):
+        by_form[form].append(element)
+    return by_form
 
 
-def _disabled_parts(root: Element) -> Iterator[Element]:
-    """Yield what is in each disabled fieldset, but for its legend."""
-    for box in root.iter("fieldset"):
-        if "disabled" in box.attrib:
-            legend = box.find("legend")
-            yield from (part for part in box if part is not legend)
-
-
-def _controls_under(boxes: Iterable[Element]) -> set[Element]:
-    found: set[Element] = set()
-    for box in boxes:
-        if box not in found:
-            found.update(box.iter())
-    return found
+def elements_of(page: Page, form: Element | None) -> list[Element]:
+    """Return the form's controls in source order, without those that a browser with scripts never builds."""
+    elements = _controls_by_form(page)[form]
+    return list(filterfalse(_IS_INERT, elements)) or elements  # a framework's template may hold the whole form
 
 
 def kind_of(element: Element) -> str:
@@ -91,7 +77,7 @@ def read_control(element: Element, is_disabled: bool = False) -> ControlDescript
         default=None,
         options=[],
         required="required" in element.attrib or element.get("aria-required") == "true",
-        disabled=is_disabled or "disabled" in element.attrib,
+        disabled=is_disabled or _IS_DISABLED(element),
         format=None,
         fresh=False,
     )
@@ -162,20 +148,12 @@ def _option_value(option: Element) -> str:
 
 
 def _selected(select: Element) -> str | list[str] | None:
-    options = list(_options(select))
-    chosen = [option for option in options if "selected" in option.attrib]
+    chosen = [option for option in _options(select) if "selected" in option.attrib]
     if "multiple" in select.attrib:
-        return [_option_value(option) for option in chosen if _is_enabled(option)]
+        return list(map(_option_value, filterfalse(_IS_DISABLED_OPTION, chosen)))
     is_drop_down = not re.match(r"\s*\+?0*(?:[2-9]|1\d)", select.get("size", ""))
-    if not chosen and is_drop_down:
-        chosen = list(islice(filter(_is_enabled, options), 1))
-    return _option_value(chosen[-1]) if chosen and _is_enabled(chosen[-1]) else None
-
-
-def _is_enabled(option: Element) -> bool:
-    group = option.getparent()
-    is_in_disabled_group = group is not None and group.tag == "optgroup" and "disabled" in group.attrib
-    return "disabled" not in option.attrib and not is_in_disabled_group
+    shown = _options(select) if is_drop_down and not chosen else chosen[-1:]
+    return next(map(_option_value, filterfalse(_IS_DISABLED_OPTION, shown)), None)
 
 
 def _input_value(element: Element, kind: str) -> str:

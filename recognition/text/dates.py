@@ -101,17 +101,6 @@ class WrittenDate:
             return ""
         return f"{self.year or '-'}-{self.month:02}-{self.day:02}"
 
-    @property
-    def could_be_a_version(self) -> bool:
-        """Whether it is three short numbers, such as 1.2.10."""
-        return (
-            len(self.part("year")) in (2, 3) and len(self.part("month") + self.part("day")) < 4 and not self.has_words
-        )
-
-    @property
-    def has_words(self) -> bool:
-        return any(map(str.isalpha, self.found[0]))
-
     def format(self, is_month_first: bool = False) -> str | None:
         """Return the format that writes other days alike, or None if `write_date` does not know its language."""
         name, day, year = self.part("name"), self.part("day"), self.part("year")
@@ -234,7 +223,9 @@ def part_named(word: str) -> str | None:
 
 
 def _stands_apart(written: WrittenDate) -> bool:
-    return not written.could_be_a_version and not _is_in_a_word(written.found.string, written.found.end())
+    is_short = len(written.part("year")) in (2, 3) and len(written.part("month") + written.part("day")) < 4
+    could_be_a_version = is_short and not any(map(str.isalpha, written.found[0]))  # such as 1.2.10
+    return not could_be_a_version and not _is_in_a_word(written.found.string, written.found.end())
 
 
 def date_in(text: str) -> str | None:

@@ -189,7 +189,7 @@ def test_a_url_gives_its_page_or_the_cause(site, path, outcome):
 
 
 def test_a_redirect_to_a_private_host_that_was_not_typed_is_not_followed(site):
-    assert outcomes(f"{site.url}/inward") == ["! it redirects to a private address"]
+    assert outcomes(f"{site.url}/inward") == ["! it leads to a private address"]
     assert site.asked == ["/inward"]
 
 
