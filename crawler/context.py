@@ -39,7 +39,7 @@ from storage.errors import StorageError
 from storage.reader.news import search_hits
 from storage.schema import now
 
-_REFRESH_SECONDS, _REST_AFTER_REFRESH = 1.0, 40  # at least; times as long as the last one took
+_REFRESH_SECONDS, _REST_AFTER_REFRESH = 1.0, 100  # at least; times as long as the last one took
 _MOST_REFRESHED = 30_000  # observations. More would hold up the downloads for too long
 
 

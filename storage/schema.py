@@ -286,6 +286,7 @@ observations = Table(
     _flag("rendered"),
     _flag("is_whole"),
     _flag("is_bare"),
+    _flag("is_off_topic"),
     Column("referrer", Text),
     Column("fetches", Integer),
     Column("earlier", Json),

@@ -6,7 +6,7 @@ from itertools import pairwise
 from crawler.monitor.scopes import Scope
 from recognition.findings import LINK, Promise
 from recognition.forms.signature import compare, fingerprint
-from recognition.hosts import plain_host
+from recognition.hosts import plain_host, site_of
 from recognition.verdict import Signature
 from storage.crawl import observations, offers, results
 from storage.crawl.offers import Offer
@@ -25,6 +25,7 @@ class Watchlist:
         self.form_pages: set[str] = set()  # those whose form is not gone
         self.onward: dict[str, set[Scope]] = defaultdict(set)  # where each must still lead
         self.observed = observations.observed_urls(connection, topic)
+        self.off_topic_sites = set(map(site_of, observations.off_topic_urls(connection, topic)))
         self._forms_on: dict[str, list[Signature]] = defaultdict(list)
         self._forms_of_host: dict[tuple[str, str], Signature] = {}  # by fingerprint too
         self._rejected: dict[str, list[tuple[str, Signature]]] = defaultdict(list)

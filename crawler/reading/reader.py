@@ -1,7 +1,7 @@
 """Decide a visit's outcome, once, and note what its page shows."""
 
 import logging
-from collections.abc import Container
+from collections.abc import Mapping
 
 from crawler.items import HELD_BACK, INCOMPLETE, RenderReason, Visit
 from crawler.links.finder import LinkFinder
@@ -13,7 +13,15 @@ from crawler.render.choice import RenderChoice
 from recognition.errors import UnreadablePage
 from recognition.hosts import host_of
 from recognition.links.refresh import reloads_itself
-from recognition.meaning.kinds import Judgement, PageKind, ends_inside_form, is_bare, kind_of
+from recognition.meaning.kinds import (
+    Judgement,
+    PageKind,
+    ends_inside_form,
+    has_few_links,
+    is_bare,
+    is_off_topic,
+    kind_of,
+)
 from recognition.meaning.leads import leads_on
 from recognition.meaning.signs import may_tell_how_to_buy, signs_on
 from recognition.page import Page, parse_page
@@ -28,13 +36,13 @@ _LONGEST_MENU_ITEM = 30  # bytes
 
 
 class PageReader:
-    """Reads the replies of one run. `seed_sites` are the sites of the user's own seeds."""
+    """Reads the replies of one run. `seed_sites` counts the user's own seeds on each site."""
 
     def __init__(
         self,
         topic: Topic,
         watchlist: Watchlist,
-        seed_sites: Container[str],
+        seed_sites: Mapping[str, int],
         forms: FormReader,
         links: LinkFinder,
         renders: RenderChoice,
@@ -89,8 +97,7 @@ class PageReader:
         if _is_cookie_test(visit, page):
             visit.redirect = visit.url
             return outcomes.REDIRECT, "it sets a cookie and loads itself again"
-        is_judged = visit.observation is not None and not visit.has_error_status
-        kind = kind_of(page) if is_judged else Judgement(PageKind.WORKING)
+        kind = kind_of(page) if _may_stand_in(visit, page) else Judgement(PageKind.WORKING)
         if kind.onward and not visit.cut_short and not self._may_draw_a_form(visit, page):
             visit.redirect = kind.onward
             return outcomes.REDIRECT, kind.why
@@ -116,13 +123,19 @@ class PageReader:
 
     def _is_examined(self, visit: Visit, page: Page) -> bool:
         """To look for leads and signs costs as much as the rest of a visit, which most pages are not worth."""
-        if visit.is_expected or visit.rendered or visit.url in self._watchlist.observed:
+        if visit.is_entry or visit.rendered or visit.url in self._watchlist.observed:
             return True
-        if any(link.is_offer for link in visit.links):
+        if visit.queued.is_offer or any(link.is_offer for link in visit.links):
             return True
-        if visit.queued.strays or visit.host.found or visit.host.site.name not in self._seed_sites:
+        site, anchor, words = visit.host.site.name, visit.queued.anchor, self._links.words
+        if site in self._watchlist.off_topic_sites:
+            is_offered = visit.is_expected and words.names_subject(anchor)
+            return is_offered or words.names_subject(page.title) or has_few_links(page)
+        if visit.is_expected:
+            return True
+        if visit.queued.strays or visit.host.found or site not in self._seed_sites:
             return False
-        return len(page.html) < _SMALL_PAGE or may_tell_how_to_buy(self._topic, visit.queued.anchor, page.title)
+        return len(page.html) < _SMALL_PAGE or may_tell_how_to_buy(self._topic, anchor, page.title)
 
     def _observe(self, visit: Visit, page: Page, found: list[Found]) -> Observation:
         queued, watchlist = visit.queued, self._watchlist
@@ -140,6 +153,10 @@ class PageReader:
         observation.forms, observation.details = [seen for seen, _ in found], [details for _, details in found]
         observation.leads = leads_on(page, self._topic, (lambda url: Scope.of(url) in targets) if targets else None)
         observation.signs = signs_on(page, self._topic, visit.is_seed, is_watched) if has_signs else []
+        if visit.is_seed and self._topic.sells and self._seed_sites.get(visit.host.site.name) == 1:
+            observation.is_off_topic = not found and is_off_topic(page, self._links.words)
+            note = watchlist.off_topic_sites.add if observation.is_off_topic else watchlist.off_topic_sites.discard
+            note(visit.host.site.name)
         return observation
 
     def _may_draw_a_form(self, visit: Visit, page: Page) -> bool:
@@ -166,6 +183,13 @@ def observation_of(visit: Visit) -> Observation:
     was_read = queued.digest is not None or queued.outcome in outcomes.ANSWERED
     earlier = Earlier(queued.judged_with, queued.controls_checksum) if was_read else None
     return Observation(visit.url, visit.outcome, now(), rendered=visit.rendered, earlier=earlier)
+
+
+def _may_stand_in(visit: Visit, page: Page) -> bool:
+    """Return whether the page's kind is worth judging. Only a whole domain is parked, and other stand-ins are short."""
+    if visit.observation is None or visit.has_error_status:
+        return False
+    return visit.is_entry or visit.is_recheck or has_few_links(page)
 
 
 def _is_cookie_test(visit: Visit, page: Page) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -69,8 +68,6 @@ def crawl_with(process: CrawlerProcessBase, crawler: Crawler, crawl: Crawl, fini
     crawler.signals.connect(fail, signals.spider_error)
     crawler.signals.connect(fail, signals.item_error)
     crawler.signals.connect(_shed_overhead, signals.spider_opened)
-    # The pipelines load NumPy, whose idle threads would spin, and make every allocation take a lock.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     process.crawl(crawler, crawl=crawl)
     process.start()
     if not is_closed:

@@ -20,6 +20,7 @@ _OVERRULES = {
     "newsletter": {"register", "login"},
 }
 _OFFER = 0.48  # "Tickets" and "Book now" promise more; "Valley Bus Lines" and "Rail travel" less
+_TELLING = 0.3  # the weight of a cue that is about the topic's own subject
 _TAB, _TAB_WORDS = 0.62, 2  # a bare "Buses" beside a flight form leads to the bus form
 _MAX_WORDS = 8
 _LONGEST_NAME, _LONGEST_OFFER = 42, 90  # bytes, which is about as many words in any script
@@ -38,6 +39,10 @@ class LinkWords:
         self.modes = topic.modes
         self._vocabulary = Vocabulary(_link_phrases(topic), {})
         self._word_weights = {stem_of(word): weight for word, weight in topic.link_words.items()}
+        # A shop says "buy" and "search" too.
+        self._subject = {*topic.modes, *(cue for cue, weight in topic.link_cues.items() if weight >= _TELLING)} - {
+            "buy"
+        }
         self._weigh = lru_cache(maxsize=2000)(self._weight_of)
         self.read = lru_cache(maxsize=8000)(self._read_label)
         self._read_path = lru_cache(maxsize=4000)(partial(self._read, mark=" /"))
@@ -63,6 +68,10 @@ class LinkWords:
         weights = {cue: self._weigh(frozenset([cue])) for cue in self._vocabulary.phrases}
         phrases = self._vocabulary.phrases
         return None if self._word_weights else [one for cue in weights if weights[cue] > 0 for one in phrases[cue]]
+
+    def names_subject(self, text: str) -> bool:
+        """Return whether the text speaks of what the topic is about, such as tickets, trips or buses."""
+        return not self._subject.isdisjoint(self.cues(text))
 
     def names_partners(self, heading: str) -> bool:
         return _PARTNERS in self.cues(heading)

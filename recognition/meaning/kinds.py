@@ -8,6 +8,7 @@ from typing import NamedTuple
 from recognition.hosts import site_of
 from recognition.links import extract
 from recognition.links.handlers import inline_scripts
+from recognition.links.promises import LinkWords
 from recognition.links.refresh import onward_address
 from recognition.meaning.meanings import Meaning, meanings_of
 from recognition.meaning.sentences import text_of
@@ -20,6 +21,8 @@ _SHORT_TEXT, _FEW_LINKS = 1000, 8
 _TINY_TEXT = 200
 _SENTENCES_ASKED = 12
 _SHARE_OF_SPAM = 0.3
+_TEXTS_TO_JUDGE, _TEXTS_SAMPLED = 30, 150
+_SHARE_ON_TOPIC = 0.01  # of its sentences and labels. An operator's home page has 5% or more, as a rule
 _LIKELY = 0.65
 _STATUS_404 = re.compile(r"\W{0,3}(?:\w{1,8} )?404\b")
 _CHALLENGE_MARKUP = re.compile(
@@ -62,7 +65,7 @@ _KIND_OF_MEANING = {
 @fact
 def kind_of(page: Page) -> Judgement:
     """Judge a page that has no form of the topic."""
-    if not _has_few_links(page) or len("".join(text_of(page).main)) >= _SHORT_TEXT:
+    if not has_few_links(page) or len("".join(text_of(page).main)) >= _SHORT_TEXT:
         return _by_share_of_spam([page.title, *text_of(page).main]) or Judgement(PageKind.WORKING)
     said = [page.title, *(sentence.text for sentence in text_of(page).sentences)]
     by_words = _by_programs_words(page, said) or _by_meaning(page, said)
@@ -81,7 +84,7 @@ def kind_of(page: Page) -> Judgement:
 @fact
 def is_bare(page: Page) -> bool:
     """Return whether the page has next to no text, and no more than one link to another page of its site."""
-    if not _has_few_links(page) or sum(len(sentence.text) for sentence in text_of(page).sentences) >= _TINY_TEXT:
+    if not has_few_links(page) or sum(len(sentence.text) for sentence in text_of(page).sentences) >= _TINY_TEXT:
         return False
     base = extract.base_url(page)
     targets = {extract.resolve(base, address, page.encoding) for address, _ in extract.link_elements(page)}
@@ -89,12 +92,22 @@ def is_bare(page: Page) -> bool:
     return sum(site_of(url) == site_of(base) for url in inner) <= 1
 
 
+def is_off_topic(page: Page, words: LinkWords) -> bool:
+    """Return whether the page says much, and next to nothing of the topic's subject, as a shop's or a portal's does."""
+    labels = [extract.label_of(element) for _, element in extract.plain_links(page)[:_TEXTS_SAMPLED]]
+    texts = [page.title, *(sentence.text for sentence in text_of(page).sentences[:_TEXTS_SAMPLED]), *labels]
+    if len(texts) < _TEXTS_TO_JUDGE or words.names_subject(page.title):
+        return False
+    needed = 1 + int(_SHARE_ON_TOPIC * len(texts))
+    return len(list(islice(filter(words.names_subject, texts), needed))) < needed
+
+
 def ends_inside_form(page: Page) -> bool:
     """Return whether the page breaks off in a form. A program that dies halfway still sends what it has written."""
     return not _END.search(page.html[-_AFTER_THE_END:]) and _FORM_TAG.findall(page.html)[-1:] == [""]
 
 
-def _has_few_links(page: Page) -> bool:
+def has_few_links(page: Page) -> bool:
     return len(extract.plain_links(page)) <= _FEW_LINKS
 
 

@@ -46,6 +46,7 @@ class Observation:
     rendered: bool = False
     is_whole: bool = True  # else only what it shows counts, not what it lacks
     is_bare: bool = False  # it has next to no text or links
+    is_off_topic: bool = False  # it is a seed's page, and is about something else
     referrer: str | None = None  # the page of its host in whose menu it was found
     fetches: int | None = None  # how many the run had made by then
     earlier: Earlier | None = None
@@ -119,6 +120,10 @@ def load_details(connection: Connection, topic: str, urls: Collection[str]) -> d
 
 def observed_urls(connection: Connection, topic: str) -> set[str]:
     return set(connection.scalars(select(observations.c.url).filter_by(topic=topic)))
+
+
+def off_topic_urls(connection: Connection, topic: str) -> set[str]:
+    return set(connection.scalars(select(observations.c.url).filter_by(topic=topic, is_off_topic=True)))
 
 
 def rendered_urls(connection: Connection, topic: str) -> set[str]:

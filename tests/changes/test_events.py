@@ -372,3 +372,15 @@ def test_one_run_with_a_wrong_clock_does_no_lasting_harm(begin):
     assert nights.night(days=-364) == [] and nights.statuses() == {f"{HOME}buy": "live"}
     nights.web[f"{HOME}buy"] = page()
     assert [nights.night(), nights.night()] == [[], [("no_form", f"{HOME}buy", HOME)]]
+
+
+def test_on_a_site_about_something_else_only_the_pages_that_name_the_topic_are_examined(begin):
+    news = "".join(f"<p>The council met on day {day} to talk about the library.</p>" for day in range(60))
+    menu = "".join(offer(f"{HOME}ward/{ward}", f"Ward {ward}") for ward in range(9))
+    by_phone = "<p>To book ferry tickets, please call our office on 01632 960 123.</p>"
+    web = {HOME: page(menu + news, "Town hall"), f"{HOME}ward/1": page(menu + by_phone, "Island ferry")}
+    web[f"{HOME}ward/2"] = page(menu + "<p>Buy tickets for the concert in our app.</p>", "Culture")
+    nights = begin(web)
+    for _ in range(2):
+        assert [one["channel"] for one in nights.rows()[HOME].channels] == ["phone"]
+        assert nights.night(days=20) == []

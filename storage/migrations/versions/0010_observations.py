@@ -208,7 +208,7 @@ def _upgrade_observations(old: Any, signatures: dict[int, Signature]) -> None:
         sa.Column("checked_at", sa.DateTime(), nullable=False),
         *_columns(sa.Text(), "why", "redirect", "referrer"),
         *_columns(sa.BigInteger(), "digest", "controls"),
-        *_flags("rendered", "is_whole", "is_bare"),
+        *_flags("rendered", "is_whole", "is_bare", "is_off_topic"),
         sa.Column("fetches", sa.Integer()),
         *_columns(sa.JSON(none_as_null=True), "earlier", "findings", "details"),
     )
