@@ -94,7 +94,7 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in [body] if isinstance(body, bytes) else body:
             self.wfile.write(chunk)
 
-    do_POST = do_GET
+    do_POST = do_OPTIONS = do_GET
 
     def do_CONNECT(self):
         self.server.web.hits.append(Hit(time.monotonic(), "CONNECT", self.path, "/robots.txt", self.headers))

@@ -39,27 +39,33 @@ class RenderChoice:
             return RenderReason("only a browser saw what it offers")
         is_expected = visit.is_expected or scripted.names_language(visit.queued.anchor)
         may_render = self._options.render is Render.AUTO and _has_credit(visit)
-        if not may_render:
-            why = scripted.plain_need(page, self._words) if is_expected and not visit.queued.matched else None
-            return RenderReason(why) if why and not visit.host.found else None
-        if is_expected and scripted.is_shell(page):
+        if may_render and is_expected and scripted.is_shell(page):
             return RenderReason("it has scripts, and next to no text or links")
         if not _lacks_form(visit):
             return None
-        if why := scripted.clear_sign(page, self._words, visit.is_expected):
+        if is_expected and (why := scripted.awaits_consent(page, self._is_ticket_page(visit))):
+            return RenderReason(why)
+        if may_render:
+            why = scripted.clear_sign(page, self._words, visit.is_expected)
+        else:
+            why = scripted.plain_need(page, self._words) if is_expected else None
+        if why := why or (scripted.awaits_content(page) if _is_last_hope(visit) else None):
             # A real page that has lost its plain form is not excused by a browser that might have found one.
             return RenderReason(why) if self.can_afford(visit) or not visit.queued.matched else None
-        why = scripted.faint_sign(page) if self._may_try_on_faint_sign(visit) else None
+        why = self._faint_sign(visit, page) if may_render and self.can_afford(visit) else None
         return RenderReason(why, is_needed=False) if why else None
 
-    def _may_try_on_faint_sign(self, visit: Visit) -> bool:
-        """Adverts and slide shows look the same, so it counts only on an operator's page that offers no other way."""
-        if visit.queued.strays or not visit.is_expected or not self.can_afford(visit):
-            return False
+    def _faint_sign(self, visit: Visit, page: Page) -> str | None:
         if not visit.is_recheck and 2 * self._budget.renders_left <= self._options.render_budget:
-            return False  # the other half is kept for clear signs
-        leads = visit.observation.leads if visit.observation and visit.is_entry else []
-        return not any(lead.relation == LINK and lead.promise for lead in leads)
+            return None  # the other half is kept for clear signs
+        if visit.is_seed and scripted.is_application(page):
+            return "it is an application"
+        return scripted.faint_sign(page, self._is_ticket_page(visit)) if _is_last_hope(visit) else None
+
+    def _is_ticket_page(self, visit: Visit) -> bool:
+        page = visit.queued
+        is_named = self._words.offers(page.anchor) or (page.chain and not visit.is_seed and page.priority >= PROMISING)
+        return bool(is_named or page.is_offer or page.matched)
 
     def note_gain(self, visit: Visit, plain_links: set[str]) -> bool:
         """Credit the site with what a render has shown. Return whether that was a form or a promising link."""
@@ -69,6 +75,14 @@ class RenderChoice:
             visit.host.site.renders_paid += bool(visit.sightings)
             visit.host.site.renders_wasted += not has_paid
         return has_paid
+
+
+def _is_last_hope(visit: Visit) -> bool:
+    """Return whether this is an operator's page that offers no other way. Elsewhere adverts would take the budget."""
+    if not visit.is_expected or (visit.queued.strays and not visit.queued.is_offer):
+        return False
+    leads = visit.observation.leads if visit.observation and visit.is_entry else []
+    return not any(lead.relation == LINK and lead.promise for lead in leads)
 
 
 def _lacks_form(visit: Visit) -> bool:

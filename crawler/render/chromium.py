@@ -30,7 +30,6 @@ _SWITCHES = [
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--blink-settings=imagesEnabled=false",
     "--js-flags=--max-old-space-size=512",
 ]
 

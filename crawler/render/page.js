@@ -3,9 +3,10 @@
   const LONGEST_LABEL = 60, LONGEST_QUESTION = 4000, MOST_CONTROLS = 2000;
   const FIELDS = "input:not([type=hidden], [type=button], [type=submit], [type=image]), select, textarea";
   const TYPED = `:is(${FIELDS}):not([type=checkbox], [type=radio])`;
-  const CONTROLS = "a, button, input, summary, [role], [onclick]";
+  const CONTROLS = "a, button, input, summary, [onclick], [role=button], [role=link], [role=tab], [role^=menuitem]";
+  const LINKS = "a[href]:not([href=''], [href='#'], [href^=javascript i])";
   const opened = []; // what window.open was asked for
-  const read = new WeakSet(); // the elements that `html` has given
+  const read = new WeakMap(); // the elements that `html` has given, and their state then
   let clickable = [];
   let maySubmit = false, stopped = 0;
 
@@ -148,6 +149,8 @@
     }
   }
 
+  // A framework uses an element again for another view.
+  const stateOf = node => (node.localName === "iframe" ? node.src : [...childrenOf(node)].map(child => child.data).join(""));
   const everything = () => [document.documentElement, ...shownElements(document.documentElement)];
 
   // The page as one tree, or only what is new in it. Each shadow tree has ids of its own, so one that is taken gets a number.
@@ -172,7 +175,7 @@
       return copy;
     }
     function newParts(node) {
-      const isNew = !read.has(node) || node.localName === "iframe";
+      const isNew = read.get(node) !== stateOf(node);
       return isNew ? [copyOf(node).outerHTML] : [...shownChildren(node)].filter(child => child.localName).flatMap(newParts);
     }
     if (onlyNew) return newParts(document.body ?? document.documentElement).join("");
@@ -182,21 +185,24 @@
     return page.outerHTML;
   }
 
+  function scrollingBoxes() {
+    const overflows = box => box.scrollHeight > box.clientHeight + 50 || box.scrollWidth > box.clientWidth + 50;
+    const boxes = everything().filter(box => overflows(box) && /auto|scroll/.test(getComputedStyle(box).overflow));
+    return [document.scrollingElement, ...boxes.slice(0, 20)].filter(Boolean);
+  }
+
   // Widgets load when they come into view. Gives whether anything moved.
   async function scroll(screens) {
-    const scrolls = box => box.scrollHeight > box.clientHeight + 50 && /auto|scroll/.test(getComputedStyle(box).overflowY);
-    const boxes = [document.scrollingElement, ...everything().filter(scrolls).slice(0, 8)].filter(Boolean);
-    const before = changes;
+    const boxes = scrollingBoxes(), before = changes;
     for (let screen = 0; screen < screens; screen++) {
-      // The innermost first, and each only while it is in view.
-      const inView = box => box === boxes[0] || box.getBoundingClientRect().top < innerHeight;
       const moves = box => {
-        const top = box.scrollTop;
-        box.scrollBy({ top: 0.9 * Math.min(box.clientHeight, innerHeight), behavior: "instant" });
-        return box.scrollTop > top;
+        const place = box.scrollTop + box.scrollLeft;
+        box.scrollBy({ top: 0.9 * Math.min(box.clientHeight, innerHeight), left: 0.9 * box.clientWidth, behavior: "instant" });
+        return box.scrollTop + box.scrollLeft > place;
       };
-      const moved = boxes.filter(inView).filter(moves);
-      if (!moved.length) return screen > 0;
+      // The innermost first, and each only once it has come into view.
+      const inView = box => box === boxes[0] || box.getBoundingClientRect().top < innerHeight / 2;
+      if (!boxes.filter(inView).findLast(moves) && !boxes.findLast(moves)) return screen > 0;
       await nextFrame();
       if (changes > before) break;
     }
@@ -205,7 +211,7 @@
 
   function labelOf(element) {
     if (element.localName === "input") return /^(button|image|submit)$/.test(element.type) ? element.value || element.alt : "";
-    if (element.localName === "img") return element.alt;
+    if (element.localName === "img") return element.alt || element.title || element.src.split("/").pop().split(".")[0];
     if (element.childElementCount > 3) return "";
     const ownsText = [...childrenOf(element)].some(node => node.nodeType === Node.TEXT_NODE && node.data.trim());
     return ownsText ? element.textContent : element.getAttribute("aria-label") ?? element.getAttribute("title") ?? "";
@@ -223,30 +229,51 @@
     return [...(form ?? box).querySelectorAll(FIELDS)].filter(precedes).length > 1;
   }
 
-  const opensMenu = element =>
-    element.matches("[aria-expanded=false], [aria-haspopup], [class*=burger i], [class*=menu-toggle i], [class*=menu-b i]");
+  function roleOf(element) {
+    if (element.matches("[aria-expanded=false], [aria-haspopup], [class*=burger i], [class*=menu-toggle i], [class*=menu-b i]")) return "menu";
+    if (element.closest(LINKS)) return "link";
+    const reacts = element.onclick || element.onmouseenter || getComputedStyle(element).cursor === "pointer";
+    return element.closest(CONTROLS) || reacts ? "button" : "text";
+  }
 
   function isClickable(element) {
+    if (element.localName === "option") return !element.closest("form, [disabled]");
     if (element.closest("head, script, style, select, textarea, [disabled]")) return false;
     // The crawl follows links itself, but only a click shows whether an application has taken one over.
-    const link = element.closest("a[href]:not([href=''], [href='#'], [href^=javascript i])");
+    const link = element.closest(LINKS);
     const isOwn = link?.origin === location.origin && !link.matches("[download], [target=_blank]");
     if (link && (!isOwn || /^#[/!]/.test(link.hash) || (link.href === location.href && !link.hash))) return false;
-    const control = element.closest(`${CONTROLS}, li, [class*=tab i]`) || /^(div|span|img)$/.test(element.localName);
-    return Boolean(control || element.onclick || getComputedStyle(element).cursor === "pointer");
+    return /^(div|span|img)$/.test(element.localName) || element.closest("li, [class*=tab i]") || roleOf(element) !== "text";
+  }
+
+  // Consent managers and speed plug-ins disarm a script or a frame by its type, or by renaming its address.
+  function release() {
+    const addressOf = element => [...element.attributes].find(({ name }) => /.src$/.test(name))?.value;
+    const isHeld = element => addressOf(element) || (element.type === "text/plain" && element.attributes.length > 1);
+    const held = [...document.querySelectorAll("script, iframe")].filter(isHeld).filter(each => each.src !== addressOf(each));
+    for (const element of held) {
+      const src = addressOf(element) || element.src;
+      const script = Object.assign(document.createElement("script"), src ? { src, async: false } : { text: element.text });
+      for (const { name, value } of element.attributes) if (/^(id$|data-)/.test(name)) script.setAttribute(name, value);
+      element.localName === "iframe" ? (element.src = src) : element.replaceWith(script);
+    }
+    return held.length;
   }
 
   window.__formscout = {
     html,
     advance,
     scroll,
-    markRead: () => everything().forEach(element => read.add(element)),
+    release,
+    scrollBack: () => scrollingBoxes().forEach(box => box.scrollTo({ top: 0, left: 0, behavior: "instant" })),
+    goBack: () => navigation.canGoBack && (history.back(), true),
+    markRead: () => everything().forEach(element => read.set(element, stateOf(element))),
     labels() {
       const labelled = everything()
         .map(element => [element, labelOf(element).trim().replace(/\s+/g, " ")])
-        .filter(([element, label]) => (label || opensMenu(element)) && label.length <= LONGEST_LABEL);
+        .filter(([element, label]) => (label || roleOf(element) === "menu") && label.length <= LONGEST_LABEL);
       clickable = labelled.slice(0, MOST_CONTROLS).filter(([element]) => isClickable(element));
-      return clickable.map(([element, label]) => [label, Boolean(element.closest(CONTROLS)), opensMenu(element)]);
+      return clickable.map(([element, label]) => [label, roleOf(element)]);
     },
     sendsFields: number => sendsFields(clickable[number][0]),
     // The text around a button that can be seen, as far as no field to type in stands there.
@@ -256,17 +283,27 @@
       for (; box && !box.querySelector(TYPED); box = box.parentNode ?? box.host) {
         const own = box.innerText ?? box.textContent ?? "";
         if (own.length > LONGEST_QUESTION) break;
-        text = own || text;
+        text += ` ${own}`; // a shadow tree's text is not part of its host's
         if (box.matches?.("dialog, [role$=dialog]")) break;
       }
       return text;
     },
-    click(number) {
+    // Gives the element if a real pointer can reach it. What is covered or folded away gets the same events from a script.
+    aimAt(number) {
       const [element] = clickable[number];
+      if (element.localName === "option") {
+        element.selected = true;
+        element.dispatchEvent(new Event("change", { bubbles: true }));
+        return null;
+      }
+      element.scrollIntoView({ block: "center", behavior: "instant" });
+      const { x, y, width, height } = element.getBoundingClientRect();
+      if (element.getRootNode().elementFromPoint?.(x + width / 2, y + height / 2) === element) return element;
       for (const type of ["pointerover", "mouseover", "pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
         const Kind = type.startsWith("pointer") ? PointerEvent : MouseEvent;
         element.dispatchEvent(new Kind(type, { bubbles: true, cancelable: true, composed: true, pointerType: "mouse" }));
       }
+      return null;
     },
     allowSubmission: () => (maySubmit = true),
     takeOpened: () => opened.splice(0),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from playwright.async_api import Error, Frame, Page, WebSocket
 
@@ -19,7 +19,8 @@ from storage import outcomes
 _HELPER = Path(__file__).with_name("page.js")
 _STEP = 0.5  # seconds by which the page's clock is put forward at once. No script gives up on a request so soon
 _MOST_RESTLESS_STEPS = 8  # a ticker never stops
-_SCREENS_AT_ONCE, _MOST_SCROLLS = 10, 12
+_SCREENS_AT_ONCE, _MOST_SCROLLS = 10, 30
+_CLICK_MILLISECONDS = 5000
 
 
 class Control(NamedTuple):
@@ -28,8 +29,7 @@ class Control(NamedTuple):
     frame: Frame
     number: int
     label: str
-    is_marked_up: bool  # as a link, a button or the like, and not merely text
-    opens_menu: bool
+    role: Literal["link", "menu", "button", "text"]
 
 
 class Tab:
@@ -101,8 +101,9 @@ class Tab:
             await asyncio.sleep(0.05)
             return "working" if frame is self.page.main_frame else "still"  # it is between two documents
 
-    async def look_around(self, is_done: Callable[[str], bool]) -> None:
-        """Move the pointer, for which some scripts wait, and scroll to the end or until the page `is_done`."""
+    async def look_around(self, is_done: Callable[[str], bool]) -> bool:
+        """Move the pointer, for which some scripts wait, and scroll until `is_done`. Return False if there's no end."""
+        await self.ask("scrollBack()")
         await self.page.mouse.move(300, 200)
         await self.page.mouse.move(320, 240)
         await self.page.mouse.wheel(0, 1)
@@ -110,10 +111,11 @@ class Tab:
         await self.settle(0.5)
         for _ in range(_MOST_SCROLLS):
             if not self.has_time or not await self.ask(f"scroll({_SCREENS_AT_ONCE})"):
-                return
+                return True
             await self.settle(0.5)
             if is_done(await self.html()):
-                return
+                return True
+        return False
 
     async def controls(self) -> list[Control]:
         """Return what can be clicked. They hold until the next call."""
@@ -127,7 +129,9 @@ class Tab:
         """Click and let the page settle. Of the pages that it then asks for, load those that `follows` allows."""
         self.traffic.has_clicked, self.traffic.follows = True, follows
         with suppress(Error):  # the click may take its own frame away
-            await self.ask(f"click({control.number})", control.frame)
+            aimed = await control.frame.evaluate_handle(f"__formscout.aimAt({control.number})")
+            if element := aimed.as_element():
+                await element.click(force=True, no_wait_after=True, timeout=_CLICK_MILLISECONDS)
         await self.settle()
         self.traffic.follows = lambda _: False
 

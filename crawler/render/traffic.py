@@ -26,6 +26,12 @@ _MOST_KEPT, _LARGEST_KEPT = 20, 2**20  # replies to calls, in which a form's pla
 _FOR_NEEDED, _FOR_OTHERS = 8.0, 2.0
 _NO_CONTENT = HttpReply(204, [], b"")  # leaves the page as it is
 _BLANK = HttpReply(200, [(b"Content-Type", b"text/html")], b"")
+# No picture is fetched, but some pages wait for theirs.
+_PICTURE = HttpReply(
+    200,
+    [(b"Content-Type", b"image/gif"), (b"Access-Control-Allow-Origin", b"*")],
+    b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"),
+)
 # The client has undone these.
 _OF_THE_TRANSFER = re.compile(rb"content-length|transfer-encoding|connection", re.IGNORECASE)
 _HEADER_NAME = re.compile(rb"[\w-]+")
@@ -46,7 +52,7 @@ class Traffic:
         self.missing: list[str] = []  # scripts and data that failed, or are still on their way
         self.held_back: list[str] = []  # those that were not asked for
         self.data: dict[str, str] = {}  # what the page's calls fetched, by URL
-        self.requests = 0
+        self.requests = self.documents = 0
         self._origin, self._came_from = origin_of(url), came_from
         self._turns: dict[str, asyncio.Semaphore] = {}
         self._answering: dict[asyncio.Task[Any], float] = {}  # until when each is waited for
@@ -82,8 +88,11 @@ class Traffic:
 
     async def _answer(self, session: Any, paused: dict[str, Any]) -> None:
         request, reply = _request_in(paused["request"]), None
-        with suppress(FetchFailed):
-            reply = await self._reply_to(request, paused["resourceType"], paused["frameId"]) if request else None
+        if paused["resourceType"] == "Image":
+            reply = _PICTURE
+        elif request:
+            with suppress(FetchFailed):
+                reply = await self._reply_to(request, paused["resourceType"], paused["frameId"])
         await resume(session, paused, reply)
 
     async def _reply_to(self, request: HttpRequest, kind: str, frame: str) -> HttpReply | None:
@@ -136,6 +145,7 @@ class Traffic:
         if reply.status != 204 and not reply.header(b"location"):
             self.status = 0 if reply.cut_short else reply.status
             self.missing, self.held_back, self.has_clicked = [], [], False
+            self.documents += 1
         return reply
 
     async def _load_needed(self, request: HttpRequest, kind: str) -> HttpReply | None:

@@ -1,7 +1,7 @@
 """Signs in a page's plain HTML that a script draws the topic's form, or the way to it. Each says what it saw."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from lxml import etree
@@ -19,7 +19,7 @@ from recognition.text.vocabulary import built_in_vocabulary
 # Counters that a site serves itself.
 _COUNTER_PATH = re.compile(
     r"/(?:analytics|gtag|gtm|ga|matomo|piwik|adserver|ads?|pixel|stat(?:s|counter)?|count(?:er)?|collect|beacon)"
-    r"(?:[/.?]|$)",
+    r"(?:[.?]|/?$|/[^?]*\.(?:js|php)\b)",
     re.IGNORECASE,
 )
 _LIBRARY_PATH = re.compile(r"jquery|bootstrap|polyfill|swiper|fontawesome|/wp-", re.IGNORECASE)
@@ -28,6 +28,9 @@ _LOADS = re.compile(r"fetch\(|\.load\(['\"]|\$\.(?:get|ajax)\(|XMLHttpRequest")
 _FETCHED_PART = re.compile(
     r"hx-(?:get|post)=|up-defer|data-include|include-html=|<(?:turbo-frame|include-fragment)\s[^<>]{0,200}src="
 )
+_ADDRESS_OF_PART = re.compile(r"/[\w/-]+(?:\.(?:html?|php|json))?(?:\?.*)?")
+_LOADING = re.compile(r"spinner|skeleton|shimmer|(?<![a-z])load(?:er|ing)", re.IGNORECASE)
+_SHOWN = ("a", "img", "input", "select", "button", "video", *FRAMES)
 _HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
 _DRAWS = re.compile(r"HTML\b|document\.write|append|fetch\(|(?:location|open\()[^;+]{0,80}['\"] ?\+")
 _APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "q-app"})
@@ -36,12 +39,18 @@ _CONTROLS = etree.XPath(
     "descendant::*[self::a or self::button or @type='button' or @role='tab' or @role='button' or @onclick"
     " or (not(*) and (contains(@class, 'tab') or contains(@class, 'btn') or contains(../@class, 'tabs')))]"
 )
+_IN_THE_TEXT = etree.XPath(
+    "not(ancestor::header or ancestor::nav or ancestor::footer or ancestor::form or preceding::footer[1])"
+    " and (preceding::a[1] or preceding::h1[1])"
+)
 _SHELL_TEXT, _FEW_LINKS = 200, 5
 _ON_TOPIC, _NAMES_IT = 0.4, 0.48  # promises
 _LONGEST_NOTE = 60
+_SHARE_OF_WALL = 0.25  # of a page's text, in sentences about cookies
 _MOST_READ = 500  # elements of one kind
 _MOST_IDS = 30  # that are looked for in the scripts
 _NEARBY = 4  # elements between a heading or a script and the box that is drawn into
+_HEADINGS = ("h1", "h2", "h3", "h4", "legend")
 _TEXT = ("p", "h1", "h2", "h3", "h4")
 _BOXES = ("div", "section", "span", "main", "p", "td", "ins")
 
@@ -76,15 +85,18 @@ def clear_sign(page: Page, words: LinkWords, is_expected: bool) -> str | None:
     return next((why for why, is_shown in signs.items() if is_shown(page, words)), None)
 
 
-def faint_sign(page: Page) -> str | None:
+def faint_sign(page: Page, is_ticket_page: bool) -> str | None:
     """Return what shows that a script draws something, which may as well be an advert or a slide show."""
-    signs = {
+    signs: dict[str, Callable[[Page], bool]] = {
         "another site's script stands beside an empty box": _has_foreign_widget,
         "a script holds fields": _has_form_in_markup,
         "a script fills a box or a frame": _has_box_for_script,
-        "a part of it is fetched after loading": _has_part_to_fetch,
+        "a box under a heading is empty": _has_gap_under_heading,
+        "a script waits for consent or for the pointer": _has_held_script,
         "a script writes the menu or picks the language": _has_scripted_way_on,
     }
+    if is_ticket_page:
+        signs |= {"it has an empty box": _has_own_script_and_box, "it asks about cookies": _has_question}
     return next((why for why, is_shown in signs.items() if is_shown(page)), None) if _has_scripts(page) else None
 
 
@@ -103,6 +115,31 @@ def plain_need(page: Page, words: LinkWords) -> str | None:
     if _scripts(page) and (_has_empty_root(page) or _has_gap_for_form(page, words)):
         return "a script has a box to fill"
     return None
+
+
+def awaits_content(page: Page) -> str | None:
+    """Return what shows that a part of the page is fetched after loading."""
+    if not _has_scripts(page):
+        return None
+    if _FETCHED_PART.search(page.html) or any(map(_names_its_part, _boxes(page))):
+        return "it names a part that is fetched after loading"
+    return "a box says that it is loading" if any(map(_is_loading, _boxes(page))) else None
+
+
+def awaits_consent(page: Page, is_ticket_page: bool) -> str | None:
+    """Return what shows that the page, or what it was visited for, waits for an answer about cookies."""
+    if is_ticket_page and _has_held_script(page):
+        return "a script waits for consent or for the pointer"
+    if not _has_question(page):
+        return None
+    texts = [page.title, *page.root.xpath("//body//text()[not(ancestor::script | ancestor::style)]")[:_MOST_READ]]
+    is_wall = len("".join(filter(asks_consent, texts))) > _SHARE_OF_WALL * len("".join(map(str.strip, texts)))
+    return "it does little but ask about cookies" if is_wall else None
+
+
+def is_application(page: Page) -> bool:
+    """Return whether a script may take over the page's links, which the server then need not know."""
+    return _has_own_script(page) and any(root.get("id") in ("root", "app") for root in _roots(page))
 
 
 def sign_despite_error(page: Page) -> str | None:
@@ -130,7 +167,7 @@ def _is_on_topic(page: Page, words: LinkWords) -> bool:
 
 def _has_gap_for_form(page: Page, words: LinkWords) -> bool:
     """Return whether a heading that offers the topic is followed by a script, or by a box with nothing in it."""
-    for heading in islice(page.root.iter("h1", "h2", "h3", "h4", "legend"), _MOST_READ):
+    for heading in islice(page.root.iter(*_HEADINGS), _MOST_READ):
         if words.offers(label_of(heading)) and any(_is_gap(page, element) for element in _after(heading)):
             return True
     return False
@@ -171,28 +208,70 @@ def _has_foreign_widget(page: Page) -> bool:
     return False
 
 
+def _roots(page: Page) -> list[etree._Element]:
+    return [box for box in _boxes(page) if box.tag == "app-root" or box.get("id") in _APP_ROOTS]
+
+
+@fact
+def _boxes(page: Page) -> list[etree._Element]:
+    return list(islice(page.root.iter("div", "main", "section", "app-root"), 10 * _MOST_READ))
+
+
 def _has_empty_root(page: Page) -> bool:
-    boxes = islice(page.root.iter("div", "main", "section", "app-root"), 10 * _MOST_READ)
-    roots = (box for box in boxes if box.tag == "app-root" or box.get("id") in _APP_ROOTS)
-    return any(len(label_of(root)) < _LONGEST_NOTE for root in roots)
+    return any(len(label_of(root)) < _LONGEST_NOTE for root in _roots(page))
 
 
-def _has_part_to_fetch(page: Page) -> bool:
-    """Return whether an element names a part of the page that a library such as htmx or Turbo brings in."""
-    return bool(_FETCHED_PART.search(page.html))
+def _names_its_part(box: etree._Element) -> bool:
+    values = (value for name, value in box.items() if name.startswith("data-"))
+    return any(map(_ADDRESS_OF_PART.fullmatch, values)) and _is_blank(box)
+
+
+def _is_loading(box: etree._Element) -> bool:
+    """Return whether the box holds a place in the text. One that covers the page as it loads stands before or after."""
+    says_so = not len(box) and (box.text or "").rstrip().endswith(("...", "…")) and _is_empty_box(box)
+    is_marked = box.get("aria-busy") == "true" or (_LOADING.search(box.get("class", "")) and _is_blank(box))
+    return bool(says_so or (is_marked and _IN_THE_TEXT(box)))
+
+
+def _is_blank(box: etree._Element) -> bool:
+    return next(box.iter(*_SHOWN), None) is None and len(label_of(box)) < _LONGEST_NOTE // 2
+
+
+def _has_own_script(page: Page) -> bool:
+    return any(not _LIBRARY_PATH.search(url) and site_of(url) == site_of(base_url(page)) for url, _ in _scripts(page))
+
+
+def _has_own_script_and_box(page: Page) -> bool:
+    return _has_own_script(page) and any(_is_empty_box(box) and _IN_THE_TEXT(box) for box in _boxes(page))
+
+
+def _has_gap_under_heading(page: Page) -> bool:
+    under = (heading.getnext() for heading in islice(page.root.iter(*_HEADINGS), _MOST_READ))
+    boxes = (box for box in under if box is not None and box.tag == "div" and box.keys() and not label_of(box))
+    return _has_own_script(page) and any(not len(box) or (box.get("id") and _is_blank(box)) for box in boxes)
+
+
+def _has_held_script(page: Page) -> bool:
+    """Return whether a script that is no tracker has been disarmed, by its type or by renaming its address."""
+    return any(script.get("type") == "text/plain" or not script.get("src") for _, script in _scripts(page))
+
+
+@fact
+def _has_question(page: Page) -> bool:
+    """Return whether a button or a link agrees to cookies."""
+    cues = built_in_vocabulary("visitor").cues
+    controls = islice(page.root.iter("a", "button", "input"), _MOST_READ)
+    answers = (each for each in controls if "accept" in cues((each.get("value") or label_of(each))[:_LONGEST_NOTE]))
+    around = (box for answer in islice(answers, _NEARBY) for box in islice(answer.iterancestors(), 3))
+    return any(asks_consent(" ".join(islice(box.itertext(), _MOST_IDS))) for box in around)
 
 
 def _has_box_for_script(page: Page) -> bool:
-    """Return whether the page has an empty root, a box that says it is loading, or one that a script loads."""
-    if _has_empty_root(page):
-        return True
-    boxes = list(filter(_is_empty_box, islice(page.root.iter("div", "main", "section"), 10 * _MOST_READ)))
-    if any((box.text or "").strip() for box in boxes):
-        return True
+    """Return whether the page has an empty root, or an empty box or frame that an inline script loads."""
     inline = _inline_code(page)
     blank_frames = (frame for frame in page.root.iter("iframe") if not frame.get("src"))
-    loaders = list(filter(_LOADS.search, inline))
-    return _is_any_named(blank_frames, inline) or _is_any_named(boxes, loaders)
+    boxes, loaders = filter(_is_empty_box, _boxes(page)), list(filter(_LOADS.search, inline))
+    return _has_empty_root(page) or _is_any_named(blank_frames, inline) or _is_any_named(boxes, loaders)
 
 
 def _is_any_named(elements: Iterable[etree._Element], scripts: list[str]) -> bool:

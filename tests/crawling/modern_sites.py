@@ -5,7 +5,7 @@ import json
 import brotli
 
 from tests.crawling.odd_sites import BOX, DRAW, FORM, PROSE, SHELL, behind_cookie, script
-from tests.webs import Reply, link, page, redirect
+from tests.webs import BOOK, Reply, link, page, redirect
 
 ROOT = '<h2>Buy bus tickets</h2><div id="root"></div>'
 
@@ -38,12 +38,33 @@ def views(**shown):
     return app(code)
 
 
+def behind_link(ticket_page, **others):
+    return {"/": page(MENU + BOOK), "/book": ticket_page} | {f"/{name}": reply for name, reply in others.items()}
+
+
+def wall(answer, **others):
+    question = "<p>We and our partners keep cookies on your device, and read them.</p>" * 5
+    return behind_link(behind_cookie(redirect("/choice")), choice=page(question + answer), **others)
+
+
+MENU = link("/about", "History") * 8 + PROSE
+FILL = "fetch('/part').then(reply => reply.text()).then(part => root.innerHTML = part)"
+FILLING = {"/app.js": script(FILL), "/part": json.loads(FORM)}
+OWN_SCRIPT = '<script src="/app.js"></script>'
+HELD_SCRIPT = '<div id="root"></div><script type="text/plain" data-purpose="shop" data-src="/draw.js"></script>'
 BY_POST = f"fetch('/data', {{method: 'POST', body: '{{}}'}}).then(() => {{ {DRAW} }})"
 ACCEPTED = "fetch('/accepted');"
 REACHED = {
     "refused": asking(DRAW, ACCEPTED + DRAW, no="Nur notwendige akzeptieren", yes="Alle akzeptieren"),
     "accepted": asking("", DRAW, no="拒绝", yes="同意", text="本网站使用Cookie。"),
     "post-after-answer": asking(BY_POST, "") | {"/data": "{}"},
+    "no-question": behind_link(page(MENU + HELD_SCRIPT), **{"draw.js": script(DRAW)}),
+    "question-in-shadow": app(
+        f"const tree = root.appendChild(document.createElement('p')).attachShadow({{mode: 'closed'}});"
+        f"tree.innerHTML = {json.dumps(banner())}; root.append('Welcome');"
+        f"tree.getElementById('no').onclick = event => {{ if (event.isTrusted) {DRAW} }}"
+    ),
+    "wall-with-link": wall(link("/agree", "I agree"), agree=redirect("/book", **{"Set-Cookie": "seen=1"})),
     "question-in-frame": {
         "/": page(
             f'{ROOT}<iframe src="//cdn.vendor.test/consent"></iframe><script>onmessage = () => {{ {DRAW} }}</script>'
@@ -59,6 +80,16 @@ REACHED = {
         menu=link("/history", "History") + link("/book", "Book tickets"),
         book=json.loads(FORM),
     ),
+    "vague": views(
+        home=link("/company", "Company") + link("/travel", "Passengers"),
+        company="<p>Our history</p>",
+        travel="<img data-to=/book src=/arrow.png style='cursor: pointer'>",
+        book=json.loads(FORM),
+    ),
+    "drawn-on-server": views(home=BOOK, book=json.loads(FORM))
+    | {"/": page(f"<div id=root>{BOOK}{MENU}</div>{OWN_SCRIPT}")},
+    "spinner": {"/": page(f'{MENU}<p id=root><div class="spinner"></div>{OWN_SCRIPT}')} | FILLING,
+    "empty-box": behind_link(page(f'{MENU}<div id="box"></div>{OWN_SCRIPT}<script>root = box</script>')) | FILLING,
     "served-route": views(home=link("/book", "Book tickets"), book=json.loads(FORM)) | {"/book": SHELL},
     "seed-with-404": app(DRAW) | {"/": Reply(SHELL, 404)},
     "language-link": {"/": page(link("/en", "English")), "/en": SHELL, "/app.js": script(DRAW)},
@@ -69,6 +100,7 @@ REACHED = {
         data="{}",
     ),
     "packed": app("") | {"/app.js": Reply(brotli.compress(DRAW.encode()), headers={"Content-Encoding": "br"})},
+    "picture": app(f"Object.assign(new Image(), {{src: '/order.png', onload() {{ {DRAW} }}}})"),
     "slow-timer": app(f"setTimeout(() => {{ {DRAW} }}, 7000)"),
     "pointer-then-box": {
         "/": page(
@@ -89,10 +121,16 @@ HELD_BACK = {
         "/": page(f"{ROOT}<form method=post action=/order>{banner()}</form><script>0</script>"),
         "/order": BOX,
     },
+    "answer-by-post": wall(f'<button onclick="{ORDER % 1}.then(() => history.back())">Accept all</button>'),
     "socket": app("root.innerHTML = '<p>Our timetable</p>'; new WebSocket('ws://socket.test/order')"),
 }
 # These have no form, and try to send what is never sent.
 SENDING = {
+    "challenge": app(
+        "root.innerHTML = '<h1>Verify that you are a human</h1><button>Continue</button>';"
+        "root.onclick = () => fetch('/order')"
+    ),
+    "views": views(home=link("/company", "Company"), company=PROSE),
     "beacon": app(
         "root.innerHTML = '<p>Our history</p>'; navigator.sendBeacon('/order', 'a');"
         "fetch('/order', {method: 'POST', body: 'a', keepalive: true})"

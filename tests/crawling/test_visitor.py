@@ -5,10 +5,13 @@ import pytest
 from crawler.download.guard import AddressGuard
 from crawler.render.browser import find_browser
 from tests.crawling import modern_sites
+from tests.crawling.conftest import pass_a_day
 from tests.crawling.odd_sites import DRAW, PROSE, SHELL, script
 from tests.crawling.test_reach import serve
 from tests.needs import need
 from tests.webs import BOOK, Reply, form, link, page
+
+APPS = {"deep.test", "vague.test", "views.test"}
 
 
 @pytest.fixture
@@ -25,10 +28,23 @@ def test_a_visitors_routine_reaches_the_form_and_sends_nothing(web, crawl, verdi
     told = verdicts()
     assert {host: told[host] for host in reached} == dict.fromkeys(reached, ("found", None))
     assert {told[f"{name}.test"] for name in modern_sites.HELD_BACK} == {("unreachable", "render_failed")}
-    assert told["beacon.test"] == ("none", "nothing")
+    assert told["beacon.test"] == told["views.test"] == ("none", "nothing")
+    assert told["challenge.test"] == ("unreachable", "captcha")
     assert not [hit for hit in web.hits if hit.path.startswith(("/order", "/trips", "/accepted"))]
     assert {"http://wall.test/", "http://served-route.test/book"} <= set(found())
-    assert not [url for url, outcome in outcomes().items() if "deep.test" in url and outcome == "http_404"]
+    assert not {url.split("/")[2] for url, outcome in outcomes().items() if outcome == "http_404"} & APPS
+
+
+@pytest.mark.parametrize(("render", "status"), [("auto", "live"), ("never", "unreachable")])
+def test_a_form_is_not_lost_when_its_site_gains_a_cookie_manager(web, crawl, found, sql, render, status):
+    need(find_browser(), "Chromium and the render extra")
+    web.sites["bus.test"] = modern_sites.behind_link(page(modern_sites.MENU + form()))
+    crawl(command="nightly")
+    web.sites["bus.test"] = modern_sites.REACHED["no-question"]
+    for _ in range(2):
+        pass_a_day(sql)
+        crawl("--render", render, command="nightly")
+    assert found() == {"http://bus.test/book": status}
 
 
 def test_a_service_worker_works_within_the_crawls_rules(web):
@@ -52,6 +68,9 @@ def test_without_a_browser_a_page_that_needs_one_is_not_said_to_have_nothing(web
         "shell.test": {"/": SHELL},
         "inner.test": {"/": page(PROSE + BOOK), "/book": SHELL},
         "root.test": {"/": page(menu + '<div id="app"></div><script src="/app.js"></script>')},
+        "wall.test": modern_sites.REACHED["wall-with-link"] | {"/agree": page()},
+        "held.test": modern_sites.REACHED["no-question"],
+        "spinner.test": modern_sites.REACHED["spinner"],
         "plain.test": {"/": page(PROSE + '<script src="/slides.js"></script>')},
     }
     assert "use --render auto" in crawl().stderr
