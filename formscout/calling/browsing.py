@@ -17,6 +17,7 @@ from formscout.calling.network import Answer, PoliteNetwork, SearchFailed, reply
 from formscout.calling.request import FormRequest
 from formscout.inputs.fetch import REDIRECTS
 from recognition.forms.filling import has_choices
+from recognition.forms.places import PLACE_ROLES
 from recognition.links.extract import resolve_location
 from recognition.links.promises import link_words_of
 from recognition.meaning.scripted import is_tracker
@@ -161,6 +162,8 @@ async def _search(tab: Tab, traffic: _SearchTraffic, form: FormVerdict, values: 
     await live.find_elements()
     traffic.has_clicked = False  # suggestions may be asked for by POST
     untouched = set(await live.ask("values"))
+    may_search_on_change = steps and not form.description.get("button_xpath") and steps[-1][1] not in PLACE_ROLES
+    last_step = steps.pop() if may_search_on_change else None
     for place, step in enumerate(steps):
         # To fill a later list, an old site posts its whole form.
         fills_a_list = any(one["kind"] == "select" and not has_choices(one) for one, _, _ in steps[place + 1 :])
@@ -172,7 +175,11 @@ async def _search(tab: Tab, traffic: _SearchTraffic, form: FormVerdict, values: 
     typed = " ".join(values.values())  # a date's format is not known, but most have its year
     marks = {*values.values(), *re.findall(r"\b\d{4}\b", typed), *set(await live.ask("values")) - untouched}
     press = await traffic.allow(tab, {fold(mark) for mark in marks if len(mark) > 1})
-    await live.press()
+    if last_step:
+        await live.set(*last_step)
+        await tab.settle()
+    if not (last_step and press.exchanges):
+        await live.press()
     await _until_answered(tab, press)
     if (search := press.search()) is None:
         said = " ".join([*live.notes, *await live.ask("complaints")])

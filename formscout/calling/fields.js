@@ -85,6 +85,13 @@
       document.activeElement?.blur();
       click(standIn(field));
     },
+    // The form may be in a tab or a panel that is closed.
+    reveal(first, second) {
+      for (let box = first.parentElement; box; box = box.parentElement) {
+        if (box.contains(second) && getComputedStyle(box).display === "none") box.style.setProperty("display", "block", "important");
+        if (box.localName === "details") box.open = true;
+      }
+    },
     near(field, selector) {
       for (let box = field; box; box = box.parentNode ?? box.host) if (box.querySelector(selector)) return box.querySelector(selector);
     },

@@ -73,9 +73,9 @@ class LiveForm:
         await dialog.dismiss()
 
     async def find_elements(self) -> None:
-        """Find them before suggestions and calendars add others."""
-        for xpath in filter(None, [*self._paths, self._button]):
-            await self._element(xpath)
+        """Find them before suggestions and calendars add others, and bring them into view."""
+        found = [await self._element(xpath) for xpath in filter(None, [*self._paths, self._button])]
+        await self.ask("reveal", *found[:2])
 
     async def press(self) -> None:
         """Press the button, or else Enter."""

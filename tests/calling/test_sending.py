@@ -185,6 +185,12 @@ def test_a_list_that_the_server_fills_and_departures_that_the_next_page_loads(we
     assert answer.reply.body.decode() == TIMES
 
 
+def test_a_form_in_a_closed_panel_that_has_no_button_searches_once(web, send, browser):
+    html = "<div hidden>" + form().replace("<button>Find buses</button>", "")
+    send(scripted(html, "document.forms[0].day.onchange = event => fetch(`/q?${event.target.value}`)"))
+    assert searches(web) == ["/q?2031-05-30"]
+
+
 def test_a_page_that_sends_nothing_is_quoted(send, browser):
     with pytest.raises(SearchFailed, match=r"sent nothing.*Choose a seat"):
         send(scripted(form(), on_submit("alert('Choose a seat')")))

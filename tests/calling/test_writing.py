@@ -1,15 +1,14 @@
 from datetime import date
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote_to_bytes, urlsplit
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
-from w3lib.encoding import to_unicode
 
 import formscout
+from crawler.render.browser import find_browser
 from recognition.errors import InputError
-from recognition.forms.encodings import encode
+from recognition.forms.encodings import encode, form_encoding
+from tests.needs import need
 from tests.recognition.pages import page
 from tests.recognition.test_description import DATE, PLACES, SEARCH, hidden, journey, options
 
@@ -133,8 +132,17 @@ def test_text_is_encoded_as_a_browser_encodes_it(encoding, text, by_the_standard
     assert encode(text, encoding) == by_the_standard
 
 
-@given(
-    st.characters(min_codepoint=0x3000, max_codepoint=0xD7FF), st.sampled_from(["gbk", "big5hkscs", "cp932", "cp949"])
-)
-def test_what_is_encoded_reads_back(letter, encoding):
-    assert to_unicode(encode(letter, encoding), encoding) in (letter, f"&#{ord(letter)};")
+def test_every_character_is_encoded_as_chromium_encodes_it():
+    program = need(find_browser(), "Chromium")
+    from playwright.sync_api import sync_playwright
+
+    letters = "".join(map(chr, [*range(0x80, 0xD800), *range(0xF900, 0x10000), 0x20089]))  # none for private use
+    in_query = """text => [...text].map(letter =>
+        Object.assign(document.links[0], {href: `http://x.invalid/?${letter}x`}).search.slice(1, -1)).join(" ")"""
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=program).new_page()
+        for label in ("gb2312", "gb18030", "big5", "shift_jis", "euc-jp", "euc-kr", "latin1", "windows-874"):
+            tab.goto(f"data:text/html;charset={label},<a href=x></a>")
+            by_chromium = map(unquote_to_bytes, tab.evaluate(in_query, letters).split(" "))
+            encoding = form_encoding(label, "utf-8")
+            assert [one for one, sent in zip(letters, by_chromium, strict=True) if encode(one, encoding) != sent] == []
