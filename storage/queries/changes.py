@@ -1,8 +1,6 @@
 """What is new, changed, gone or back."""
 
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -13,7 +11,7 @@ from storage.crawl.runs import CUT_SHORT
 from storage.database import Connection, Database
 from storage.events import CHANGE_KINDS, Code
 from storage.queries.models import ChangeRow, columns_of
-from storage.queries.paging import Order, Page, Row, Window, batches, read_moment, read_page, stream_rows
+from storage.queries.paging import Order, Page, Row, Rows, Window, batches, read_moment, read_page, stream_rows
 from storage.schema import events, results, runs
 from storage.site_tables import row_seeds, site_rows
 
@@ -48,7 +46,7 @@ class ChangeFilter:
 
 def history(database: Database, *conditions: ColumnElement[bool]) -> list[Row]:
     """Return the events that meet the conditions, oldest first."""
-    return list(with_names(database, stream_rows(database, _CHANGES.where(*conditions).order_by(events.c.id))))
+    return list(stream_rows(database, _CHANGES.where(*conditions).order_by(events.c.id), with_names))
 
 
 def changes_of_run(database: Database, run_id: int) -> list[Row]:
@@ -60,30 +58,27 @@ def long_outages_of_run(database: Database, run_id: int) -> list[Row]:
     return history(database, events.c.run_id == run_id, events.c.code == Code.STILL_UNREACHABLE)
 
 
-def stream_changes(database: Database, wanted: ChangeFilter) -> Generator[Row, None, None]:
-    with closing(stream_rows(database, _query(database, wanted).order_by(*_LATEST_FIRST.clauses()))) as rows:
-        yield from with_names(database, rows)
+def stream_changes(database: Database, wanted: ChangeFilter) -> Rows:
+    return stream_rows(database, _query(database, wanted).order_by(*_LATEST_FIRST.clauses()), with_names)
 
 
 def page_of_changes(database: Database, wanted: ChangeFilter, window: Window) -> Page:
     query = _query(database, wanted)
     with database.read() as connection:
         page = read_page(connection, query, _LATEST_FIRST, window)
-    return replace(page, rows=list(with_names(database, page.rows)))
+        return replace(page, rows=with_names(connection, page.rows))
 
 
-def with_names(database: Database, changes: Iterable[Row]) -> Iterator[Row]:
+def with_names(connection: Connection, changes: list[Row]) -> list[Row]:
     """Give each event the `names` that the user's sheets have for its seeds."""
-    with database.read() as connection:
-        for batch in batches(changes):
-            names = defaultdict(list)
-            for some in batches({(change["topic"], seed) for change in batch for seed in change["seeds"]}):
-                wanted = {"topics": list({topic for topic, _ in some}), "seeds": [seed for _, seed in some]}
-                for topic, seed, name in connection.execute(_NAMES, wanted):
-                    names[topic, seed].append(name)
-            for change in batch:
-                found = (name for seed in change["seeds"] for name in names.get((change["topic"], seed), ()))
-                yield change | {"names": list(dict.fromkeys(found))}
+    names = defaultdict(list)
+    for some in batches({(change["topic"], seed) for change in changes for seed in change["seeds"]}):
+        wanted = {"topics": list({topic for topic, _ in some}), "seeds": [seed for _, seed in some]}
+        for topic, seed, name in connection.execute(_NAMES, wanted):
+            names[topic, seed].append(name)
+    for change in changes:
+        change["names"] = list(dict.fromkeys(name for seed in change["seeds"] for name in names[change["topic"], seed]))
+    return changes
 
 
 def last_starts(database: Database, topic: str | None) -> dict[str, datetime]:

@@ -17,6 +17,8 @@ from storage.database import Connection, Database
 
 MAX_ID = 2**31 - 1
 Row = dict[str, Any]
+Rows = Generator[Row, None, None]
+Completion = Callable[[Connection, list[Row]], list[Row]]  # adds what other tables hold to a batch of rows
 _Item = TypeVar("_Item")
 
 
@@ -102,12 +104,13 @@ def scanning(database: Database) -> Iterator[Connection]:
         yield connection
 
 
-def stream_rows(database: Database, query: Select[Any]) -> Generator[Row, None, None]:
+def stream_rows(database: Database, query: Select[Any], complete: Completion | None = None) -> Rows:
     """Yield the rows in constant memory, and all from one moment of the database."""
-    with scanning(database) as connection, connection.execution_options(yield_per=500).execute(query) as found:
+    with scanning(database) as connection, connection.execute(query.execution_options(yield_per=500)) as found:
         names = list(found.keys())
-        for row in found:
-            yield dict(zip(names, row, strict=True))
+        for batch in found.partitions():
+            rows = [dict(zip(names, row, strict=True)) for row in batch]
+            yield from complete(connection, rows) if complete else rows
 
 
 def batches(items: Iterable[_Item], size: int = 2000) -> Iterator[list[_Item]]:

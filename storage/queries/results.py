@@ -1,9 +1,7 @@
 """Lists of results, and one result whole. Those marked wrong in review are in neither."""
 
 from collections import defaultdict
-from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
@@ -13,25 +11,13 @@ from sqlalchemy import bindparam, func, select
 from storage.database import Connection, Database
 from storage.queries.changes import history, with_names
 from storage.queries.models import OfferRow, ResultRow, columns_of
-from storage.queries.paging import (
-    Page,
-    Row,
-    Tally,
-    Window,
-    batches,
-    is_id,
-    read_page,
-    scanning,
-    stream_rows,
-    tally_groups,
-)
+from storage.queries.paging import Page, Row, Rows, Tally, Window, is_id, read_page, scanning, stream_rows, tally_groups
 from storage.queries.selection import FACETS, STATUSES, Selection, Sort
 from storage.schema import events, observations, offers, results, seeds
 from storage.site_tables import ROW_OFFERS, site_rows
 
 COLUMNS = columns_of(ResultRow)
 SITE_COLUMNS = ("site", "results", "url", "title", "score", "status", "modes", "languages", "first_seen", "last_seen")
-_ROWS_AT_ONCE = 500
 _LISTED = select(*(results.c[name] for name in COLUMNS if name != "names"))
 _NAMES = (
     select(offers.c.result_id, offers.c.status, site_rows.c.name)
@@ -54,12 +40,9 @@ class ResultTally(Tally):
         return self.facets["status"]["gone"]
 
 
-def stream_results(database: Database, selection: Selection, described: bool = False) -> Generator[Row, None, None]:
+def stream_results(database: Database, selection: Selection, described: bool = False) -> Rows:
     query = _LISTED.add_columns(results.c.description) if described else _LISTED
-    query = query.where(*selection.conditions()).order_by(*selection.order().clauses())
-    with database.read() as connection, closing(stream_rows(database, query)) as rows:
-        for batch in batches(rows, _ROWS_AT_ONCE):
-            yield from _named(connection, batch)
+    return stream_rows(database, query.where(*selection.conditions()).order_by(*selection.order().clauses()), _named)
 
 
 def list_sites(database: Database, selection: Selection) -> list[Row]:
@@ -91,8 +74,8 @@ def get_result(database: Database, result_id: int) -> Row | None:
             return None
         last_visit = select(observations.c.why).filter_by(topic=row["topic"], url=row["url"], is_pending=False)
         [whole] = _named(connection, [{**row, "why": connection.scalar(last_visit)}])
-    turns = history(database, events.c.result_id == result_id)
-    return whole | {"history": turns, "offers": _offers(database, result_id, row["topic"])}
+        offered = _offers(connection, result_id, row["topic"])
+    return whole | {"history": history(database, events.c.result_id == result_id), "offers": offered}
 
 
 def _named(connection: Connection, found: list[Row]) -> list[Row]:
@@ -106,13 +89,13 @@ def _named(connection: Connection, found: list[Row]) -> list[Row]:
     return found
 
 
-def _offers(database: Database, result_id: int, topic: str) -> list[Row]:
+def _offers(connection: Connection, result_id: int, topic: str) -> list[Row]:
     """Return the live ones first. Those of a seed that was removed are left out."""
     columns = columns_of(OfferRow)
     query = select(*offers.c[columns[:-1]]).join(seeds, (seeds.c.topic == topic) & (seeds.c.url == offers.c.seed))
-    found = list(stream_rows(database, query.where(offers.c.result_id == result_id)))
-    found.sort(key=lambda offer: (STATUSES.index(offer["status"]), offer["seed"]))
-    named = with_names(database, (offer | {"topic": topic, "seeds": [offer["seed"]]} for offer in found))
+    found = connection.execute(query.where(offers.c.result_id == result_id)).mappings()
+    named = with_names(connection, [{**offer, "topic": topic, "seeds": [offer["seed"]]} for offer in found])
+    named.sort(key=lambda offer: (STATUSES.index(offer["status"]), offer["seed"]))
     return [{column: offer[column] for column in columns} for offer in named]
 
 

@@ -1,8 +1,7 @@
 """The list of sites: each of the user's rows with its answer and its forms, and totals of them."""
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ from storage import outcomes
 from storage.crawl.offers import Channel
 from storage.database import Connection, Database
 from storage.queries.models import CorrectionRow, SiteFormRow, SiteRow, columns_of
-from storage.queries.paging import Order, Page, Row, Tally, Window, batches, read_page, stream_rows, tally_groups
+from storage.queries.paging import Order, Page, Row, Rows, Tally, Window, read_page, stream_rows, tally_groups
 from storage.queries.search import holds_word
 from storage.schema import offers, results
 from storage.site_tables import ROW_OFFERS, row_seeds, site_rows
@@ -79,13 +78,10 @@ class SiteFilter:
         return {"verdict": self.verdict, "reason": self.reason, "sells": self.sells, "check": (True,) * self.check}
 
 
-def stream_sites(database: Database, wanted: SiteFilter) -> Generator[Row, None, None]:
-    """Yield the rows in the user's order, in constant memory. Beside COLUMNS they have what an export needs."""
+def stream_sites(database: Database, wanted: SiteFilter) -> Rows:
+    """Yield the rows in the user's order. Beside COLUMNS they have what an export needs."""
     with database.read() as connection:
-        query = _LISTED.where(*_conditions(connection, wanted))
-        with closing(stream_rows(database, query)) as rows:
-            for batch in batches(rows, 500):
-                yield from _completed(connection, batch)
+        return stream_rows(database, _LISTED.where(*_conditions(connection, wanted)), _completed)
 
 
 def page_of_sites(database: Database, wanted: SiteFilter, window: Window) -> tuple[Page, Tally]:
@@ -100,7 +96,7 @@ def page_of_sites(database: Database, wanted: SiteFilter, window: Window) -> tup
 
 def sites_with_ids(connection: Connection, ids: list[int]) -> list[Row]:
     rows = connection.execute(_LISTED.where(site_rows.c.id.in_(ids))).mappings()
-    return list(_completed(connection, [dict(row) for row in rows]))
+    return _completed(connection, [dict(row) for row in rows])
 
 
 def tally_sites(database: Database, wanted: SiteFilter) -> Tally:
@@ -238,7 +234,7 @@ def _chosen_sheets(connection: Connection, wanted: SiteFilter) -> list[Any]:
     return sheets_called(sheets, wanted.sheet) if wanted.sheet else sheets
 
 
-def _completed(connection: Connection, rows: list[Row]) -> Iterator[Row]:
+def _completed(connection: Connection, rows: list[Row]) -> list[Row]:
     """Add each row's forms and the name of its sheet."""
     names = {sheet.id: sheet.name for sheet in list_sheets(connection, None)}
     forms: dict[int, dict[int, Row]] = defaultdict(dict)
@@ -247,4 +243,4 @@ def _completed(connection: Connection, rows: list[Row]) -> Iterator[Row]:
     for row in rows:
         row["forms"], row["sheet"] = list(forms[row["id"]].values()), names.get(row["sheet_id"])
         row["correction"] = row["correction"] and {name: row["correction"][name] for name in columns_of(CorrectionRow)}
-        yield row
+    return rows
