@@ -38,6 +38,7 @@ from recognition.verdict import ControlDescription, Description
 
 _MOST_LABELS = 200  # outside the group, where a form wraps a whole page
 _LONGEST_NAME, _LONGEST_BUTTON_LABEL = 80, 30
+_SENDS = ("search", "buy")
 _OTHER_ACTIONS = ("login", "register", "newsletter", "recover")
 
 
@@ -61,7 +62,6 @@ def describe(
     action, is_scripted = (None, True) if form is None else submission_of(page, form, button, is_nameless)
     joined = join_radio_buttons(list(controls.values()))
     add_listed_days(joined, meaning)
-    pressed = _to_press(button, group, meaning)
     description = Description(
         action=action,
         method=None if action is None else method_of(form, button),
@@ -74,7 +74,7 @@ def describe(
         controls=joined,
         parameters=[] if form is None else parameters_of(joined),
         button=button_parameters(button),
-        button_xpath=None if pressed is None else xpath_of(page, pressed),
+        button_xpath=None if button is None else xpath_of(page, button),
     )
     return description, hidden_roles, lasting_format
 
@@ -162,25 +162,17 @@ def _submit_button(
         buttons += [element for element, control in controls.items() if control["kind"] in BUTTONS]
     links = islice(group.root.iter("a", "img"), _MOST_LABELS)
     buttons += [link for link in links if not leads_away(link) and ("onclick" in link.attrib or "href" in link.attrib)]
+    if not any(is_submit(one) or postback_of(one) for one in buttons):  # so it may be drawn with any tag
+        after = group.fields[-1].element.xpath("following::*[not(self::script or self::option)][position() < 60]")
+        short = [one for one in after if 0 < len((one.text or "").strip()) < _LONGEST_BUTTON_LABEL]
+        buttons += [one for one in short if not leads_away(one) and not meaning.cues(one.text or "").isdisjoint(_SENDS)]
 
     def rank(button: Element) -> tuple[bool, ...]:
         cues = meaning.cues(f"{_button_label(button)} {button.get('name', '')[-_LONGEST_NAME:]}")
-        searches = not cues.isdisjoint(("search", "buy"))
+        searches = not cues.isdisjoint(_SENDS)
         submits = is_submit(button) or postback_of(button) is not None
         is_for_something_else = button.get("type") == "reset" or (not searches and not cues.isdisjoint(_OTHER_ACTIONS))
         is_likely = submits or (searches and button.tag != "a")
         return is_for_something_else, not is_likely, not searches, not submits, "search" not in cues
 
     return min(buttons, key=rank, default=None)
-
-
-def _to_press(button: Element | None, group: Group, meaning: TopicView) -> Element | None:
-    """Return the button, unless only something drawn after the fields has the words of one."""
-
-    def searches(label: str) -> bool:
-        return len(label) < _LONGEST_BUTTON_LABEL and not meaning.cues(label).isdisjoint(("search", "buy"))
-
-    if button is not None and (is_submit(button) or searches(_button_label(button))):
-        return button
-    after = group.fields[-1].element.xpath("following::*[not(self::script or self::option)][position() < 60]")
-    return next((one for one in after if searches((one.text or "").strip()) and not leads_away(one)), button)

@@ -86,10 +86,10 @@ class _PlaceData:
         for text in _source_attributes(field):
             yield _literal_at(text, 0) if text.startswith("[") else text.split(",")
         text = self._scripts.text
-        for start, code in islice(self._scripts.places_about(field), _MOST_LISTS):
+        for code in self._scripts.about(field)[:_MOST_LISTS]:
             if _suggests(code) and (source := _SOURCE.search(code)):
                 if source[1] == "[":
-                    yield _literal_at(text, start + source.start(1))
+                    yield _literal_at(text, text.find(code) + source.start(1))
                 elif named := self._literals.get(source[1].rpartition(".")[2]):
                     yield _literal_at(*named)
 

@@ -1,7 +1,6 @@
 """Where and how a form is sent, by its markup and by the page's inline scripts, which are read but never run."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -48,16 +47,12 @@ class Scripts:
 
     def about(self, element: Element) -> list[str]:
         """Return the code that follows each mention of the element's id, name or class, the most specific first."""
-        return [code for _, code in self.places_about(element)]
-
-    def places_about(self, element: Element) -> Iterator[tuple[int, str]]:
-        """Yield the same code, each piece with its start in `text`."""
         names = [element.get("id"), element.get("name"), *element.get("class", "").split()[:10]]
         if element.tag == "form":
             names.append("form")
         starts = (start for name in names if name for start in self._mentions.get(name, ()))
-        for start in islice(starts, _MOST_MENTIONS):
-            yield start, _NEXT_STATEMENT.split(self.text[start : start + _STATEMENT], maxsplit=1)[0]
+        pieces = (self.text[start : start + _STATEMENT] for start in islice(starts, _MOST_MENTIONS))
+        return [_NEXT_STATEMENT.split(piece, maxsplit=1)[0] for piece in pieces]
 
     def function(self, name: str) -> str:
         """Return the start of the function's code, or nothing if it is not in the page."""

@@ -1,5 +1,6 @@
 """The one search of `request --send`, against sites on loopback."""
 
+import gzip
 import json
 import re
 import shutil
@@ -79,7 +80,8 @@ def searches(web):
 
 
 def test_the_command_and_the_spider_of_the_manual_search_with_a_fresh_token(web, crawl, formscout, tmp_path):
-    web.sites["bus.test"] = {"/": with_token, "/trips": checking_token, "/list": f"{TIMES}\x1b[2J"}
+    packed = Reply(gzip.compress(f"{TIMES}\x1b[2J".encode()), headers={"Content-Encoding": "gzip"})
+    web.sites["bus.test"] = {"/": with_token, "/trips": checking_token, "/list": packed}
     crawl()
     assert searches(web) == []
     done = formscout("request", 1, *WORDS, "--send", "--delay", 0)
@@ -180,7 +182,8 @@ def test_a_list_that_the_server_fills_and_departures_that_the_next_page_loads(we
             return page("<script>fetch('/rows').then(() => location = '/checkout')</script>")
         return page(lists.format("selected", "<option>Hull") if hit.body else lists.format("", ""))
 
-    answer = send({"/": home, "*": TIMES}, stored=page(lists.format("", "")))
+    packed = Reply(gzip.compress(TIMES.encode()), headers={"Content-Encoding": "gzip"})
+    answer = send({"/": home, "*": packed}, stored=page(lists.format("", "")))
     assert (answer.request.body, searches(web)) == (b"a=York&b=Hull&c=2031-05-30&go=", ["/rows"])
     assert answer.reply.body.decode() == TIMES
 
