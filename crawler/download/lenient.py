@@ -18,7 +18,7 @@ from crawler.download.receiver import STATUS_LINE, Receiver
 
 _T = TypeVar("_T")
 _CHUNK = 2**16
-_MAX_HEAD = 2**18  # bytes, as in Chromium
+_MAX_JUNK, _MAX_HEAD = 4, 2**18  # bytes before the status line, and of the headers, as in Chromium
 
 
 def exchange(curl: pycurl.Curl, message: bytes, receiver: Receiver, timeout: float) -> None:
@@ -45,7 +45,7 @@ def exchange(curl: pycurl.Curl, message: bytes, receiver: Receiver, timeout: flo
 def _read_head(stream: "io.BufferedReader[Any]", receiver: Receiver) -> bytes:
     """Pass a reply's status and headers to `receiver`, and return its status line."""
     lines = iter(lambda: stream.readline(_MAX_HEAD), b"")
-    status_line = next((line for line in islice(lines, 4) if line.strip()), b"")
+    status_line = next((line for line in islice(lines, _MAX_JUNK + 1) if len(line.strip()) > _MAX_JUNK), b"")
     if not STATUS_LINE.match(status_line):
         raise pycurl.error(E_WEIRD_SERVER_REPLY, "not HTTP")
     receiver.take_status(status_line)
@@ -61,7 +61,8 @@ def _body_of(stream: "io.BufferedReader[Any]", receiver: Receiver, knows_chunks:
     """The standard library's reader of lengths and chunks, started after the headers."""
     body = http.client.HTTPResponse(_Socket(stream))  # type: ignore[arg-type]
     length = receiver.head.header(b"content-length")
-    body.chunked = knows_chunks and b"chunked" in receiver.head.header(b"transfer-encoding").lower()
+    codings = receiver.head.header(b"transfer-encoding").lower().replace(b",", b" ").split()
+    body.chunked = knows_chunks and b"chunked" in codings
     body.chunk_left = None
     body.length = int(length) if length.isdigit() and len(length) < 20 and not body.chunked else None
     return body

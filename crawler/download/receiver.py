@@ -27,6 +27,7 @@ _NOT_HTML = re.compile(
     re.IGNORECASE,
 )
 _END_OF_PAGE = re.compile(rb"</html>", re.IGNORECASE)
+_PLAIN_TEXT = re.compile(rb"\s*(?:[<#]|user-agent|$)", re.IGNORECASE)  # a page, or robots.txt
 _CODINGS = frozenset({b"gzip", b"x-gzip", b"deflate", b"br", b"zstd"})
 _GZIP_HEADER, _HAS_EXTRA, _HAS_NAME, _HAS_COMMENT, _HAS_CHECKSUM = 10, 4, 8, 16, 2  # RFC 1952
 STATUS_LINE = re.compile(rb".{0,4}?HTTP[^\s:]*(?:\s+(\d{3})?|$)", re.IGNORECASE)  # as loosely as Chromium reads it
@@ -43,17 +44,20 @@ class Receiver:
         is_small = 0 < request.max_size <= _IN_MEMORY
         self._body: IO[bytes] = BytesIO() if is_small else SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         self._size = 0
+        self._is_in_head = False
 
     def take_status(self, line: bytes) -> None:
         """It may follow an interim reply, whose headers are dropped."""
         found = STATUS_LINE.match(line)
-        self.head.status = int(found[1]) if found and found[1] else 200
+        self.head.status = (int(found[1] or 0) if found else 0) or 200
+        self._is_in_head = True
         self._headers.clear()
 
     def take_header(self, line: bytes) -> None:
-        if line.startswith(b"HTTP/"):
+        if line.startswith(b"HTTP/") and not self._is_in_head:  # some scripts print another among the headers
             self.take_status(line)
             return
+        self._is_in_head = bool(line.strip())
         name, colon, value = line.partition(b":")
         if colon:
             self._headers.append((name.strip(), value.strip()))
@@ -70,7 +74,8 @@ class Receiver:
     def _is_unwanted(self) -> bool:
         if not self._request.html_only or self.head.status >= 300:
             return False
-        return bool(_NOT_HTML.match(self.head.header(b"content-type")))
+        kind = self.head.header(b"content-type")
+        return bool(_NOT_HTML.match(kind)) and b"text/html" not in kind
 
     def reply(self, failure: str | None = None) -> HttpReply:
         """The reply, if enough of it arrived before `failure`. Otherwise raises FetchFailed."""
@@ -131,6 +136,8 @@ def _unpacked(body: bytes, coding: bytes, most: int) -> tuple[bytes, bool]:
     elif int.from_bytes(body[:2]) % 31 == 0:  # zlib's header
         body = body[2:]
     elif coding != b"deflate":
+        if _PLAIN_TEXT.match(body):  # it was never packed
+            return body, True
         raise zlib.error("no gzip header")
     inflater = zlib.decompressobj(-zlib.MAX_WBITS)
     return inflater.decompress(body, most), inflater.eof

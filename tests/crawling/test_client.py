@@ -111,6 +111,11 @@ SLOPPY = {
     "no version": reply(status=b"HTTP 200 OK\r\n"),
     "an unknown version": reply(status=b"HTTP/2.0 200 OK\r\n"),
     "a tab in the status": reply(status=b"HTTP/1.1\t200\r\n"),
+    "a line before the status": b"0\r\n" + reply(),
+    "a second status among the headers": reply(PAGE, b"HTTP/1.1 404 Not Found"),
+    "a coding that only sounds like chunks": reply(PAGE, b"Transfer-Encoding: not-chunked"),
+    "a coding that was not applied": reply(PAGE, b"Content-Encoding: gzip, none"),
+    "a list of types": reply(PAGE, b"Content-Type: text/plain, text/html"),
     "no code": reply(status=b"HTTP/1.1\r\n"),
     "chunks that HTTP/1.0 does not have": b"HTTP/1.0 200 OK\r\n" + CHUNKED + b"\r\n" + PAGE,
     "a space after a chunk's size": OK + CHUNKED + b"\r\n" + chunk(PAGE).replace(b"\r", b" \r", 1) + chunk(b""),
@@ -303,6 +308,26 @@ def test_a_look_up_that_fails_for_the_moment_is_tried_again(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
     assert asyncio.run(Resolver().addresses("bus.test")) == ["192.0.2.1"]
+
+
+def test_names_that_never_get_an_answer_do_not_hold_up_the_others(monkeypatch):
+    ended = threading.Event()
+
+    def look_up(host, *_):
+        assert host == "bus.test" or ended.wait(60)
+        return [(0, 0, 0, "", ("192.0.2.1", 0))]
+
+    async def run():
+        resolver = Resolver()
+        lapsed = asyncio.gather(*[resolver.addresses(f"lapsed{number}.test") for number in range(20)])
+        await asyncio.sleep(0)
+        found = await resolver.addresses("bus.test")
+        ended.set()
+        await lapsed
+        return found
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    assert asyncio.run(run()) == ["192.0.2.1"]
 
 
 @pytest.mark.parametrize(
