@@ -43,13 +43,14 @@ class RenderChoice:
             return RenderReason("it has scripts, and next to no text or links")
         if not _lacks_form(visit):
             return None
-        if is_expected and (why := scripted.awaits_consent(page, self._is_ticket_page(visit))):
+        is_ticket_page = is_expected and self._is_ticket_page(visit)
+        if is_expected and (why := scripted.awaits_consent(page, is_ticket_page)):
             return RenderReason(why)
         if may_render:
             why = scripted.clear_sign(page, self._words, visit.is_expected)
         else:
             why = scripted.plain_need(page, self._words) if is_expected else None
-        if why := why or (scripted.awaits_content(page) if _is_last_hope(visit) else None):
+        if why := why or (scripted.awaits_content(page, is_ticket_page) if _is_last_hope(visit) else None):
             # A real page that has lost its plain form is not excused by a browser that might have found one.
             return RenderReason(why) if self.can_afford(visit) or not visit.queued.matched else None
         why = self._faint_sign(visit, page) if may_render and self.can_afford(visit) else None

@@ -39,6 +39,8 @@ _CONTROLS = etree.XPath(
     "descendant::*[self::a or self::button or @type='button' or @role='tab' or @role='button' or @onclick"
     " or (not(*) and (contains(@class, 'tab') or contains(@class, 'btn') or contains(../@class, 'tabs')))]"
 )
+_TEXTS = etree.XPath("//text()[normalize-space() and not(parent::script or parent::style)]", smart_strings=False)
+_TYPED_FIELDS = etree.XPath("//textarea | //input[@type='password']")
 _IN_THE_TEXT = etree.XPath(
     "not(ancestor::header or ancestor::nav or ancestor::footer or ancestor::form or preceding::footer[1])"
     " and (preceding::a[1] or preceding::h1[1])"
@@ -46,7 +48,7 @@ _IN_THE_TEXT = etree.XPath(
 _SHELL_TEXT, _FEW_LINKS = 200, 5
 _ON_TOPIC, _NAMES_IT = 0.4, 0.48  # promises
 _LONGEST_NOTE = 60
-_SHARE_OF_WALL = 0.25  # of a page's text, in sentences about cookies
+_LONGEST_WALL, _SHARE_OF_WALL = 8000, 0.25  # characters; of them, in sentences about cookies
 _MOST_READ = 500  # elements of one kind
 _MOST_IDS = 30  # that are looked for in the scripts
 _NEARBY = 4  # elements between a heading or a script and the box that is drawn into
@@ -91,6 +93,7 @@ def faint_sign(page: Page, is_ticket_page: bool) -> str | None:
         "another site's script stands beside an empty box": _has_foreign_widget,
         "a script holds fields": _has_form_in_markup,
         "a script fills a box or a frame": _has_box_for_script,
+        "a box says that it is loading": _has_loading_box,
         "a box under a heading is empty": _has_gap_under_heading,
         "a script waits for consent or for the pointer": _has_held_script,
         "a script writes the menu or picks the language": _has_scripted_way_on,
@@ -117,13 +120,13 @@ def plain_need(page: Page, words: LinkWords) -> str | None:
     return None
 
 
-def awaits_content(page: Page) -> str | None:
-    """Return what shows that a part of the page is fetched after loading."""
+def awaits_content(page: Page, is_ticket_page: bool) -> str | None:
+    """Return what shows that a part of the page is fetched after loading. Many pages keep a spinner for later."""
     if not _has_scripts(page):
         return None
     if _FETCHED_PART.search(page.html) or any(map(_names_its_part, _boxes(page))):
         return "it names a part that is fetched after loading"
-    return "a box says that it is loading" if any(map(_is_loading, _boxes(page))) else None
+    return "a box says that it is loading" if is_ticket_page and _has_loading_box(page) else None
 
 
 def awaits_consent(page: Page, is_ticket_page: bool) -> str | None:
@@ -132,8 +135,9 @@ def awaits_consent(page: Page, is_ticket_page: bool) -> str | None:
         return "a script waits for consent or for the pointer"
     if not _has_question(page):
         return None
-    texts = [page.title, *page.root.xpath("//body//text()[not(ancestor::script | ancestor::style)]")[:_MOST_READ]]
-    is_wall = len("".join(filter(asks_consent, texts))) > _SHARE_OF_WALL * len("".join(map(str.strip, texts)))
+    texts = [text.strip() for text in _TEXTS(page.root)]
+    is_short = sum(map(len, texts)) < _LONGEST_WALL and not _TYPED_FIELDS(page.root)
+    is_wall = is_short and sum(map(len, filter(asks_consent, texts))) > _SHARE_OF_WALL * sum(map(len, texts))
     return "it does little but ask about cookies" if is_wall else None
 
 
@@ -224,6 +228,10 @@ def _has_empty_root(page: Page) -> bool:
 def _names_its_part(box: etree._Element) -> bool:
     values = (value for name, value in box.items() if name.startswith("data-"))
     return any(map(_ADDRESS_OF_PART.fullmatch, values)) and _is_blank(box)
+
+
+def _has_loading_box(page: Page) -> bool:
+    return any(map(_is_loading, _boxes(page)))
 
 
 def _is_loading(box: etree._Element) -> bool:

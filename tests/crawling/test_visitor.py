@@ -70,7 +70,8 @@ def test_without_a_browser_a_page_that_needs_one_is_not_said_to_have_nothing(web
         "root.test": {"/": page(menu + '<div id="app"></div><script src="/app.js"></script>')},
         "wall.test": modern_sites.REACHED["wall-with-link"] | {"/agree": page()},
         "held.test": modern_sites.REACHED["no-question"],
-        "spinner.test": modern_sites.REACHED["spinner"],
+        "spinner.test": modern_sites.behind_link(modern_sites.REACHED["spinner"]["/"]),
+        "part.test": {"/": page(menu + '<div hx-get="/finder" hx-trigger="load"></div><script src="/x.js"></script>')},
         "plain.test": {"/": page(PROSE + '<script src="/slides.js"></script>')},
     }
     assert "use --render auto" in crawl().stderr
