@@ -13,7 +13,7 @@ SETTINGS = {
     "objective": "cross_entropy",
     "extra_trees": True,
     "num_leaves": LEAVES,
-    "learning_rate": 0.05,
+    "learning_rate": 0.08,
     "feature_fraction_bynode": 0.1,
     "lambda_l2": 5,
     "max_bin": 31,

@@ -25,7 +25,6 @@ _masks = np.arange(2**LEAVES)
 _FIRST_CLEAR_BIT = np.bitwise_count(_masks & ~(_masks + 1))
 Floats = NDArray[np.float32]
 _BOXES_AT_ONCE = 256
-_MOSTLY = 0.7  # a box with this share of another's words is much the same part of the page
 _HEADS = cues.HEADING | cues.TITLE | cues.CAPTION
 
 
@@ -49,7 +48,6 @@ _OWN_CUES = _column(
     *(cues.TABLE, cues.CELL, cues.SPACED, cues.BACKGROUND | cues.BORDER, cues.LINKS),
 )
 _OF_CHILDREN = slice(1, 9)  # of those, the ones that are also asked of its children
-_HELD_TAGS = _column(cues.LINK, cues.IMAGE, cues.BREAK, cues.HEADING, cues.ENTRY, cues.PARAGRAPH, cues.FIELD)
 _REGIONS = _column(cues.LIST, cues.HAS_ID, cues.SLIDES, cues.BOX, cues.MENU, cues.MAIN)
 
 
@@ -106,7 +104,7 @@ def describe(outline: Outline, boxes: Ints) -> Iterator[Floats]:
     is_led = _starts_with(outline, has[0])
     nesting = _nesting(outline)
     measures = np.vstack(
-        [has, is_led, nesting, *_extent(outline, nesting[0]), *_tags(outline), *_children(outline, has, is_led)],
+        [has, is_led, nesting, *_extent(outline, nesting[0]), *_children(outline, has, is_led)],
         dtype=np.float32,
     )
     relatives = _relatives(outline, boxes)
@@ -116,22 +114,13 @@ def describe(outline: Outline, boxes: Ints) -> Iterator[Floats]:
 
 
 def _relatives(outline: Outline, boxes: Ints) -> Ints:
-    """Wrappers differ from site to site, so the outermost and innermost box of much the same words count too."""
-    parent, words, end = outline.parent, outline.words, outline.end
-    numbers = np.arange(len(words))
-    heaviest = numbers.copy()
-    heavy = np.flatnonzero(words > _MOSTLY * words[parent])
-    heaviest[parent[heavy]] = heavy
-    core = top = boxes
-    own = words[boxes]
-    for _ in range(3):
-        core = np.where(words[heaviest[core]] > _MOSTLY * own, heaviest[core], core)
-        top = np.where(own > _MOSTLY * words[parent[top]], parent[top], top)
-    preceding = np.zeros(len(words), np.int64)
-    preceding[np.where(end < end[parent], end, 0)] = numbers
+    """Return the boxes, their parents, the siblings before them, their first children and the whole page."""
+    parent, end = outline.parent, outline.end
+    preceding = np.zeros(len(end), np.int64)
+    preceding[np.where(end < end[parent], end, 0)] = np.arange(len(end))
     preceding[0] = 0
     first_child = np.where(end[boxes] > boxes + 1, boxes + 1, 0)
-    return np.array([boxes, core, top, parent[top], parent[boxes], preceding[boxes], first_child, 0 * boxes])
+    return np.array([boxes, parent[boxes], preceding[boxes], first_child, 0 * boxes])
 
 
 def _starts_with(outline: Outline, is_wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -171,17 +160,6 @@ def _extent(outline: Outline, lists_around: Ints) -> list[NDArray[np.number]]:
         *(elements, elements / len(outline.elements), last_element / len(outline.elements), end - numbers),
         *(large_before[end] - large_before[numbers + 1], outline.element_depth[outline.outer]),
         (outline.element_stop[outline.outer] - outline.element_start[outline.outer]) / words,
-    ]
-
-
-def _tags(outline: Outline) -> list[NDArray[np.number]]:
-    is_tag = outline.tag_cues & _HELD_TAGS != 0
-    totals = running_total(np.vstack([is_tag, is_tag[0] * outline.element_words]).T)
-    held = (totals[outline.element_end[outline.outer]] - totals[outline.outer]).T
-    links, images, linked_words = held[0], held[1], held[-1]
-    return [
-        *(held[:-1], links / (links[0] + 1), images / (images[outline.parent] + 1), linked_words / outline.words),
-        outline.tag_cues[outline.outer] & cues.DIVISION,
     ]
 
 
