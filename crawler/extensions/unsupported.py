@@ -22,7 +22,7 @@ _REASONS = {
 
 
 def check_settings(settings: BaseSettings) -> None:
-    """Raises InputError for the first such setting that differs from the project's value."""
+    """Refuse, with an InputError, the first such setting that differs from the project's value."""
     usual = Settings()
     usual.setmodule("crawler.settings")
     for name in map(str, settings):
@@ -35,7 +35,7 @@ def check_settings(settings: BaseSettings) -> None:
 
 
 def _differs(value: object, usual: object) -> bool:
-    """`-s` gives every value as text."""
+    """Return whether the values differ by more than their spelling, since `-s` gives every value as text."""
     spellings = {"true": "1", "false": "0", "none": "0", "": "0", "0.0": "0"}
     one, other = (spellings.get(str(each).lower(), str(each)) for each in (value, usual))
     return value != usual and one != other

@@ -59,7 +59,7 @@ class WarcPipeline(CrawlComponent):
         return visit
 
     def _append(self, record: bytes) -> None:
-        """One write for each record, so that those of several workers do not mix and a kill cuts none in two."""
+        """Add the record in one write, so that those of several workers do not mix and a kill cuts none in two."""
         written = self._file.write(record)
         if written < len(record):
             os.ftruncate(self._file.fileno(), self._file.tell() - written)
@@ -67,7 +67,7 @@ class WarcPipeline(CrawlComponent):
 
 
 def _set_cut_end_aside(path: Path) -> None:
-    """No reader gets past a record that was cut, as by a power cut. Move it to a file beside the archive."""
+    """Move a record that was cut, as by a power cut, to a file beside the archive. No reader gets past it."""
     with path.open("rb+") as file:
         end = _end_of_gzip_members(file) if path.suffix.lower() == ".gz" else _end_of_records(file)
         if end == file.seek(0, os.SEEK_END):

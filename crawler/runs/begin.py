@@ -13,10 +13,10 @@ from crawler.monitor.settle import fare_leads
 from crawler.monitor.watchlist import Watchlist, pages_of, pages_without_form
 from crawler.options import CrawlOptions, Render
 from crawler.render.browser import find_browser
-from crawler.seeds.files import SeedList, read_seeds
 from crawler.seeds.remembering import remember
-from crawler.seeds.search import SETUP, SearchError, provider_from_environment, search_seeds
+from crawler.seeds.search_services import SETUP, SearchError, provider_from_environment, search_seeds
 from crawler.seeds.seed import Seed, parse_seed
+from crawler.seeds.seed_lists import SeedList, read_seeds
 from recognition.errors import InputError
 from recognition.hosts import host_of, site_of, site_of_host
 from recognition.topics.folder import load_topic

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 from crawler.seeds.exports import flat_record
 from crawler.seeds.markup import Package
 from crawler.seeds.seed import seeds_in
-from crawler.seeds.sheets import heading_cues, heading_rank
+from crawler.seeds.table_layout import heading_cues, heading_rank
 from crawler.seeds.workbooks import HAS_PASSWORD, Line, Worksheet, explained_damage, number_text, read_package, read_xls
 from recognition.errors import InputError
 from recognition.text.tables import PADDING, TextFile

@@ -53,7 +53,7 @@ class Markup:
             raise InputError(f"its worksheet {name} reaches to {corner}, which makes more than {MAX_CELLS:,} cells")
 
     def set_formats(self, row: int, formats: dict[int, NumberFormat]) -> None:
-        """Rows with the same formats share one copy."""
+        """Keep a row's number formats. Like rows share one copy."""
         if formats:
             above = self.formats.get(row - 1)
             self.formats[row] = above if above == formats else formats
@@ -118,7 +118,7 @@ def xlsx_markup(package: Package) -> dict[str, Markup]:
 def _read_xlsx_rows(
     rows: Iterator[etree._Element], name: str, formats: dict[str, NumberFormat], markup: Markup
 ) -> None:
-    """A row or cell that does not give its place follows the one before."""
+    """Add the rows' formats, links and extent to `markup`. A row or cell that gives no place follows the last."""
     line = -1
     for row in rows:
         line = int(row.get("r") or line + 2) - 1

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from crawler.seeds.files import SeedList, stored_path
+from crawler.seeds.seed_lists import SeedList, stored_path
 from recognition.errors import InputError
 from recognition.hosts import site_of
 from storage import seeds

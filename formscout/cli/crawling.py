@@ -11,8 +11,8 @@ from crawler.runs.end import Report
 from crawler.runs.run import Run
 from crawler.runs.shares import crawl_in_children, crawl_in_rounds
 from crawler.runs.work import Ending, crawl_share
-from crawler.seeds.files import read_seeds
 from crawler.seeds.remembering import remember
+from crawler.seeds.seed_lists import read_seeds
 from formscout.notifying.notify import check_targets, notify
 from formscout.output.exporting import check_export, export_results
 from formscout.output.progress import showing_progress

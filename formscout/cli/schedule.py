@@ -8,8 +8,8 @@ import typer
 
 from crawler.home import home, learned_topics
 from crawler.options import CrawlOptions
-from crawler.seeds.files import read_seeds
-from crawler.seeds.search import SETUP, provider_from_environment
+from crawler.seeds.search_services import SETUP, provider_from_environment
+from crawler.seeds.seed_lists import read_seeds
 from formscout.cli import load_command, new_app
 from formscout.notifying.notify import check_targets
 from formscout.output.exporting import check_export

@@ -7,9 +7,9 @@ import typer
 from crawler.home import database_url, learned_topics
 from crawler.monitor.settle import refresh
 from crawler.runs.summary import count
-from crawler.seeds.files import SeedList, read_seeds
 from crawler.seeds.remembering import forget_sheet, remember
 from crawler.seeds.seed import Seed, shown
+from crawler.seeds.seed_lists import SeedList, read_seeds
 from formscout.cli import ColumnOption, new_app
 from formscout.output.listing import Format, FormatOption, print_rows
 from formscout.output.terminal import tell

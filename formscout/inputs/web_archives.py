@@ -33,7 +33,7 @@ class _Unpacked:
 
 
 def read_warc(stream: BufferedReader) -> Iterator[Source]:
-    """The HTML pages that were fetched with success. Raises OSError where the archive is damaged."""
+    """Yield the HTML pages that were fetched with success. Raises OSError where the archive is damaged."""
     try:
         for record in WARCIterator(_Unpacked(stream)):
             source = _source(record) if _is_page(record) else None

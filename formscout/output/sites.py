@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import Protocol
 
 from crawler.seeds.exports import REPORT_COLUMNS, TOTALS_COLUMNS, own_heading
-from crawler.seeds.sheets import heading_cues
+from crawler.seeds.table_layout import heading_cues
 from crawler.seeds.workbooks import excel_number
 from storage.crawl.offers import SELLS, Channel
 from storage.database import Database

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crawler.home import home
-from crawler.seeds.files import SeedList, read_sheet
 from crawler.seeds.remembering import remember
+from crawler.seeds.seed_lists import SeedList, read_sheet
 from formscout.output.terminal import printable
 from storage.database import Database
 

@@ -53,7 +53,7 @@ class TopicNode:
 
     @property
     def children(self) -> list["TopicNode"]:
-        """The most frequent first."""
+        """The topics below this one, the most frequent first."""
         return sorted(self.branches.values(), key=lambda child: -child.frequency)
 
     def insert(self, path: TopicPath, title: str, at: datetime) -> list["TopicNode"]:

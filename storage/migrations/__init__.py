@@ -13,7 +13,7 @@ _REVISIONS = sorted(file.name.partition("_")[0] for file in _FOLDER.glob("versio
 
 
 def is_current(connection: Connection) -> bool:
-    """Answered without importing Alembic, which would slow every command. Refuses a database from a newer version."""
+    """Return whether the tables are up to date, without the slow import of Alembic. Refuse a newer version's."""
     if not inspect(connection).has_table("alembic_version"):
         return False
     revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
@@ -23,7 +23,7 @@ def is_current(connection: Connection) -> bool:
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:
-    """A new SQLite database is made from the schema itself, since Alembic would cost a first crawl 0.3 s and 20 MB."""
+    """Bring the tables to `revision`. A new SQLite file is made from the schema, which saves 0.3 s and 20 MB."""
     if revision == "head" and connection.dialect.name == "sqlite" and not inspect(connection).get_table_names():
         metadata.create_all(connection, checkfirst=False)
         connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select, text, tuple_
+from sqlalchemy import ColumnElement, and_, func, or_, select, text, tuple_
 
 from storage.crawl.links import Kind
 from storage.database import Connection
@@ -44,14 +43,14 @@ class News:
 
     def newest(self, limit: int) -> list[Row]:
         """Return the newest items, notices before others."""
-        return self._rows(self._ids(), limit)
+        return self._rows(limit)
 
     def path_counts(self) -> dict[str, int]:
         query = select(items.c.path, func.count()).where(*self._wanted).group_by(items.c.path)
         return dict(self._connection.execute(query).all())
 
     def under(self, paths: Sequence[str], limit: int) -> list[Row]:
-        return self._rows(self._ids().where(items.c.path.in_(paths)), limit)
+        return self._rows(limit, items.c.path.in_(paths))
 
     def mentioning(self, phrases: Sequence[Sequence[str]], limit: int) -> list[Row]:
         """Return the items whose title has every word of one of `phrases`."""
@@ -59,13 +58,12 @@ class News:
         if self._connection.dialect.name == "sqlite":
             contains = items.c.title.contains  # its LIKE ignores case already, and is quicker so
         found = or_(*(and_(*(contains(word, autoescape=True) for word in words)) for words in phrases))
-        return self._rows(self._ids().where(found), limit)
+        return self._rows(limit, found)
 
-    def _ids(self) -> Select[Any]:
-        return select(items.c.id).where(*self._wanted).correlate(None)
-
-    def _rows(self, ids: Select[Any], limit: int) -> list[Row]:
-        newest = ids.order_by(*_NEWEST_FIRST).limit(limit)
+    def _rows(self, limit: int, *conditions: ColumnElement[bool]) -> list[Row]:
+        newest = (
+            select(items.c.id).where(*self._wanted, *conditions).correlate(None).order_by(*_NEWEST_FIRST).limit(limit)
+        )
         return list(self._connection.execute(select(items).where(items.c.id.in_(newest))).mappings())
 
 

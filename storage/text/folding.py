@@ -24,14 +24,14 @@ def simplified(text: str) -> str:
 
 
 def search_text(title: str, url: str, fields: Mapping[str, Mapping[str, Any]]) -> str:
-    """It starts with the title, so that it also sorts by title."""
+    """Return the text by which a result is found. It starts with the title, so that it also sorts by title."""
     labels = " | ".join(field["label"] for field in fields.values() if field.get("label"))
     parts = (title, _TITLE_BYTES), (labels, _LABEL_BYTES), (_readable(url), _ADDRESS_BYTES)
     return "\n".join(fold(text).encode()[:size].decode(errors="ignore") for text, size in parts)
 
 
 def search_words(query: str) -> list[str]:
-    """The words and "quoted phrases" of a query. The longest come first, being the likeliest to rule a result out."""
+    """Return a query's words and "quoted phrases", the longest first, as the likeliest to rule a result out."""
     words: list[str] = []
     for phrase, unquoted in _WORD_OR_PHRASE.findall(query):
         words += [_readable(phrase), *_SEPARATOR.split(_readable(unquoted))]

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.seeds import formats
-from crawler.seeds.files import read_seeds
 from crawler.seeds.seed import Seed, parse_seed
+from crawler.seeds.seed_lists import read_seeds
 from recognition.errors import InputError
 from recognition.hosts import normalise
 

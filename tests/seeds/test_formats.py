@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.seeds import formats
-from crawler.seeds.files import read_seeds, read_sheet
+from crawler.seeds.seed_lists import read_seeds, read_sheet
 from recognition.errors import InputError
 
 OPERATORS = [{"name": "Alder Bus", "website": "https://a.test/"}, {"name": "Birch Bus", "website": "https://b.test/"}]

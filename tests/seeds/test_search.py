@@ -10,8 +10,8 @@ import pytest
 from crawler.home import database_url
 from crawler.options import CrawlOptions
 from crawler.runs.begin import begin_run, prepare
-from crawler.seeds import search
-from crawler.seeds.search import SearchError, provider_from_environment, search_seeds
+from crawler.seeds import search_services
+from crawler.seeds.search_services import SearchError, provider_from_environment, search_seeds
 from crawler.seeds.seed import Seed
 from formscout.demo.proxy import serving
 from formscout.demo.sample_web import documents
@@ -91,7 +91,7 @@ def test_searxng_failures_name_their_cause(service, searxng, answer, message):
 
 
 def test_a_silent_service_is_given_up(service, searxng, monkeypatch):
-    monkeypatch.setattr(search, "MAX_SECONDS", 0.1)
+    monkeypatch.setattr(search_services, "MAX_SECONDS", 0.1)
     over = threading.Event()
     service.answer = lambda _: (over.wait(10), (200, b""))[1]
     with pytest.raises(SearchError, match="no full answer"):

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from crawler.seeds import workbooks
-from crawler.seeds.files import read_seeds, read_sheet
+from crawler.seeds.seed_lists import read_seeds, read_sheet
 from recognition.errors import InputError
 
 A, B = "https://a.test/", "https://b.test/"

@@ -13,9 +13,9 @@ from starlette.responses import RedirectResponse, Response
 
 from crawler.home import learned_topics
 from crawler.options import CrawlOptions
-from crawler.seeds.files import SeedList
 from crawler.seeds.formats import MAX_FILE_BYTES
 from crawler.seeds.remembering import forget_sheet
+from crawler.seeds.seed_lists import SeedList
 from formscout.web import uploads
 from formscout.web.marking import refresh_sites
 from formscout.web.parameters import Db, FormText, KnownTopic

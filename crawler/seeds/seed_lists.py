@@ -16,7 +16,7 @@ from crawler.seeds.exports import is_export_header, without_report
 from crawler.seeds.formats import read_file, read_worksheets
 from crawler.seeds.markup import MAX_CELLS
 from crawler.seeds.seed import Seed, parse_seed, shown
-from crawler.seeds.sheets import SheetRow, find_layout, find_name_column, narrow, read_rows, take_sample
+from crawler.seeds.table_layout import SheetRow, find_layout, find_name_column, narrow, read_rows, take_sample
 from crawler.seeds.workbooks import Line, Worksheet
 from recognition.errors import InputError
 from recognition.hosts import MAX_URL_LENGTH
@@ -104,7 +104,7 @@ class SeedList:
 
 
 def read_seeds(source: str, columns: Sequence[str] = ()) -> SeedList:
-    """`source` is a seed file's path, or a URL or bare domain that is itself the seed.
+    """Read `source`: a seed file's path, or a URL or bare domain that is itself the seed.
 
     `columns` hold its addresses. Without any, those that were named for the same table before still do.
     """
@@ -171,7 +171,7 @@ class _Table:
         self.is_wanted = True
 
     def lists_sites(self, beside_header: bool) -> bool:
-        """Beside a table with a header, one without is taken for notes unless it is mostly addresses."""
+        """Return whether to read it. Beside a table with a header, one without is notes unless mostly addresses."""
         if not self.is_wanted or not self.sample:
             return False
         if self.layout.headings or self.layout.address_columns:

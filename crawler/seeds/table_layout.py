@@ -129,7 +129,7 @@ def find_layout(sample: list[Line], found: Found, starts_with_header: bool) -> L
 
 
 def find_name_column(layout: Layout, sample: list[Line]) -> int | None:
-    """A heading that says "name" decides. Else names differ from row to row, have few digits, and stand to the left."""
+    """Return the column headed as a name, or else one whose cells differ, have few digits and stand to the left."""
     lines = sample[layout.body :][:_SAMPLE_ADDRESSES]
     merits = {}
     for column in (column for column in range(layout.width) if column not in layout.address_columns):
@@ -231,7 +231,7 @@ def _is_title(line: Line) -> bool:
 
 
 def _header_place(above: list[Line], columns: set[int]) -> int | None:
-    """Above the first address stand titles, the header, and rows that have no address, in this order."""
+    """Return which of the lines above the first address is the header. Titles precede it, and rows follow."""
     candidates = {place: line for place, line in enumerate(above) if not _is_comment(line) and not line.is_banner}
     words = {place: sum(1 for cell in line.cells if _is_word(cell)) for place, line in candidates.items()}
     most = max(words.values(), default=0)
@@ -254,7 +254,7 @@ def _names_addresses(line: Line, columns: set[int]) -> bool:
 
 
 def _continues_header(upper: Line, lower: Line) -> bool:
-    """In a header of two rows, the first heading is merged over both, and the lower row fills the upper's gaps."""
+    """Return whether `lower` is a header's second row: it fills the gaps, and shares the first heading."""
     pairs = list(zip_longest(upper.cells, lower.cells, fillvalue=""))
     first_above, first_below = next(pair for pair in pairs if any(pair))
     return first_below in ("", first_above) and any(below and not above for above, below in pairs)
@@ -274,7 +274,7 @@ def _columns_to_read(line: Line, layout: Layout) -> Sequence[int]:
 
 
 def _is_comment(line: Line) -> bool:
-    """A line with more cells is a row, such as "#1 Coaches", unless it is an address or a remark that is marked so."""
+    """Return whether the line is a remark or an address that is commented out. "#1 Coaches, …" is a row."""
     first, *others = line.cells or [""]
     if not first.startswith(("#", "//")) or not COMMENT.match(first) or seeds_in(first):
         return False
@@ -284,7 +284,7 @@ def _is_comment(line: Line) -> bool:
 
 
 def _seeds_at(line: Line, column: int) -> list[Seed]:
-    """What a cell shows goes before its hyperlink, which a spreadsheet keeps when the cell is typed over."""
+    """Return the addresses that a cell shows, or else its hyperlink's, which stays when a cell is typed over."""
     return seeds_in(_cell(line.cells, column)) or seeds_in(line.links.get(column, ""))
 
 
