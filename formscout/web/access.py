@@ -2,19 +2,25 @@
 
 import hmac
 import re
+import secrets
 import socket
+import time
 from base64 import b64decode
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
+from pathlib import Path
 from typing import Self
 
 from starlette.requests import Request
 
-from formscout.web.sessions import SESSION_COOKIE, is_session
+from crawler.home import home
 from recognition.errors import InputError
 
 MIN_TOKEN_LENGTH = 16
+SESSION_COOKIE = "formscout_session"
+SESSION_SECONDS = 30 * 24 * 3600
 _HOST_HEADER = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
 
 
@@ -56,10 +62,35 @@ class Access:
         return self.is_token(_offered_token(request)) or self.is_signed_in(request)
 
     def is_signed_in(self, request: Request) -> bool:
-        return self.token is not None and is_session(self.token, request.cookies.get(SESSION_COOKIE, ""))
+        return self.token is not None and _is_fresh(self._session_file(request.cookies.get(SESSION_COOKIE, "")))
+
+    def sign_in(self) -> str:
+        """Return the cookie that a browser holds in place of the token."""
+        cookie = secrets.token_urlsafe(32)
+        file = self._session_file(cookie)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        for old in file.parent.iterdir():
+            if not _is_fresh(old):
+                old.unlink(missing_ok=True)
+        file.touch()
+        return cookie
+
+    def sign_out(self, request: Request) -> None:
+        self._session_file(request.cookies.get(SESSION_COOKIE, "")).unlink(missing_ok=True)
 
     def is_token(self, text: str) -> bool:
         return self.token is not None and hmac.compare_digest(text.encode(errors="replace"), self.token.encode())
+
+    def _session_file(self, cookie: str) -> Path:
+        """An empty file, so that signing out ends a copied cookie too. Another token ends every session."""
+        name = hmac.new((self.token or "").encode(), cookie.encode(errors="replace"), "sha256").hexdigest()
+        return home() / "sessions" / name
+
+
+def _is_fresh(file: Path) -> bool:
+    with suppress(OSError):
+        return time.time() - file.stat().st_mtime < SESSION_SECONDS
+    return False
 
 
 def _offered_token(request: Request) -> str:

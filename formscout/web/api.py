@@ -66,6 +66,29 @@ def guide(request: Request) -> Response:
     return render(request, "api.html", paths=request.app.openapi()["paths"])
 
 
+@router.get("/sites", response_model=CountedListing[SiteRow])
+def sites(request: Request, database: Db, wanted: SelectedSites, window: Paging) -> Any:
+    """How each site sells, with the proof, in your order."""
+    page, tally = page_of_sites(database, wanted, window)
+    return _listing(request, page) | {"total": tally.total}
+
+
+@router.get("/sites/{id}", response_model=WholeSite)
+def site(database: Db, id: int) -> Any:
+    """One row, with the pages that were read, those that failed, and its history."""
+    return found(get_site(database, id))
+
+
+@router.get("/totals")
+def site_totals(
+    database: Db,
+    wanted: SelectedSites,
+    by: Annotated[str, Query(description="sells, vendor, verdict, reason, or a heading of yours.")] = "sells",
+) -> dict[str, Any]:
+    """The sites in groups. Each has the filter that gives its rows."""
+    return {"items": list(totals(database, wanted, by).rows)}
+
+
 @router.get("/results", response_model=CountedListing[ResultRow])
 def results(request: Request, database: Db, selection: SelectedResults, window: Paging) -> Any:
     """The forms that were found."""
@@ -106,29 +129,6 @@ def places(
         rows = list(islice(found_places, start, end + 1))
     previous, following = str(start) if start else None, str(end) if len(rows) > window.limit else None
     return _listing(request, Page(rows[: window.limit], previous, following))
-
-
-@router.get("/sites", response_model=CountedListing[SiteRow])
-def sites(request: Request, database: Db, wanted: SelectedSites, window: Paging) -> Any:
-    """How each site sells, with the proof, in your order."""
-    page, tally = page_of_sites(database, wanted, window)
-    return _listing(request, page) | {"total": tally.total}
-
-
-@router.get("/sites/{id}", response_model=WholeSite)
-def site(database: Db, id: int) -> Any:
-    """One row, with the pages that were read, those that failed, and its history."""
-    return found(get_site(database, id))
-
-
-@router.get("/totals")
-def site_totals(
-    database: Db,
-    wanted: SelectedSites,
-    by: Annotated[str, Query(description="sells, vendor, verdict, reason, or a heading of yours.")] = "sells",
-) -> dict[str, Any]:
-    """The sites in groups. Each has the filter that gives its rows."""
-    return {"items": list(totals(database, wanted, by).rows)}
 
 
 @router.get("/changes", response_model=Listing[ChangeRow])

@@ -2,7 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+
+from crawler.home import learned_topics
+from recognition.errors import InputError
+from recognition.structure import Tree, adjacency_similarity
+from recognition.topics.folder import load_topic
 
 MAX_DRAWN_NODES = 120
 _LEVEL_WIDTH, _LEAF_HEIGHT, _MARGIN = 50, 21, 22
@@ -27,10 +33,32 @@ class TreeDrawing:
 
 
 @dataclass(frozen=True)
+class Comparison:
+    """A form's tag tree beside its nearest template's."""
+
+    form: TreeDrawing
+    template: TreeDrawing | None = None
+    template_name: str | None = None
+    similarity: float | None = None
+
+
+@dataclass(frozen=True)
 class Plot:
     line: str  # an SVG path in a box 100 by 100
     x_ticks: list[int]
     y_ticks: list[int]
+
+
+def compare_with_template(tree: Tree, topic: str, name: str | None) -> Comparison:
+    """With the template that was nearest when the form was judged or, if that is gone, the nearest now."""
+    templates = []
+    with suppress(InputError):  # a shared database may hold results of a topic that was learned on another machine
+        templates = load_topic(topic, learned_topics()).templates
+    if not templates:
+        return Comparison(draw_tree(tree, []))
+    nearest = max(templates, key=lambda one: (one.name == name, adjacency_similarity(one.tree, tree)))
+    similarity = adjacency_similarity(nearest.tree, tree)
+    return Comparison(draw_tree(tree, nearest.tree), draw_tree(nearest.tree, tree), nearest.name, similarity)
 
 
 def draw_tree(tree: Sequence[tuple[str, int]], other: Sequence[tuple[str, int]]) -> TreeDrawing:

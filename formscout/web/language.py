@@ -17,10 +17,14 @@ from babel.support import Translations
 from starlette.requests import Request
 
 from recognition.errors import InputError
+from storage.events import in_words
+from storage.queries.paging import Row
 
 LANGUAGE_COOKIE = "formscout_language"
 LANGUAGES = ("en", "zh")
 LOCALES = Path(__file__).with_name("locales")
+_EVIDENCE = re.compile(r"(\w+) ([+-][\d.]+): (.*)", re.DOTALL)
+_VALUE = re.compile(r"(?<=“)[^“”]*(?=”)|\b\d+\b")
 _SAME_CODES = {"site_verdict": "verdict", "site_reason": "cause"}
 
 
@@ -52,6 +56,17 @@ class Translator:
         if self.language == "en" or self.gettext(message) != message:
             return self.gettext(message, **values)
         return self.gettext("{summary} ({detail})", summary=self.gettext(summary), detail=error)
+
+    def reason_in_words(self, line: str) -> tuple[str, str, str]:
+        """Return the weight, the part and the sentence of a stored line of evidence."""
+        parts = _EVIDENCE.fullmatch(line)
+        part, weight, sentence = parts.groups() if parts else ("", "", line)
+        message, values = as_message(sentence)
+        is_known = values and self.gettext(message) != message
+        return weight, part, self.gettext(message, **values) if is_known else self.gettext(sentence)
+
+    def event_in_words(self, event: Row) -> str | None:
+        return in_words(event["code"], event["facts"], self.gettext, self.name_of) or event["detail"]
 
     def name_of(self, kind: str, code: str) -> str:
         """Name a stored code, such as a status or a role. Topics bring codes of their own, which stay as they are."""
@@ -91,6 +106,13 @@ def language_of(request: Request) -> str:
     accepted = re.findall(r"(?:^|,)\s*([a-z]+)", request.headers.get("accept-language", "").lower())
     wishes = (request.query_params.get("lang"), request.cookies.get(LANGUAGE_COOKIE), *accepted)
     return next((wish for wish in wishes if wish in LANGUAGES), "en")
+
+
+def as_message(sentence: str) -> tuple[str, dict[str, str]]:
+    """Take the numbers and quoted words out of a sentence, leaving `{first}` and `{second}`."""
+    values = dict(zip(("first", "second"), _VALUE.findall(sentence), strict=False))
+    names = iter(values)
+    return _VALUE.sub(lambda _: f"{{{next(names)}}}", sentence, count=len(values)), values
 
 
 def N_(message: str) -> str:

@@ -63,7 +63,10 @@ def mark(database: Database, review: Row, has_form: bool | None) -> None:
     missed = judge_again(review) if is_missed else None
     made = missed and save_form(database, missed.topic, review["url"], missed.page, missed.verdict, missed.form)
     set_mark(database, review["id"], has_form, made or None)
-    refresh_sites(database, review["topic"])
+    # Most marks only confirm what stands, and answering a long sheet anew takes seconds.
+    confirms = has_form == (review["score"] >= review["threshold"]) == bool(review["result_id"])
+    if not confirms or review["has_form"] is not None:
+        refresh_sites(database, review["topic"])
 
 
 def refresh_sites(database: Database, topic: str) -> None:

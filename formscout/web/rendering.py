@@ -12,12 +12,9 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from formscout.output.terminal import printable
 from formscout.web.commands import command_line
-from formscout.web.evidence import reason_in_words
 from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, Translator, language_of, translator
 from formscout.web.reader import READER_COOKIE, chosen_reader, reader_link
 from storage.crawl.offers import SELLS
-from storage.events import in_words
-from storage.queries.paging import Row
 
 T = TypeVar("T")
 _YEAR = 365 * 24 * 3600
@@ -40,8 +37,8 @@ def fill(request: Request, template: str, **values: Any) -> str:
         "_": words.gettext,
         "ngettext": words.ngettext,
         "name_of": words.name_of,
-        "in_words": partial(_event_in_words, words),
-        "reason_in_words": partial(reason_in_words, words),
+        "in_words": words.event_in_words,
+        "reason_in_words": words.reason_in_words,
         "explain": words.explain,
         "link": partial(link, request),
         "same_page": partial(same_page, request),
@@ -108,10 +105,6 @@ def same_page(request: Request, /, **changes: Any) -> str:
 
 def is_web_address(url: object) -> bool:
     return isinstance(url, str) and url.lower().startswith(("http://", "https://"))
-
-
-def _event_in_words(words: Translator, event: Row) -> str | None:
-    return in_words(event["code"], event["facts"], words.gettext, words.name_of) or event["detail"]
 
 
 def _readable_address(url: str) -> str:

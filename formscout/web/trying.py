@@ -6,7 +6,7 @@ from io import BufferedReader, BytesIO
 
 from crawler.home import learned_topics
 from formscout.inputs.pages import Source, read_stream
-from formscout.web.comparison import Comparison, compare_with_template
+from formscout.web.drawings import Comparison, compare_with_template
 from formscout.web.outline import Piece, outline
 from recognition.blocks.block_tree import Block, page_tree
 from recognition.errors import InputError, UnreadablePage

@@ -1,5 +1,4 @@
-from formscout.web.evidence import as_message, reason_in_words
-from formscout.web.language import catalogue, translator
+from formscout.web.language import as_message, catalogue, translator
 from recognition.matching.explaining import PLACES, SHAPES, SMALL_DETAILS, feature_in_words
 from recognition.topics.folder import load_topic, topic_names
 
@@ -19,6 +18,6 @@ def test_every_sentence_of_evidence_has_its_chinese():
 
 
 def test_a_forms_own_words_are_quoted_as_they_are():
-    told = reason_in_words(translator("zh"), "context -0.4: it has “{x} 2” on the button")
+    told = translator("zh").reason_in_words("context -0.4: it has “{x} 2” on the button")
     assert told == ("-0.4", "context", "按钮上有“{x} 2”")
-    assert reason_in_words(translator("zh"), "roles +1.0: a user's {own} rule 1")[2] == "a user's {own} rule 1"
+    assert translator("zh").reason_in_words("roles +1.0: a user's {own} rule 1")[2] == "a user's {own} rule 1"

@@ -7,8 +7,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from formscout.web.calling import call_form
-from formscout.web.comparison import compare_with_template
 from formscout.web.downloads import download
+from formscout.web.drawings import compare_with_template
 from formscout.web.parameters import Cleanup, Db, Paging, SelectedResults, TypedResults
 from formscout.web.rendering import found, render
 from recognition.errors import InputError

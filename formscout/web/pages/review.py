@@ -13,6 +13,8 @@ from formscout.web.outline import outline
 from formscout.web.parameters import Db, Paging
 from formscout.web.rendering import found, render
 from recognition.errors import InputError
+from recognition.forms.signature import is_page
+from recognition.verdict import Signature
 from storage.database import Database
 from storage.queries.doubts import get_review, page_of_marks, review_progress, waiting_reviews
 from storage.queries.paging import Row
@@ -77,6 +79,7 @@ def _show(request: Request, database: Database, review: Row | None, marked: int)
         request,
         "review.html",
         review=review and with_current_score(database, review),
+        is_page=review and is_page(Signature(**review["signature"])),
         found=judged and judged.form,
         pieces=outline(judged.page, judged.form, judged.topic) if judged else [],
         upcoming=[with_current_score(database, row) for row in waiting_reviews(database, _UPCOMING, after=review)],

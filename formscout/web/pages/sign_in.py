@@ -7,9 +7,9 @@ from fastapi import APIRouter, Form
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from formscout.web.access import SESSION_COOKIE, SESSION_SECONDS
 from formscout.web.reader import READER_COOKIE
 from formscout.web.rendering import refusal, render, same_page
-from formscout.web.sessions import SESSION_COOKIE, SESSION_SECONDS, close_session, open_session
 
 router = APIRouter()
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
@@ -39,7 +39,7 @@ def sign_in(request: Request, token: Annotated[str, Form()] = "", then: Annotate
     if not access.is_token(token.strip()):
         return render(request, "sign_in.html", 403, then=then, wrong=True)
     reply = _go_on(then)
-    cookie, secure = open_session(access.token), request.url.scheme == "https"
+    cookie, secure = access.sign_in(), request.url.scheme == "https"
     # Lax, so that a link from another site finds the user signed in. The guard refuses changes that come from one.
     reply.set_cookie(SESSION_COOKIE, cookie, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
     return reply
@@ -47,7 +47,7 @@ def sign_in(request: Request, token: Annotated[str, Form()] = "", then: Annotate
 
 @router.post("/sign-out")
 def sign_out(request: Request) -> Response:
-    close_session(request.app.state.access.token or "", request.cookies.get(SESSION_COOKIE, ""))
+    request.app.state.access.sign_out(request)
     reply = RedirectResponse("/sign-in", 303, {"Clear-Site-Data": '"cache"'})  # else Back shows the pages again
     reply.delete_cookie(SESSION_COOKIE)
     reply.delete_cookie(READER_COOKIE)
