@@ -38,6 +38,9 @@ COMMANDS = [
 ]
 PAGES = [
     "/",
+    "/",
+    "/check",
+    "/report.html",
     "/sites",
     "/sites?after=4500_1",
     "/sites?sells=vendor",

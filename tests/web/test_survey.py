@@ -227,3 +227,14 @@ def test_a_topic_of_pages_is_surveyed_beside_another_and_its_results_are_marked(
         assert not re.search(r"\b(forms?|fields|vendors?)\b", main_text(reply), re.IGNORECASE), reply.url
     empty_site.post("/review/1", data={"answer": "wrong"})
     assert titles(empty_site.get(found_in_north)) == []
+
+
+def test_an_edited_sheet_takes_the_place_of_its_upload_and_keeps_a_correction(web, empty_site):
+    empty_site.post(upload(empty_site, SHEET))
+    fields = dict(document(empty_site.get("/sites/5")).xpath("//form[contains(@class, 'corrector')]")[0].form_values())
+    empty_site.post("/sites/5", data=fields | {"sells": "app"})
+    empty_site.post(upload(empty_site, SHEET.replace("Dale Buses,http://dale.test/,,South,\n", "")))
+    empty_site.post("/", data={"crawl": "stop"})
+    wait_for_crawl(empty_site)
+    assert titles(empty_site.get("/sites")) == ["Valley Lines", "Hill Coaches", "Lake Ferry", "Moor Travel"]
+    assert titles(empty_site.get("/sites?sells=app&corrected=true")) == ["Moor Travel"]
