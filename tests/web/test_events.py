@@ -141,7 +141,7 @@ def test_a_change_in_selling_leads_to_its_row_and_a_killed_night_is_no_quiet_one
         ({"reason": None, "ended_at": None, "alive_at": now() + timedelta(days=1)}, "Run 1 has not ended yet."),
     ],
 )
-def test_a_night_that_left_work_undone_is_told_with_the_changes(empty_site, sqlite, ending, said):
-    add_run(sqlite, day(1), "nightly", **ending)
+def test_a_night_that_left_work_undone_is_told_with_the_changes(empty_site, database, ending, said):
+    add_run(database, day(1), "nightly", **ending)
     for path in ("/changes", "/report.html"):
         assert said in main_text(empty_site.get(path))
