@@ -1,14 +1,13 @@
 """Each row's answer: how its operator sells, what proves it, and whether a person should look."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from enum import StrEnum
+from datetime import datetime
 from typing import Any
 
+from crawler.monitor.doubts import Check, Doubts
 from crawler.monitor.graph import Graph
 from crawler.monitor.offer_changes import order_of_channels
 from crawler.monitor.verdicts import Finding, Verdicts
-from recognition.findings import CLEARLY, Promise, Shown
-from recognition.hosts import site_of
 from recognition.platforms import platform_of_host
 from storage import outcomes
 from storage.crawl.offers import NO_CHANNEL, ONLINE, UNKNOWN, Channel, Offer
@@ -16,20 +15,7 @@ from storage.crawl.results import LIVE
 from storage.site_tables import SiteVerdict
 from storage.sites.answers import Answer, Correction
 
-_WEAK_SCORE = 0.7
-_ON_A_SCREEN = (Channel.APP, Channel.MESSENGER, Channel.REQUEST)
 _BEST_FIRST = list(SiteVerdict)
-
-
-class Check(StrEnum):
-    """Why a person should look at a row."""
-
-    CHANGED_SINCE_CORRECTION = "the site has changed since it was corrected"
-    NOT_SEEN = "its way to sell was not seen last time"
-    SIGNS_DISAGREE = "a page says that it does not sell online"
-    WEAK_SCORE = "the evidence is weak"
-    SAYS_ONLINE = "a page says that it sells online, but no way to do so was seen"
-    UNREAD_LINK = "a ticket link or page could not be read"
 
 
 class Answers:
@@ -50,10 +36,16 @@ class Answers:
             return answer
         in_use = [seed for seed in seeds if findings[seed].reason != outcomes.PARKED]
         offers = _distinct(offer for seed in in_use for offer in self._offers.get(seed, ()) if offer.channel)
+        channels = [_channel_row(one.channel, one.vendor, one.page, one.quote, one.last_seen) for one in offers]
+        doubts = Doubts(self._graph, in_use)
+        check = doubts.check(offers, verdict is SiteVerdict.UNREACHABLE)
+        if not (offers and offers[0].channel in ONLINE) and (likely := doubts.likely_sale()):
+            page, lead, vendor = likely
+            channel, check = Channel.VENDOR if vendor else Channel.WEB, Check.UNREAD_LINK
+            channels.insert(0, _channel_row(channel, vendor, page.url, lead.quote, page.checked_at))
         is_read = any(self._is_read(seed, findings[seed]) for seed in in_use)
-        sells = offers[0].channel if offers else NO_CHANNEL if is_read else UNKNOWN
-        check = self._check(in_use, offers, findings[seed])
-        return answer._replace(sells=sells, channels=list(map(_channel_row, offers)), check=check and check.value)
+        sells = channels[0]["channel"] if channels else NO_CHANNEL if is_read else UNKNOWN
+        return answer._replace(sells=sells, channels=channels, check=check and check.value)
 
     def _finding(self, seed: str) -> Finding:
         return self._verdicts.of(seed, [offer for offer in self._offers.get(seed, ()) if offer.result_id])
@@ -62,25 +54,6 @@ class Answers:
         entry = self._graph.follow(seed)
         is_examined = entry is not None and bool(entry.judged_with)
         return is_examined and finding.verdict in (SiteVerdict.FOUND, SiteVerdict.NONE)
-
-    def _check(self, seeds: list[str], offers: list[Offer], finding: Finding) -> Check | None:
-        pages = [page for seed in seeds for page in self._graph.pages_of_seed.get(seed, ())]
-        said = {sign.shown for page in pages for sign in page.signs if sign.chance >= CLEARLY}
-        if offers and offers[0].status != LIVE:
-            return Check.NOT_SEEN
-        if offers and offers[0].channel in ONLINE:
-            if Shown.NO_ONLINE in said:
-                return Check.SIGNS_DISAGREE
-            return Check.WEAK_SCORE if offers[0].chance < _WEAK_SCORE else None
-        if Shown.NO_ONLINE in said:
-            return None
-        # "Book online" is also said of a request form, an app or a chat.
-        if Shown.ONLINE in said and not (offers and offers[0].channel in _ON_A_SCREEN):
-            return Check.SAYS_ONLINE
-        leads = [lead for page in pages for lead in page.leads if site_of(lead.url) != site_of(page.url)]
-        behind = [self._graph.follow(lead.url) for lead in leads if lead.promise == Promise.TOPIC]
-        is_unread = any(page is None or page.is_bare or page.outcome != outcomes.OK for page in behind)
-        return Check.UNREAD_LINK if is_unread or (pages and finding.verdict is SiteVerdict.UNREACHABLE) else None
 
 
 def _distinct(offers: Iterable[Offer]) -> list[Offer]:
@@ -93,14 +66,14 @@ def _distinct(offers: Iterable[Offer]) -> list[Offer]:
     return list(best.values())
 
 
-def _channel_row(offer: Offer) -> dict[str, Any]:
+def _channel_row(channel: str | None, vendor: str | None, page: str, quote: str, seen_at: datetime) -> dict[str, Any]:
     return {
-        "channel": str(offer.channel),
-        "vendor": offer.vendor,
-        "vendor_name": platform_of_host(offer.vendor).name if offer.vendor else None,
-        "page": offer.page,
-        "quote": offer.quote,
-        "seen_at": offer.last_seen.isoformat(timespec="seconds"),
+        "channel": str(channel),
+        "vendor": vendor,
+        "vendor_name": platform_of_host(vendor).name if vendor else None,
+        "page": page,
+        "quote": quote,
+        "seen_at": seen_at.isoformat(timespec="seconds"),
     }
 
 

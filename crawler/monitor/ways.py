@@ -113,7 +113,7 @@ class Ways:
         graph = self._graph
         end, behind = graph.end_of(lead.url), graph.follow(lead.url)
         kind = platform_at(end).kind
-        if kind in SELL_NOTHING or (behind and _sells_nothing(behind)):
+        if kind in SELL_NOTHING or (behind and _sells_nothing(behind, lead)):
             return None
         shown = {sign.shown for sign in graph.signs_on(behind)} if behind else set()
         channel = _CHANNEL_OF_PLATFORM.get(kind, Channel.VENDOR)
@@ -226,8 +226,9 @@ def _is_menu_item(lead: Lead) -> bool:
     return lead.relation == FRAME or (lead.promise > Promise.NOTHING and len(lead.quote.encode()) <= _LONGEST_MENU_ITEM)
 
 
-def _sells_nothing(page: Observation) -> bool:
-    if page.forms:
+def _sells_nothing(page: Observation, lead: Lead) -> bool:
+    """A vendor's search may look like one for times alone, but not if the operator sends its customers there to buy."""
+    if page.forms and (lead.promise < Promise.SALE or page.forms[0].purpose != Purpose.LOOKUP):
         return all(form.purpose != Purpose.SALE for form in page.forms)
     ending = page.sign_of(Shown.NO_ONLINE)
     return page.outcome == outcomes.PARKED or (ending is not None and ending.chance >= CLEARLY)

@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from crawler.monitor.answers import Check
+from crawler.monitor.doubts import Check
 from crawler.runs.summary import count, site_lines
 from formscout.digest.ranked_list import digest
 from formscout.output.sites import proof_of, way_of

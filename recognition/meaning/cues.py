@@ -13,8 +13,10 @@ from recognition.topics.topic import Topic
 # Each of these cues also stands for "passing": the state that the sentence tells of will not last.
 _PASSING = ("temporary", "resumes", "maintenance", "error", "busy", "holiday")
 # The classifier does not weigh these, and their phrases hide no other cue: "buy now" is still about buying.
-SIGN_CUES = frozenset({"reserve", "checkout", "code", "login", "staff", "timetable", "lookup", "lines", "season"})
-_GATED = ("buy", "reserve", "ticket", "pay", "code", "login", "timetable")
+SIGN_CUES = frozenset(
+    {"reserve", "checkout", "price", "code", "login", "staff", "timetable", "lookup", "lines", "season", "event"}
+)
+_GATED = ("buy", "reserve", "checkout", "ticket", "pay", "code", "login", "timetable")
 _NONE: frozenset[str] = frozenset()
 _SHORT_WORD = re.compile("(?=.*[aeiou])[a-z]{1,3}")  # one such as "ve" is in most texts, as a part of some other
 

@@ -10,7 +10,7 @@ from recognition.links import extract
 from recognition.links.handlers import inline_scripts
 from recognition.links.promises import LinkWords
 from recognition.links.refresh import onward_address
-from recognition.meaning.meanings import Meaning, meanings_of
+from recognition.meaning.meanings import Meaning, meanings_of, tells_of_pause
 from recognition.meaning.sentences import text_of
 from recognition.page import Page, fact
 from recognition.text.vocabulary import built_in_vocabulary
@@ -132,7 +132,8 @@ def _by_meaning(page: Page, said: list[str]) -> Judgement | None:
         (chance, _KIND_OF_MEANING[meaning], text)
         for text, meanings in zip(asked, meanings_of(asked), strict=True)
         for meaning, chance in meanings.items()
-        if meaning in _KIND_OF_MEANING and chance >= _LIKELY and (meaning is Meaning.OUTAGE or _is_a_phrase(text))
+        if meaning in _KIND_OF_MEANING and chance >= _LIKELY
+        if (tells_of_pause(text, meanings) if meaning is Meaning.OUTAGE else _is_a_phrase(text))
         if not (meaning is Meaning.CHALLENGE and has_fields)
     ]
     if found:

@@ -15,9 +15,10 @@ from recognition.links import extract
 from recognition.links.extract import label_of, surroundings_of
 from recognition.links.handlers import inline_scripts
 from recognition.links.promises import LinkWords, link_words_of
+from recognition.links.refresh import onward_address
 from recognition.meaning.cues import cues_for, gate_of
 from recognition.meaning.meanings import Meaning, cues_of, meanings_of
-from recognition.meaning.orders import orders_on
+from recognition.meaning.orders import LATER, orders_on
 from recognition.meaning.sentences import text_of
 from recognition.page import Page, fact
 from recognition.platforms import (
@@ -42,8 +43,9 @@ _LONGEST_HEADING = 30
 _LONGEST_CALL = 24  # bytes, as in "Book online now"
 _PARTS_OF_PAGE = ("body", "html")
 _URL_IN_CODE = re.compile(r"://([a-z\d.-]{4,80})[^\s'\"`<>\\]{0,200}")
+_HOST_IN_TEXT = re.compile(r"(?:(?<=://)|(?=www\.))[a-z\d.-]{4,80}\.[a-z]{2,}")
 _HOME_PAGE = re.compile(r"https?://(?:www\.|m\.)?([^/]+)/(?:[a-z]{2}(?:[-_]\w\w)?/?|index\.\w+)?")
-_OTHER_WARES = frozenset({"goods", "job", "aftersale", "spam", "domain", "staff"})
+_OTHER_WARES = frozenset({"goods", "event", "job", "aftersale", "spam", "domain", "staff"})
 _MEANING_OF_PLATFORM = {APP_STORES: Meaning.APP, MESSENGERS: Meaning.MESSENGER, FORMS: Meaning.REQUEST}
 # Operators of these modes say so in their titles, while any other may point its travellers to them.
 _ONWARD_MODES = frozenset({"rail", "air"})
@@ -53,7 +55,7 @@ def leads_on(page: Page, topic: Topic, is_watched: Callable[[str], bool] | None 
     """Return the page's leads, those to other sites first. A link that `is_watched` is noted under any words."""
     judge = _LeadJudge(page, topic)
     best: dict[str, Lead] = {}
-    for lead in sorted([*judge.links(is_watched), *judge.actions(), *judge.scripts()], key=_rank):
+    for lead in sorted([*judge.links(is_watched), *judge.actions(), *judge.scripts(), *judge.mentions()], key=_rank):
         if lead.url != page.url:
             best.setdefault(lead.url, lead)
     return sorted(best.values(), key=lambda lead: (lead.promise > 0, judge.is_own(lead.url)))[:_MAX_LEADS]
@@ -133,8 +135,12 @@ class _LeadJudge:
         if platform_at(url).kind in SELL_NOTHING and not self.is_own(url):
             return True
         is_listed = _stands_among_partners(element, self._words) or self._is_in_list_of_sites(element, url)
-        heading = self._text.heading_above(element) if is_listed and promise == Promise.SALE else ""
-        return is_listed and not self._says_to_buy_there(heading, Meaning.ONLINE)
+        heading, beside = (
+            ("", "") if self.is_own(url) else (self._text.heading_above(element), self._text.beside(element))
+        )
+        if is_listed or self._words.names_partners(heading):
+            return not any(self._says_to_buy_there(one, Meaning.ONLINE) for one in (heading, beside) if promise)
+        return False
 
     def _promise_at(self, url: str, element: Element, label: str, call: str) -> tuple[Promise, str]:
         """Return what the link promises, and the words that do."""
@@ -142,22 +148,30 @@ class _LeadJudge:
             return self._promise_of(call), call or label
         kind, sentence = platform_at(url).kind, self._text.around(element)
         beside, heading = self._text.beside(element), self._text.heading_above(element)
-        if self._is_about_something_else(url, label, sentence or label):
+        # "Book now" is about whatever stands above it.
+        topic = sentence or (label if self._is_on_trips(label) else f"{label} {heading} {beside}")
+        if self._is_about_something_else(url, label, topic):
             return Promise.NOTHING, label
-        quote = sentence or " ".join(filter(None, [heading, label and (f"[{label}]" if heading else label)])) or url
         if any(self._calls_to_buy(words, kind, f"{heading} {beside}") for words in (call, label)):
             return Promise.SALE, sentence or call or label
-        meaning = _MEANING_OF_PLATFORM.get(kind, Meaning.ONLINE)
-        for said in dict.fromkeys([beside, f"{heading} {beside}".strip(), heading]):
-            is_about_link = sentence or not label or kind or call or (said == beside == heading)
-            if is_about_link and self._says_to_buy_there(said, meaning):
-                return Promise.SALE, said if sentence or not label else f"{said} [{label}]"
-        is_named = (
-            self._promise_of(call) > Promise.TIMES or self._is_on_tickets(heading) or self._is_on_tickets(sentence)
-        )
+        is_pointed_to = sentence or not label or kind or call or self._is_on_buying(heading) or _points_on(beside)
+        if sentence and cues_of(sentence).isdisjoint(("buy", "ticket", "online", "site", "counter", "click")):
+            heading = ""  # the sentence is about something else
+        for said in dict.fromkeys([beside, f"{heading} {beside}".strip(), heading]) if is_pointed_to else ():
+            if self._says_to_buy_there(said, _MEANING_OF_PLATFORM.get(kind, Meaning.ONLINE)):
+                return Promise.SALE, _with_label(said, label)
+        is_named = self._promise_of(call) > Promise.TIMES or any(map(self._is_on_tickets, (heading, sentence)))
         if self._sells_there(url, is_named, is_picture=not label or element.find("img") is not None):
-            return Promise.SALE, quote
+            return Promise.SALE, _with_label(sentence or heading, label) or url
+        said = beside if "buy" in self._cues.of(beside) else f"{heading} {beside}".strip()
+        if is_pointed_to and not kind and self._may_name_a_seller(said) and self._cues.of(label).isdisjoint(LATER):
+            return Promise.TOPIC, _with_label(said, label)
         return min(self._promise_of(call), Promise.TOPIC), call or label
+
+    def _may_name_a_seller(self, words: str) -> bool:
+        cues = self._cues.of(words)
+        is_on_tickets = "ticket" in cues or "counter" in cues
+        return "buy" in cues and is_on_tickets and cues.isdisjoint({"negation", "bought", *_OTHER_WARES})
 
     def _calls_to_buy(self, words: str, kind: str, context: str) -> bool:
         """Return whether a link's words offer tickets. Its context must tell "Buy now" from an offer of mugs."""
@@ -204,9 +218,10 @@ class _LeadJudge:
         if not self._topic.sells:
             return False
         around = self._words.cues(f"{words[:120]} {host_of(url)}")
-        if self._cues.of(words) & {"goods", "ticket"} == {"goods"} or "lodging" in self._words.cues(
-            f"{label} {host_of(url)}"
-        ):
+        is_for_trips = self._is_on_trips(words) and "event" not in self._cues.of(words)
+        if not is_for_trips and ("lodging" in around or not self._cues.of(words).isdisjoint(("goods", "event"))):
+            return True
+        if "lodging" in self._words.cues(f"{label} {host_of(url)}"):
             return True
         named = (self._words.cues(label) & self._modes) or (around & self._modes)
         own = self._words.cues(f"{self._page.title} {self._site}") & self._modes
@@ -229,7 +244,7 @@ class _LeadJudge:
 
     def _offer_above(self, element: Element) -> str:
         """Return the words that say what a widget is for, if they say that it is for buying."""
-        titles = [] if self._text.is_in_margin(element) or element.tag == "script" else [self._page.title]
+        titles = [] if self._text.is_in_margin(element) else [self._page.title]
         near = self._text.heading_above(element), self._text.beside(element), element.get("title", ""), *titles
         return next((words for words in near if self._is_on_tickets(words) and len(words) <= 3 * _LONGEST_HEADING), "")
 
@@ -238,41 +253,47 @@ class _LeadJudge:
         if is_media or platform_at(url).kind in SELL_NOTHING:
             return
         offer = "" if element is None else self._offer_above(element)
-        is_offered = _speaks_of_buying(offer) or bool(
-            offer and (self._names_operator(url) or platform_at(url).kind == FORMS)
-        )
+        is_offered = bool(offer) and self._cues.of(offer).isdisjoint(("timetable", "lookup", *LATER))
         sells = not self.is_own(url) and (is_offered or self._address_sells(url))
         yield Lead(url, FRAME, Promise.SALE if sells else Promise.FRAMED, offer or self._page.title)
 
+    def _elsewhere(self, address: str) -> str | None:
+        """Return the whole address, if it is that of a booking platform or of a firm that we do not know."""
+        is_outward = "//" in address and self._site not in address.partition("?")[0]
+        url = extract.resolve(self._base, address) if is_outward else None
+        return url if url and platform_at(url).kind in ("", BOOKING) else None
+
     def scripts(self) -> Iterator[Lead]:
         for script in inline_scripts(self._page).elements:
-            source = script.get("src", "")
-            url = (
-                extract.resolve(self._base, source)
-                if "//" in source and self._site not in source.partition("?")[0]
-                else None
-            )
-            if url and platform_at(url).kind in ("", BOOKING):
-                offer = self._offer_above(script) if _is_widget(script) else ""
-                if offer or self._address_sells(url):
+            if url := self._elsewhere(script.get("src", "")):
+                is_widget = _is_widget(script) and not self._text.is_in_margin(script)
+                offer = self._offer_above(script) if is_widget else ""
+                if "buy" in self._cues.of(offer) or (offer and offer in self._page.title) or self._address_sells(url):
                     yield Lead(url, SCRIPT, Promise.SALE, offer or url)
+                elif is_widget:
+                    yield Lead(url, SCRIPT, Promise.FRAMED, url)
         for named in _urls_in_scripts(self._page):
-            url = (
-                extract.resolve(self._base, f"https{named[0]}") if platform_of_host(named[1]).kind == BOOKING else None
-            )
-            if url and not self.is_own(url) and not _is_home_page(url):
+            url = self._elsewhere(f"https{named[0]}") if platform_of_host(named[1]).kind == BOOKING else None
+            if url and not _is_home_page(url):
                 yield Lead(url, SCRIPT, Promise.SALE, url)
 
     def actions(self) -> Iterator[Lead]:
         for order in orders_on(self._page, self._topic):
-            url = extract.resolve(self._base, order.form.get("action", ""))
-            if url and not self.is_own(url) and not self._is_about_something_else(url, "", order.title):
-                kind = platform_at(url).kind
-                takes_an_order = order.names_a_trip and (
-                    order.pays or ("buy" in order.says and not order.awaits_an_answer)
-                )
-                if kind == BOOKING or (not kind and takes_an_order):
+            url = self._elsewhere(order.form.get("action", ""))
+            if url and not self._is_about_something_else(url, "", order.title):
+                takes_an_order = order.pays or ("buy" in order.says and not order.awaits_an_answer)
+                if platform_at(url).kind or (takes_an_order and order.is_for_tickets):
                     yield Lead(url, ACTION, Promise.SALE, order.quote)
+
+    def mentions(self) -> Iterator[Lead]:
+        """A notice may spell out the address at which to buy with no link, and a ticket page may move on to it."""
+        title = self._page.title
+        if self._is_on_tickets(title) and (url := self._elsewhere(onward_address(self._page) or "")):
+            yield Lead(url, LINK, Promise.SALE, title)
+        for said in islice((one for one in self._text.main if "www." in one or "://" in one), _LINKS_IN_A_LIST):
+            url = self._elsewhere(f"http://{host[0]}/") if (host := _HOST_IN_TEXT.search(said)) else None
+            if url and self._says_to_buy_there(said, Meaning.ONLINE):
+                yield from [Lead(url, LINK, Promise.SALE, said)] * (not self._is_about_something_else(url, "", said))
 
     def _is_in_list_of_sites(self, element: Element, url: str) -> bool:
         """Return whether the link is in a box that mostly leads to other sites' home pages, as a portal's tools do."""
@@ -303,9 +324,19 @@ def _is_home_page(url: str) -> bool:
 
 
 def _is_widget(script: Element) -> bool:
-    """Return whether the script stands next to an empty box that has a name, to draw into."""
-    boxes = (box for box in (script.getprevious(), script.getnext()) if box is not None and box.tag != "script")
-    return any(not len(box) and not (box.text or "").strip() and box.get("id") for box in boxes)
+    """Return whether the script stands next to an empty box to draw into: one with a name, or a tag of its own."""
+    boxes = (box for box in (script.getprevious(), script.getnext()) if box is not None and not len(box))
+    empty = (box for box in boxes if not (box.text or "").strip())
+    return any("-" in str(box.tag) or (box.tag == "div" and len(box.attrib)) for box in empty)
+
+
+def _points_on(sentence: str) -> bool:
+    """Return whether the sentence announces what follows it, by a colon or a word such as "below"."""
+    return sentence.endswith((":", "：")) or "click" in cues_of(sentence)
+
+
+def _with_label(words: str, label: str) -> str:
+    return words if label in words else f"{words} [{label}]" if words else label
 
 
 def _call_of(element: Element, label: str, words: LinkWords) -> str:

@@ -60,6 +60,13 @@ def meanings_of(sentences: Sequence[str]) -> list[dict[Meaning, float]]:
     ]
 
 
+def tells_of_pause(sentence: str, meanings: dict[Meaning, float]) -> bool:
+    """Sales that are suspended in favour of another way, with no word of a return or a cause, may never come back."""
+    names_another_way = meanings.keys() - {Meaning.OUTAGE, Meaning.NO_ONLINE, Meaning.ONLINE}
+    is_outage = meanings.get(Meaning.OUTAGE, 0) > meanings.get(Meaning.NO_ONLINE, 0)
+    return is_outage and ("passing" in cues_of(sentence) or not names_another_way)
+
+
 def cues_of(sentence: str) -> frozenset[str]:
     """Return the cues of templates/words/meanings.toml that the sentence has."""
     return built_in_cues().of(sentence)

@@ -12,11 +12,12 @@ from recognition.page import Page
 from recognition.topics.topic import Topic
 
 _MOST_FORMS, _MOST_CONTROLS, _MOST_TEXTS = 10, 60, 150
-_LONGEST_LABEL = 60
+_LONGEST_LABEL = 100
 _LEVELS_TO_BUTTON = 5
 _BUTTON_TYPES = ("submit", "button", "image")
 _CUE_OF_TYPE = {"date": "travel_date", "datetime-local": "travel_date", "email": "email", "tel": "phone"}
-_OTHER_BUSINESS = frozenset({"aftersale", "goods", "job", "season", "staff"})
+OTHER_BUSINESS = frozenset({"aftersale", "event", "goods", "job", "season", "staff"})
+LATER = frozenset({"counter", "driver", "negation"})  # with these, a word of paying does not mean here and now
 
 
 class Order(NamedTuple):
@@ -28,7 +29,8 @@ class Order(NamedTuple):
     asks: frozenset[str]  # the topic's cues of its fields
     says: frozenset[str]  # the cues of its title and its buttons
     mentions: frozenset[str]  # those of its labels
-    pays: bool
+    pays: bool  # its button does
+    has_message: bool  # it has a box for a letter
 
     @property
     def names_a_trip(self) -> bool:
@@ -41,6 +43,10 @@ class Order(NamedTuple):
     @property
     def awaits_an_answer(self) -> bool:
         return not self.asks.isdisjoint(("email", "phone")) or "ask" in self.says
+
+    @property
+    def is_for_tickets(self) -> bool:
+        return self.names_a_trip or "ticket" in self.says | self.mentions
 
     @property
     def quote(self) -> str:
@@ -87,9 +93,10 @@ def _order_in(form: Element, page: Page, topic: Topic) -> Order | None:
     paying = [label for label in pressed if "checkout" in cues(label)]
     button = (paying or [label for label in pressed if "buy" in cues(label)] or pressed or [""])[-1]
     says = cues(title) | cues(button)
-    if not says.isdisjoint(_OTHER_BUSINESS) or "aftersale" in topic.vocabulary.cues(title):
+    if not says.isdisjoint(OTHER_BUSINESS) or "aftersale" in topic.vocabulary.cues(title):
         return None
-    return Order(form, title, button, asks, says, frozenset().union(*map(cues, labels)), bool(paying))
+    mentions = frozenset().union(*[one for one in map(cues, labels) if one.isdisjoint(LATER)])
+    return Order(form, title, button, asks, says, mentions, bool(paying), any(one.tag == "textarea" for one in fields))
 
 
 def _labels_in(form: Element, fields: list[Element]) -> list[str]:

@@ -16,8 +16,8 @@ from recognition.links.promises import link_words_of
 from recognition.matching.page_features import quote_if_matching
 from recognition.meaning.cues import cues_for
 from recognition.meaning.leads import kinds_in_scripts
-from recognition.meaning.meanings import Meaning, cues_of, meanings_of
-from recognition.meaning.orders import Order, orders_on
+from recognition.meaning.meanings import Meaning, cues_of, meanings_of, tells_of_pause
+from recognition.meaning.orders import OTHER_BUSINESS, Order, orders_on
 from recognition.meaning.sentences import Sentence, text_of
 from recognition.page import Page
 from recognition.platforms import MESSENGERS, PAYMENTS, platform_at
@@ -28,30 +28,33 @@ _BARE_SEARCH = 0.25  # the promise of "Search" or "Go", which any site has
 _SHORT_PAGE = 1500  # characters outside the margins
 _MOST_SENTENCES = 120
 _MOST_LINKS = 20  # of one kind
+_MOST_PRESSES = 300
 _FEW_LINKS = 10
 _LONGEST_LABEL = 80
-_TIMES_IN_A_TABLE = 3
+_LONGEST_CALL = 40  # bytes, as in "Add to basket"
+_TIMES_IN_A_TABLE, _DAYS_IN_A_CALENDAR = 3, 5
+_DAY = re.compile(r"[0-3]?\d(?![\d:.])").match
 _CLOCK = re.compile(r"\d(?:[:：.h时時]\d\d| ?[ap]m)")
 _SIGN_OF_SCHEME = {"tel": Shown.PHONE, "mailto": Shown.REQUEST, "whatsapp": Shown.MESSENGER, "viber": Shown.MESSENGER}
 # Cues of buying at the counter or on another site, or of not buying at all.
 _ELSEWHERE = frozenset({"elsewhere", "counter", "driver", "site", "suspended", "ended", "negation", "unavailable"})
-_NO_OFFER = frozenset({"negation", "ended", "aftersale", "bought", "goods", "job", "season"})
-_HOW = _ELSEWHERE | {
-    "online",
-    "click",
-    "app",
-    "messenger",
-    "chat",
-    "scan",
-    "telephone",
-    "mail",
-    "ask",
-    "reply",
-    "place",
-}
-_HOW |= {"passing", "only", "system"}
+_NO_OFFER = OTHER_BUSINESS | {"negation", "ended", "bought"}
+_HOW = _ELSEWHERE | {"online", "click", "app", "messenger", "chat", "scan", "telephone", "mail", "ask", "reply"}
+_HOW |= {"place", "passing", "only", "system"}
+_MAY_BE_PRICE = re.compile(r"\d").search
+_CURRENCY = re.compile(r"[$£¥￥€₩₽₺₫฿₹₱]").search
+_NAMES_AN_ITEM = re.compile(r"[?\d]").search
+_QUOTATION_MARKS = ('"', "“", "„", "«")
 _CONTACT = re.compile(r"\d[\d ().-]{6}|@|\.[a-z]{2}")
-_WAYS_TO_BUY = {Meaning.ONLINE, Meaning.APP, Meaning.MESSENGER, Meaning.REQUEST, Meaning.PHONE, Meaning.COUNTER}
+_SURELY = 0.9  # a sentence that has no word for a way to buy must have this chance of meaning it
+_CUES_OF_WAY = {
+    Meaning.ONLINE: {"online", "site", "click"},
+    Meaning.APP: {"app"},
+    Meaning.MESSENGER: {"messenger", "chat", "scan"},
+    Meaning.REQUEST: {"ask", "mail", "reply"},
+    Meaning.PHONE: {"telephone"},
+    Meaning.COUNTER: {"counter", "driver", "place"},
+}
 
 
 def may_tell_how_to_buy(topic: Topic, *labels: str) -> bool:
@@ -74,7 +77,7 @@ def signs_on(page: Page, topic: Topic, is_entry: bool, is_watched: bool = False)
     reader = _SignReader(page, topic, is_entry)
     found = [*reader.statements(is_watched), *reader.logins(), *reader.codes(), *reader.timetables()]
     if topic.sells:
-        found += [*reader.orders(), *reader.contacts()]
+        found += [*reader.orders(), *reader.shop(), *reader.calendars(), *reader.contacts()]
     best: dict[str, Sign] = {}
     for sign in sorted(found, key=lambda sign: (sign.needs_offer, -sign.chance)):
         best.setdefault(sign.shown, sign)
@@ -93,6 +96,8 @@ class _SignReader:
         self._titles = [page.title[:200], *self._text.headings[:20]]
         self._is_short = sum(map(len, self._text.main)) < _SHORT_PAGE
         self._is_for_buying = not is_entry and any(map(self._offers, self._titles[:2]))
+        named = (cues.if_telling(one) & {"ticket", *OTHER_BUSINESS} for one in self._titles[:2])
+        self._is_on_tickets = self._is_for_buying or (not is_entry and {"ticket"} in named)
 
     def _first(self, texts: Iterable[str], *cues: str) -> str | None:
         """Return the first of the texts that has all of these cues."""
@@ -100,7 +105,7 @@ class _SignReader:
 
     def _offers(self, words: str) -> bool:
         cues = self._cues_if_telling(words)
-        return "buy" in cues and cues.isdisjoint(_NO_OFFER)
+        return not cues.isdisjoint(("buy", "reserve")) and cues.isdisjoint(_NO_OFFER)
 
     def statements(self, is_watched: bool) -> Iterator[Sign]:
         """The classifier takes one ordinary sentence in a hundred for something, so it is asked about few."""
@@ -113,30 +118,29 @@ class _SignReader:
             yield from (sign for sign in signs if place < len(on_topic) or sign.shown in (Shown.PAUSE, Shown.NO_ONLINE))
 
     def _on_topic(self) -> Iterator[Sentence]:
-        """An answer such as "From the driver" is read with its heading or question."""
+        """An answer such as "From the driver" is read with its heading or question, and a number with its label."""
+        label = ""
         for place, sentence in enumerate(self._text.sentences):
-            cues = self._told[sentence.text]
-            if sentence.is_question or not (cues or self._is_for_buying or self._headings_on_buying):
+            text, cues = sentence.text, self._told[sentence.text]
+            if label and _CONTACT.search(text):
+                yield sentence._replace(text=_joined(label, text))
+            label = text if cues and len(text.encode()) <= _LONGEST_CALL and self._offers(text) else ""
+            is_statement = not (sentence.is_question or text.startswith(_QUOTATION_MARKS))  # as a guest's praise is not
+            if not (is_statement and (cues or self._is_on_tickets or self._headings_on_buying)):
                 continue
             heading = self._text.heading_before(place, sentence.is_in_margin)
             is_answer = heading in self._headings_on_buying and not sentence.is_heading
-            if is_answer and self._cues(sentence.text).isdisjoint(("buy", "follow", "support", "aftersale")):
-                yield sentence._replace(text=_joined(heading, sentence.text))
+            if is_answer and self._cues(text).isdisjoint(("buy", "follow", "support", "aftersale")):
+                yield sentence._replace(text=_joined(heading, text))
             tells_of_paying = "pay" in cues and not cues.isdisjoint(("driver", "counter"))
-            tells_how = not cues.isdisjoint(("buy", "ticket")) and (
-                not cues.isdisjoint(_HOW) or _CONTACT.search(sentence.text)
-            )
-            if tells_how or tells_of_paying or (self._is_for_buying and not sentence.is_in_margin):
+            tells_how = not cues.isdisjoint(("buy", "reserve", "ticket")) and (cues & _HOW or _CONTACT.search(text))
+            if tells_how or tells_of_paying or (self._is_on_tickets and not sentence.is_in_margin):
                 yield sentence
 
     @cached_property
     def _headings_on_buying(self) -> set[str]:
         headings = (one.text for one in self._text.sentences if one.is_heading and len(one.text) <= _LONGEST_LABEL)
-        return {
-            one
-            for one in headings
-            if "buy" in self._told[one] and self._told[one].isdisjoint({*_NO_OFFER, *_ELSEWHERE, "online"})
-        }
+        return {one for one in headings if self._offers(one) and self._told[one].isdisjoint({*_ELSEWHERE, "online"})}
 
     def logins(self) -> Iterator[Sign]:
         prompt = self._first([*self._titles[:1], *self._main], "login")
@@ -149,7 +153,7 @@ class _SignReader:
             return
         fields = self._text.in_main("input")
         asks_password = any(one.get("type", "").lower() == "password" for one in fields)
-        if asks_password or (prompt and fields):
+        if asks_password or (prompt and (fields or (self._is_for_buying and prompt in self._main))):
             is_under_offer = prompt and any(self._text.heading_above(one) in self._headings_on_buying for one in fields)
             is_whole_site = (
                 self._is_entry and asks_password and prompt and len(extract.plain_links(self._page)) <= _FEW_LINKS
@@ -179,33 +183,81 @@ class _SignReader:
 
     def orders(self) -> Iterator[Sign]:
         for order in orders_on(self._page, self._topic):
-            is_offered = (
-                "reserve" in order.says
-                or order.says >= {"buy", "ticket"}
-                or self._is_for_buying
-                or self._is_in_booking_section(order.form)
-            )
-            if order.pays and "goods" not in order.mentions and not self._is_sent_to_vendor(order):
-                is_for_tickets = order.names_a_trip or "ticket" in order.says | order.mentions
-                yield Sign(Shown.CHECKOUT, order.quote, needs_offer=not (is_for_tickets or self._is_for_buying))
+            is_offered = "reserve" in order.says or order.says >= {"buy", "ticket"} or self._is_for_buying
+            is_offered = is_offered or self._is_in_booking_section(order.form)
+            is_own = not self._leaves(order.form.get("action", "")) and "goods" not in order.mentions
+            if order.pays and is_own:
+                yield Sign(Shown.CHECKOUT, order.quote, needs_offer=not (order.is_for_tickets or self._is_for_buying))
+            elif is_own and self._ends_in_a_sale(order):
+                yield Sign(Shown.CHECKOUT, order.quote, UNSURE, needs_offer=not is_offered)
             elif order.awaits_an_answer and not self._is_side_line(order.title):
-                yield from self._requests(order, is_offered)
-            elif order.names_a_trip and self._offers(order.button) and not order.awaits_an_answer:
-                yield from [Sign(Shown.CHECKOUT, order.quote, UNSURE)] * (not self._is_sent_to_vendor(order))
+                is_for_a_trip = order.names_a_trip or is_offered or {"ask", "trip"} <= order.says
+                is_a_chat = "messenger" in self._cues(order.button) or MESSENGERS in kinds_in_scripts(self._page)
+                yield from [Sign(Shown.MESSENGER, order.quote, CLEARLY)] * (is_for_a_trip and is_a_chat)
+                yield Sign(Shown.REQUEST, order.quote, CLEARLY, needs_offer=not is_for_a_trip)
 
-    def _requests(self, order: Order, is_offered: bool) -> Iterator[Sign]:
-        is_for_a_trip = order.names_a_trip or is_offered or {"ask", "trip"} <= order.says
-        kinds = kinds_in_scripts(self._page) if is_for_a_trip else set()
-        if PAYMENTS in kinds and is_offered and order.names_a_trip:
-            yield Sign(Shown.CHECKOUT, order.quote, UNSURE)
-        if is_for_a_trip and (MESSENGERS in kinds or "messenger" in self._cues(order.button)):
-            yield Sign(Shown.MESSENGER, order.quote, CLEARLY)
-        yield Sign(Shown.REQUEST, order.quote, CLEARLY, needs_offer=not is_for_a_trip)
+    def _ends_in_a_sale(self, order: Order) -> bool:
+        """Return whether a booking form whose button does not say "Pay" is still answered by no person."""
+        if "checkout" in order.mentions or (order.is_for_tickets and PAYMENTS in kinds_in_scripts(self._page)):
+            return True
+        if order.has_message or (self._is_short and self._first(self._text.main, "reply")):
+            return False
+        if order.awaits_an_answer:
+            return self._cues(order.button) >= {"buy", "ticket"} and "online" in order.says
+        counts_tickets = "ticket" in order.says and "passengers" in order.asks and "lookup" not in order.says
+        if self._offers(order.button):
+            return order.names_a_trip or "ticket" in order.says
+        return counts_tickets and self._has_prices
 
-    def _is_sent_to_vendor(self, order: Order) -> bool:
-        base = extract.base_url(self._page)
-        url = extract.resolve(base, order.form.get("action", ""))
+    def _leaves(self, address: str) -> bool:
+        """Return whether the address is another firm's, and not merely that of a payment service."""
+        url = extract.resolve(base := extract.base_url(self._page), address)
         return bool(url and site_of(url) != site_of(base) and platform_at(url).kind != PAYMENTS)
+
+    def shop(self) -> Iterator[Sign]:
+        """Yield what a page with prices shows by its buttons: a cart or a till, or a way to buy each trip."""
+        if not self._has_prices:
+            return
+        of_each_trip = {}
+        for element in islice(self._page.root.iter("button", "input", "a"), _MOST_PRESSES):
+            is_link, address = element.tag == "a", element.get("href", "")
+            if element.tag == "input" and element.get("type") not in ("submit", "button", "image"):
+                continue
+            label = label_of(element)
+            if len(label.encode()) > _LONGEST_CALL or not (says := self._cues_if_telling(label)):
+                continue
+            form = next(element.iterancestors("form"), None)
+            if self._text.is_in_margin(element) or self._leaves(address if form is None else form.get("action", "")):
+                continue
+            about = self._text.heading_above(element) or self._text.beside(element)
+            around = says.union(*map(self._cues, (about, self._text.beside(element), self._titles[0])))
+            if not around.isdisjoint(OTHER_BUSINESS) or not says.isdisjoint({*_HOW - {"online", "click"}, "code"}):
+                continue
+            quote = f"{about} [{label}]".strip()
+            is_for_tickets = not around.isdisjoint(("ticket", "trip")) or "trip" in self._topic.vocabulary.cues(about)
+            is_for_one_item = not is_link or _NAMES_AN_ITEM(address) or address[:1] in "#j"
+            if "checkout" in says and (is_for_one_item or "buy" not in says):
+                is_sure = is_for_one_item and is_for_tickets and "buy" not in says
+                is_offered = is_for_tickets or self._is_for_buying
+                yield Sign(Shown.CHECKOUT, quote, CLEARLY if is_sure else UNSURE, needs_offer=not is_offered)
+            elif is_for_one_item and "buy" in says and "reserve" not in says and is_for_tickets:
+                of_each_trip[address if _NAMES_AN_ITEM(address) else element] = quote
+        if len(of_each_trip) > 1 or (of_each_trip and self._text.in_main("input")):
+            yield Sign(Shown.CHECKOUT, next(iter(of_each_trip.values())), UNSURE)
+
+    def calendars(self) -> Iterator[Sign]:
+        """Yield the sign of a ticket page that has a table of days to pick from."""
+        links = self._text.in_main("a") if self._is_on_tickets else ()
+        days = [one for one in links if _DAY(label_of(one)) and next(one.iterancestors("td"), None) is not None]
+        if len({day.get("href") for day in days}) >= _DAYS_IN_A_CALENDAR:
+            yield Sign(Shown.CHECKOUT, self._text.heading_above(days[0]) or self._page.title, UNSURE)
+
+    @cached_property
+    def _has_prices(self) -> bool:
+        if not (self._is_short or any(self._told[text] & {"reserve", "ticket"} for text in self._main)):
+            return False
+        numbers = [text for text in self._text.main[:_MOST_PRESSES] if _MAY_BE_PRICE(text)]
+        return any(map(_CURRENCY, numbers)) or any("price" in self._cues(text[-40:]) for text in numbers[:_MOST_LINKS])
 
     def _is_side_line(self, *words: str) -> bool:
         """Return whether this is about hiring a vehicle, from a firm whose menu shows that it runs lines."""
@@ -220,28 +272,30 @@ class _SignReader:
 
     @cached_property
     def _booking_sections(self) -> set[str]:
-        links = (link for link in self._page.root.iter("a") if link.get("href", "")[:1] == "#")
-        return {link.get("href", "")[1:] for link in islice(links, _MOST_SENTENCES) if self._offers(label_of(link))} - {
-            ""
-        }
+        links = (link for link in self._page.root.iter("a") if link.get("href", "").startswith("#"))
+        offering = (link for link in islice(links, _MOST_SENTENCES) if self._offers(label_of(link)))
+        return {link.get("href", "")[1:] for link in offering} - {""}
 
     def contacts(self) -> Iterator[Sign]:
         """Yield what the links that call, write or chat show, if they are offered for booking."""
-        links = [
-            (address, link)
-            for address, link in extract.plain_links(self._page)
-            if address.partition(":")[0] in _SIGN_OF_SCHEME
-        ]
+        buttons = [label_of(button) for button in islice(self._page.root.iter("button"), _MOST_LINKS)]
+        call = next(filter(self._offers, buttons), None)
+        if call and (chat := self._first([call, *buttons], "messenger")):
+            yield Sign(Shown.MESSENGER, chat if chat == call else _joined(call, chat), UNSURE)
+        for place, (text, is_in_margin, _) in enumerate(self._text.sentences) if self._headings_on_buying else ():
+            heading = self._text.heading_before(place, is_in_margin) if _CONTACT.search(text) else ""
+            if heading in self._headings_on_buying and self._cues(text).isdisjoint({*_NO_OFFER, "support"}):
+                yield from [Sign(Shown.REQUEST, _joined(heading, text), UNSURE)] * ("mail" in self._cues(text))
+                yield from [Sign(Shown.PHONE, _joined(heading, text), UNSURE)] * ("telephone" in self._cues(text))
+        links = [one for one in extract.plain_links(self._page) if one[0].partition(":")[0] in _SIGN_OF_SCHEME]
         for address, link in links[:_MOST_LINKS]:
             scheme, _, rest = address.partition(":")
             label, heading = label_of(link), self._text.heading_above(link)
             words = self._text.around(link) or label
             if not self._cues(words).isdisjoint(_NO_OFFER) or self._is_side_line(words):
                 continue
-            shown, quote = (
-                _SIGN_OF_SCHEME[scheme],
-                words if any(map(str.isdigit, words)) or "@" in words else f"{words} ({rest.partition('?')[0]})",
-            )
+            shown = _SIGN_OF_SCHEME[scheme]
+            quote = words if _CONTACT.search(words) else f"{words} ({rest.partition('?')[0]})"
             cues = self._cues(f"{words} {unquote(rest.partition('?')[2])[:100]}")
             if "reserve" in cues or cues >= {"buy", "ticket"} or cues >= {"ask", "trip"} or cues >= {"ask", "reply"}:
                 yield Sign(shown, quote, CLEARLY)
@@ -280,18 +334,17 @@ def _joined(heading: str, text: str) -> str:
 
 def _signs_in(sentence: Sentence, meanings: dict[Meaning, float]) -> Iterator[Sign]:
     cues = cues_of(sentence.text)
-    other_ways = meanings.keys() - {Meaning.OUTAGE, Meaning.NO_ONLINE, Meaning.ONLINE}
-    # Sales that are suspended in favour of another way, with no word of a return or of a cause, may never come back.
-    is_pause = meanings.get(Meaning.OUTAGE, 0) > meanings.get(Meaning.NO_ONLINE, 0)
-    is_pause = is_pause and ("passing" in cues or not other_ways)
+    is_pause = tells_of_pause(sentence.text, meanings)
     if is_pause and not sentence.is_in_margin:
         yield Sign(Shown.PAUSE, sentence.text, meanings[Meaning.OUTAGE])
     if Meaning.MESSENGER in meanings and "code" in cues:
         yield Sign(Shown.QR_CODE, sentence.text, round(meanings[Meaning.MESSENGER], 2))
     is_about_goods = "goods" in cues and "ticket" not in cues
+    ways = _CUES_OF_WAY.keys() - {Meaning.ONLINE} if Meaning.OUTAGE in meanings else _CUES_OF_WAY.keys()
     for meaning, chance in meanings.items():
         if meaning is Meaning.NO_ONLINE and not is_pause:
             may_pass = Meaning.OUTAGE in meanings or not cues.isdisjoint(("passing", "suspended"))
             yield Sign(Shown.NO_ONLINE, sentence.text, round(chance * 0.6 if may_pass else chance, 2))
-        elif meaning in _WAYS_TO_BUY and Meaning.OUTAGE not in meanings and not is_about_goods:
-            yield Sign(meaning.value, sentence.text, round(chance, 2))
+        elif meaning in ways and not (is_pause or is_about_goods):
+            is_named = cues & _CUES_OF_WAY[meaning] or _CONTACT.search(sentence.text)
+            yield from [Sign(meaning.value, sentence.text, round(chance, 2))] * bool(is_named or chance >= _SURELY)
