@@ -27,7 +27,8 @@ class Promise(IntEnum):
     FRAMED = 1  # it shows as a part of the page, whatever it holds
     TIMES = 2  # as "Schedule" does. From here on, a form behind a link is on offer
     TOPIC = 3  # as "Tickets" or a bare "Buy" do
-    SALE = 4  # it says that tickets are bought there, which counts even if that page cannot be read
+    LIKELY = 4  # several things hint that another firm sells tickets there, though no words say so
+    SALE = 5  # it says that tickets are bought there, which counts even if that page cannot be read
 
 
 class Lead(NamedTuple):

@@ -39,10 +39,9 @@ class Answers:
         channels = [_channel_row(one.channel, one.vendor, one.page, one.quote, one.last_seen) for one in offers]
         doubts = Doubts(self._graph, in_use)
         check = doubts.check(offers, verdict is SiteVerdict.UNREACHABLE)
-        if not (offers and offers[0].channel in ONLINE) and (likely := doubts.likely_sale()):
-            page, lead, vendor = likely
-            channel, check = Channel.VENDOR if vendor else Channel.WEB, Check.UNREAD_LINK
-            channels.insert(0, _channel_row(channel, vendor, page.url, lead.quote, page.checked_at))
+        if not (offers and offers[0].channel in ONLINE) and (guess := doubts.likely_sale()):
+            channel, check = Channel.VENDOR if guess.vendor else Channel.WEB, guess.check
+            channels.insert(0, _channel_row(channel, guess.vendor, guess.page.url, guess.quote, guess.page.checked_at))
         is_read = any(self._is_read(seed, findings[seed]) for seed in in_use)
         sells = channels[0]["channel"] if channels else NO_CHANNEL if is_read else UNKNOWN
         return answer._replace(sells=sells, channels=channels, check=check and check.value)

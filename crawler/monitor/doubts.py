@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
+from typing import NamedTuple
 
 from crawler.monitor.graph import Graph
 from recognition.findings import CLEARLY, FRAME, LINK, Lead, Promise, Shown
 from recognition.hosts import host_of, site_of
 from recognition.meaning.meanings import cues_of
 from recognition.platforms import BOOKING, platform_at
+from recognition.text.words import words_in
+from recognition.verdict import Purpose
 from storage import outcomes
 from storage.crawl.observations import Observation
 from storage.crawl.offers import ONLINE, Channel, Offer
@@ -28,6 +31,15 @@ class Check(StrEnum):
     UNREAD_LINK = "a ticket link or page could not be read"
 
 
+class Guess(NamedTuple):
+    """A sale online that the page's words suggest."""
+
+    page: Observation
+    quote: str
+    vendor: str | None
+    check: Check
+
+
 class Doubts:
     """What the pages of one row's seeds leave open."""
 
@@ -35,18 +47,28 @@ class Doubts:
         self._graph = graph
         self._pages = [(seed, page) for seed in seeds for page in graph.pages_of_seed.get(seed, ())]
         self._said = {sign.shown for _, page in self._pages for sign in page.signs if sign.chance >= CLEARLY}
+        self._has_lookup = any(form.purpose == Purpose.LOOKUP for _, page in self._pages for form in page.forms)
 
-    def likely_sale(self) -> tuple[Observation, Lead, str | None] | None:
-        """Return a way to buy that is probably one, with its vendor. It makes no offer, so no night tells of it."""
-        for seed, page, lead in () if Shown.NO_ONLINE in self._said else self._unread_leads():
+    def likely_sale(self) -> Guess | None:
+        """Return a way to buy online that is probably one. It makes no offer, so no night tells of it."""
+        if Shown.NO_ONLINE in self._said:
+            return None
+        for seed, page, lead in self._unread_leads():
             site = site_of(self._graph.end_of(lead.url))
-            says_online = any(one.shown == Shown.ONLINE for one in page.signs)
             if site in self._graph.scopes.sites(seed):
                 if lead.promise == Promise.SALE or (lead.relation == FRAME and self._graph.is_ticket_page(page.url)):
-                    return page, lead, None
-            elif says_online or (lead.promise >= Promise.TOPIC and cues_of(lead.quote) & {"ticket", "counter"}):
-                return page, lead, site
+                    return Guess(page, lead.quote, None, Check.UNREAD_LINK)
+            elif lead.promise >= Promise.LIKELY or page.sign_of(Shown.ONLINE) or _is_just_tickets(lead):
+                return Guess(page, lead.quote, site, Check.UNREAD_LINK)
+        # A till, a login or a search that proves nothing by itself is how a site sells, if it says that it does.
+        said = [(page, sign) for _, page in self._pages if (sign := page.sign_of(Shown.ONLINE))]
+        if Shown.ONLINE in self._said and (self._has_lookup or self._shows(Shown.CHECKOUT, Shown.LOGIN)):
+            page, sign = max(said, key=lambda one: one[1].chance)
+            return Guess(page, sign.quote, None, Check.SAYS_ONLINE)
         return None
+
+    def _shows(self, *shown: Shown) -> bool:
+        return any(sign.shown in shown for _, page in self._pages for sign in page.signs)
 
     def check(self, offers: list[Offer], is_unreachable: bool) -> Check | None:
         """`offers` are the row's, in the order of their channels."""
@@ -65,8 +87,10 @@ class Doubts:
         is_unread = any(lead.promise >= Promise.TOPIC for _, _, lead in self._unread_leads())
         if is_unread or (self._pages and is_unreachable):
             return Check.UNREAD_LINK
-        is_unexplained = any(page.forms or _offers_a_sale(page) for _, page in self._pages)
-        return Check.WEAK_SCORE if is_unexplained and not first else None
+        promises = {lead.promise for _, page in self._pages for lead in page.leads}
+        is_unexplained = Promise.LIKELY in promises or self._shows(Shown.CHECKOUT)
+        is_unexplained = is_unexplained or (not first and (Promise.SALE in promises or self._has_lookup))
+        return Check.WEAK_SCORE if is_unexplained else None
 
     def _unread_leads(self) -> Iterator[tuple[str, Observation, Lead]]:
         """Yield the links and widgets that lead to another host, where nothing could be seen."""
@@ -82,8 +106,9 @@ class Doubts:
 def _shows_nothing(page: Observation) -> bool:
     if page.forms or page.signs or page.outcome in (*outcomes.REMOVED, outcomes.PARKED, outcomes.NOT_HTML):
         return False
-    return page.is_bare or page.outcome != outcomes.OK
+    return page.is_bare or page.outcome != outcomes.OK or not page.judged_with
 
 
-def _offers_a_sale(page: Observation) -> bool:
-    return any(lead.promise == Promise.SALE for lead in page.leads)
+def _is_just_tickets(lead: Lead) -> bool:
+    """A menu's "Tickets" says more than its bare "Buy", and a longer label is mostly about others' tickets."""
+    return lead.promise == Promise.TOPIC and "ticket" in cues_of(lead.quote) and len(words_in(lead.quote)) <= 2

@@ -120,6 +120,7 @@ class Ways:
         if channel is Channel.VENDOR and Shown.QR_CODE in shown and shown.isdisjoint((Shown.ONLINE, Shown.CHECKOUT)):
             channel = Channel.MESSENGER if behind and not behind.forms else channel
         is_shown_behind = lead.promise > Promise.NOTHING and not shown.isdisjoint((Shown.CHECKOUT, Shown.LOGIN))
+        is_shown_behind = is_shown_behind or (lead.promise == Promise.LIKELY and Shown.ONLINE in shown)
         is_weak = not (lead.promise >= Promise.SALE or is_shown_behind)
         # A page that has the form itself sells tickets, and the sites that it links to sell others.
         is_weak = is_weak or (lead.relation == LINK and any(form.purpose == Purpose.SALE for form in page.forms))

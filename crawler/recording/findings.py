@@ -11,6 +11,7 @@ from crawler.reading.reader import observation_of
 from recognition.findings import FRAME, LINK, Lead, Promise
 from recognition.forms.signature import branch_of, fingerprint
 from recognition.hosts import host_of
+from recognition.verdict import Purpose
 from storage import outcomes, reviews
 from storage.crawl import frontier, leases, observations, rechecks
 from storage.crawl.links import PROMISING, URGENT, Duty, Link
@@ -61,7 +62,10 @@ class FindingRecorder:
                 model.learn(page.prior, page.words, 1)
                 if page.parent_id:
                     model.credit(*frontier.words_of(connection, page.parent_id))
-            self._set_found(connection, visit, True)
+            # A search for times alone does not say how the site sells, so the rest of it is still read.
+            forms = visit.observation.forms if visit.observation else ()
+            if any(form.purpose != Purpose.LOOKUP for form in forms):
+                self._set_found(connection, visit, True)
         elif visit.outcome == outcomes.OK and not page.fetched_at and not visit.host.found:
             model.learn(page.prior, page.words, 0)
 

@@ -18,6 +18,8 @@ SIGN_CUES = frozenset(
 )
 _GATED = ("buy", "reserve", "checkout", "ticket", "pay", "code", "login", "timetable")
 _NONE: frozenset[str] = frozenset()
+_DIGIT, _CURRENCY = re.compile(r"\d").search, re.compile("[$£¥￥€₩₽₺₫฿₹₱]").search
+_PRICE_TAG = 60  # characters
 _SHORT_WORD = re.compile("(?=.*[aeiou])[a-z]{1,3}")  # one such as "ve" is in most texts, as a part of some other
 
 
@@ -29,6 +31,10 @@ class Cues:
         vocabulary = Vocabulary(phrases, dict.fromkeys(_PASSING, ("passing",)), dict.fromkeys(SIGN_CUES, (*phrases,)))
         self.of = vocabulary.cues
         self._may_matter = gate_of(phrase for cue in _GATED for phrase in phrases[cue])
+        self.may_be_spam = gate_of(phrase for cue in ("spam", "domain", "hosting") for phrase in phrases[cue])
+
+    def has_price(self, text: str) -> bool:
+        return bool(_DIGIT(text) and (_CURRENCY(text) or "price" in self.of(text[-_PRICE_TAG:])))
 
     def if_telling(self, text: str) -> frozenset[str]:
         """Return the text's cues, or none if it clearly speaks neither of buying nor of a code, a login or times."""

@@ -10,6 +10,7 @@ from recognition.links import extract
 from recognition.links.handlers import inline_scripts
 from recognition.links.promises import LinkWords
 from recognition.links.refresh import onward_address
+from recognition.meaning.cues import built_in_cues
 from recognition.meaning.meanings import Meaning, meanings_of, tells_of_pause
 from recognition.meaning.sentences import text_of
 from recognition.page import Page, fact
@@ -66,7 +67,10 @@ _KIND_OF_MEANING = {
 def kind_of(page: Page) -> Judgement:
     """Judge a page that has no form of the topic."""
     if not has_few_links(page) or len("".join(text_of(page).main)) >= _SHORT_TEXT:
-        return _by_share_of_spam([page.title, *text_of(page).main]) or Judgement(PageKind.WORKING)
+        opening = [page.title, *text_of(page).main[: 2 * _SENTENCES_ASKED]]
+        is_home = (page.url or "").rstrip("/").count("/") == 2  # which alone is worth asking about without a cue
+        may_be_spam = is_home or built_in_cues().may_be_spam(" ".join(opening[:_SENTENCES_ASKED]))
+        return (_by_share_of_spam(opening) if may_be_spam else None) or Judgement(PageKind.WORKING)
     said = [page.title, *(sentence.text for sentence in text_of(page).sentences)]
     by_words = _by_programs_words(page, said) or _by_meaning(page, said)
     onward = _only_way_on(page)

@@ -45,7 +45,13 @@ _PARTS_OF_PAGE = ("body", "html")
 _URL_IN_CODE = re.compile(r"://([a-z\d.-]{4,80})[^\s'\"`<>\\]{0,200}")
 _HOST_IN_TEXT = re.compile(r"(?:(?<=://)|(?=www\.))[a-z\d.-]{4,80}\.[a-z]{2,}")
 _HOME_PAGE = re.compile(r"https?://(?:www\.|m\.)?([^/]+)/(?:[a-z]{2}(?:[-_]\w\w)?/?|index\.\w+)?")
-_OTHER_WARES = frozenset({"goods", "event", "job", "aftersale", "spam", "domain", "staff"})
+_OTHER_WARES = frozenset({"goods", "event", "season", "job", "aftersale", "spam", "domain", "staff"})
+_OF_BUYING = frozenset({"buy", "reserve", "pay", "ticket"})
+_LIKELY, _SURE = 2, 3  # the weights of a link's hints together
+_BUTTON = re.compile("btn|button").search
+_ITEM_IN_ADDRESS = re.compile(r"//[^/]+/.*\d").search
+_GOVERNMENT = re.compile(r"(?:^|\.)(?:gov|gob|gouv|go)\.\w+$|\.gov$").search
+Hint = tuple[float, object]  # a weight, and whether it counts
 _MEANING_OF_PLATFORM = {APP_STORES: Meaning.APP, MESSENGERS: Meaning.MESSENGER, FORMS: Meaning.REQUEST}
 # Operators of these modes say so in their titles, while any other may point its travellers to them.
 _ONWARD_MODES = frozenset({"rail", "air"})
@@ -118,60 +124,98 @@ class _LeadJudge:
             call = _call_of(element, label, self._words) if may_call and not is_own_past_limit else ""
             may_sell = call or (leaves and outward <= _MOST_OUTWARD and self._has_hint(element, host, label))
             if (may_sell or is_watched) and (url := self._target(address)):
-                promise, quote = self._promise_at(url, element, label, call) if may_sell else (Promise.NOTHING, label)
-                if (promise or (is_watched and is_watched(url))) and not self._points_to_others(url, element, promise):
+                promise, quote = self._promise_of(call), call or label
+                if may_sell and not self.is_own(url):
+                    promise, quote = self._promise_at(url, element, label, call)
+                if (promise or (is_watched and is_watched(url))) and not self._points_to_others(url, element, label):
                     yield Lead(url, LINK, promise, quote)
 
     def _has_hint(self, element: Element, host: str, label: str) -> bool:
-        words = label, self._text.beside(element), self._text.heading_above(element)
-        return not label or bool(platform_of_host(host).kind) or any(map(self._is_on_buying, words))
+        if not label or platform_of_host(host).kind or self._names_operator(element.get("href", "")):
+            return True
+        near = label, (beside := self._text.beside(element)), self._text.heading_above(element)
+        return any(self._cues.if_telling(one) & _OF_BUYING for one in near) or self._cues.has_price(beside)
 
     def _is_on_buying(self, words: str) -> bool:
         cues = self._cues.if_telling(words)
         return ("buy" in cues or "ticket" in cues) and cues.isdisjoint(_OTHER_WARES)
 
-    def _points_to_others(self, url: str, element: Element, promise: Promise) -> bool:
-        """Under a heading such as "Buy tickets from our partners", a list of other sites is the offer itself."""
-        if platform_at(url).kind in SELL_NOTHING and not self.is_own(url):
-            return True
-        is_listed = _stands_among_partners(element, self._words) or self._is_in_list_of_sites(element, url)
-        heading, beside = (
-            ("", "") if self.is_own(url) else (self._text.heading_above(element), self._text.beside(element))
-        )
-        if is_listed or self._words.names_partners(heading):
-            return not any(self._says_to_buy_there(one, Meaning.ONLINE) for one in (heading, beside) if promise)
-        return False
+    def _points_to_others(self, url: str, element: Element, label: str) -> bool:
+        """Under words such as "Buy tickets from our partners", a list of other sites is the offer itself."""
+        if self.is_own(url):
+            return _stands_among_partners(element, self._words)
+        above = self._text.heading_above(element), self._text.beside(element).replace(label, "")
+        is_listed = self._words.names_partners(above[0]) or _stands_among_partners(element, self._words)
+        if is_listed or self._is_in_list_of_sites(element, url):
+            return not any(self._says_to_buy_there(one, Meaning.ONLINE) for one in above)
+        return platform_at(url).kind in SELL_NOTHING
 
     def _promise_at(self, url: str, element: Element, label: str, call: str) -> tuple[Promise, str]:
-        """Return what the link promises, and the words that do."""
-        if self.is_own(url):
-            return self._promise_of(call), call or label
+        """Return what a link to another firm promises, and the words that do."""
         kind, sentence = platform_at(url).kind, self._text.around(element)
         beside, heading = self._text.beside(element), self._text.heading_above(element)
         # "Book now" is about whatever stands above it.
-        topic = sentence or (label if self._is_on_trips(label) else f"{label} {heading} {beside}")
-        if self._is_about_something_else(url, label, topic):
+        subject = sentence or (label if self._is_on_trips(label) else f"{label} {heading} {beside}")
+        if self._is_about_something_else(url, label, subject):
             return Promise.NOTHING, label
         if any(self._calls_to_buy(words, kind, f"{heading} {beside}") for words in (call, label)):
             return Promise.SALE, sentence or call or label
         is_pointed_to = sentence or not label or kind or call or self._is_on_buying(heading) or _points_on(beside)
-        if sentence and cues_of(sentence).isdisjoint(("buy", "ticket", "online", "site", "counter", "click")):
-            heading = ""  # the sentence is about something else
+        if sentence and self._cues.of(sentence).isdisjoint({*_OF_BUYING, "online", "site", "counter", "click"}):
+            heading = "" if len(sentence) > _LONGEST_HEADING else heading
         for said in dict.fromkeys([beside, f"{heading} {beside}".strip(), heading]) if is_pointed_to else ():
             if self._says_to_buy_there(said, _MEANING_OF_PLATFORM.get(kind, Meaning.ONLINE)):
                 return Promise.SALE, _with_label(said, label)
-        is_named = self._promise_of(call) > Promise.TIMES or any(map(self._is_on_tickets, (heading, sentence)))
-        if self._sells_there(url, is_named, is_picture=not label or element.find("img") is not None):
-            return Promise.SALE, _with_label(sentence or heading, label) or url
-        said = beside if "buy" in self._cues.of(beside) else f"{heading} {beside}".strip()
-        if is_pointed_to and not kind and self._may_name_a_seller(said) and self._cues.of(label).isdisjoint(LATER):
-            return Promise.TOPIC, _with_label(said, label)
-        return min(self._promise_of(call), Promise.TOPIC), call or label
+        weight = self._weigh(url, element, call or label, beside if is_pointed_to else "", heading)
+        if weight < _LIKELY:
+            return min(self._promise_of(call), Promise.TOPIC), call or label
+        promise = Promise.SALE if weight >= _SURE or kind in _MEANING_OF_PLATFORM else Promise.LIKELY
+        return promise, _with_label(sentence or heading or beside, label) or url
 
-    def _may_name_a_seller(self, words: str) -> bool:
-        cues = self._cues.of(words)
-        is_on_tickets = "ticket" in cues or "counter" in cues
-        return "buy" in cues and is_on_tickets and cues.isdisjoint({"negation", "bought", *_OTHER_WARES})
+    def _weigh(self, url: str, element: Element, *words: str) -> float:
+        """Add up the hints of a link whose words prove no sale. They count only if something there is about travel."""
+        kind, is_in_main = platform_at(url).kind, not self._text.is_in_margin(element)
+        is_button = is_in_main and (element.find("img") is not None or _BUTTON(element.get("class", "")))
+        is_priced = self._cues.has_price(self._text.beside(element))
+        is_for_item = is_priced and (is_button or element.getparent().tag == "td")  # type: ignore[union-attr]
+        is_announced = is_button and self._page_says_online
+        is_on_travel = self._is_on_trips(" ".join([*words, url[:80]])) or any(
+            self._cues.of(one) & {"reserve", "counter"} for one in words
+        )
+        if not (is_on_travel or is_for_item or is_announced or kind in (BOOKING, MESSENGERS)):
+            return 0
+        hints = [*self._hints_in_words(*words), (1, is_priced)]
+        if kind in ("", BOOKING):
+            hints += [
+                (_SURE, kind and not _is_home_page(url)),
+                (1, kind),
+                (1.25, self._names_operator(url)),
+                (1.25, self._address_sells(url)),
+                (0.5, _ITEM_IN_ADDRESS(url)),
+                (1, is_button or is_for_item),
+                (1, is_announced),
+                (-2, _GOVERNMENT(host_of(url))),
+            ]
+        else:
+            first_message = unquote(url.partition("?")[2])[:200]  # of a chat
+            hints += [(1, kind != APP_STORES and not _is_home_page(url)), (_LIKELY, self._is_on_tickets(first_message))]
+        return sum(weight for weight, holds in hints if holds)
+
+    def _hints_in_words(self, *words: str) -> list[Hint]:
+        label, near, heading = map(self._cues.of, words)
+        return [
+            (1.75, label & _OF_BUYING),
+            (1.25, near & {"buy", "reserve", "pay"}),
+            (0.75, "ticket" in near),
+            (1, "counter" in near and "buy" in heading),
+            (1, heading & {"buy", "reserve"}),
+            (0.5, "ticket" in heading),
+            (-2, (label | near) & {"bought", "follow", "support"} or label & {"counter", "timetable", "lookup"}),
+        ]
+
+    @cached_property
+    def _page_says_online(self) -> bool:
+        return any(self._cues.if_telling(one) >= {"buy", "online"} for one in self._text.main[:_LINKS_IN_A_LIST])
 
     def _calls_to_buy(self, words: str, kind: str, context: str) -> bool:
         """Return whether a link's words offer tickets. Its context must tell "Buy now" from an offer of mugs."""
@@ -190,18 +234,8 @@ class _LeadJudge:
     def _is_on_tickets(self, words: str) -> bool:
         return self._is_on_buying(words) and ("reserve" in self._cues.of(words) or self._is_on_trips(words))
 
-    def _sells_there(self, url: str, is_named: bool, is_picture: bool) -> bool:
-        """Return whether the address makes up for words that say too little."""
-        kind = platform_at(url).kind
-        if kind == BOOKING:
-            return not _is_home_page(url) or (is_named and is_picture)
-        if kind:
-            is_offered = is_named and kind != APP_STORES and not _is_home_page(url)
-            return is_offered or self._is_on_tickets(unquote(url.partition("?")[2])[:200])
-        return (is_named and self._names_operator(url)) or ((is_named or is_picture) and self._address_sells(url))
-
     def _says_to_buy_there(self, words: str, meaning: Meaning) -> bool:
-        return self._is_on_tickets(words) and meaning in meanings_of([words])[0]
+        return self._is_on_buying(words) and meaning in meanings_of([words])[0]
 
     def _promise_of(self, call: str) -> Promise:
         if not call:
@@ -238,9 +272,7 @@ class _LeadJudge:
 
     def _address_sells(self, url: str) -> bool:
         address = unquote(url.partition("//")[2])[:80]
-        return platform_at(url).kind == BOOKING or (
-            self._words.offers(address) and self._promise_of(address) > Promise.TIMES
-        )
+        return self._words.offers(address) and self._promise_of(address) > Promise.TIMES
 
     def _offer_above(self, element: Element) -> str:
         """Return the words that say what a widget is for, if they say that it is for buying."""
@@ -254,7 +286,7 @@ class _LeadJudge:
             return
         offer = "" if element is None else self._offer_above(element)
         is_offered = bool(offer) and self._cues.of(offer).isdisjoint(("timetable", "lookup", *LATER))
-        sells = not self.is_own(url) and (is_offered or self._address_sells(url))
+        sells = not self.is_own(url) and (is_offered or platform_at(url).kind == BOOKING or self._address_sells(url))
         yield Lead(url, FRAME, Promise.SALE if sells else Promise.FRAMED, offer or self._page.title)
 
     def _elsewhere(self, address: str) -> str | None:
@@ -268,7 +300,8 @@ class _LeadJudge:
             if url := self._elsewhere(script.get("src", "")):
                 is_widget = _is_widget(script) and not self._text.is_in_margin(script)
                 offer = self._offer_above(script) if is_widget else ""
-                if "buy" in self._cues.of(offer) or (offer and offer in self._page.title) or self._address_sells(url):
+                is_offered = "buy" in self._cues.of(offer) or (offer and offer in self._page.title)
+                if is_offered or platform_at(url).kind or self._address_sells(url):
                     yield Lead(url, SCRIPT, Promise.SALE, offer or url)
                 elif is_widget:
                     yield Lead(url, SCRIPT, Promise.FRAMED, url)

@@ -45,6 +45,10 @@ class Order(NamedTuple):
         return not self.asks.isdisjoint(("email", "phone")) or "ask" in self.says
 
     @property
+    def asks_when_or_how_many(self) -> bool:
+        return "birth" not in self.asks and not self.asks.isdisjoint(("date", "travel_date", "passengers"))
+
+    @property
     def is_for_tickets(self) -> bool:
         return self.names_a_trip or "ticket" in self.says | self.mentions
 
@@ -90,7 +94,7 @@ def _order_in(form: Element, page: Page, topic: Topic) -> Order | None:
     asks |= {_CUE_OF_TYPE[kind] for field in fields if (kind := field.get("type", "")) in _CUE_OF_TYPE}
     title = text.heading_above(fields[0]) or text.heading_above(form) or page.title[:200]
     pressed = [label for label in map(label_of, buttons) if label]
-    paying = [label for label in pressed if "checkout" in cues(label)]
+    paying = [label for label in pressed if cues(label) & {"checkout", "pay"}]
     button = (paying or [label for label in pressed if "buy" in cues(label)] or pressed or [""])[-1]
     says = cues(title) | cues(button)
     if not says.isdisjoint(OTHER_BUSINESS) or "aftersale" in topic.vocabulary.cues(title):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from urllib.parse import unquote
 
 from lxml.etree import _Element as Element
@@ -17,7 +17,7 @@ from recognition.matching.page_features import quote_if_matching
 from recognition.meaning.cues import cues_for
 from recognition.meaning.leads import kinds_in_scripts
 from recognition.meaning.meanings import Meaning, cues_of, meanings_of, tells_of_pause
-from recognition.meaning.orders import OTHER_BUSINESS, Order, orders_on
+from recognition.meaning.orders import LATER, OTHER_BUSINESS, Order, orders_on
 from recognition.meaning.sentences import Sentence, text_of
 from recognition.page import Page
 from recognition.platforms import MESSENGERS, PAYMENTS, platform_at
@@ -41,8 +41,6 @@ _ELSEWHERE = frozenset({"elsewhere", "counter", "driver", "site", "suspended", "
 _NO_OFFER = OTHER_BUSINESS | {"negation", "ended", "bought"}
 _HOW = _ELSEWHERE | {"online", "click", "app", "messenger", "chat", "scan", "telephone", "mail", "ask", "reply"}
 _HOW |= {"place", "passing", "only", "system"}
-_MAY_BE_PRICE = re.compile(r"\d").search
-_CURRENCY = re.compile(r"[$£¥￥€₩₽₺₫฿₹₱]").search
 _NAMES_AN_ITEM = re.compile(r"[?\d]").search
 _QUOTATION_MARKS = ('"', "“", "„", "«")
 _CONTACT = re.compile(r"\d[\d ().-]{6}|@|\.[a-z]{2}")
@@ -90,7 +88,7 @@ class _SignReader:
     def __init__(self, page: Page, topic: Topic, is_entry: bool) -> None:
         self._page, self._topic, self._is_entry = page, topic, is_entry
         self._text, cues = text_of(page), cues_for(topic)
-        self._cues, self._cues_if_telling = cues.of, cues.if_telling
+        self._cues, self._cues_if_telling, self._has_price = cues.of, cues.if_telling, cues.has_price
         self._told = {one.text: cues.if_telling(one.text) for one in self._text.sentences}
         self._main = [text for text in self._text.main if self._told[text]]  # only those that may tell something
         self._titles = [page.title[:200], *self._text.headings[:20]]
@@ -153,7 +151,8 @@ class _SignReader:
             return
         fields = self._text.in_main("input")
         asks_password = any(one.get("type", "").lower() == "password" for one in fields)
-        if asks_password or (prompt and (fields or (self._is_for_buying and prompt in self._main))):
+        is_a_wall = self._is_for_buying and prompt in self._main and "site" not in self._cues(prompt or "")
+        if asks_password or (prompt and fields) or is_a_wall:
             is_under_offer = prompt and any(self._text.heading_above(one) in self._headings_on_buying for one in fields)
             is_whole_site = (
                 self._is_entry and asks_password and prompt and len(extract.plain_links(self._page)) <= _FEW_LINKS
@@ -186,10 +185,10 @@ class _SignReader:
             is_offered = "reserve" in order.says or order.says >= {"buy", "ticket"} or self._is_for_buying
             is_offered = is_offered or self._is_in_booking_section(order.form)
             is_own = not self._leaves(order.form.get("action", "")) and "goods" not in order.mentions
-            if order.pays and is_own:
-                yield Sign(Shown.CHECKOUT, order.quote, needs_offer=not (order.is_for_tickets or self._is_for_buying))
-            elif is_own and self._ends_in_a_sale(order):
-                yield Sign(Shown.CHECKOUT, order.quote, UNSURE, needs_offer=not is_offered)
+            if is_own and (order.pays or self._ends_in_a_sale(order)):
+                is_for_trips = order.is_for_tickets or order.asks_when_or_how_many or order.says & {"reserve", "trip"}
+                chance = 1 if order.pays and is_for_trips else UNSURE
+                yield Sign(Shown.CHECKOUT, order.quote, chance, needs_offer=not (is_for_trips or self._shows_trips))
             elif order.awaits_an_answer and not self._is_side_line(order.title):
                 is_for_a_trip = order.names_a_trip or is_offered or {"ask", "trip"} <= order.says
                 is_a_chat = "messenger" in self._cues(order.button) or MESSENGERS in kinds_in_scripts(self._page)
@@ -200,14 +199,21 @@ class _SignReader:
         """Return whether a booking form whose button does not say "Pay" is still answered by no person."""
         if "checkout" in order.mentions or (order.is_for_tickets and PAYMENTS in kinds_in_scripts(self._page)):
             return True
-        if order.has_message or (self._is_short and self._first(self._text.main, "reply")):
+        if order.has_message or "lookup" in order.says or (self._is_short and self._first(self._text.main, "reply")):
             return False
+        pays_next = any(self._told[one] & {"checkout", *LATER} == {"checkout"} for one in self._main)
+        if self._is_short and pays_next and order.asks_when_or_how_many:
+            return True
         if order.awaits_an_answer:
             return self._cues(order.button) >= {"buy", "ticket"} and "online" in order.says
-        counts_tickets = "ticket" in order.says and "passengers" in order.asks and "lookup" not in order.says
         if self._offers(order.button):
             return order.names_a_trip or "ticket" in order.says
-        return counts_tickets and self._has_prices
+        return "passengers" in order.asks and "timetable" not in order.says and self._is_short and self._has_prices
+
+    @cached_property
+    def _shows_trips(self) -> bool:
+        """Return whether a short page speaks of tickets or lists departures, which tells what its till is for."""
+        return self._is_short and bool(self._first(self._main, "ticket") or _CLOCK.search(" ".join(self._text.main)))
 
     def _leaves(self, address: str) -> bool:
         """Return whether the address is another firm's, and not merely that of a payment service."""
@@ -238,7 +244,7 @@ class _SignReader:
             is_for_one_item = not is_link or _NAMES_AN_ITEM(address) or address[:1] in "#j"
             if "checkout" in says and (is_for_one_item or "buy" not in says):
                 is_sure = is_for_one_item and is_for_tickets and "buy" not in says
-                is_offered = is_for_tickets or self._is_for_buying
+                is_offered = is_for_tickets or self._shows_trips
                 yield Sign(Shown.CHECKOUT, quote, CLEARLY if is_sure else UNSURE, needs_offer=not is_offered)
             elif is_for_one_item and "buy" in says and "reserve" not in says and is_for_tickets:
                 of_each_trip[address if _NAMES_AN_ITEM(address) else element] = quote
@@ -256,8 +262,7 @@ class _SignReader:
     def _has_prices(self) -> bool:
         if not (self._is_short or any(self._told[text] & {"reserve", "ticket"} for text in self._main)):
             return False
-        numbers = [text for text in self._text.main[:_MOST_PRESSES] if _MAY_BE_PRICE(text)]
-        return any(map(_CURRENCY, numbers)) or any("price" in self._cues(text[-40:]) for text in numbers[:_MOST_LINKS])
+        return any(map(self._has_price, self._text.main[:_MOST_SENTENCES]))
 
     def _is_side_line(self, *words: str) -> bool:
         """Return whether this is about hiring a vehicle, from a firm whose menu shows that it runs lines."""
@@ -308,10 +313,11 @@ class _SignReader:
 
     def timetables(self) -> Iterator[Sign]:
         """The topic of timetables is asked only about a page that names one, has times or links to a document."""
-        is_named = self._first([*self._titles[:1], *self._main], "timetable")
-        has_times = len(_CLOCK.findall("\n".join(self._text.main))) >= _TIMES_IN_A_TABLE
-        has_files = any(address[-4:].lower() == ".pdf" for address, _ in extract.plain_links(self._page))
-        quote = quote_if_matching(self._page, _timetables()) if is_named or has_times or has_files else None
+        names = self._titles if not self._is_short else [*self._titles, *self._main]
+        files = (label_of(link) + address for address, link in extract.plain_links(self._page) if ".pdf" in address)
+        is_named = any("timetable" in self._cues_if_telling(one) for one in chain(names, files))
+        times = _CLOCK.findall("\n".join(self._text.main))
+        quote = quote_if_matching(self._page, _timetables()) if is_named or len(times) >= _TIMES_IN_A_TABLE else None
         if quote is not None:
             yield Sign(Shown.TIMETABLE, quote)
 
