@@ -99,14 +99,14 @@ class Doubts:
                 end, behind = self._graph.end_of(lead.url), self._graph.follow(lead.url)
                 is_named = lead.promise >= (Promise.TOPIC if lead.relation == LINK else Promise.FRAMED)
                 is_other_host = host_of(end) != host_of(page.url) and platform_at(end).kind in ("", BOOKING)
-                if is_named and is_other_host and (behind is None or _shows_nothing(behind)):
+                if is_named and is_other_host and (behind is None or _shows_nothing(behind, lead)):
                     yield seed, page, lead
 
 
-def _shows_nothing(page: Observation) -> bool:
+def _shows_nothing(page: Observation, lead: Lead) -> bool:
     if page.forms or page.signs or page.outcome in (*outcomes.REMOVED, outcomes.PARKED, outcomes.NOT_HTML):
         return False
-    return page.is_bare or page.outcome != outcomes.OK or not page.judged_with
+    return page.is_bare or page.outcome != outcomes.OK or not page.judged_with or lead.promise == Promise.SALE
 
 
 def _is_just_tickets(lead: Lead) -> bool:

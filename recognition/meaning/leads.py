@@ -32,6 +32,7 @@ from recognition.platforms import (
     platform_of_host,
 )
 from recognition.text.vocabulary import built_in_vocabulary
+from recognition.text.words import plain
 from recognition.topics.topic import Topic
 
 _MAX_LEADS = 60
@@ -50,6 +51,7 @@ _OF_BUYING = frozenset({"buy", "reserve", "pay", "ticket"})
 _LIKELY, _SURE = 2, 3  # the weights of a link's hints together
 _BUTTON = re.compile("btn|button").search
 _ITEM_IN_ADDRESS = re.compile(r"//[^/]+/.*\d").search
+_ARTICLE = re.compile(r"//news\.|/20\d\d[/-][01]\d").search
 _GOVERNMENT = re.compile(r"(?:^|\.)(?:gov|gob|gouv|go)\.\w+$|\.gov$").search
 Hint = tuple[float, object]  # a weight, and whether it counts
 _MEANING_OF_PLATFORM = {APP_STORES: Meaning.APP, MESSENGERS: Meaning.MESSENGER, FORMS: Meaning.REQUEST}
@@ -156,20 +158,27 @@ class _LeadJudge:
         beside, heading = self._text.beside(element), self._text.heading_above(element)
         # "Book now" is about whatever stands above it.
         subject = sentence or (label if self._is_on_trips(label) else f"{label} {heading} {beside}")
-        if self._is_about_something_else(url, label, subject):
+        above = self._cues.of(heading)
+        is_under_wares = "event" in above or ("goods" in above and "ticket" not in above)
+        if is_under_wares or _ARTICLE(url) or self._is_about_something_else(url, label, subject):
             return Promise.NOTHING, label
         if any(self._calls_to_buy(words, kind, f"{heading} {beside}") for words in (call, label)):
             return Promise.SALE, sentence or call or label
+        if (name := name_of_site(site_of(url))) and name in plain(self._page.title).replace(" ", ""):
+            return min(self._promise_of(call), Promise.TOPIC), call or label  # the firm's own other domain
+        # "We do not sell them, see X" is said of a firm's own tickets and of others'.
+        at_most = Promise.LIKELY if "negation" in self._cues.of(sentence) and not kind else Promise.SALE
         is_pointed_to = sentence or not label or kind or call or self._is_on_buying(heading) or _points_on(beside)
+        is_pointed_to = is_pointed_to or _BUTTON(element.get("class", ""))
         if sentence and self._cues.of(sentence).isdisjoint({*_OF_BUYING, "online", "site", "counter", "click"}):
             heading = "" if len(sentence) > _LONGEST_HEADING else heading
         for said in dict.fromkeys([beside, f"{heading} {beside}".strip(), heading]) if is_pointed_to else ():
             if self._says_to_buy_there(said, _MEANING_OF_PLATFORM.get(kind, Meaning.ONLINE)):
-                return Promise.SALE, _with_label(said, label)
+                return at_most, _with_label(said, label)
         weight = self._weigh(url, element, call or label, beside if is_pointed_to else "", heading)
         if weight < _LIKELY:
             return min(self._promise_of(call), Promise.TOPIC), call or label
-        promise = Promise.SALE if weight >= _SURE or kind in _MEANING_OF_PLATFORM else Promise.LIKELY
+        promise = at_most if weight >= _SURE or kind in _MEANING_OF_PLATFORM else Promise.LIKELY
         return promise, _with_label(sentence or heading or beside, label) or url
 
     def _weigh(self, url: str, element: Element, *words: str) -> float:
@@ -180,7 +189,7 @@ class _LeadJudge:
         is_for_item = is_priced and (is_button or element.getparent().tag == "td")  # type: ignore[union-attr]
         is_announced = is_button and self._page_says_online
         is_on_travel = self._is_on_trips(" ".join([*words, url[:80]])) or any(
-            self._cues.of(one) & {"reserve", "counter"} for one in words
+            self._cues.of(one) & {"reserve", "counter", "lines"} for one in words
         )
         if not (is_on_travel or is_for_item or is_announced or kind in (BOOKING, MESSENGERS)):
             return 0
@@ -194,6 +203,7 @@ class _LeadJudge:
                 (0.5, _ITEM_IN_ADDRESS(url)),
                 (1, is_button or is_for_item),
                 (1, is_announced),
+                (0.75, self._cues.of(self._text.around(element)) & {"buy", "pay", "counter"}),
                 (-2, _GOVERNMENT(host_of(url))),
             ]
         else:
@@ -207,7 +217,7 @@ class _LeadJudge:
             (1.75, label & _OF_BUYING),
             (1.25, near & {"buy", "reserve", "pay"}),
             (0.75, "ticket" in near),
-            (1, "counter" in near and "buy" in heading),
+            (0.5, "counter" in near and heading & _OF_BUYING),
             (1, heading & {"buy", "reserve"}),
             (0.5, "ticket" in heading),
             (-2, (label | near) & {"bought", "follow", "support"} or label & {"counter", "timetable", "lookup"}),
@@ -260,7 +270,9 @@ class _LeadJudge:
         named = (self._words.cues(label) & self._modes) or (around & self._modes)
         own = self._words.cues(f"{self._page.title} {self._site}") & self._modes
         is_onward_travel = named <= _ONWARD_MODES and not self._names_operator(url)
-        return bool(named) and named.isdisjoint(own) and bool(own or is_onward_travel)
+        if named and is_onward_travel and not (own and own <= _ONWARD_MODES):
+            return True
+        return bool(named and own) and named.isdisjoint(own)
 
     @cached_property
     def _modes(self) -> frozenset[str]:
@@ -304,7 +316,8 @@ class _LeadJudge:
                 if is_offered or platform_at(url).kind or self._address_sells(url):
                     yield Lead(url, SCRIPT, Promise.SALE, offer or url)
                 elif is_widget:
-                    yield Lead(url, SCRIPT, Promise.FRAMED, url)
+                    is_priced = self._cues.has_price(self._text.beside(script)) and not offer
+                    yield Lead(url, SCRIPT, Promise.LIKELY if is_priced else Promise.FRAMED, url)
         for named in _urls_in_scripts(self._page):
             url = self._elsewhere(f"https{named[0]}") if platform_of_host(named[1]).kind == BOOKING else None
             if url and not _is_home_page(url):

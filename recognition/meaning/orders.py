@@ -17,7 +17,7 @@ _LEVELS_TO_BUTTON = 5
 _BUTTON_TYPES = ("submit", "button", "image")
 _CUE_OF_TYPE = {"date": "travel_date", "datetime-local": "travel_date", "email": "email", "tel": "phone"}
 OTHER_BUSINESS = frozenset({"aftersale", "event", "goods", "job", "season", "staff"})
-LATER = frozenset({"counter", "driver", "negation"})  # with these, a word of paying does not mean here and now
+LATER = frozenset({"counter", "driver", "place", "negation"})  # with these, a word of paying does not mean here and now
 
 
 class Order(NamedTuple):

@@ -124,7 +124,8 @@ class _SignReader:
                 yield sentence._replace(text=_joined(label, text))
             label = text if cues and len(text.encode()) <= _LONGEST_CALL and self._offers(text) else ""
             is_statement = not (sentence.is_question or text.startswith(_QUOTATION_MARKS))  # as a guest's praise is not
-            if not (is_statement and (cues or self._is_on_tickets or self._headings_on_buying)):
+            gives_a_number = self._is_short and _CONTACT.search(text) and len(text.encode()) > _LONGEST_CALL
+            if not (is_statement and (cues or gives_a_number or self._is_on_tickets or self._headings_on_buying)):
                 continue
             heading = self._text.heading_before(place, sentence.is_in_margin)
             is_answer = heading in self._headings_on_buying and not sentence.is_heading
@@ -132,7 +133,8 @@ class _SignReader:
                 yield sentence._replace(text=_joined(heading, text))
             tells_of_paying = "pay" in cues and not cues.isdisjoint(("driver", "counter"))
             tells_how = not cues.isdisjoint(("buy", "reserve", "ticket")) and (cues & _HOW or _CONTACT.search(text))
-            if tells_how or tells_of_paying or (self._is_on_tickets and not sentence.is_in_margin):
+            is_worth_asking = not sentence.is_in_margin and (self._is_on_tickets or gives_a_number)
+            if tells_how or tells_of_paying or is_worth_asking:
                 yield sentence
 
     @cached_property
@@ -154,6 +156,7 @@ class _SignReader:
         is_a_wall = self._is_for_buying and prompt in self._main and "site" not in self._cues(prompt or "")
         if asks_password or (prompt and fields) or is_a_wall:
             is_under_offer = prompt and any(self._text.heading_above(one) in self._headings_on_buying for one in fields)
+            is_under_offer = is_under_offer or self._first(self._main, "buy", "ticket")
             is_whole_site = (
                 self._is_entry and asks_password and prompt and len(extract.plain_links(self._page)) <= _FEW_LINKS
             )
@@ -185,7 +188,7 @@ class _SignReader:
             is_offered = "reserve" in order.says or order.says >= {"buy", "ticket"} or self._is_for_buying
             is_offered = is_offered or self._is_in_booking_section(order.form)
             is_own = not self._leaves(order.form.get("action", "")) and "goods" not in order.mentions
-            if is_own and (order.pays or self._ends_in_a_sale(order)):
+            if is_own and not self._is_answered_by_a_person(order) and (order.pays or self._ends_in_a_sale(order)):
                 is_for_trips = order.is_for_tickets or order.asks_when_or_how_many or order.says & {"reserve", "trip"}
                 chance = 1 if order.pays and is_for_trips else UNSURE
                 yield Sign(Shown.CHECKOUT, order.quote, chance, needs_offer=not (is_for_trips or self._shows_trips))
@@ -194,6 +197,10 @@ class _SignReader:
                 is_a_chat = "messenger" in self._cues(order.button) or MESSENGERS in kinds_in_scripts(self._page)
                 yield from [Sign(Shown.MESSENGER, order.quote, CLEARLY)] * (is_for_a_trip and is_a_chat)
                 yield Sign(Shown.REQUEST, order.quote, CLEARLY, needs_offer=not is_for_a_trip)
+
+    def _is_answered_by_a_person(self, order: Order) -> bool:
+        pays_later = any(self._told[one] >= {"pay", "reply"} and self._told[one] & LATER for one in self._main)
+        return order.awaits_an_answer and (pays_later or ("ask" in self._cues(order.title) and not order.pays))
 
     def _ends_in_a_sale(self, order: Order) -> bool:
         """Return whether a booking form whose button does not say "Pay" is still answered by no person."""
@@ -213,7 +220,9 @@ class _SignReader:
     @cached_property
     def _shows_trips(self) -> bool:
         """Return whether a short page speaks of tickets or lists departures, which tells what its till is for."""
-        return self._is_short and bool(self._first(self._main, "ticket") or _CLOCK.search(" ".join(self._text.main)))
+        if not self._is_short or self._first(self._text.main, "goods"):
+            return False
+        return bool(self._first(self._main, "ticket") or _CLOCK.search(" ".join(self._text.main)))
 
     def _leaves(self, address: str) -> bool:
         """Return whether the address is another firm's, and not merely that of a payment service."""
@@ -224,7 +233,7 @@ class _SignReader:
         """Yield what a page with prices shows by its buttons: a cart or a till, or a way to buy each trip."""
         if not self._has_prices:
             return
-        of_each_trip = {}
+        of_each_trip, has_times = {}, self._is_short and _CLOCK.search(" ".join(self._text.main))
         for element in islice(self._page.root.iter("button", "input", "a"), _MOST_PRESSES):
             is_link, address = element.tag == "a", element.get("href", "")
             if element.tag == "input" and element.get("type") not in ("submit", "button", "image"):
@@ -242,11 +251,12 @@ class _SignReader:
             quote = f"{about} [{label}]".strip()
             is_for_tickets = not around.isdisjoint(("ticket", "trip")) or "trip" in self._topic.vocabulary.cues(about)
             is_for_one_item = not is_link or _NAMES_AN_ITEM(address) or address[:1] in "#j"
-            if "checkout" in says and (is_for_one_item or "buy" not in says):
+            is_a_cart = "checkout" in says or ("buy" in says and "checkout" in self._cues(address[:100]))
+            if is_a_cart and (is_for_one_item or "buy" not in says):
                 is_sure = is_for_one_item and is_for_tickets and "buy" not in says
                 is_offered = is_for_tickets or self._shows_trips
                 yield Sign(Shown.CHECKOUT, quote, CLEARLY if is_sure else UNSURE, needs_offer=not is_offered)
-            elif is_for_one_item and "buy" in says and "reserve" not in says and is_for_tickets:
+            elif is_for_one_item and "buy" in says and (has_times or (is_for_tickets and "reserve" not in says)):
                 of_each_trip[address if _NAMES_AN_ITEM(address) else element] = quote
         if len(of_each_trip) > 1 or (of_each_trip and self._text.in_main("input")):
             yield Sign(Shown.CHECKOUT, next(iter(of_each_trip.values())), UNSURE)
@@ -345,12 +355,12 @@ def _signs_in(sentence: Sentence, meanings: dict[Meaning, float]) -> Iterator[Si
         yield Sign(Shown.PAUSE, sentence.text, meanings[Meaning.OUTAGE])
     if Meaning.MESSENGER in meanings and "code" in cues:
         yield Sign(Shown.QR_CODE, sentence.text, round(meanings[Meaning.MESSENGER], 2))
-    is_about_goods = "goods" in cues and "ticket" not in cues
+    is_no_offer = cues & {"goods", "ticket"} == {"goods"} or ("ended" in cues and Meaning.NO_ONLINE not in meanings)
     ways = _CUES_OF_WAY.keys() - {Meaning.ONLINE} if Meaning.OUTAGE in meanings else _CUES_OF_WAY.keys()
     for meaning, chance in meanings.items():
         if meaning is Meaning.NO_ONLINE and not is_pause:
             may_pass = Meaning.OUTAGE in meanings or not cues.isdisjoint(("passing", "suspended"))
             yield Sign(Shown.NO_ONLINE, sentence.text, round(chance * 0.6 if may_pass else chance, 2))
-        elif meaning in ways and not (is_pause or is_about_goods):
+        elif meaning in ways and not (is_pause or is_no_offer):
             is_named = cues & _CUES_OF_WAY[meaning] or _CONTACT.search(sentence.text)
             yield from [Sign(meaning.value, sentence.text, round(chance, 2))] * bool(is_named or chance >= _SURELY)

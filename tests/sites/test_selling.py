@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from sqlalchemy import text, update
 
-from crawler.monitor.answers import Check
+from crawler.monitor.doubts import Check
 from crawler.runs.summary import summary_lines
 from recognition.errors import InputError
 from storage.schema import runs

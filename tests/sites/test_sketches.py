@@ -1,0 +1,27 @@
+"""How a few hundred sketched operators sell, after one night on them all."""
+
+from storage.crawl.offers import ONLINE
+from tests.changes.nights import Nights, offer, page
+from tests.sites.sketches import read_sketches, survey
+
+MISJUDGED = "!"
+
+
+def test_each_sketch_is_judged_rightly_unless_it_is_marked(sqlite):
+    right, web = read_sketches()
+    rows = survey(sqlite, right, web)
+    wrong = {seed: rows[seed].sells for seed, sells in right.items() if not {MISJUDGED, rows[seed].sells} & set(sells)}
+    assert wrong == {}
+    assert all(row.channels[0]["quote"] for row in rows.values() if row.sells in ONLINE)
+
+
+def test_a_likely_sale_asks_for_a_check_and_is_never_told_as_a_change(sqlite):
+    home = "http://valley.test/"
+    nights = Nights(sqlite, {home: page(offer("http://till.test/", "Tickets"))}, [home])
+    nights.elsewhere = 403
+    nights.night()
+    row = nights.rows()[home]
+    assert (row.sells, row.channels[0]["vendor"], bool(row.check)) == ("vendor", "till.test", True)
+    nights.web[home] = page()
+    assert [nights.night() for _ in range(3)] == [[], [], []]
+    assert nights.rows()[home].sells == "none"
