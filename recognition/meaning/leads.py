@@ -147,8 +147,8 @@ class _LeadJudge:
         if self.is_own(url):
             return _stands_among_partners(element, self._words)
         above = self._text.heading_above(element), self._text.beside(element).replace(label, "")
-        is_listed = self._words.names_partners(above[0]) or _stands_among_partners(element, self._words)
-        if is_listed or self._is_in_list_of_sites(element, url):
+        is_on_their_page = not self._text.is_in_margin(element) and self._words.names_partners(self._page.title)
+        if is_on_their_page or _stands_among_partners(element, self._words) or self._is_in_list_of_sites(element, url):
             return not any(self._says_to_buy_there(one, Meaning.ONLINE) for one in above)
         return platform_at(url).kind in SELL_NOTHING
 
@@ -168,8 +168,8 @@ class _LeadJudge:
             return min(self._promise_of(call), Promise.TOPIC), call or label  # the firm's own other domain
         # "We do not sell them, see X" is said of a firm's own tickets and of others'.
         at_most = Promise.LIKELY if "negation" in self._cues.of(sentence) and not kind else Promise.SALE
-        is_pointed_to = sentence or not label or kind or call or self._is_on_buying(heading) or _points_on(beside)
-        is_pointed_to = is_pointed_to or _BUTTON(element.get("class", ""))
+        stands_out = not label or kind or call or _BUTTON(element.get("class", ""))
+        is_pointed_to = stands_out or sentence or self._is_on_buying(heading) or _points_on(beside)
         if sentence and self._cues.of(sentence).isdisjoint({*_OF_BUYING, "online", "site", "counter", "click"}):
             heading = "" if len(sentence) > _LONGEST_HEADING else heading
         for said in dict.fromkeys([beside, f"{heading} {beside}".strip(), heading]) if is_pointed_to else ():

@@ -14,7 +14,7 @@ from recognition.page import UNSEEN_TAGS, Page, fact
 _MOST_TAGS = 8000  # opening and closing ones
 _MOST_OF_A_TAG = 200
 _LONGEST_BLOCK, _LONGEST_SENTENCE, _LONGEST_HEADING = 2000, 300, 80
-_SENTENCES_UNDER_HEADING = 6
+_SENTENCES_UNDER_HEADING = 8
 _LEVELS_IN_A_LINK = 4
 _INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "font", "small", "big", "mark", "img", "label", "br"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "caption", "legend", "summary"})

@@ -94,8 +94,8 @@ class _SignReader:
         self._titles = [page.title[:200], *self._text.headings[:20]]
         self._is_short = sum(map(len, self._text.main)) < _SHORT_PAGE
         self._is_for_buying = not is_entry and any(map(self._offers, self._titles[:2]))
-        named = (cues.if_telling(one) & {"ticket", *OTHER_BUSINESS} for one in self._titles[:2])
-        self._is_on_tickets = self._is_for_buying or (not is_entry and {"ticket"} in named)
+        named = [cues.if_telling(one) & {"ticket", *OTHER_BUSINESS} for one in self._titles[:2]]
+        self._is_on_tickets = self._is_for_buying or (not is_entry and frozenset({"ticket"}) in named)
 
     def _first(self, texts: Iterable[str], *cues: str) -> str | None:
         """Return the first of the texts that has all of these cues."""
@@ -156,7 +156,7 @@ class _SignReader:
         is_a_wall = self._is_for_buying and prompt in self._main and "site" not in self._cues(prompt or "")
         if asks_password or (prompt and fields) or is_a_wall:
             is_under_offer = prompt and any(self._text.heading_above(one) in self._headings_on_buying for one in fields)
-            is_under_offer = is_under_offer or self._first(self._main, "buy", "ticket")
+            is_under_offer = is_under_offer or bool(self._first(self._main, "buy", "ticket"))
             is_whole_site = (
                 self._is_entry and asks_password and prompt and len(extract.plain_links(self._page)) <= _FEW_LINKS
             )
