@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.labelled import Row, read_set
 from recognition.judge import judge
-from recognition.learning.learn import Learner
+from recognition.learning.learn import learn_form_topic
 from recognition.learning.metrics import count
 from recognition.learning.saving import save_lesson
 from recognition.topics.folder import read_topic
@@ -37,9 +37,9 @@ def has_kind(row: Row, kind: str) -> bool | None:
 
 
 def teach(keywords: str, having: list[Row], lacking: list[Row]) -> Topic:
-    learner = Learner(keywords.split(", "), [(row["file"], row["page"]) for row in having])
+    pages = ([(row["file"], row["page"]) for row in rows] for rows in (having, lacking))
     with TemporaryDirectory() as home:
-        save_lesson(Path(home, "topic"), learner.learn([(row["file"], row["page"]) for row in lacking]))
+        save_lesson(Path(home, "topic"), learn_form_topic(keywords.split(", "), *pages))
         return read_topic(Path(home, "topic"))
 
 

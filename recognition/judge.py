@@ -17,7 +17,7 @@ from recognition.matching.candidates import MAX_CANDIDATES, any_groups
 from recognition.matching.explaining import in_words
 from recognition.matching.fitness import FieldReading, text_fitness
 from recognition.matching.form_features import Measured, PageContext
-from recognition.matching.page_features import score_page
+from recognition.matching.page_features import MeasuredPage
 from recognition.meaning.purposes import purpose_of
 from recognition.page import Page
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
@@ -60,9 +60,9 @@ def _page_verdict(page: Page, topic: Topic, method: Method, threshold: float) ->
     """The page stands where a form would, with no fields."""
     if method != Method.FULL:
         raise InputError(f"the method {method} compares forms, and the topic {topic.name} is one of pages")
-    measured, score, terms = score_page(page, topic)
-    signature, is_match = page_signature(page), score >= threshold
-    best = FormVerdict(score, {}, None, None, None, signature, fingerprint(signature), in_words(topic, terms), [], None)
+    measured, signature = MeasuredPage(page, topic), page_signature(page)
+    score, is_match, evidence = measured.score, measured.score >= threshold, in_words(topic, measured.terms)
+    best = FormVerdict(score, {}, None, None, None, signature, fingerprint(signature), evidence, [], None)
     language = language_of(page, measured.lines) if is_match else declared_language(page)
     return Verdict(is_match, score, threshold, language, [best] if is_match else [], best)
 

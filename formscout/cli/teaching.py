@@ -1,8 +1,7 @@
 """Learning a topic from a user's pages or marks, and telling how it went."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -10,73 +9,37 @@ from crawler.home import database_url, learned_topics
 from formscout.inputs.pages import read_pages
 from formscout.output.table import table_lines
 from formscout.output.terminal import printable, tell
-from formscout.teaching.marks import Proposal, propose, rescore
+from formscout.teaching.marks import Effect, Proposal, propose, rescore
 from recognition.errors import InputError, UnreadablePage
-from recognition.forms.controls import Controls
-from recognition.learning.learn import MAX_PAGES, Learner, Lesson
-from recognition.learning.measuring import SketchedPage
+from recognition.forms.controls import controls_of
+from recognition.learning.learn import Lesson, learn_form_topic
 from recognition.learning.metrics import Counts, is_no_better_than_chance, recall_range
 from recognition.learning.page_topics import learn_page_topic
 from recognition.learning.saving import save_lesson
 from recognition.matching.page_features import lines_of
 from recognition.page import Page
-from recognition.text.words import fold, plain
+from recognition.text.words import plain
 from recognition.topics.folder import checked_name, load_topic
 from recognition.topics.topic import Topic
 from storage.database import Database
 
+MAX_PAGES = 500  # of examples, and of counter-examples
 _ENOUGH_EXAMPLES = 8
 _WEAK = 0.7  # F1
 _MOST_NAMED = 10
 _WIDEST_FORM = 100  # characters
 
 
-class FormPointers:
-    """The --form options: each is some words of the wanted form, for all examples or, as PAGE=WORDS, for one."""
-
-    def __init__(self, options: Sequence[str]) -> None:
-        self._pointers = [option.rpartition("=") for option in options]
-        self._unused = set(self._pointers)
-
-    def __call__(self, page: SketchedPage) -> SketchedPage:
-        own = [one for one in self._pointers if one[0] in (page.name, Path(page.name).name)]
-        sketches = []
-        for pointer in own or [one for one in self._pointers if not one[0]]:
-            pointed = [sketch for sketch in page.sketches if fold(pointer[2].strip()) in fold(sketch.wording)]
-            sketches += [sketch for sketch in pointed if sketch not in sketches]
-            if pointed:
-                self._unused.discard(pointer)
-        return replace(page, sketches=sketches) if sketches else page
-
-    def check_all_used(self) -> None:
-        for page, _, words in sorted(self._unused):
-            raise InputError(f"--form: no form of {page or 'the examples'} has {words!r} in a label, name or button")
-
-
-def learn_form(
-    name: str, examples: list[str], counter_examples: list[str], keywords: str, forms: list[str], dry_run: bool
+def learn_from_examples(
+    name: str, inputs: tuple[list[str], list[str]], keywords: str, forms: list[str], of_pages: bool, dry_run: bool
 ) -> None:
-    name, pointers = checked_name(name), FormPointers(forms)
-    learner = Learner(_keywords(keywords, name), _pages(examples, _count_fields), pointers)
-    pointers.check_all_used()
-    lesson = learner.learn(_pages(counter_examples, _count_fields))
-    _show_forms(learner, lesson)
-    _conclude(name, lesson, dry_run)
-
-
-def learn_pages(name: str, examples: list[str], counter_examples: list[str], keywords: str, dry_run: bool) -> None:
+    """`inputs` are the examples and the counter-examples."""
     name = checked_name(name)
-    having, lacking = _pages(examples, _count_letters), _pages(counter_examples, _count_letters)
-    _conclude(name, learn_page_topic(_keywords(keywords, name), having, lacking), dry_run)
-
-
-def _keywords(typed: str, name: str) -> list[str]:
-    return [
-        keyword.strip() for keyword in re.split(r"[,;，、；\n]", typed or re.sub("[-_]", " ", name)) if plain(keyword)
-    ]
-
-
-def _conclude(name: str, lesson: Lesson, dry_run: bool) -> None:
+    words = [one.strip() for one in re.split(r"[,;，、；\n]", keywords or re.sub("[-_]", " ", name)) if plain(one)]
+    having, lacking = (_pages(some, _count_letters if of_pages else _count_fields) for some in inputs)
+    lesson = learn_page_topic(words, having, lacking) if of_pages else learn_form_topic(words, having, lacking, forms)
+    if not of_pages:
+        _show_forms(lesson)
     print(*sureness(lesson.topic, lesson.counts), sep="\n")
     _name_some("Judged wrongly when left out:", lesson.misjudged)
     if is_no_better_than_chance(lesson.counts):
@@ -117,17 +80,17 @@ def _pages(inputs: list[str], worth: Callable[[Page], int]) -> Iterator[tuple[st
 
 
 def _count_fields(page: Page) -> int:
-    return len(Controls(page.root).fields)
+    return len(controls_of(page).fields)
 
 
 def _count_letters(page: Page) -> int:
     return sum(map(len, lines_of(page)))
 
 
-def _show_forms(learner: Learner, lesson: Lesson) -> None:
+def _show_forms(lesson: Lesson) -> None:
     taken = {page.name: str(sketch)[:_WIDEST_FORM] for page, sketch in lesson.taken}
     print("The form taken from each example (--form PAGE=WORDS points at another):")
-    rows = [(f"  {page.name}", taken.get(page.name, "(none of its own)")) for page in learner.pages]
+    rows = [(f"  {name}", taken.get(name, "(none of its own)")) for name in lesson.shown]
     print(*table_lines(rows), "", sep="\n")
     if lesson.topic.base:
         print(f"These are forms of the built-in topic {lesson.draft.origin}, so this topic starts from that one.")
@@ -149,13 +112,10 @@ def sureness(topic: Topic, counts: Counts) -> Iterator[str]:
 
 
 def _advise(lesson: Lesson) -> None:
-    if lesson.topic.matches_pages:
-        if (lesson.counts.f1 or 0) < _WEAK:
-            print("That is weak. Give 20 examples and 60 counter-examples from different sites, and --keywords.")
-    elif len(lesson.taken) < _ENOUGH_EXAMPLES:
+    if 0 < len(lesson.taken) < _ENOUGH_EXAMPLES:
         print("That is few examples. Ten pages from different sites make a much surer topic.")
     elif (lesson.counts.f1 or 0) < _WEAK:
-        print("That is weak. Check that every example has the form, and give --keywords from its button or heading.")
+        print("That is weak. Check that every example is of the kind, and give more counter-examples and --keywords.")
 
 
 def learn_from_reviews(name: str, dry_run: bool) -> None:
@@ -196,18 +156,15 @@ def _on_marks(counts: Counts) -> str:
 
 
 def _show_effects(proposal: Proposal) -> None:
-    threshold = proposal.topic.threshold
-    unmarked = [effect for effect in proposal.effects.values() if effect.mark is None]
-    results = [effect for effect in unmarked if effect.is_result]
-    lost = [effect for effect in results if effect.before >= threshold > effect.after]
-    gained = [effect for effect in unmarked if effect.before < threshold <= effect.after]
-    for heading, effects in (
-        (f"Unmarked results that would no longer match: {len(lost)} of {len(results)}", lost),
-        (f"Unmarked pages that would now match: {len(gained)}", gained),
-    ):
-        print(heading)
-        for effect in effects[:_MOST_NAMED]:
-            print(printable(f"  {effect.before:.2f} -> {effect.after:.2f}  {effect.url}"))
+    print(f"Unmarked results that would no longer match: {len(proposal.lost)} of {proposal.results}")
+    _print_some(proposal.lost)
+    print(f"Unmarked pages that would now match: {len(proposal.gained)}")
+    _print_some(proposal.gained)
+
+
+def _print_some(effects: list[Effect]) -> None:
+    for url, before, after in effects[:_MOST_NAMED]:
+        print(printable(f"  {before:.2f} -> {after:.2f}  {url}"))
 
 
 def _name_some(what: str, names: list[str]) -> None:

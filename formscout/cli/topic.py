@@ -97,12 +97,10 @@ def learn(
         raise InputError("give --examples DIR, a folder of saved pages, or --from-reviews")
     if pages and form:
         raise InputError("--form points at a form, and a topic of --pages has none")
-    from formscout.cli.teaching import learn_form, learn_from_reviews, learn_pages
+    from formscout.cli.teaching import learn_from_examples, learn_from_reviews
 
-    if examples and pages:
-        learn_pages(name, examples, counter_examples or [], keywords, dry_run)
-    elif examples:
-        learn_form(name, examples, counter_examples or [], keywords, form or [], dry_run)
+    if examples:
+        learn_from_examples(name, (examples, counter_examples or []), keywords, form or [], pages, dry_run)
     else:
         learn_from_reviews(name, dry_run)
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 from crawler.home import learned_topics
@@ -20,55 +20,47 @@ from storage.database import Database
 from storage.reviews import KeptForm, kept_forms, set_scores
 
 _MAX_MARKS = 1000
-
-
-@dataclass(frozen=True)
-class Effect:
-    """What a correction does to one kept form."""
-
-    url: str
-    mark: bool | None
-    is_result: bool
-    before: float  # its score under the topic as it is now
-    after: float
+Effect = tuple[str, float, float]  # a kept page's URL, its score under the topic as it is now, and after a correction
 
 
 @dataclass(frozen=True)
 class Proposal:
+    """A correction that is not yet saved, and what it would do to the unmarked pages."""
+
     topic: Topic  # as it is now
-    marks: dict[int, bool]  # by review
+    marks: dict[int, bool]  # by review, as are the scores
+    scores: dict[int, float]
     correction: Correction
-    effects: dict[int, Effect]  # by review
+    results: int
+    lost: list[Effect]
+    gained: list[Effect]
 
     def save(self, database: Database) -> None:
         if self.marks:
             save_correction(learned_topics() / self.topic.name, self.topic, self.correction.changes, self.marks)
         else:
             remove_correction(self.topic)
-        set_scores(database, {number: effect.after for number, effect in self.effects.items()})
+        set_scores(database, self.scores)
 
 
 def propose(database: Database, topic: Topic, only: Container[int] | None = None) -> Proposal:
     """Learn from all the marks, or from `only` those reviews. An earlier correction leaves no trace."""
-    unmarked_topic = topic.without_marks()
-    marks: dict[int, bool] = {}
-    marked, results, measured = [], [], []
-    for form in kept_forms(database, topic.name):
-        example = _example(form, unmarked_topic)
-        is_lesson = form.mark is not None and (only is None or form.id in only)
-        if is_lesson and len(marks) < _MAX_MARKS:
-            marks[form.id] = bool(form.mark)
-            marked.append(example)
-        elif form.mark is None and form.is_result:
-            results.append(example)
-        measured.append((form.id, form.url, form.mark, form.is_result, example.with_rules(topic)))
-    correction = correct(topic, marked, results)
-    corrected = unmarked_topic.changed_by(correction.changes)
-    effects = {
-        number: Effect(url, mark, is_result, _score(example, topic), _score(example, corrected))
-        for number, url, mark, is_result, example in measured
-    }
-    return Proposal(topic, marks, correction, effects)
+    untaught = topic.without_marks()
+    forms = [(replace(form, html=""), _example(form, untaught)) for form in kept_forms(database, topic.name)]
+    marked = [(form, one) for form, one in forms if form.mark is not None and (only is None or form.id in only)]
+    results = [one for form, one in forms if form.mark is None and form.is_result]
+    correction = correct(topic, [one for _, one in marked[:_MAX_MARKS]], results)
+    corrected = untaught.changed_by(correction.changes)
+    marks = {form.id: bool(form.mark) for form, _ in marked[:_MAX_MARKS]}
+    proposal = Proposal(topic, marks, {}, correction, len(results), [], [])
+    for form, example in forms:
+        before, after = _score(example, topic), _score(example, corrected)
+        proposal.scores[form.id] = after
+        if form.mark is None and form.is_result and before >= topic.threshold > after:
+            proposal.lost.append((form.url, before, after))
+        elif form.mark is None and before < topic.threshold <= after:
+            proposal.gained.append((form.url, before, after))
+    return proposal
 
 
 def unlearn(database: Database, name: str, review_id: int, new_mark: bool | None) -> None:
@@ -82,7 +74,7 @@ def unlearn(database: Database, name: str, review_id: int, new_mark: bool | None
 def rescore(database: Database, topic: Topic) -> None:
     """Bring the review queue up to date with a topic that has been replaced."""
     forms = kept_forms(database, topic.name)
-    scores = {form.id: _score(_example(form, topic).with_rules(topic), topic) for form in forms}
+    scores = {form.id: _score(_example(form, topic), topic) for form in forms}
     set_scores(database, scores, topic.threshold)
 
 
@@ -104,4 +96,4 @@ def _page_like(form: KeptForm) -> str:
 
 
 def _score(example: ExamplePage, topic: Topic) -> float:
-    return round(chance(example.log_odds(topic)), 4)
+    return round(chance(example.with_rules(topic).log_odds(topic)), 4)

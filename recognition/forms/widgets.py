@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Container
 from functools import cache
 from itertools import chain, islice, takewhile
-from typing import Any
 
 from lxml.etree import XPath
 from lxml.etree import _Element as Element
@@ -31,21 +30,26 @@ _MENU = re.compile(r"(?<![\w-])(?:nav|navbar-nav|menu|menubar|tabs|tablist|sort|
 _NAMES = {"id", "class", "aria-label", "placeholder", "data-placeholder"} | TEST_IDS
 _NEVER_IN = frozenset({"th", "thead", "nav", "footer", "h1", "h2", "svg", "select"})
 _NEVER = UNSEEN_TAGS | (_NEVER_IN - {"th"}) | {"input", "html", "body", "form", "meta", "link", "img", "i"}
-_TEXTS = XPath(
-    "descendant::text()[normalize-space()][not(parent::option or parent::script or parent::a[contains(@href, '/')])]"
-)
 _IS_LARGE = XPath("boolean(descendant::*[not(self::option)][400])")
 Test = Callable[[str, bool], bool]  # of a name, and whether its element can be clicked
 
 
-def short_texts(root: Element) -> list[tuple[str, Any]]:
-    """Return the texts that could be a widget's label, each with the text node that it is in."""
-    return [(text, node) for node in _TEXTS(root) if len(text := node.strip()) <= _LONGEST_LABEL]
+def short_texts(root: Element) -> dict[str, list[Element]]:
+    """Return the texts that could be a widget's label, each with the elements that have it in or after them."""
+    holders: dict[str, list[Element]] = {}
+    for element in root.iter():
+        if (text := element.text) and 0 < len(text := text.strip()) <= _LONGEST_LABEL and _may_hold_label(element):
+            holders.setdefault(text, []).append(element)
+        if (text := element.tail) and 0 < len(text := text.strip()) <= _LONGEST_LABEL:
+            parent = element.getparent()
+            if parent is not None and _may_hold_label(parent):
+                holders.setdefault(text, []).append(element)
+    return holders
 
 
-def holders_of(labels: set[str], texts: list[tuple[str, Any]]) -> list[Element]:
-    """Return the elements that have one of the labels in or after them."""
-    return [node.getparent() for text, node in texts if text in labels][:_MAX_WIDGETS]
+def _may_hold_label(element: Element) -> bool:
+    tag = element.tag
+    return tag not in ("option", "script") and not (tag == "a" and "/" in element.get("href", ""))
 
 
 def links_before(field: Element) -> dict[Element, list[str]]:
@@ -61,7 +65,7 @@ def links_before(field: Element) -> dict[Element, list[str]]:
 
 def regions_around(elements: list[Element]) -> list[Element]:
     """Return the parts of the page that could be one form with any of `elements`, to be searched for widgets."""
-    is_large = cache(_IS_LARGE)
+    is_large, elements = cache(_IS_LARGE), elements[:_MAX_WIDGETS]
     return list({[one, *takewhile(lambda box: not is_large(box), one.iterancestors())][-1]: None for one in elements})
 
 

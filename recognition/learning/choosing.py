@@ -1,18 +1,34 @@
 """Which form the example pages share, among their search boxes, logins and newsletters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from statistics import fmean
 
 from recognition.learning.drafts import KEYWORD_PRIOR
 from recognition.learning.example_pages import ExamplePage, likeness
-from recognition.learning.measuring import SketchedPage
-from recognition.topics.topic import Features, Topic
+from recognition.learning.measuring import Sketch, SketchedPage
+from recognition.text.words import fold
+from recognition.topics.topic import Features
 
-_ROUNDS = 2
 _COMPARED_PAGES = 20
 _OWN_ZONES = ("button", "markup", "field", "form")
-Train = Callable[[list[ExamplePage]], Topic]
+
+
+def forms_pointed_at(pointer: str, page: SketchedPage) -> list[Sketch]:
+    """A pointer is some words of the wanted form, for all examples or, as PAGE=WORDS, for one."""
+    name, _, words = pointer.rpartition("=")
+    is_meant = name in ("", page.name, Path(page.name).name)
+    return [sketch for sketch in page.sketches if is_meant and fold(words) in fold(sketch.wording)]
+
+
+def with_pointed_forms(pointers: Sequence[str], page: SketchedPage) -> SketchedPage:
+    """Leave the page only the forms that the user has pointed at, if any. A pointer for this page alone comes first."""
+    for some in ([one for one in pointers if one.rpartition("=")[0]], pointers):
+        pointed = [sketch for pointer in some for sketch in forms_pointed_at(pointer, page)]
+        if pointed:
+            return replace(page, sketches=[sketch for sketch in page.sketches if sketch in pointed])
+    return page
 
 
 def without_forms_of(pages: Sequence[SketchedPage], counter_examples: Sequence[SketchedPage]) -> list[SketchedPage]:
@@ -21,14 +37,11 @@ def without_forms_of(pages: Sequence[SketchedPage], counter_examples: Sequence[S
     return [replace(page, sketches=[one for one in page.sketches if one.identity not in unwanted]) for page in pages]
 
 
-def choose_forms(
-    pages: Sequence[ExamplePage], counter_examples: Sequence[ExamplePage], train: Train
-) -> list[ExamplePage]:
-    """Return the examples, each with its wanted form: first by keywords and what they share, then by score."""
+def choose_forms(pages: Sequence[ExamplePage], counter_examples: Sequence[ExamplePage]) -> Iterator[ExamplePage]:
+    """Yield each example with its wanted form: the one that keywords name, and that only the examples share."""
     # Search boxes are more alike from site to site than the wanted forms are, and keywords miss some languages.
-    named = sum(any(is_named(form) and not is_furniture(form) for form in page.forms) for page in pages)
+    named = sum(any(is_named(form) and not is_furniture(form) for form in one.forms) for one in pages)
     against_furniture = 12 if named >= max(2, len(pages) / 5) else 2
-    examples = []
     for page in pages:
         others = [other for other in pages if other is not page]
         worth = [
@@ -37,10 +50,7 @@ def choose_forms(
             - against_furniture * is_furniture(form)
             for form in page.forms
         ]
-        examples.append(replace(page, wanted=worth.index(max(worth))))
-    for _ in range(_ROUNDS):
-        examples = _chosen_by_others(examples, counter_examples, train)
-    return examples
+        yield replace(page, wanted=worth.index(max(worth)))
 
 
 def is_furniture(form: Features) -> bool:
@@ -66,20 +76,6 @@ def _keyword_worth(form: Features) -> float:
 def _presence(form: Features, pages: Sequence[ExamplePage]) -> float:
     best = [max((likeness(form, other) for other in page.forms), default=0) for page in pages[:_COMPARED_PAGES]]
     return fmean(best) if best else 0
-
-
-def _chosen_by_others(
-    examples: list[ExamplePage], counter_examples: Sequence[ExamplePage], train: Train
-) -> list[ExamplePage]:
-    """Weights fitted on a page would only confirm the choice that was made on it."""
-    folds = min(len(examples), 3)
-    if folds == 1:
-        return examples
-    topics = [
-        train([*(one for place, one in enumerate(examples) if place % folds != fold), *counter_examples])
-        for fold in range(folds)
-    ]
-    return [example.with_best_form(topics[place % folds]) for place, example in enumerate(examples)]
 
 
 def ordinary_counter_examples(ordinary: Sequence[Features], pages: Sequence[ExamplePage]) -> list[ExamplePage]:

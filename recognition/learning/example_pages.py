@@ -36,11 +36,6 @@ class ExamplePage:
         """Return the log-odds of its best form."""
         return max((log_odds(topic, form) for form in self.forms), default=NO_FORM)
 
-    def with_best_form(self, topic: Topic) -> "ExamplePage":
-        """Return it with the form that the topic scores best as the wanted one."""
-        scores = [log_odds(topic, form) for form in self.forms]
-        return replace(self, wanted=scores.index(max(scores)))
-
 
 def labelled(scores: Iterable[float], examples: Iterable[ExamplePage]) -> list[tuple[float, bool]]:
     """Return each example's score with its label."""

@@ -19,8 +19,6 @@ _FLAT = 0.5  # the length of a gradient at which a fit of texts is done
 Array = np.typing.NDArray[np.float64]
 # How far a weight is expected to move, in log-odds: the deviation of its Gaussian prior. 0 holds it still.
 Freedom = Callable[[str], float]
-# Takes weights. Gives each example's log-odds, and a function from the examples' errors to the weights' gradient.
-LogOdds = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 
 
 class Label(NamedTuple):
@@ -42,22 +40,23 @@ def fit(topic: Topic, labels: Sequence[Label], freedom: Freedom) -> dict[str, fl
     limited = (supports | (np.array(names) == BIAS)) & ~from_context if supports.any() else supports
     free = ~(from_context | limited)
 
-    def limited_sum(weights: Array) -> tuple[Array, Callable[[Array], Array]]:
-        """The log-odds are those of `scoring.weigh`, with its two limits, for all forms at once."""
+    def loss_and_gradient(steps: Array) -> tuple[float, Array]:
+        """The log-odds are those of `scorer.weigh`, with its two limits. A step is in deviations of the prior."""
+        weights = start + steps * spread
         context = matrix @ (weights * from_context)
         support = matrix @ (weights * limited) + np.minimum(context, MOST_FROM_CONTEXT)
-
-        def gradient_of(errors: Array) -> Array:
-            below_limit = errors * (support < MOST_SURE)
-            gradient: Array = (errors @ matrix) * free + (below_limit @ matrix) * limited
-            gradient += ((below_limit * (context < MOST_FROM_CONTEXT)) @ matrix) * from_context
-            return gradient
-
-        return np.minimum(support, MOST_SURE) + matrix @ (weights * free), gradient_of
+        log_odds = np.minimum(support, MOST_SURE) + matrix @ (weights * free)
+        errors = trust * (expit(log_odds) - chances)
+        below_limit = errors * (support < MOST_SURE)
+        gradient = (errors @ matrix) * free + (below_limit @ matrix) * limited
+        gradient += ((below_limit * (context < MOST_FROM_CONTEXT)) @ matrix) * from_context
+        loss = trust @ (np.logaddexp(0, log_odds) - chances * log_odds)
+        return float(loss + steps @ steps / 2), gradient * spread + steps
 
     to_zero = -start / np.where(spread > 0, spread, 1)
     bounds = Bounds(np.where(supports, to_zero, -np.inf), np.where(is_rule & ~supports, to_zero, np.inf))
-    changes = zip(names, regress(limited_sum, chances, trust, start, spread, bounds), strict=True)
+    steps = minimize(loss_and_gradient, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    changes = zip(names, steps * spread, strict=True)
     return {name: round(float(change), 3) for name, change in changes if abs(change) >= _LEAST_CHANGE}
 
 
@@ -80,7 +79,7 @@ def fit_texts(
 
 
 def _regress_many(matrix: csr_array, chances: Array) -> Array:
-    """Do as `regress` for a plain sum with a prior of 1. With so many weights, Newton's method is far quicker."""
+    """Return the weights of a plain sum, under a prior of 1. With so many weights, Newton's method is far quicker."""
 
     def loss_and_gradient(steps: Array) -> tuple[float, Array]:
         log_odds = matrix @ steps
@@ -100,20 +99,6 @@ def _regress_many(matrix: csr_array, chances: Array) -> Array:
     start = np.zeros(matrix.shape[1])
     steps: Array = minimize(loss_and_gradient, start, jac=True, hessp=curvature, method="trust-ncg", tol=_FLAT).x
     return steps
-
-
-def regress(
-    log_odds_of: LogOdds, chances: Array, trust: Array, start: Array, spread: Array, bounds: Bounds | None = None
-) -> Array:
-    """Return the change of each weight that best explains the chances, under a Gaussian prior around `start`."""
-
-    def loss_and_gradient(steps: Array) -> tuple[float, Array]:
-        log_odds, gradient_of = log_odds_of(start + steps * spread)
-        loss = trust @ (np.logaddexp(0, log_odds) - chances * log_odds)
-        return float(loss + steps @ steps / 2), gradient_of(trust * (expit(log_odds) - chances)) * spread + steps
-
-    steps: Array = minimize(loss_and_gradient, np.zeros(len(start)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    return steps * spread
 
 
 def _matrix(forms: Sequence[Features], names: list[str]) -> csr_array:

@@ -1,15 +1,17 @@
 """A new topic from whole example pages."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from recognition.errors import InputError
 from recognition.learning.choosing import (
     choose_forms,
+    forms_pointed_at,
     is_furniture,
     is_named,
     ordinary_counter_examples,
+    with_pointed_forms,
     without_forms_of,
 )
 from recognition.learning.drafts import Draft, blank_draft, borrowing_drafts
@@ -20,10 +22,9 @@ from recognition.learning.measuring import Sketch, SketchedPage, ordinary_forms,
 from recognition.learning.metrics import Counts, calibrated_cut, count
 from recognition.matching.scorer import log_odds, with_rules
 from recognition.page import Page
-from recognition.structure import Tree, edge_similarity
+from recognition.structure import Tree
 from recognition.topics.topic import BIAS, Topic
 
-MAX_PAGES = 500  # of examples, and of counter-examples
 _MAX_TEMPLATES = 10
 _MOST = 0.6  # of the examples must suit a built-in topic for it to be tried
 # By how much a later draft's F1 must be better. Ten examples tell little beside all that a built-in topic knows.
@@ -33,7 +34,6 @@ _TRUST, _TRUST_IN_OTHER_FORMS = 1.5, 0.75
 # How readily a zone's cues take a weight, where that is not 1. What is far from the form says little about it.
 _FREEDOM = {"form": 0.5, "title": 0.7, "above": 0.3, "page": 0.3, "fields": 0.5}
 NamedPages = Iterable[tuple[str, Page]]
-Pointer = Callable[[SketchedPage], SketchedPage]  # leaves a page only the forms that the user has pointed at
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Lesson:
     examples: list[ExamplePage]  # all that the weights were fitted on
     links: dict[str, float]  # the words that may lead to such a page
     taken: Sequence[tuple[SketchedPage, Sketch]] = ()  # each example with the form that was taken for the topic's
+    shown: Sequence[str] = ()  # the names of all the examples
 
     @property
     def counts(self) -> Counts:
@@ -63,37 +64,30 @@ class Lesson:
         return [sketch.tree for _, sketch in self.taken[:_MAX_TEMPLATES]]
 
 
-class Learner:
-    """Takes the examples, then the counter-examples, a page at a time, and measures each as every draft sees it."""
-
-    def __init__(self, keywords: list[str], having: NamedPages, point: Pointer = lambda page: page) -> None:
-        drafts = [*borrowing_drafts(keywords), blank_draft(keywords)]
-        seen = _sketched(having, drafts)
-        self.pages = seen[-1]
-        self._tried = [
-            (draft, list(map(point, pages)))
-            for draft, pages in zip(drafts, seen, strict=True)
-            if not draft.origin or _suits(draft, list(map(point, pages)))
-        ]
-        self._is_pointed = self._tried[-1][1] != self.pages
-
-    def learn(self, lacking: NamedPages) -> Lesson:
-        """Return the lesson of the draft that does best against the counter-examples in `lacking`."""
-        if not any(page.sketches for _, pages in self._tried for page in pages):
-            raise InputError("none of the examples has a form; save them after their scripts ran, or give --pages")
-        seen = _sketched(lacking, [draft for draft, _ in self._tried])
-        for page in seen[-1]:
-            if page.sketches and any(map(page.is_copy_of, self.pages)):
-                raise InputError(f"{page.name} is both an example and a counter-example")
-        lessons = [_lesson(draft, having, others) for (draft, having), others in zip(self._tried, seen, strict=True)]
-        best = _best(lessons)
-        if best is None:
-            raise InputError("the examples have no form that the counter-examples lack, so there is nothing to learn")
-        if not self._is_pointed and 2 * sum(is_furniture(one.features) for _, one in best.taken) > len(best.taken):
-            raise InputError(
-                "the examples share only a search box or a newsletter; if that is meant, say so with --form"
-            )
-        return best
+def learn_form_topic(
+    keywords: list[str], having: NamedPages, lacking: NamedPages, pointers: Sequence[str] = ()
+) -> Lesson:
+    """Return the lesson of the draft that does best. `pointers` are the --form options."""
+    drafts = [*borrowing_drafts(keywords), blank_draft(keywords)]
+    seen = _sketched(having, drafts)
+    for pointer in pointers:
+        if not any(forms_pointed_at(pointer, page) for pages in seen for page in pages):
+            name, _, words = pointer.rpartition("=")
+            raise InputError(f"--form: no form of {name or 'the examples'} has {words!r} in a label, name or button")
+    pointed = ([with_pointed_forms(pointers, page) for page in pages] for pages in seen)
+    tried = [(draft, pages) for draft, pages in zip(drafts, pointed, strict=True) if _suits(draft, pages)]
+    if not any(page.sketches for _, pages in tried for page in pages):
+        raise InputError("none of the examples has a form; save them after their scripts ran, or give --pages")
+    others = _sketched(lacking, [draft for draft, _ in tried])
+    for page in others[-1]:
+        if page.sketches and any(map(page.is_copy_of, seen[-1])):
+            raise InputError(f"{page.name} is both an example and a counter-example")
+    best = _best([_lesson(draft, pages, unwanted) for (draft, pages), unwanted in zip(tried, others, strict=True)])
+    if best is None:
+        raise InputError("the examples have no form that the counter-examples lack, so there is nothing to learn")
+    if not pointers and 2 * sum(is_furniture(one.features) for _, one in best.taken) > len(best.taken):
+        raise InputError("the examples share only a search box or a newsletter; if that is meant, say so with --form")
+    return replace(best, shown=[page.name for page in seen[-1]])
 
 
 def _sketched(pages: NamedPages, drafts: list[Draft]) -> list[list[SketchedPage]]:
@@ -110,6 +104,8 @@ def _sketched(pages: NamedPages, drafts: list[Draft]) -> list[list[SketchedPage]
 
 def _suits(draft: Draft, pages: list[SketchedPage]) -> bool:
     """Return whether most examples match a whole built-in topic, or at least have its pair of fields."""
+    if not draft.origin:
+        return True
     topic = draft.start
     best = [page.sketches[0].features for page in pages if page.sketches]
     if topic.base:
@@ -152,14 +148,11 @@ def _lesson(draft: Draft, having: list[SketchedPage], lacking: list[SketchedPage
     background = ordinary_counter_examples(ordinary_forms(start), pages)
     if start.anchors:
         # The best pair is the form. A page's other pairs are as likely the same search on another tab.
-        usable = [replace(page, sketches=page.sketches[:1]) for page in usable]
+        pages = [replace(page, forms=page.forms[:1]) for page in pages]
     else:
-        pages = choose_forms(pages, unwanted + background, partial(_train, start, []))
+        pages = list(choose_forms(pages, unwanted + background))
     taken = [(page, page.sketches[one.wanted or 0]) for page, one in zip(usable, pages, strict=True)]
-    examples = [
-        _with_likeness(page, one.wanted, taken[:_MAX_TEMPLATES])
-        for page, one in zip([*usable, *lacking], pages + unwanted, strict=True)
-    ]
+    examples = pages + unwanted
     unseen = [ExamplePage(page.name, [], 0) for page in having if start.anchors and not page.sketches]
     judged = [example.with_rules(start) for example in examples + unseen]
     train = partial(_train, start, [example.with_rules(start) for example in background])
@@ -170,17 +163,6 @@ def _lesson(draft: Draft, having: list[SketchedPage], lacking: list[SketchedPage
         [" ".join([page.title, *(sketch.action for sketch in page.sketches)]) for page in lacking],
     )
     return Lesson(draft, train(judged), cut, judged, held_out, examples + background, links, taken)
-
-
-def _with_likeness(page: SketchedPage, wanted: int | None, templates: list[tuple[SketchedPage, Sketch]]) -> ExamplePage:
-    """Measure each form against the examples' tag trees. An example is not compared with the one that it gave."""
-    trees = [sketch.tree for source, sketch in templates if source is not page]
-    likenesses = [max((edge_similarity(sketch.tree, tree) for tree in trees), default=0) for sketch in page.sketches]
-    forms = [
-        {**sketch.features, "shape:template": round(like, 3)}
-        for sketch, like in zip(page.sketches, likenesses, strict=True)
-    ]
-    return ExamplePage(page.name, forms, wanted)
 
 
 def _train(start: Topic, background: list[ExamplePage], examples: list[ExamplePage]) -> Topic:

@@ -7,7 +7,7 @@ from lxml.etree import _Element as Element
 
 from recognition.forms.controls import Control
 from recognition.forms.texts import leads_away, texts_before
-from recognition.forms.widgets import find_widgets, holders_of, links_before, regions_around, short_texts
+from recognition.forms.widgets import find_widgets, links_before, regions_around, short_texts
 from recognition.matching.fitness import CLEAR, CONTROLS_READ, FIT, PLAIN, FieldReading, text_fitness
 from recognition.text.dates import shows_date
 from recognition.text.words import words_in
@@ -38,29 +38,29 @@ def _follows_a_date(button: Control, reading: FieldReading) -> bool:
 
 def widgets_for(reading: FieldReading, roles: list[str], within: Element, is_likely: bool = True) -> dict[Element, str]:
     """Return the widgets that may have one of the roles, each with its label."""
-    topic, wanted = reading.topic, tuple(roles)
+    topic, wanted, controls = reading.topic, tuple(roles), reading.controls
     fitting = [field for field in reading.fields_read() if any(reading.fitness(field, role) >= FIT for role in roles)]
-    spoken_for = {text for field in fitting for text in _labels_of(field, reading)}
-    placed = short_texts(within)
-    dated = _date_fields(reading) if set(roles).issuperset(topic.anchors) else []
+    needs_anchors = set(roles).issuperset(topic.anchors)
+    dated = _date_fields(reading) if needs_anchors else []
     links = {link: texts for field in dated for link, texts in links_before(field).items()}
-    texts = {text for text, _ in placed}.union(*links.values()) - spoken_for
+    holders = short_texts(within)
+    texts = set(holders).union(*links.values()).difference(*(_labels_of(field, reading) for field in fitting))
     labels = {text for text in texts if _is_label(topic, wanted, text)}
     is_name, is_date = partial(_is_name, topic, wanted), partial(_is_shown_date, topic, wanted)
-    if not set(roles).issuperset(topic.anchors):
-        return find_widgets([within], reading.controls, labels.union(filter(is_date, texts)), is_name, ())
-    anchors = [one for one in fitting if any(reading.fitness(one, role) >= CLEAR for role in topic.anchors)]
+    if not needs_anchors:
+        return find_widgets([within], controls, labels.union(filter(is_date, texts)), is_name, ())
+    anchors = [one.element for one in fitting if any(reading.fitness(one, role) >= CLEAR for role in topic.anchors)]
     named = {role for label in labels for role, fit in reading.text_fitness(label).items() if fit >= CLEAR}
     # On a page that only might be on the subject, a stray "to" or "start" is not worth a search.
     if not (is_likely or anchors or named.issuperset(topic.anchors)):
         return {}
     dates = set(filter(is_date, texts))
-    may_be_a_date_field = 0 < len(dates) <= _MOST_DATES or topic.third_role in named or dated
-    if not (anchors or may_be_a_date_field or named.intersection(topic.anchors)):
+    may_have_a_date = 0 < len(dates) <= _MOST_DATES or topic.third_role in named or dated
+    if not (anchors or may_have_a_date or named.intersection(topic.anchors)):
         return {}
-    seeds = holders_of(labels, placed) or holders_of(dates, placed)[:_MOST_DATES]
-    regions = regions_around(seeds + dated + [field.element for field in anchors])
-    widgets = find_widgets(regions, reading.controls, labels | dates, is_name, links)
+    seeds = [one for text in holders if text in labels for one in holders[text]]
+    seeds = seeds or [holders[text][0] for text in holders if text in dates][:_MOST_DATES]
+    widgets = find_widgets(regions_around(seeds + dated + anchors), controls, labels | dates, is_name, links)
     # Judging the page again is not worth it for a lone widget, or for the dates of a list of news.
     has_places = len(widgets) > 1 and not dates.issuperset(widgets.values())
     return widgets if has_places or fitting else {}

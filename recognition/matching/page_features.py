@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
@@ -33,7 +32,7 @@ _AS_LINES = etree.XSLT(
 _LONGEST_TEXT, _LONGEST_LINE, _OPENING, _WORDED = 60_000, 120, 300, 4000  # characters
 _MOST_HEADINGS, _MOST_TIMED_LINES, _MOST_FILES, _MOST_PICTURES = 12, 60, 40, 8
 _SHORT_PAGE = 1000  # characters that are in no link
-_SOME_TIMES, _MANY_TIMES, _MANY_NUMBERS = 3, 15, 15
+_SOME_TIMES, _MANY_TIMES, _MANY_NUMBERS, _MANY_CELLS = 3, 15, 15, 10
 _MANY_LINES = 20  # for each with a time or a number
 _LONGEST_NUMBER, _LONGEST_LABEL = 12, 40
 _FILE = re.compile(r"\.(?:pdf|xlsx?|docx?|jpe?g|png)(?![^?#\"'])", re.IGNORECASE)
@@ -64,6 +63,16 @@ class MeasuredPage:
             "heading": [self.lines[place][1:_LONGEST_LINE] for place in headings],
             "opening": [" ".join(islice(from_heading, 40))[:_OPENING].replace(_HEADING, "")],
         }
+
+    @cached_property
+    def terms(self) -> Terms:
+        """What each feature adds to the log-odds."""
+        topic = self._topic
+        return weigh(topic, {**with_rules(topic, self.features), **(self.wording if topic.weighs_wording else {})})
+
+    @property
+    def score(self) -> float:
+        return round(chance(sum(self.terms.values())), 4)
 
     @cached_property
     def wording(self) -> dict[str, float]:
@@ -103,6 +112,7 @@ class MeasuredPage:
         self.zones["picture"] = list(islice(self._pictures(), _MOST_PICTURES)) if self._is_short else []
         numbers = sum(len(line) <= _LONGEST_NUMBER and line[:1].isdigit() for line in lines)
         shape = {
+            "shape:grid": min(_rising_cells(lines, timed) / _MANY_CELLS, 1) if times else 0,
             "shape:times": min(len(times) / _SOME_TIMES, 1),
             "shape:many_times": min(len(times) / _MANY_TIMES, 1),
             "shape:spans": sum(bool(_has_span(lines[at])) for at in timed) / len(timed) if times else 0,
@@ -110,7 +120,7 @@ class MeasuredPage:
             "shape:long": min(len(lines) / (len(timed) + numbers + 1) / _MANY_LINES, 1),
             "shape:pictured": bool(self.zones["picture"]),
             "shape:file": "file" in self.zones,
-            "shape:home": "/" not in page_address(self._page.url or "/"),
+            "shape:home": bool(self._page.url and "/" not in page_address(self._page.url)),
         }
         return {name: value for name, value in shape.items() if value}
 
@@ -135,6 +145,12 @@ class MeasuredPage:
                 yield f"{label_of(element)} {_file_name(address)}"
 
 
+def _rising_cells(lines: list[str], timed: list[int]) -> int:
+    """Return how many more lone times are followed by a later one than not. Those of news and videos do not rise."""
+    cells = {at: list(map(int, re.findall(r"\d+", lines[at]))) for at in timed if len(lines[at]) <= _LONGEST_NUMBER}
+    return max(sum(1 if cells[at + 1] > time else -1 for at, time in cells.items() if at + 1 in cells), 0)
+
+
 def _file_name(address: str) -> str:
     return unquote(address[:500].partition("?")[0].rpartition("/")[2][:_LONGEST_LINE])
 
@@ -144,24 +160,10 @@ def _is_in_menu(element: etree._Element) -> bool:
     return any(_MENU.search(f"{box.tag!s} {box.get('id', '')} {box.get('class', '')}".lower()) for box in boxes)
 
 
-class ScoredPage(NamedTuple):
-    """A page with its score, and the terms that it is the sum of."""
-
-    measured: MeasuredPage
-    score: float
-    terms: Terms
-
-
-def score_page(page: Page, topic: Topic) -> ScoredPage:
-    measured = MeasuredPage(page, topic)
-    terms = weigh(topic, {**with_rules(topic, measured.features), **(measured.wording if topic.weighs_wording else {})})
-    return ScoredPage(measured, round(chance(sum(terms.values())), 4), terms)
-
-
 def quote_if_matching(page: Page, topic: Topic) -> str | None:
     """Return words of the page that name the topic, or else its title. None says that it does not match."""
-    scored = score_page(page, topic)
-    if scored.score < topic.threshold:
+    measured = MeasuredPage(page, topic)
+    if measured.score < topic.threshold:
         return None
-    texts = (text for zone, texts in scored.measured.zones.items() if zone != "opening" for text in texts)
+    texts = (text for zone, texts in measured.zones.items() if zone != "opening" for text in texts)
     return next((text for text in texts if topic.is_named_in([text])), page.title)
