@@ -30,6 +30,7 @@ class Report:
     others_at_work: bool
     has_browser: bool
     sites: Tally  # of the user's rows
+    of_pages: bool  # the topic's results are pages
 
     @property
     def change_counts(self) -> Counter[str]:
@@ -60,7 +61,8 @@ def end_run(database: Database, run_id: int, start: Start, ending: Ending) -> Re
         others = any(w.topic == run.topic and w.run_id != run_id and w.busy for w in leases.list_workers(connection))
     changes = changes_of_run(database, run_id)
     sites = tally_sites(database, SiteFilter(topic=run.topic, origin=(seeds.Origin.USER,)))
-    return Report(run, counts, changes, statuses, unsettled, closed, others, bool(start.browser), sites)
+    has_browser, of_pages = bool(start.browser), start.topic.matches_pages
+    return Report(run, counts, changes, statuses, unsettled, closed, others, has_browser, sites, of_pages)
 
 
 def _reached_nothing(connection: Connection, start: Start, counts: dict[str, int]) -> bool:

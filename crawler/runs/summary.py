@@ -62,7 +62,7 @@ def site_lines(sites: Tally) -> Iterator[str]:
 def found(report: Report) -> str:
     changes, statuses = report.change_counts, report.statuses
     new_offers = sum(change["code"] == Code.OFFER_ADDED for change in report.changes)
-    told = [count(changes["new"] - new_offers + report.unsettled, "new form")]
+    told = [count(changes["new"] - new_offers + report.unsettled, "new page" if report.of_pages else "new form")]
     if new_offers:
         told.append(count(new_offers, "new offer"))
     told += [f"{changes[kind]:,} {kind}" for kind in ("changed", "gone", "back") if changes[kind]]
@@ -112,7 +112,7 @@ def _next_step(report: Report) -> str:
     if report.run.kind == "nightly":
         return f"`formscout changes{topic}` lists the changes, `formscout digest` the news."
     if report.statuses:
-        return f"`formscout results{topic}` lists the forms, `formscout nightly{topic}` re-checks them."
+        return f"`formscout results{topic}` lists them, `formscout nightly{topic}` re-checks them."
     return f"`formscout crawl{topic} --seeds FILE_OR_URL` starts from more sites."
 
 

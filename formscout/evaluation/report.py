@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from formscout.evaluation.manifest import Example
 from formscout.inputs.pages import read_page
@@ -12,8 +13,8 @@ from recognition.judge import judge
 from recognition.learning.metrics import count, matches, mean, share
 from recognition.topics.topic import Topic
 from recognition.verdict import Method
-from storage.export import Row
 
+Row = dict[str, Any]
 METRICS = ("precision", "recall", "f1", "accuracy")
 _MISTAKES = ("missed", "false_matches")
 _COUNTS = ("found", *_MISTAKES, "refused")
@@ -118,7 +119,7 @@ class Report:
 
     def _wrong_pages(self, method: Method) -> list[Row]:
         """Return the missed pages first; then by score, the highest first."""
-        rows = []
+        rows: list[Row] = []
         for trial in sorted(self.trials, key=lambda one: (not one.example.positive, -one.scores.get(method, 0))):
             if self._matches(trial, method) != trial.example.positive:
                 mistake = "unreadable" if trial.error else "missed" if trial.example.positive else "false match"
@@ -129,7 +130,7 @@ class Report:
         """Return a row for each labelled role, and last one for all. Every field of a missed page counts as wrong."""
         found = {trial for trial in self.trials if self._matches(trial, method)}
         fields = [(role, trial) for trial in self.trials if trial.example.positive for role in trial.example.fields]
-        rows = []
+        rows: list[Row] = []
         for name in (*dict.fromkeys(role for role, _ in fields), None):
             own = [(role, trial) for role, trial in fields if name in (role, None)]
             wrong = [one.example.name for role, one in own if one not in found or role not in one.right_roles]

@@ -1,7 +1,7 @@
 """When a page is worth searching for fields drawn with <div> or <a>, and which of them may be a topic's."""
 
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import chain, islice
 
 from lxml.etree import _Element as Element
 
@@ -51,12 +51,13 @@ def widgets_for(reading: FieldReading, roles: list[str], within: Element, is_lik
         return find_widgets([within], controls, labels.union(filter(is_date, texts)), is_name, ())
     anchors = [one.element for one in fitting if any(reading.fitness(one, role) >= CLEAR for role in topic.anchors)]
     named = {role for label in labels for role, fit in reading.text_fitness(label).items() if fit >= CLEAR}
-    # On a page that only might be on the subject, a stray "to" or "start" is not worth a search.
-    if not (is_likely or anchors or named.issuperset(topic.anchors)):
+    is_hinted = bool(anchors) or named.issuperset(topic.anchors)
+    # A stray "to" or a date is worth a search only on a page of the subject, with something to press or to fill in.
+    if not (is_hinted or (is_likely and (dated or _can_search(reading, texts)))):
         return {}
     dates = set(filter(is_date, texts))
     may_have_a_date = 0 < len(dates) <= _MOST_DATES or topic.third_role in named or dated
-    if not (anchors or may_have_a_date or named.intersection(topic.anchors)):
+    if not (is_hinted or may_have_a_date or named.intersection(topic.anchors)):
         return {}
     seeds = [one for text in holders if text in labels for one in holders[text]]
     seeds = seeds or [holders[text][0] for text in holders if text in dates][:_MOST_DATES]
@@ -64,6 +65,11 @@ def widgets_for(reading: FieldReading, roles: list[str], within: Element, is_lik
     # Judging the page again is not worth it for a lone widget, or for the dates of a list of news.
     has_places = len(widgets) > 1 and not dates.issuperset(widgets.values())
     return widgets if has_places or fitting else {}
+
+
+def _can_search(reading: FieldReading, texts: set[str]) -> bool:
+    buttons = map(reading.button_cues, reading.controls.buttons[:CONTROLS_READ])
+    return any("search" in cues for cues in chain(buttons, map(reading.topic.vocabulary.cues, texts)))
 
 
 def _labels_of(field: Control, reading: FieldReading) -> set[str]:

@@ -55,8 +55,7 @@ class MeasuredPage:
     def __init__(self, page: Page, topic: Topic) -> None:
         self._page, self._topic = page, topic
         self.lines = lines_of(page)
-        headings = [place for place, line in enumerate(self.lines) if line.startswith(_HEADING)][:_MOST_HEADINGS]
-        self._unlinked = [line for line in self.lines if not line.startswith(_LINK)]
+        headings = [place for place, line in enumerate(self.lines) if line[:1] == _HEADING][:_MOST_HEADINGS]
         from_heading = (line for line in self.lines[headings[0] if headings else 0 :] if not line.startswith(_LINK))
         self.zones = {
             "title": [page.title[:_LONGEST_LINE]],
@@ -77,14 +76,9 @@ class MeasuredPage:
     @cached_property
     def wording(self) -> dict[str, float]:
         """The page's own words. Those of its title, headings and opening count apart."""
-        zones = self.zones | {"page": list(set(" ".join(self.lines)[:_WORDED].split()))}
-        texts = {zone: " ".join(zones[zone]) for zone in ("title", "heading", "opening", "page")}
-        return {
-            f"{zone}={word[:7]}": 1.0
-            for zone, text in texts.items()
-            for word in words_in(text.replace(_HEADING, "").replace(_LINK, ""))
-            if not word.isdigit()
-        }
+        texts = {zone: " ".join(self.zones[zone]) for zone in ("title", "heading", "opening")}
+        texts["page"] = " ".join(set(" ".join(self.lines)[:_WORDED].replace(_HEADING, "").replace(_LINK, "").split()))
+        return {f"{zone}={word[:7]}": 1.0 for zone in texts for word in words_in(texts[zone]) if not word.isdigit()}
 
     @cached_property
     def features(self) -> dict[str, float]:
@@ -101,7 +95,8 @@ class MeasuredPage:
 
     def _read_shape(self) -> dict[str, float]:
         """Also add the zones of times, files and pictures."""
-        lines = self._unlinked
+        lines = [line for line in self.lines if line[:1] != _LINK]
+        is_short = sum(map(len, lines)) < _SHORT_PAGE
         timed = list(islice((at for at, line in enumerate(lines) if _may_have_time(line)), _MOST_TIMED_LINES))
         times = set(clock_times("\n".join(lines[at][:_OPENING] for at in timed))) if timed else ()
         before = (near for at in timed for near in range(max(at - 4, 0), at) if len(lines[near]) <= _LONGEST_LABEL)
@@ -109,7 +104,7 @@ class MeasuredPage:
         self.zones["times"] = [lines[at][:_LONGEST_LINE].lstrip(_HEADING) for at in around]
         for zone, label in islice(self._files(), _MOST_FILES):
             self.zones.setdefault(zone, []).append(label)
-        self.zones["picture"] = list(islice(self._pictures(), _MOST_PICTURES)) if self._is_short else []
+        self.zones["picture"] = list(islice(self._pictures(), _MOST_PICTURES)) if is_short else []
         numbers = sum(len(line) <= _LONGEST_NUMBER and line[:1].isdigit() for line in lines)
         shape = {
             "shape:grid": min(_rising_cells(lines, timed) / _MANY_CELLS, 1) if times else 0,
@@ -123,10 +118,6 @@ class MeasuredPage:
             "shape:home": bool(self._page.url and "/" not in page_address(self._page.url)),
         }
         return {name: value for name, value in shape.items() if value}
-
-    @cached_property
-    def _is_short(self) -> bool:
-        return sum(map(len, self._unlinked)) < _SHORT_PAGE
 
     def _files(self) -> Iterator[tuple[str, str]]:
         """Yield the zone of each link to a document or a picture, and its label with the file's name."""

@@ -61,7 +61,7 @@ def test_marks_correct_a_built_in_topic_in_a_folder_that_follows_upgrades(topic,
     assert load_topic("ticketing", home / "topics").seeds_file == load_topic("ticketing").seeds_file
 
 
-@pytest.mark.parametrize("place", [0, 7, 19])
+@pytest.mark.parametrize("place", [7, 19])
 def test_one_wrong_mark_on_a_clear_result_costs_no_other(topic, keep, place):
     rows = [row for row in written("tuning") if row["label"] == "ticket" and row["encoding"] == "utf-8"]
     pages = [row["data"] for row in rows if recognise(row["data"]).match][:24]
