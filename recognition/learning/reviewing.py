@@ -16,7 +16,7 @@ from recognition.topics.matrices import FORMS
 from recognition.topics.topic import Features, Topic
 
 _TRUST_IN_MARKS, _TRUST_IN_RESULTS = 10.0, 0.5  # beside one of the topic's own examples
-_ROUNDS, _INSISTENT_ROUNDS = 10, 3
+_INSISTENT_ROUNDS, _DEFENSIVE_ROUNDS = 4, 6
 _INSISTENCE, _DEFENCE = 2.5, 6.0  # how the trust grows in a mark that is not yet learned, and in a page that is harmed
 _MARGIN = 0.5  # log-odds by which a defended page is to stay on its side
 _FREEDOM_OF_WORDS, _FREEDOM_OF_CUES, _FREEDOM_OF_TEXT = 1.2, 0.6, 0.1
@@ -83,18 +83,25 @@ class _Contest:
         Each page has a trust of its own, so that a hard mark costs the others nothing.
         """
         trusts = dict.fromkeys(marks, _TRUST_IN_MARKS)
-        best: Trusts = {}
-        fewest_wrong = len(self.misjudged(self._topic, marks))
-        for done in range(_ROUNDS):
+        outcomes: list[tuple[Trusts, list[ExamplePage]]] = [({}, self.misjudged(self._topic, marks))]
+        for _ in range(_INSISTENT_ROUNDS):
+            outcomes += self._without_harm(marks, trusts)
+            if not (wrong := outcomes[-1][1]):
+                return outcomes[-1][0]
+            trusts |= outcomes[-1][0] | {mark: trusts[mark] * _INSISTENCE for mark in wrong}
+        # A mark that stays unlearned would still pull at the pages that are like it.
+        best, wrong = min(outcomes, key=lambda outcome: len(outcome[1]))
+        set_aside = self._without_harm(marks, best | dict.fromkeys(wrong, 0.0))
+        return min([*set_aside, (best, wrong)], key=lambda outcome: len(outcome[1]))[0]
+
+    def _without_harm(self, marks: Sequence[ExamplePage], trusts: Trusts) -> list[tuple[Trusts, list[ExamplePage]]]:
+        """Defend harmed pages until there is none. Return the trusts and the marks left wrong, or nothing."""
+        for _ in range(_DEFENSIVE_ROUNDS):
             corrected = self._topic.changed_by(self.changes_from(marks, trusts))
-            harmed, wrong = self._harmed(corrected, marks), self.misjudged(corrected, marks)
-            if not harmed and len(wrong) <= fewest_wrong:
-                best, fewest_wrong = dict(trusts), len(wrong)
-            if not harmed and not any(trusts[mark] for mark in wrong):
-                break
-            trusts |= {page: trusts.get(page, 1.0) * _DEFENCE for page in harmed}
-            trusts |= {mark: trusts[mark] * _INSISTENCE if done < _INSISTENT_ROUNDS else 0.0 for mark in wrong}
-        return best
+            if not (harmed := self._harmed(corrected, marks)):
+                return [(dict(trusts), self.misjudged(corrected, marks))]
+            trusts = trusts | {page: trusts.get(page, 1.0) * _DEFENCE for page in harmed}
+        return []
 
     def changes_from(self, marks: Sequence[ExamplePage], trusts: Trusts) -> dict[str, float]:
         labels = [Label(form, one.has_form, trusts[one]) for one in marks if trusts.get(one) for form in one.forms]
