@@ -98,7 +98,7 @@ class _Contest:
         """Defend harmed pages until there is none. Return the trusts and the marks left wrong, or nothing."""
         for _ in range(_DEFENSIVE_ROUNDS):
             corrected = self._topic.changed_by(self.changes_from(marks, trusts))
-            if not (harmed := self._harmed(corrected, marks)):
+            if not (harmed := self._harmed(corrected, marks, trusts)):
                 return [(dict(trusts), self.misjudged(corrected, marks))]
             trusts = trusts | {page: trusts.get(page, 1.0) * _DEFENCE for page in harmed}
         return []
@@ -115,13 +115,15 @@ class _Contest:
             return chance(min(score, self.cut - _MARGIN))
         return chance(max(score, self.cut + _MARGIN) if score >= self.cut else score)
 
-    def _harmed(self, corrected: Topic, marks: Sequence[ExamplePage]) -> list[ExamplePage]:
+    def _harmed(self, corrected: Topic, marks: Sequence[ExamplePage], trusts: Trusts) -> list[ExamplePage]:
         examples, results = (
             [page for page in self.misjudged(corrected, pages) if page not in self._wrong_before]
             for pages in (self._own, self._results)
         )
-        # A result that goes with a wrong one may be its twin, but no mark should take more than one along.
-        return examples + (results if len(results) > sum(not mark.has_form for mark in marks) else [])
+        if len(results) > sum(not mark.has_form for mark in marks):
+            return examples + results
+        # A result that still goes after one defence may be a wrong one's twin. Each mark may take one along.
+        return examples + [page for page in results if page not in trusts]
 
     def misjudged(self, topic: Topic, pages: Sequence[ExamplePage]) -> list[ExamplePage]:
         return [page for page in pages if (page.log_odds(topic) >= self.cut) != page.has_form]
