@@ -35,7 +35,7 @@
   const isStopped = body => !maySubmit && body && holdsForm(body) && ++stopped;
   const { fetch: sendFetch } = window, { send } = XMLHttpRequest.prototype;
   window.fetch = (address, options) => {
-    const isBeacon = options?.keepalive && options.body;
+    const isBeacon = (options ?? address)?.keepalive && (options ?? address).body;
     return isBeacon || isStopped(options?.body) ? Promise.reject(new TypeError("Failed to fetch")) : sendFetch(address, options);
   };
   XMLHttpRequest.prototype.send = function (body) {
@@ -307,6 +307,6 @@
     },
     allowSubmission: () => (maySubmit = true),
     takeOpened: () => opened.splice(0),
-    stopped: () => stopped,
+    hasStoppedSubmission: () => stopped > 0,
   };
 })();

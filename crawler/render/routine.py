@@ -56,7 +56,9 @@ class Routine:
         tab = self._tab
         if tab.traffic.sent_to:
             return ""
-        if await self._shows_form() or _is_challenge(self._last[0], tab.traffic.url) or await self._look():
+        if await self._shows_form() or _kind_of(self._last[0], tab.traffic.url) is PageKind.CHALLENGE:
+            return self._last[0]  # nothing is done to pass for a person
+        if await self._look():
             return self._last[0]
         self._seen = self._last[0]
         await tab.ask("markRead()")
@@ -75,9 +77,9 @@ class Routine:
 
     async def page_for_crawl(self) -> str:
         """Run, and return the page. A form at a route that the server knows is left as a link, to keep its address."""
-        html, traffic, here = await self.run(), self._tab.traffic, self._tab.page.url
+        html, here = await self.run(), self._tab.page.url
         is_found, links = self._last[1], self._opened
-        if self._routes and not await traffic.is_served(here if here in self._routes else [*self._routes][-1]):
+        if self._routes and not await self._is_served(here if here in self._routes else [*self._routes][-1]):
             html = re.sub(rf' href="(?:{re.escape(origin_of(here))})?/[\w%-][\w%/-]*"', "", html)  # they are errors
         else:
             offered = {url: label for url, (step, label) in self._routes.items() if step is Step.TOPIC}
@@ -85,6 +87,9 @@ class Routine:
             if is_found and here in offered:
                 html, is_found = self._seen, False
         return html if is_found else html + "".join(map(_link, links, links.values()))
+
+    async def _is_served(self, route: str) -> bool:
+        return _kind_of(await self._tab.traffic.page_at(route), route) in (PageKind.WORKING, PageKind.EMPTY)
 
     @property
     def _can_go_on(self) -> bool:
@@ -132,8 +137,7 @@ class Routine:
         if step is Step.ACCEPT:  # what was tried before may work now
             self._clicked = [click for click in self._clicked if click[0] is Step.ACCEPT]
         self._clicked.append((step, control.label))
-        here, documents = tab.page.url, traffic.documents
-        held, stopped = len(traffic.held_back), await tab.ask("stopped()")
+        here, documents, held = tab.page.url, traffic.documents, len(traffic.held_back)
         await tab.click(control, lambda url: step in _ANSWERS or (step is not Step.TOPIC and url == here))
         has_loaded = bool(traffic.sent_to) or traffic.documents > documents
         self.has_moved |= has_loaded or (step not in (Step.TOPIC, Step.EXPLORE) and bool(traffic.asked_for))
@@ -145,7 +149,6 @@ class Routine:
             return False
         if tab.page.url.partition("#")[0] not in (here.partition("#")[0], traffic.url):
             self._routes[tab.page.url] = step, control.label
-        self.is_stopped |= await tab.ask("stopped()") > stopped
         # The page now remembers the answer, and may ask by itself for what it could not have after the click.
         is_remembered = step in (*_ANSWERS, Step.LANGUAGE)
         if is_remembered and len(traffic.held_back) > held and not await self._shows_form():
@@ -203,17 +206,17 @@ class Routine:
     async def _note_additions(self, label: str) -> None:
         """Keep what is new on the page, and the pages that its scripts have tried to open."""
         tab = self._tab
+        self.is_stopped |= await tab.ask("hasStoppedSubmission()")
         self._seen += await tab.ask("html(true)")
         await tab.ask("markRead()")
         self._opened = dict.fromkeys([*tab.traffic.asked_for, *await tab.ask("takeOpened()")], label) | self._opened
         tab.traffic.asked_for.clear()
 
 
-def _is_challenge(html: str, url: str) -> bool:
-    """Return whether the page asks for proof of a person. Nothing is done to give that."""
+def _kind_of(html: str | bytes, url: str) -> PageKind | None:
     with suppress(UnreadablePage):
-        return kind_of(parse_page(html, url=url)).kind is PageKind.CHALLENGE
-    return False
+        return kind_of(parse_page(html, url=url)).kind if html else None
+    return None
 
 
 def _link(address: str, label: str) -> str:

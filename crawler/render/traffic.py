@@ -69,11 +69,12 @@ class Traffic:
         while (seconds := min(max(self._answering.values(), default=0), deadline) - monotonic()) > 0:
             await asyncio.wait(self._answering, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
 
-    async def is_served(self, url: str) -> bool:
-        """Return whether the server itself has a page at this route of an application."""
+    async def page_at(self, url: str) -> bytes:
+        """Return what the server itself has at a route of an application, which may be nothing."""
         with suppress(FetchFailed):
-            return bool(await self.network.refusal(url)) or (await self._send(HttpRequest(url))).status == 200
-        return False
+            if not await self.network.refusal(url) and (reply := await self._send(HttpRequest(url))).status == 200:
+                return reply.body
+        return b""
 
     def close(self) -> None:
         self.requests = _MAX_REQUESTS

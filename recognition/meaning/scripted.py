@@ -22,7 +22,7 @@ _COUNTER_PATH = re.compile(
     r"(?:[.?]|/?$|/[^?]*\.(?:js|php)\b)",
     re.IGNORECASE,
 )
-_LIBRARY_PATH = re.compile(r"jquery|bootstrap|polyfill|swiper|fontawesome|/wp-", re.IGNORECASE)
+_LIBRARY_PATH = re.compile(r"jquery|bootstrap|polyfill|swiper|fontawesome|/wp-includes/", re.IGNORECASE)
 _HOST_IN_CODE = re.compile(r"(?<![\w.-])(?:[a-z0-9-]{1,40}\.){1,3}[a-z]{2,6}(?=/)")
 _LOADS = re.compile(r"fetch\(|\.load\(['\"]|\$\.(?:get|ajax)\(|XMLHttpRequest")
 _FETCHED_PART = re.compile(
@@ -32,7 +32,7 @@ _ADDRESS_OF_PART = re.compile(r"/[\w/-]+(?:\.(?:html?|php|json))?(?:\?.*)?")
 _LOADING = re.compile(r"spinner|skeleton|shimmer|(?<![a-z])load(?:er|ing)", re.IGNORECASE)
 _SHOWN = ("a", "img", "input", "select", "button", "video", *FRAMES)
 _HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
-_DRAWS = re.compile(r"HTML\b|document\.write|append|fetch\(|(?:location|open\()[^;+]{0,80}['\"] ?\+")
+_DRAWS = re.compile(r"HTML\b|document\.write|append|fetch\(|\bimport\b|(?:location|open\()[^;+]{0,80}['\"] ?\+")
 _APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "q-app"})
 _MENU_SCRIPT = re.compile(r"(?:menu|nav|head|top|daohang)[\w.-]{0,20}\.js", re.IGNORECASE)
 _CONTROLS = etree.XPath(
@@ -94,6 +94,7 @@ def faint_sign(page: Page, is_ticket_page: bool) -> str | None:
         "a script holds fields": _has_form_in_markup,
         "a script fills a box or a frame": _has_box_for_script,
         "a box says that it is loading": _has_loading_box,
+        "a custom element is empty": _has_empty_component,
         "a box under a heading is empty": _has_gap_under_heading,
         "a script waits for consent or for the pointer": _has_held_script,
         "a script writes the menu or picks the language": _has_scripted_way_on,
@@ -106,14 +107,14 @@ def faint_sign(page: Page, is_ticket_page: bool) -> str | None:
 @fact
 def is_shell(page: Page) -> bool:
     """Return whether the page has scripts and next to no text or links, as an application has before it runs."""
-    if not (_has_few_links(page) and _has_scripts(page)):
-        return False
-    return sum(len(sentence.text) for sentence in text_of(page).sentences) < _SHELL_TEXT
+    return _has_few_links(page) and _has_scripts(page) and _has_little_text(page)
 
 
 def plain_need(page: Page, words: LinkWords) -> str | None:
     """Return what shows beyond doubt that the page is not whole without a browser."""
-    if is_shell(page) and (_scripts(page) or not text_of(page).sentences):
+    if is_shell(page) and (
+        _scripts(page) or not text_of(page).sentences or any(map(_DRAWS.search, _inline_code(page)))
+    ):
         return "it is an application's shell"
     if _scripts(page) and (_has_empty_root(page) or _has_gap_for_form(page, words)):
         return "a script has a box to fill"
@@ -126,6 +127,8 @@ def awaits_content(page: Page, is_ticket_page: bool) -> str | None:
         return None
     if _FETCHED_PART.search(page.html) or any(map(_names_its_part, _boxes(page))):
         return "it names a part that is fetched after loading"
+    if _has_own_script(page) and _has_little_text(page) and any(map(_is_empty_box, page.root.iter())):
+        return "it has little but a menu and an empty box"
     return "a box says that it is loading" if is_ticket_page and _has_loading_box(page) else None
 
 
@@ -230,6 +233,11 @@ def _names_its_part(box: etree._Element) -> bool:
     return any(map(_ADDRESS_OF_PART.fullmatch, values)) and _is_blank(box)
 
 
+def _has_empty_component(page: Page) -> bool:
+    custom = (each for each in islice(page.root.iter(), 10 * _MOST_READ) if "-" in str(each.tag))
+    return any(_is_empty_box(each) and "icon" not in str(each.tag) and _IN_THE_TEXT(each) for each in custom)
+
+
 def _has_loading_box(page: Page) -> bool:
     return any(map(_is_loading, _boxes(page)))
 
@@ -246,7 +254,8 @@ def _is_blank(box: etree._Element) -> bool:
 
 
 def _has_own_script(page: Page) -> bool:
-    return any(not _LIBRARY_PATH.search(url) and site_of(url) == site_of(base_url(page)) for url, _ in _scripts(page))
+    """Return whether the page loads a script that is neither a tracker nor a common library."""
+    return any(not _LIBRARY_PATH.search(url) for url, _ in _scripts(page))
 
 
 def _has_own_script_and_box(page: Page) -> bool:
@@ -360,3 +369,7 @@ def _is_empty_box(element: etree._Element) -> bool:
 
 def _has_few_links(page: Page) -> bool:
     return next(islice(page.root.iter("a"), _FEW_LINKS, None), None) is None
+
+
+def _has_little_text(page: Page) -> bool:
+    return sum(len(sentence.text) for sentence in text_of(page).sentences) < _SHELL_TEXT

@@ -91,6 +91,8 @@ REACHED = {
     "spinner": {"/": page(f'{MENU}<p id=root><div class="spinner"></div>{OWN_SCRIPT}')} | FILLING,
     "empty-box": behind_link(page(f'{MENU}<div id="box"></div>{OWN_SCRIPT}<script>root = box</script>')) | FILLING,
     "served-route": views(home=link("/book", "Book tickets"), book=json.loads(FORM)) | {"/book": SHELL},
+    "soft-404": views(home=BOOK, book=json.loads(FORM)) | {"/book": page("<h1>Page not found</h1>")},
+    "component": {"/": page(f'{MENU}<our-finder id="root"></our-finder>{OWN_SCRIPT}')} | FILLING,
     "seed-with-404": app(DRAW) | {"/": Reply(SHELL, 404)},
     "language-link": {"/": page(link("/en", "English")), "/en": SHELL, "/app.js": script(DRAW)},
     "post": app(BY_POST, data="{}"),
@@ -122,6 +124,11 @@ HELD_BACK = {
         "/order": BOX,
     },
     "answer-by-post": wall(f'<button onclick="{ORDER % 1}.then(() => history.back())">Accept all</button>'),
+    "posts-itself": {
+        "/": page(
+            "<form method=post action=/order><input type=hidden></form><script>document.forms[0].submit()</script>"
+        )
+    },
     "socket": app("root.innerHTML = '<p>Our timetable</p>'; new WebSocket('ws://socket.test/order')"),
 }
 # These have no form, and try to send what is never sent.
@@ -133,7 +140,8 @@ SENDING = {
     "views": views(home=link("/company", "Company"), company=PROSE),
     "beacon": app(
         "root.innerHTML = '<p>Our history</p>'; navigator.sendBeacon('/order', 'a');"
-        "fetch('/order', {method: 'POST', body: 'a', keepalive: true})"
+        "const beacon = {method: 'POST', body: 'a', keepalive: true};"
+        "fetch('/order', beacon); fetch(new Request('/order', beacon))"
     ),
     "own-form": app(
         "root.innerHTML = '<form><input name=mail><button>Join</button></form>'; const [list] = document.forms;"

@@ -72,6 +72,8 @@ def test_without_a_browser_a_page_that_needs_one_is_not_said_to_have_nothing(web
         "held.test": modern_sites.REACHED["no-question"],
         "spinner.test": modern_sites.behind_link(modern_sites.REACHED["spinner"]["/"]),
         "part.test": {"/": page(menu + '<div hx-get="/finder" hx-trigger="load"></div><script src="/x.js"></script>')},
+        "inline.test": {"/": page(f'<p id="root">One moment</p><script>{DRAW}</script>')},
+        "menu.test": {"/": page(link("/about", "History") * 8 + '<our-app></our-app><script src="/app.js"></script>')},
         "plain.test": {"/": page(PROSE + '<script src="/slides.js"></script>')},
     }
     assert "use --render auto" in crawl().stderr
