@@ -21,11 +21,10 @@ def test_the_manuals_queries(database):
     add_sample(database)
     add_run(database, day(4), outcomes=dict.fromkeys(SUCCESSES, 1))
     with database.read() as connection:
-        modes, labels, changes = (
+        labels, vendors = (
             connection.execute(text(query)).all() for query in re.findall(r"```sql\n(.*?)```", MANUAL, re.DOTALL)
         )
         failures = connection.execute(text("SELECT cause, pages FROM run_failures ORDER BY cause")).all()
-    assert modes == [("air", 1), ("bus", 1)]
     assert labels[3:] == [("https://www.keyun.test/", "destination", "目的地")]
-    assert changes == [("keyun.test", 1)]
+    assert vendors == []
     assert failures == [("dns", 1), ("http_503", 4), ("timeout", 1)]
