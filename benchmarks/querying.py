@@ -18,8 +18,6 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.made_up_results import keep_writing, pretend_nights, write_sheet
-
 COMMAND = [sys.executable, "-m", "formscout"]
 REPEATS = 5
 SIZES = (5_000, 50_000)
@@ -83,7 +81,7 @@ def server():
 @contextmanager
 def writer(url, count):
     started, stop = Event(), Event()
-    process = Process(target=keep_writing, args=(url, count, started, stop))
+    process = Process(target=make_up, args=("keep_writing", url, count, started, stop))
     process.start()
     try:
         started.wait(60)
@@ -123,9 +121,15 @@ def run(*words, cwd=None):
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def apart(job, *arguments):
-    """Run in a process of its own, since a child's peak memory starts at its parent's."""
-    process = Process(target=job, args=arguments)
+def make_up(job, *arguments):
+    """Only other processes import the project, since a child's peak memory starts at its parent's."""
+    from benchmarks import made_up_results
+
+    getattr(made_up_results, job)(*arguments)
+
+
+def apart(*job):
+    process = Process(target=make_up, args=job)
     process.start()
     process.join()
     if process.exitcode:
@@ -139,10 +143,10 @@ def measure(rows, folder, url):
 
     os.environ.update(FORMSCOUT_HOME=folder, FORMSCOUT_DB=url, FORMSCOUT_TOKEN="")
     print(f"\n{rows:,} rows in {url.partition(':')[0]}\n\nclock s  CPU s  peak MB")
-    apart(write_sheet, f"{folder}/stations.xlsx", rows)
+    apart("write_sheet", f"{folder}/stations.xlsx", rows)
     report("seeds add stations.xlsx")
     report("seeds add stations.xlsx", "(again)")
-    apart(pretend_nights, url)
+    apart("pretend_nights", url)
     report("sites --limit 1", "(works out every answer)")
     for command in COMMANDS:
         report(command)

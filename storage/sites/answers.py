@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, text, update
 
 from storage.database import Connection, Database
 from storage.site_tables import SiteVerdict, corrections, row_seeds, sheets, site_rows
@@ -69,7 +69,8 @@ def save_answers(connection: Connection, answers: Sequence[tuple[int, Answer]]) 
 
 def stale_topics(database: Database) -> list[str]:
     with database.read() as connection:
-        return list(connection.scalars(select(site_rows.c.topic).where(site_rows.c.stale).distinct()))
+        # Spelt as the partial index is, or SQLite would not use it.
+        return list(connection.scalars(select(site_rows.c.topic).where(text("stale")).distinct()))
 
 
 def evidence_without_form(connection: Connection, topic: str) -> list[Any]:
