@@ -108,7 +108,7 @@ class PageReader:
         if visit.has_error_status:
             return visit.outcome, None
         if not is_named and self._lacks_scripts(visit, has_paid):
-            return outcomes.RENDER_FAILED, "a script or its data did not arrive"
+            return outcomes.RENDER_FAILED, "a script or its data did not arrive, or was held back"
         if visit.cut_short:
             return outcomes.CUT_SHORT, None
         return (

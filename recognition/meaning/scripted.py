@@ -40,7 +40,6 @@ _CONTROLS = etree.XPath(
     " or (not(*) and (contains(@class, 'tab') or contains(@class, 'btn') or contains(../@class, 'tabs')))]"
 )
 _TEXTS = etree.XPath("//text()[normalize-space() and not(parent::script or parent::style)]", smart_strings=False)
-_TYPED_FIELDS = etree.XPath("//textarea | //input[@type='password']")
 _IN_THE_TEXT = etree.XPath(
     "not(ancestor::header or ancestor::nav or ancestor::footer or ancestor::form or preceding::footer[1])"
     " and (preceding::a[1] or preceding::h1[1])"
@@ -112,9 +111,8 @@ def is_shell(page: Page) -> bool:
 
 def plain_need(page: Page, words: LinkWords) -> str | None:
     """Return what shows beyond doubt that the page is not whole without a browser."""
-    if is_shell(page) and (
-        _scripts(page) or not text_of(page).sentences or any(map(_DRAWS.search, _inline_code(page)))
-    ):
+    may_draw = _scripts(page) or any(map(_DRAWS.search, _inline_code(page)))
+    if is_shell(page) and (may_draw or not text_of(page).sentences):
         return "it is an application's shell"
     if _scripts(page) and (_has_empty_root(page) or _has_gap_for_form(page, words)):
         return "a script has a box to fill"
@@ -139,7 +137,7 @@ def awaits_consent(page: Page, is_ticket_page: bool) -> str | None:
     if not _has_question(page):
         return None
     texts = [text.strip() for text in _TEXTS(page.root)]
-    is_short = sum(map(len, texts)) < _LONGEST_WALL and not _TYPED_FIELDS(page.root)
+    is_short = sum(map(len, texts)) < _LONGEST_WALL and page.root.find(".//input[@type='password']") is None
     is_wall = is_short and sum(map(len, filter(asks_consent, texts))) > _SHARE_OF_WALL * sum(map(len, texts))
     return "it does little but ask about cookies" if is_wall else None
 
@@ -155,8 +153,8 @@ def sign_despite_error(page: Page) -> str | None:
         return None
     if any("cookie" in code and "location" in code for code in _inline_code(page)):
         return "its script tests for cookies"
-    is_application = _scripts(page) and (_has_empty_root(page) or not text_of(page).sentences)
-    return "it is an application's shell" if is_application and kind_of(page).kind is not PageKind.CHALLENGE else None
+    is_empty = _scripts(page) and (_has_empty_root(page) or not text_of(page).sentences)
+    return "it is an application's shell" if is_empty and kind_of(page).kind is not PageKind.CHALLENGE else None
 
 
 @fact
@@ -233,20 +231,20 @@ def _names_its_part(box: etree._Element) -> bool:
     return any(map(_ADDRESS_OF_PART.fullmatch, values)) and _is_blank(box)
 
 
+def _is_any_in_the_text(boxes: Iterable[etree._Element]) -> bool:
+    """What covers a page as it loads stands before its text or after. To tell may take a walk over the page."""
+    return any(map(_IN_THE_TEXT, islice(boxes, _MOST_IDS)))
+
+
 def _has_empty_component(page: Page) -> bool:
     custom = (each for each in islice(page.root.iter(), 10 * _MOST_READ) if "-" in str(each.tag))
-    return any(_is_empty_box(each) and "icon" not in str(each.tag) and _IN_THE_TEXT(each) for each in custom)
+    return _is_any_in_the_text(each for each in custom if _is_empty_box(each) and "icon" not in str(each.tag))
 
 
 def _has_loading_box(page: Page) -> bool:
-    return any(map(_is_loading, _boxes(page)))
-
-
-def _is_loading(box: etree._Element) -> bool:
-    """Return whether the box holds a place in the text. One that covers the page as it loads stands before or after."""
-    says_so = not len(box) and (box.text or "").rstrip().endswith(("...", "…")) and _is_empty_box(box)
-    is_marked = box.get("aria-busy") == "true" or (_LOADING.search(box.get("class", "")) and _is_blank(box))
-    return bool(says_so or (is_marked and _IN_THE_TEXT(box)))
+    marked = (box for box in _boxes(page) if box.get("aria-busy") == "true" or _LOADING.search(box.get("class", "")))
+    has_note = any((box.text or "").strip() for box in filter(_is_empty_box, _boxes(page)))
+    return has_note or _is_any_in_the_text(filter(_is_blank, marked))
 
 
 def _is_blank(box: etree._Element) -> bool:
@@ -259,7 +257,7 @@ def _has_own_script(page: Page) -> bool:
 
 
 def _has_own_script_and_box(page: Page) -> bool:
-    return _has_own_script(page) and any(_is_empty_box(box) and _IN_THE_TEXT(box) for box in _boxes(page))
+    return _has_own_script(page) and _is_any_in_the_text(filter(_is_empty_box, _boxes(page)))
 
 
 def _has_gap_under_heading(page: Page) -> bool:
