@@ -102,10 +102,10 @@
       Reflect.set(Object.getPrototypeOf(field), "value", value, field); // past the setter by which React watches
       for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
     },
-    selectTyped() {
+    takesText() {
       let field = document.activeElement;
       while (field?.shadowRoot?.activeElement) field = field.shadowRoot.activeElement;
-      return Boolean(field?.matches("input:read-write, textarea:read-write") && !field.select());
+      return Boolean(field?.matches("input:read-write, textarea:read-write"));
     },
     leave: () => document.activeElement?.blur(),
     entries: () => entries().map(entry => (entry.innerText ?? "").trim().split("\n")[0].replace(/\s+/g, " ")),

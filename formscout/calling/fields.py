@@ -147,20 +147,23 @@ class LiveForm:
         await self.ask("open", field)
         await self._tab.settle(0.5)
 
-    async def _type(self, text: str) -> bool:
-        """Type into whatever has the focus, and return whether that takes text."""
-        if not await self.ask("selectTyped"):
+    async def _type(self, pasted: str, keys: str) -> bool:
+        """Overwrite whatever has the focus, and return whether that takes text."""
+        if not await self.ask("takesText"):
             return False
-        await self._tab.page.keyboard.insert_text(text[:-1])  # each key might ask the server
-        await self._tab.page.keyboard.type(text[-1:])
-        await self._tab.page.keyboard.press("End")  # a letter that no key has is typed without one
+        await self._tab.page.keyboard.press("ControlOrMeta+a")
+        if pasted:
+            await self._tab.page.keyboard.insert_text(pasted)
+        await self._tab.page.keyboard.type(keys)
+        if not keys.isascii():  # a letter that no key has is typed without one, and some pages wait for a key
+            await self._tab.page.keyboard.press("End")
         await self._tab.settle(1)
         return True
 
     async def _choose(self, field: ElementHandle, key: str, typed: str, takes_text: bool) -> None:
         await self._open(field)
         requests = self._tab.traffic.requests
-        was_typed = await self._type(typed)
+        was_typed = await self._type(typed[:-1], typed[-1:])  # each key might ask the server
         shown = await self._await(lambda entries: _suggestions_for(typed, entries), "entries")
         names = list(dict.fromkeys(_suggestions_for(typed, shown)))
         if len(names) == 1:
@@ -195,7 +198,9 @@ class LiveForm:
                 break
         if first:
             raise InputError(f"the page's calendar does not offer {moment:%Y-%m-%d} for {key}")
-        if await self._type(written):
+        if await self._type("", written):  # a masked field takes one key at a time
             await self.ask("leave")
         else:
             await self.ask("set", field, written)
+        if (shown := await field.evaluate("field => field.value ?? field.innerText")) != written:
+            self.notes.append(f"The page's field for {key} reads {shown!r}.")

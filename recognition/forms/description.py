@@ -156,16 +156,12 @@ def _button_label(button: Element) -> str:
 def _submit_button(
     controls: dict[Element, ControlDescription], group: Group, form: Element | None, meaning: TopicView
 ) -> Element | None:
-    """Return what a visitor clicks to send the form: by its words, else the first that submits."""
+    """Return what a visitor clicks to send the form: by its words, else one that submits, else a drawn one."""
     buttons = [button.element for button in group.buttons]
     if form is not None and not wraps_the_page(form):
         buttons += [element for element, control in controls.items() if control["kind"] in BUTTONS]
     links = islice(group.root.iter("a", "img"), _MOST_LABELS)
     buttons += [link for link in links if not leads_away(link) and ("onclick" in link.attrib or "href" in link.attrib)]
-    if not any(is_submit(one) or postback_of(one) for one in buttons):  # so it may be drawn with any tag
-        after = group.fields[-1].element.xpath("following::*[not(self::script or self::option)][position() < 60]")
-        short = [one for one in after if 0 < len((one.text or "").strip()) < _LONGEST_BUTTON_LABEL]
-        buttons += [one for one in short if not leads_away(one) and not meaning.cues(one.text or "").isdisjoint(_SENDS)]
 
     def rank(button: Element) -> tuple[bool, ...]:
         cues = meaning.cues(f"{_button_label(button)} {button.get('name', '')[-_LONGEST_NAME:]}")
@@ -175,4 +171,11 @@ def _submit_button(
         is_likely = submits or (searches and button.tag != "a")
         return is_for_something_else, not is_likely, not searches, not submits, "search" not in cues
 
-    return min(buttons, key=rank, default=None)
+    def sends(label: str) -> bool:
+        return len(label) < _LONGEST_BUTTON_LABEL and not meaning.cues(label).isdisjoint(_SENDS)
+
+    best = min(buttons, key=rank, default=None)
+    if best is not None and (is_submit(best) or postback_of(best) or sends(_button_label(best))):
+        return best
+    after = group.fields[-1].element.xpath("following::*[not(self::script or self::option)][position() < 60]")
+    return next((one for one in after if sends((one.text or "").strip()) and not leads_away(one)), best)

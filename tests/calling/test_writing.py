@@ -146,3 +146,15 @@ def test_every_character_is_encoded_as_chromium_encodes_it():
             by_chromium = map(unquote_to_bytes, tab.evaluate(in_query, letters).split(" "))
             encoding = form_encoding(label, "utf-8")
             assert [one for one, sent in zip(letters, by_chromium, strict=True) if encode(one, encoding) != sent] == []
+
+
+@pytest.mark.parametrize(
+    ("buttons", "xpath"),
+    [
+        ('<a href="#" id="go">Search</a><span>Advanced search</span>', '//a[@id="go"]'),
+        ('<a href="#">Swap</a><div id="go">Search buses</div>', '//div[@id="go"]'),
+        ('<button>Buy now</button><button id="go">Search</button>', '//button[@id="go"]'),
+    ],
+)
+def test_the_button_to_press_is_the_one_that_searches(buttons, xpath):
+    assert journey(button=buttons).description["button_xpath"] == xpath
