@@ -133,14 +133,14 @@ def _is_named(element: Element, is_name: Test) -> bool:
 def _box_of(label: Element, text: str, taken: set[Element]) -> Element | None:
     """Return the thing to click: around the label, or next to it."""
     is_value = shows_date(text)  # so it has no list, and what follows is the next field or the search button
+    boxes = (label, *islice(label.iterancestors(), 3))
 
     def may_be_box(box: Element) -> bool:
         if _has_few_texts(box):
             return True
-        is_later_entry = _choices_in(box) is box and label not in box[0].iter()  # only the first may be a prompt
+        is_later_entry = _choices_in(box) is box and box[0] not in boxes  # only the first may be a prompt
         return not (is_value or is_later_entry) and _is_small(box)
 
-    boxes = (label, *islice(label.iterancestors(), 3))
     around = list(takewhile(lambda box: box not in taken and may_be_box(box), boxes))
     if clickable := list(filter(can_be_clicked, around)):
         return clickable[0]
