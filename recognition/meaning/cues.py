@@ -7,7 +7,7 @@ from pathlib import Path
 
 from recognition.text.automaton import automaton_of
 from recognition.text.vocabulary import TEMPLATES, Vocabulary, read_phrases
-from recognition.text.words import fold, plain
+from recognition.text.words import fold_letters, plain
 from recognition.topics.topic import Topic
 
 # Each of these cues also stands for "passing": the state that the sentence tells of will not last.
@@ -30,13 +30,14 @@ class Cues:
         phrases = read_phrases([TEMPLATES / "words" / "meanings.toml", *files])
         vocabulary = Vocabulary(phrases, dict.fromkeys(_PASSING, ("passing",)), dict.fromkeys(SIGN_CUES, (*phrases,)))
         self.of = vocabulary.cues
+        self.if_telling = lru_cache(maxsize=5000)(self._if_telling)  # a site's pages share their margins
         self._may_matter = gate_of(phrase for cue in _GATED for phrase in phrases[cue])
         self.may_be_spam = gate_of(phrase for cue in ("spam", "domain", "hosting") for phrase in phrases[cue])
 
     def has_price(self, text: str) -> bool:
         return bool(_DIGIT(text) and (_CURRENCY(text) or "price" in self.of(text[-_PRICE_TAG:])))
 
-    def if_telling(self, text: str) -> frozenset[str]:
+    def _if_telling(self, text: str) -> frozenset[str]:
         """Return the text's cues, or none if it clearly speaks neither of buying nor of a code, a login or times."""
         return self.of(text) if self._may_matter(text) else _NONE
 
@@ -64,4 +65,4 @@ def gate_of(phrases: Iterable[str]) -> Callable[[str], bool]:
         stems.add(f" {letters}" if is_short_word else letters)
     stems |= {stem.replace(" ", mark) for stem in stems for mark in "-_"}
     search = automaton_of(dict.fromkeys(stems - {""}, 1)).iter
-    return lambda text: next(search(" " + (text.lower() if text.isascii() else fold(text))), None) is not None
+    return lambda text: next(search(" " + fold_letters(text)), None) is not None

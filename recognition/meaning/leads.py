@@ -37,7 +37,7 @@ from recognition.topics.topic import Topic
 
 _MAX_LEADS = 60
 _MOST_OWN = 200  # a site's menus come first, and what follows is mostly headlines
-_MOST_OUTWARD = 100  # links to other sites whose surroundings are read
+_MOST_OUTWARD = 50  # links to other sites whose surroundings are read
 _LEVELS_TO_HEADING = 4
 _LINKS_IN_A_LIST = 20
 _LONGEST_HEADING = 30
@@ -84,7 +84,7 @@ def kinds_in_scripts(page: Page) -> set[str]:
 def _urls_in_scripts(page: Page) -> list[re.Match[str]]:
     """Data for search engines is left out, since it lists the firm's profiles on other sites."""
     scripts = [one.text for one in inline_scripts(page).elements if one.text and "json" not in one.get("type", "")]
-    return list(islice(_URL_IN_CODE.finditer("\n".join(scripts)), _MOST_OUTWARD))
+    return list(islice(_URL_IN_CODE.finditer("\n".join(scripts)), 2 * _MOST_OUTWARD))
 
 
 def _rank(lead: Lead) -> tuple[bool, int]:
@@ -117,13 +117,14 @@ class _LeadJudge:
                 continue
             host = address.split("/", 3)[2] if "//" in address[:8] else self._site
             leaves = not host.endswith(self._site)
-            outward += leaves
-            if not is_watched and (platform_of_host(host).kind in SELL_NOTHING if leaves else count > _MOST_OWN):
+            is_passed_over = platform_of_host(host).kind in SELL_NOTHING if leaves else count > _MOST_OWN
+            if is_passed_over and not is_watched:
                 continue
+            outward += leaves and not is_passed_over
             label = label_of(element)
-            is_own_past_limit = not leaves and count > _MOST_OWN
-            may_call = may_offer(label or _picture_name(element)) or may_offer(self._text.around(element))
-            call = _call_of(element, label, self._words) if may_call and not is_own_past_limit else ""
+            words = label or _picture_name(element), self._text.around(element)
+            may_call = not is_passed_over and (may_offer(words[0]) or (words[1] and may_offer(words[1])))
+            call = _call_of(element, label, self._words) if may_call else ""
             may_sell = call or (leaves and outward <= _MOST_OUTWARD and self._has_hint(element, host, label))
             if (may_sell or is_watched) and (url := self._target(address)):
                 promise, quote = self._promise_of(call), call or label

@@ -18,7 +18,7 @@ _SENTENCES_UNDER_HEADING = 8
 _LEVELS_IN_A_LINK = 4
 _INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "font", "small", "big", "mark", "img", "label", "br"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "caption", "legend", "summary"})
-_PLACED = frozenset({"img", "iframe", "script", "form", "input", "button", "ul"})  # and links
+_SPECIAL = UNSEEN_TAGS | {"a", "br", "img", "form", "input", "button", "ul"}  # their places are kept
 _MARGIN_TAGS = frozenset({"header", "footer", "nav", "aside"})
 _MARGIN_NAME = re.compile(
     r"(?<!has-)(?<!with-)(?<!no-)(?:foot|bottom|copyright|(?<![a-z])(?:top|head(?:er)?|nav|side)(?:bar)?(?![a-z]))"
@@ -117,31 +117,27 @@ class PageText:
         holder = None  # the element that has the first of the block's own words
         walk = etree.iterwalk(self._root, events=("start", "end"))
         for event, element in islice(walk, _MOST_TAGS):
-            tag = element.tag
+            tag, is_end = element.tag, event == "end"
             if parts and tag not in _INLINE:
                 if holder is not None:
-                    self._add_block(parts, holder, event == "end" and tag in _HEADINGS)
+                    self._add_block(parts, holder, is_end and tag in _HEADINGS)
                 parts, holder = [], None
-            if event == "end":
+            if is_end:
                 words = element.tail
-            elif tag == "a" and element.get("href"):
-                places[element] = len(sentences)
-                parts.append(element)
-                walk.skip_subtree()
-                continue
+            elif tag not in _SPECIAL:
+                words = element.text
             else:
-                if tag in _PLACED:
-                    places[element] = len(sentences)
-                if tag in UNSEEN_TAGS or (tag == "ul" and not _HAS_MORE_THAN_LINKS(element)):
+                places[element] = len(sentences)
+                is_link = tag == "a" and element.get("href")
+                if is_link or tag in UNSEEN_TAGS or (tag == "ul" and not _HAS_MORE_THAN_LINKS(element)):
+                    parts += [element] if is_link else ()
                     walk.skip_subtree()
                     continue
                 words = " " if tag == "br" else element.text
-            if not words:
-                continue
-            if holder is None and not words.isspace() and _HAS_WORDS(words, 0, _LONGEST_HEADING * 10):
-                holder = element.getparent() if event == "end" else element
-            if parts or not words.isspace():
+            if words and (parts or not words.isspace()):
                 parts.append(words)
+                if holder is None and _HAS_WORDS(words, 0, _LONGEST_HEADING * 10):
+                    holder = element.getparent() if is_end else element
 
     def _add_block(self, parts: list[str | Element], holder: Element, is_heading: bool) -> None:
         whole = "".join([part if isinstance(part, str) else _words_of(part) for part in parts])

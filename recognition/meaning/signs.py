@@ -326,7 +326,9 @@ class _SignReader:
         names = self._titles if not self._is_short else [*self._titles, *self._main]
         files = (label_of(link) + address for address, link in extract.plain_links(self._page) if ".pdf" in address)
         is_named = any("timetable" in self._cues_if_telling(one) for one in chain(names, files))
-        times = _CLOCK.findall("\n".join(self._text.main))
+        # On a long page that has no table and never speaks of departures, times are those of its articles.
+        may_have_times = self._is_short or self._first(self._main, "timetable") or "<th" in self._page.html
+        times = _CLOCK.findall("\n".join(self._text.main)) if may_have_times else ()
         quote = quote_if_matching(self._page, _timetables()) if is_named or len(times) >= _TIMES_IN_A_TABLE else None
         if quote is not None:
             yield Sign(Shown.TIMETABLE, quote)

@@ -52,10 +52,10 @@ def fold(text: str) -> str:
 
     Each character is converted by itself, so that a part of a text stays a part of it.
     """
-    return _PADDING.sub("", _BLANKS.sub(" ", _fold_letters(text))).strip()
+    return _PADDING.sub("", _BLANKS.sub(" ", fold_letters(text))).strip()
 
 
-def _fold_letters(text: str) -> str:
+def fold_letters(text: str) -> str:
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", text.translate(_PLAIN_LETTERS))
@@ -65,7 +65,7 @@ def plain(text: str) -> str:
     """Return the folded words of the text without digits or signs, as phrases are compared. Humps part words."""
     if text.isascii():
         return " ".join(_ASCII_LETTERS.findall(text)).lower()
-    words = _LETTER_RUN.findall(_fold_letters(_CAMEL_HUMP.sub(_spaced, text)))
+    words = _LETTER_RUN.findall(fold_letters(_CAMEL_HUMP.sub(_spaced, text)))
     return _SPACE_IN_UNSPACED.sub("", " ".join(words))
 
 
