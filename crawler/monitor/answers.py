@@ -36,9 +36,10 @@ class Answers:
             return answer
         in_use = [seed for seed in seeds if findings[seed].reason != outcomes.PARKED]
         offers = _distinct(offer for seed in in_use for offer in self._offers.get(seed, ()) if offer.channel)
-        channels = [_channel_row(one.channel, one.vendor, one.page, one.quote, one.last_seen) for one in offers]
         doubts = Doubts(self._graph, in_use)
         check = doubts.check(offers, verdict is SiteVerdict.UNREACHABLE)
+        offers = [offer for offer in offers if not doubts.is_overruled(offer)]
+        channels = [_channel_row(one.channel, one.vendor, one.page, one.quote, one.last_seen) for one in offers]
         if not (offers and offers[0].channel in ONLINE) and (guess := doubts.likely_sale()):
             channel, check = Channel.VENDOR if guess.vendor else Channel.WEB, guess.check
             channels.insert(0, _channel_row(channel, guess.vendor, guess.page.url, guess.quote, guess.page.checked_at))

@@ -67,6 +67,14 @@ class Doubts:
             return Guess(page, sign.quote, None, Check.SAYS_ONLINE)
         return None
 
+    def _is_only_a_search(self, offer: Offer) -> bool:
+        """Return whether the offer is the site's own search form, while nothing on the site speaks of buying there."""
+        is_own_form = offer.result_id is not None and offer.channel == Channel.WEB and offer.status == LIVE
+        return is_own_form and "buy" not in cues_of(offer.quote) and not self._shows(Shown.ONLINE, Shown.CHECKOUT)
+
+    def is_overruled(self, offer: Offer) -> bool:
+        return Shown.NO_ONLINE in self._said and self._is_only_a_search(offer)
+
     def _shows(self, *shown: Shown) -> bool:
         return any(sign.shown in shown for _, page in self._pages for sign in page.signs)
 
@@ -78,7 +86,8 @@ class Doubts:
         if first and first.channel in ONLINE:
             if Shown.NO_ONLINE in self._said:
                 return Check.SIGNS_DISAGREE
-            return Check.WEAK_SCORE if first.chance < _WEAK_SCORE else None
+            is_doubtful = self._is_only_a_search(first) and Shown.COUNTER in self._said
+            return Check.WEAK_SCORE if first.chance < _WEAK_SCORE or is_doubtful else None
         if Shown.NO_ONLINE in self._said:
             return None
         # "Book online" is also said of a request form, an app or a chat.

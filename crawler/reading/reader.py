@@ -133,8 +133,10 @@ class PageReader:
             return is_offered or words.names_subject(page.title) or has_few_links(page)
         if visit.is_expected:
             return True
-        if visit.queued.strays or visit.host.found or site not in self._seed_sites:
+        if visit.queued.strays or site not in self._seed_sites:
             return False
+        if visit.host.found:  # "How to buy" may yet say that the form sells nothing, or name other ways
+            return visit.queued.depth == 1 and may_tell_how_to_buy(self._topic, anchor)
         return len(page.html) < _SMALL_PAGE or may_tell_how_to_buy(self._topic, anchor, page.title)
 
     def _observe(self, visit: Visit, page: Page, found: list[Found]) -> Observation:

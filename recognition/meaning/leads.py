@@ -190,7 +190,7 @@ class _LeadJudge:
         is_for_item = is_priced and (is_button or element.getparent().tag == "td")  # type: ignore[union-attr]
         is_announced = is_button and self._page_says_online
         is_on_travel = self._is_on_trips(" ".join([*words, url[:80]])) or any(
-            self._cues.of(one) & {"reserve", "counter", "lines"} for one in words
+            self._cues.of(one) & {"reserve", "counter", "lines"} for one in (*words, url[:80])
         )
         if not (is_on_travel or is_for_item or is_announced or kind in (BOOKING, MESSENGERS)):
             return 0
@@ -221,6 +221,7 @@ class _LeadJudge:
             (0.5, "counter" in near and heading & _OF_BUYING),
             (1, heading & {"buy", "reserve"}),
             (0.5, "ticket" in heading),
+            (0.75, "click" in label),
             (-2, (label | near) & {"bought", "follow", "support"} or label & {"counter", "timetable", "lookup"}),
         ]
 

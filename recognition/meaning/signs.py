@@ -29,6 +29,7 @@ _SHORT_PAGE = 1500  # characters outside the margins
 _MOST_SENTENCES = 120
 _MOST_LINKS = 20  # of one kind
 _MOST_PRESSES = 300
+_PARTS_OF_A_BUTTON = 3  # a form with no more elements is one button, with what it stands for
 _FEW_LINKS = 10
 _LONGEST_LABEL = 80
 _LONGEST_CALL = 40  # bytes, as in "Add to basket"
@@ -213,9 +214,10 @@ class _SignReader:
             return True
         if order.awaits_an_answer:
             return self._cues(order.button) >= {"buy", "ticket"} and "online" in order.says
-        if self._offers(order.button):
-            return order.names_a_trip or "ticket" in order.says
-        return "passengers" in order.asks and "timetable" not in order.says and self._is_short and self._has_prices
+        if self._offers(order.button) or self._offers(order.title):
+            return order.asks_when_or_how_many or "ticket" in order.says or self._has_prices
+        picks_a_trip = "passengers" in order.asks or (_is_posted(order.form) and self._shows_trips)
+        return picks_a_trip and "timetable" not in order.says and self._is_short and self._has_prices
 
     @cached_property
     def _shows_trips(self) -> bool:
@@ -251,12 +253,15 @@ class _SignReader:
             quote = f"{about} [{label}]".strip()
             is_for_tickets = not around.isdisjoint(("ticket", "trip")) or "trip" in self._topic.vocabulary.cues(about)
             is_for_one_item = not is_link or _NAMES_AN_ITEM(address) or address[:1] in "#j"
+            is_a_sale = has_times or (
+                form is not None and _is_posted(form) and len(form) <= _PARTS_OF_A_BUTTON
+            )  # "Book" may also lead to a request
             is_a_cart = "checkout" in says or ("buy" in says and "checkout" in self._cues(address[:100]))
             if is_a_cart and (is_for_one_item or "buy" not in says):
                 is_sure = is_for_one_item and is_for_tickets and "buy" not in says
                 is_offered = is_for_tickets or self._shows_trips
                 yield Sign(Shown.CHECKOUT, quote, CLEARLY if is_sure else UNSURE, needs_offer=not is_offered)
-            elif is_for_one_item and "buy" in says and (has_times or (is_for_tickets and "reserve" not in says)):
+            elif is_for_one_item and "buy" in says and (is_a_sale or (is_for_tickets and "reserve" not in says)):
                 of_each_trip[address if _NAMES_AN_ITEM(address) else element] = quote
         if len(of_each_trip) > 1 or (of_each_trip and self._text.in_main("input")):
             yield Sign(Shown.CHECKOUT, next(iter(of_each_trip.values())), UNSURE)
@@ -344,6 +349,10 @@ class _SignReader:
 @cache
 def _timetables() -> Topic:
     return load_topic("timetables")
+
+
+def _is_posted(form: Element) -> bool:
+    return form.get("method", "").lower() == "post"
 
 
 def _joined(heading: str, text: str) -> str:
