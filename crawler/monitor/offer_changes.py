@@ -19,6 +19,7 @@ from storage.crawl.offers import ONLINE, OWN, Channel, Offer
 from storage.crawl.results import GONE, LIVE, UNREACHABLE, Result
 
 UNLINKED = "unlinked"  # the cause of an offer whose page is still there, though the site no longer links to it
+_LABELS_QUOTED = 4
 Selling = tuple[str, str | None]  # a channel and its vendor
 _Seen = tuple[Way, Sighting | None]
 
@@ -130,11 +131,14 @@ class OfferChanges:
     def _offer_of(self, seed: str, name: str, seen: _Seen) -> Offer:
         way, sighting = seen
         channel, vendor, chance, page = way.channel, way.vendor, way.chance, way.steps[0]
+        quote = way.quote or way.end
         if sighting:
             hosts = plain_host(sighting.url), sighting.form.signature.host
             own_sites = self._graph.scopes.sites(seed)
             vendor = next((site for site in map(site_of_host, filter(None, hosts)) if site not in own_sites), None)
             channel, chance = self._channel_of(sighting.form.purpose, vendor), sighting.form.score
+            if way.relation == OWN:  # what the form asks for shows more than its page's title
+                quote = " · ".join(sighting.form.signature.labels[:_LABELS_QUOTED]) or quote
         seen_at = self._graph.pages[page].checked_at
         return Offer(
             seed=seed,
@@ -146,7 +150,7 @@ class OfferChanges:
             page=page,
             url=way.end,
             route=list(way.steps),
-            quote=way.quote or way.end,
+            quote=quote,
             chance=chance,
             first_seen=seen_at,
             last_seen=seen_at,
