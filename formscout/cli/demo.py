@@ -6,7 +6,7 @@ from rich.console import Console
 
 from crawler.home import home
 from formscout.cli import new_app
-from formscout.demo.nights import SHEET, crawl_night, fresh_folder
+from formscout.demo.nights import SHEET, crawl_night, fresh_folder, sample_environment
 from formscout.demo.report import Report
 from formscout.demo.sample_web import NIGHTS
 from formscout.web import DEFAULT_HOST, DEFAULT_PORT
@@ -40,6 +40,8 @@ def demo(
             return
         from formscout.web import server  # FastAPI is slow to import
 
-        os.environ["FORMSCOUT_HOME"] = str(folder)  # for the commands that the pages show, and for learned topics
         console.print()
-        server.serve(database_url, DEFAULT_HOST, port)
+        with sample_environment(NIGHTS[-1], folder) as environment:  # for the crawls that the pages start
+            os.environ.clear()
+            os.environ.update(environment)
+            server.serve(database_url, DEFAULT_HOST, port)

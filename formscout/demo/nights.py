@@ -45,18 +45,20 @@ def crawl_night(night: int, folder: Path) -> None:
     command = [sys.executable, "-P", "-m", "formscout.demo.earlier", str(NIGHTS[-1] - night), name, *_OPTIONS]
     if night == 1:
         write_sheet(folder / SHEET)
-    with serving(documents(night)) as proxy:
-        done = subprocess.run(command, cwd=folder, env=_environment(folder, proxy), capture_output=True, check=False)
+    with sample_environment(night, folder) as environment:
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=False)
     if done.returncode:
         last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise OSError(f"the demo's `formscout {name}` ended with status {done.returncode}: {last_words}")
 
 
-def _environment(folder: Path, proxy: str) -> dict[str, str]:
-    """None of the user's settings: not their database, search service, notices or proxy."""
+@contextmanager
+def sample_environment(night: int, folder: Path) -> Iterator[dict[str, str]]:
+    """Serve that night's sample web as the proxy, with none of the user's database, search service or notices."""
     kept = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith(("FORMSCOUT_", "SCRAPY_")) and not name.lower().endswith("_proxy")
     }
-    return kept | {"FORMSCOUT_HOME": str(folder), "http_proxy": proxy, "https_proxy": proxy}
+    with serving(documents(night)) as proxy:
+        yield kept | {"FORMSCOUT_HOME": str(folder), "http_proxy": proxy, "https_proxy": proxy}
