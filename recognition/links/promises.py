@@ -53,7 +53,7 @@ class LinkWords:
         cues = self._vocabulary.cues(text)
         total = self._weigh(cues) if cues else 0.0
         if self._word_weights and (stems := set(map(stem_of, words_in(text)))):
-            total += sum([self._word_weights.get(stem, 0) for stem in stems]) / math.sqrt(len(stems))
+            total += math.fsum([self._word_weights.get(stem, 0) for stem in stems]) / math.sqrt(len(stems))
         return math.tanh(total)
 
     def offers(self, label: str) -> bool:
@@ -102,7 +102,7 @@ class LinkWords:
     def _weight_of(self, cues: frozenset[str]) -> float:
         overruled = {other for cue in cues for other in _OVERRULES.get(cue, ()) if other in cues}
         counted = self._with_implied(cues - self._with_implied(overruled))
-        return sum(self._topic.link_cues.get(cue, 0) for cue in counted)
+        return math.fsum(self._topic.link_cues.get(cue, 0) for cue in counted)
 
     def _with_implied(self, cues: Set[str]) -> set[str]:
         return set(cues).union(*[self._topic.vocabulary.implied.get(cue, ()) for cue in cues])

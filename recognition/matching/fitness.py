@@ -20,7 +20,8 @@ _SENTENCE = 45  # characters; the words of a longer caption are less likely to n
 
 def _fitness(topic: Topic, cues: Cues) -> dict[str, float]:
     fits = dict.fromkeys(topic.roles, 0.0)
-    for cue, trust in cues.items():
+    # In a fixed order: a set's differs between processes, and so would a sum that falls on a threshold.
+    for cue, trust in sorted(cues.items()):
         for role, weight in topic.roles_of_cue.get(cue, ()):
             fits[role] += weight * trust
     return fits
