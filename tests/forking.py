@@ -17,6 +17,8 @@ from pathlib import Path
 from select import select
 
 _PRELOADED = ["alembic.command", "formscout.cli.crawling", "formscout.cli.results", "crawler.settings"]
+_PRELOADED += ["formscout.cli.sites", "formscout.cli.changes", "crawler.scheduler", "crawler.downloader"]
+_PRELOADED += ["crawler.download.handler", "sqlalchemy.dialects.sqlite"]
 _PRELOADED_EXTRAS = ["psycopg", "sqlalchemy.dialects.postgresql"]
 
 
@@ -69,7 +71,27 @@ def _preload():
         for path, place in settings.getwithbase(kind).items():
             if place is not None:
                 load_object(path)
+    _build_vocabularies()
     gc.freeze()
+
+
+def _build_vocabularies():
+    """They are built when a page first needs them, and kept."""
+    import chardet
+
+    from recognition.blocks.block_tree import page_notices
+    from recognition.judge import judge
+    from recognition.meaning.kinds import kind_of
+    from recognition.meaning.leads import leads_on
+    from recognition.meaning.signs import signs_on
+    from recognition.page import parse_page
+    from recognition.topics.folder import load_topic
+
+    html = """<title>Buses 客车</title><a href="http://a.test/">Buy tickets</a><p>Timetable: call us to book.</p>
+        <form>From <input name="from"> To <input name="to"> Date <input name="day"><button>Search</button></form>"""
+    page, topic = parse_page(html, url="http://b.test/"), load_topic("ticketing")
+    judge(page, topic), kind_of(page), leads_on(page, topic), signs_on(page, topic, True), page_notices(page, page.url)
+    chardet.detect(html.encode())
 
 
 def _serve():

@@ -40,7 +40,7 @@ def test_mistakes_are_named(empty_site):
 
 
 def test_only_the_outer_blocks_of_a_long_page_are_shown(empty_site):
-    html = "".join(f"<div><h2>Stop {n}</h2><p>{f'Buses call at stop {n} all day. ' * 9}</p></div>" for n in range(400))
+    html = "".join(f"<div><h2>Stop {n}</h2><p>{f'Buses call at stop {n} all day. ' * 9}</p></div>" for n in range(800))
     reply = paste(empty_site, html)
     assert len(texts(reply, "//*[@id='blocks']//strong")) == 300
     assert "first blocks only" in main_text(reply)
