@@ -4,6 +4,7 @@ import math
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from time import monotonic
 from typing import Any, TypeVar
@@ -149,7 +150,12 @@ def _is_lock_timeout(error: DBAPIError) -> bool:
 
 def upsert(connection: Connection, table: Table) -> Any:
     """An INSERT that takes ON CONFLICT, which the two dialects spell alike but SQLAlchemy keeps apart."""
-    if connection.dialect.name == "sqlite":
+    return _insert_in(connection.dialect.name, table)
+
+
+@cache  # its `excluded` copies every column, which costs more than a small commit
+def _insert_in(dialect: str, table: Table) -> Any:
+    if dialect == "sqlite":
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql
 

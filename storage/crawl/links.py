@@ -114,6 +114,8 @@ def add_links(connection: Connection, links: HostLinks) -> None:
 
 def add_again(connection: Connection, links: HostLinks) -> None:
     """Make each wait, even if it has been fetched."""
+    if not links:
+        return
     insert = upsert(connection, pages)
     changes = {name: _higher(name, insert) for name in ("priority", "duty")}
     changes |= {"chain": insert.excluded.chain, "due_at": None}
