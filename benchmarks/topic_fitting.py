@@ -13,7 +13,7 @@ from recognition.learning.example_pages import EXAMPLES, ExamplePage, write_exam
 from recognition.learning.fitting import FOLDS, Label, fit, held_out_log_odds
 from recognition.learning.measuring import sketch_page
 from recognition.learning.metrics import count
-from recognition.learning.saving import write_weights
+from recognition.learning.topic_writing import write_weights
 from recognition.matching.page_features import MeasuredPage
 from recognition.matching.scorer import log_odds_of
 from recognition.topics.folder import SETTINGS, load_topic, read_rules, read_toml

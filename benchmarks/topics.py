@@ -14,7 +14,7 @@ from benchmarks.labelled import Row, read_set
 from recognition.judge import judge
 from recognition.learning.learn import learn_form_topic
 from recognition.learning.metrics import count
-from recognition.learning.saving import save_lesson
+from recognition.learning.topic_writing import save_lesson
 from recognition.topics.folder import read_topic
 from recognition.topics.topic import Topic
 

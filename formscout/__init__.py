@@ -7,7 +7,7 @@ from recognition.errors import InputError
 if TYPE_CHECKING:
     from scrapy.http import Response
 
-    from formscout.calling.request import CallableVerdict
+    from formscout.calling.form_request import CallableVerdict
     from recognition.interests.interest_tree import Interests
 
 __all__ = ["InputError", "Interests", "recognise"]
@@ -26,7 +26,7 @@ def recognise(
     Raises InputError for an unknown topic or method, and for input that is no readable page.
     """
     from crawler.home import learned_topics
-    from formscout.calling.request import with_requests
+    from formscout.calling.form_request import with_requests
     from formscout.inputs.source import given_page
     from recognition.judge import judge
     from recognition.topics.folder import load_topic

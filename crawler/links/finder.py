@@ -9,10 +9,10 @@ from zlib import crc32
 from crawler.frontier.hosts import Site
 from crawler.items import Visit
 from crawler.links.model import LinkModel
-from crawler.links.places import NOWHERE, Places
 from crawler.links.scoring import LinkScorer
 from crawler.links.seen import SeenAddresses
 from crawler.links.sitemaps import sitemap_entries
+from crawler.links.zones import NOWHERE, Places
 from crawler.options import Order
 from crawler.politeness.robots import robots_url
 from recognition.hosts import host_of, origin_of, site_of, site_of_host

@@ -2,7 +2,7 @@
 
 from crawler.items import Visit
 from crawler.links.model import TRAIT, ZONE, LinkModel
-from crawler.links.places import NOWHERE, Place
+from crawler.links.zones import NOWHERE, Position
 from recognition.hosts import site_of_host
 from recognition.platforms import BOOKING, platform_of_host
 from storage.crawl.links import Kind, Link
@@ -39,7 +39,13 @@ class LinkScorer:
         self._base = _BASE + _EACH_STEP * min(source.depth, 6)
 
     def link(
-        self, url: str, anchor: str, bonus: float, framed: bool = False, offered: bool = False, place: Place = NOWHERE
+        self,
+        url: str,
+        anchor: str,
+        bonus: float,
+        framed: bool = False,
+        offered: bool = False,
+        place: Position = NOWHERE,
     ) -> Link | None:
         """Return the link for the frontier, or None if it is not worth keeping. `bonus` is in log-odds."""
         if url == self._source_url:
@@ -88,7 +94,7 @@ class LinkScorer:
         return "sister_of_found" if self._found else "sister", address
 
 
-def _promised(said: float, spelled: float, place: Place, path: str) -> float:
+def _promised(said: float, spelled: float, place: Position, path: str) -> float:
     """Return what a link's anchor, address and place add to its log-odds."""
     stronger, weaker = _ANCHOR * said if said else _MARKUP * place.markup, _ADDRESS * spelled
     if abs(weaker) > abs(stronger):

@@ -8,7 +8,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.python import to_bytes
 
-from crawler.download.cookies import Cookies
+from crawler.download.cookie_jar import Cookies
 
 
 class CookiesMiddleware:

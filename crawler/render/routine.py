@@ -6,7 +6,7 @@ from contextlib import suppress
 from enum import IntEnum
 from html import escape
 
-from crawler.render.tab import Control, Tab
+from crawler.render.tab import Clickable, Tab
 from recognition.errors import UnreadablePage
 from recognition.hosts import origin_of
 from recognition.links.promises import LinkWords
@@ -131,7 +131,7 @@ class Routine:
                 break
         return False
 
-    async def _click(self, step: Step, control: Control) -> bool:
+    async def _click(self, step: Step, control: Clickable) -> bool:
         """Return whether the click may have changed the page, as one on a plain link does not."""
         tab, traffic = self._tab, self._tab.traffic
         if step is Step.ACCEPT:  # what was tried before may work now
@@ -158,11 +158,11 @@ class Routine:
             self.is_stopped |= any([await self._is_answer(each) for each in again])  # only its server would remember
         return True
 
-    async def _is_answer(self, control: Control) -> bool:
+    async def _is_answer(self, control: Clickable) -> bool:
         """Return whether the control can be seen, beside a question about cookies."""
         return asks_consent(await self._tab.ask(f"question({control.number})", control.frame))
 
-    async def _choose(self) -> tuple[Step, Control] | None:
+    async def _choose(self) -> tuple[Step, Clickable] | None:
         """Return the best control that has not been tried, and why."""
         controls = await self._tab.controls()
         marked_up = sum(control.role != "text" for control in controls)
@@ -177,7 +177,7 @@ class Routine:
                 return step, control
         return None
 
-    def _step_for(self, control: Control, controls: int) -> Step | None:
+    def _step_for(self, control: Clickable, controls: int) -> Step | None:
         """Return why the control, one of so many, might be clicked."""
         cues = built_in_vocabulary("visitor").cues(control.label)
         if "refuse" in cues:
@@ -195,7 +195,7 @@ class Routine:
         may_lead_on = control.role == "link" or (control.role == "button" and controls <= _GATE_CONTROLS)
         return Step.EXPLORE if may_lead_on and not self._has_plain_links else None
 
-    def _rank(self, choice: tuple[Step, Control]) -> tuple[int, bool, float]:
+    def _rank(self, choice: tuple[Step, Clickable]) -> tuple[int, bool, float]:
         step, control = choice
         order = -1 if step is Step.ACCEPT and self._accepts else step
         return order, control.role == "text", -self._words.read(control.label)[0] * (step not in _ANSWERS)

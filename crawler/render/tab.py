@@ -10,8 +10,7 @@ from typing import Any, Literal, NamedTuple
 from playwright.async_api import Error, Frame, Page, WebSocket
 
 from crawler.download.failures import FetchFailed
-from crawler.download.messages import HttpRequest
-from crawler.render.traffic import Exchange, Traffic
+from crawler.render.traffic import Traffic
 from recognition.hosts import origin_of
 from recognition.meaning.scripted import asks_consent, is_tracker
 from storage import outcomes
@@ -23,7 +22,7 @@ _SCREENS_AT_ONCE, _MOST_SCROLLS = 10, 30
 _CLICK_MILLISECONDS = 5000
 
 
-class Control(NamedTuple):
+class Clickable(NamedTuple):
     """Something in a frame of the page that can be clicked."""
 
     frame: Frame
@@ -117,15 +116,17 @@ class Tab:
                 return True
         return False
 
-    async def controls(self) -> list[Control]:
+    async def controls(self) -> list[Clickable]:
         """Return what can be clicked. They hold until the next call."""
         found = []
         for frame in self._frames():
             with suppress(Error):
-                found += [Control(frame, number, *row) for number, row in enumerate(await self.ask("labels()", frame))]
+                found += [
+                    Clickable(frame, number, *row) for number, row in enumerate(await self.ask("labels()", frame))
+                ]
         return found
 
-    async def click(self, control: Control, follows: Callable[[str], bool]) -> None:
+    async def click(self, control: Clickable, follows: Callable[[str], bool]) -> None:
         """Click and let the page settle. Of the pages that it then asks for, load those that `follows` allows."""
         self.traffic.has_clicked, self.traffic.follows = True, follows
         with suppress(Error):  # the click may take its own frame away
@@ -134,11 +135,6 @@ class Tab:
                 await element.click(force=True, no_wait_after=True, timeout=_CLICK_MILLISECONDS)
         await self.settle()
         self.traffic.follows = lambda _: False
-
-    async def allow_one(self, is_wanted: Callable[[HttpRequest], bool] = lambda _: True) -> asyncio.Future[Exchange]:
-        """Let a form be submitted, and send one more request: the first that is wanted. Return its future."""
-        await self.ask("allowSubmission()")
-        return self.traffic.allow_one(is_wanted)
 
     async def html(self) -> str:
         """Return the page as one tree, with its shadow trees and the frames that its scripts have filled."""

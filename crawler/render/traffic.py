@@ -17,7 +17,6 @@ from recognition.hosts import normalise, origin_of
 from recognition.meaning.scripted import asks_consent, is_tracker
 from storage import outcomes
 
-Exchange = tuple[HttpRequest, HttpReply]
 _CALLS = frozenset({"XHR", "Fetch"})
 _DRAWS = _CALLS | {"Script", "EventSource", "Other"}  # the last are workers and modules of data
 _MAX_REQUESTS, _AT_ONCE = 500, 6  # for the tab; for each origin
@@ -57,12 +56,6 @@ class Traffic:
         self._turns: dict[str, asyncio.Semaphore] = {}
         self._answering: dict[asyncio.Task[Any], float] = {}  # until when each is waited for
         self._files: dict[str, HttpReply] = {}  # scripts and styles, for when the page is loaded again
-        self._last: tuple[Callable[[HttpRequest], bool], asyncio.Future[Exchange]] | None = None
-
-    def allow_one(self, is_wanted: Callable[[HttpRequest], bool]) -> asyncio.Future[Exchange]:
-        """From now on send only the first navigation or call that is wanted, whatever its method."""
-        self._last = is_wanted, asyncio.get_running_loop().create_future()
-        return self._last[1]
 
     async def until_quiet(self, deadline: float) -> None:
         """Wait until no request is under way that is worth waiting for."""
@@ -99,8 +92,6 @@ class Traffic:
     async def _reply_to(self, request: HttpRequest, kind: str, frame: str) -> HttpReply | None:
         if request.method == "OPTIONS":
             return await self._preflight(request)
-        if self._last:
-            return await self._send_last(request, kind, *self._last)
         if kind == "Document" and frame == self.main_frame:
             return await self._navigate(request)
         if kind in _DRAWS and not is_tracker(request.url):
@@ -117,7 +108,7 @@ class Traffic:
     async def _preflight(self, request: HttpRequest) -> HttpReply | None:
         """Only the server can allow a POST from another origin. A call that is not sent is noted when it comes."""
         is_for_post = (b"Access-Control-Request-Method", b"POST") in request.headers
-        may_post = not (self.has_clicked or self._last or is_tracker(request.url))
+        may_post = not (self.has_clicked or is_tracker(request.url))
         if not (is_for_post and may_post) or await self._is_refused(request):
             return _preflight_reply(request.headers)
         return await self._load_needed(request, "Preflight")
@@ -163,20 +154,6 @@ class Traffic:
             if kind in _CALLS and len(self.data) < _MOST_KEPT and 0 < len(reply.body) <= _LARGEST_KEPT:
                 self.data[request.url] = html_to_unicode(reply.header(b"content-type").decode("latin-1"), reply.body)[1]
         return reply
-
-    async def _send_last(
-        self, request: HttpRequest, kind: str, is_wanted: Callable[[HttpRequest], bool], sent: asyncio.Future[Exchange]
-    ) -> HttpReply | None:
-        is_call = (kind == "Document" or kind in _CALLS) and not is_tracker(request.url)
-        if is_call and is_wanted(request):
-            self._last = (lambda _: False), sent
-            try:
-                if refusal := await self.network.refusal(request.url):
-                    raise FetchFailed(refusal)
-                sent.set_result((request, await self.network.fetch(request)))
-            except FetchFailed as failure:
-                sent.set_exception(failure)
-        return _NO_CONTENT if kind == "Document" else None
 
     async def _is_refused(self, request: HttpRequest) -> bool:
         """Another site's robots.txt is not fetched for the sake of a script, but it is before a POST."""

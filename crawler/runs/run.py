@@ -10,11 +10,11 @@ from filelock import FileLock, Timeout
 
 from crawler.home import database_url, locks
 from crawler.options import CrawlOptions
-from crawler.runs.archive import checked_archive
 from crawler.runs.begin import begin_run, prepare
 from crawler.runs.end import Report, end_run
 from crawler.runs.interrupts import hurry_on_signals
 from crawler.runs.summary import summary_lines
+from crawler.runs.warc_file import checked_archive
 from crawler.runs.work import Ending
 from storage.crawl import runs
 from storage.crawl.liveness import Liveness, run_name

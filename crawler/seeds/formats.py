@@ -15,7 +15,7 @@ from crawler.seeds.seed import seeds_in
 from crawler.seeds.table_layout import heading_cues, heading_rank
 from crawler.seeds.workbooks import HAS_PASSWORD, Line, Worksheet, explained_damage, number_text, read_package, read_xls
 from recognition.errors import InputError
-from recognition.text.tables import PADDING, TextFile
+from recognition.text.text_tables import PADDING, TextFile
 
 MAX_FILE_BYTES = 50 * 2**20
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

@@ -20,7 +20,7 @@ from lxml import etree
 
 from crawler.seeds.markup import MAX_UNPACKED_BYTES, Markup, NumberFormat, Package, ods_markup, xlsx_markup
 from recognition.errors import InputError
-from recognition.text.tables import PADDING
+from recognition.text.text_tables import PADDING
 
 HAS_PASSWORD = "it is protected by a password; save a copy without one"
 _ENCRYPTED_XLSX = "EncryptedPackage".encode("utf-16-le")  # the stream of an .xls-like file that Excel wraps it in

@@ -13,8 +13,8 @@ from crawler.render.routine import Routine
 from crawler.render.tab import Tab
 from crawler.render.traffic import Traffic
 from formscout.calling.fields import PAUSES, LiveForm, steps_for
-from formscout.calling.network import Answer, PoliteNetwork, SearchFailed, reply_text
-from formscout.calling.request import FormRequest
+from formscout.calling.form_request import FormRequest
+from formscout.calling.polite_client import PoliteNetwork, SearchFailed, SearchReply, reply_text
 from formscout.inputs.fetch import REDIRECTS
 from recognition.forms.filling import has_choices
 from recognition.forms.places import PLACE_ROLES
@@ -136,10 +136,10 @@ async def search_in_browser(
     topic: Topic,
     find: Callable[[Page], FormVerdict | None],
     values: Mapping[str, str],
-) -> Answer:
+) -> SearchReply:
     """Go to the form that `find` picks, as the crawl did, and search for the values."""
 
-    async def steps(tab: Tab) -> Answer:
+    async def steps(tab: Tab) -> SearchReply:
         await tab.load()
         if traffic.sent_to:
             raise FetchFailed(await network.refusal(traffic.sent_to) or outcomes.REDIRECT)
@@ -156,7 +156,7 @@ async def search_in_browser(
         await browser.close()
 
 
-async def _search(tab: Tab, traffic: _SearchTraffic, form: FormVerdict, values: Mapping[str, str]) -> Answer:
+async def _search(tab: Tab, traffic: _SearchTraffic, form: FormVerdict, values: Mapping[str, str]) -> SearchReply:
     assert form.description
     steps, live = steps_for(form.description, values, await tab.page.title()), LiveForm(tab, form)
     await live.find_elements()
@@ -187,7 +187,7 @@ async def _search(tab: Tab, traffic: _SearchTraffic, form: FormVerdict, values: 
     sent, last = search.request, press.departures or search
     headers = {key.decode(): text.decode() for key, text in sent.headers if not key.lower().startswith(_OF_THE_BROWSER)}
     notes = ["The page made this request.", *live.notes]
-    return Answer(FormRequest(sent.method, sent.url, headers, sent.body, notes=notes), last.url, last.reply)
+    return SearchReply(FormRequest(sent.method, sent.url, headers, sent.body, notes=notes), last.url, last.reply)
 
 
 async def _until_answered(tab: Tab, press: _Press) -> None:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from crawler.download.client import HttpClient, run_blocking
-from crawler.download.cookies import Cookies
+from crawler.download.cookie_jar import Cookies
 from crawler.download.failures import FetchFailed
 from crawler.download.guard import AddressGuard
 from crawler.home import learned_topics
 from crawler.render.browser import INSTALL_HINT, find_browser
-from formscout.calling.network import Answer, PoliteNetwork, SearchFailed
-from formscout.calling.request import description_of, write_request
+from formscout.calling.form_request import description_of, write_request
+from formscout.calling.polite_client import PoliteNetwork, SearchFailed, SearchReply
 from formscout.inputs.fetch import REASONS, follow, page_request, source_of
 from recognition.errors import InputError, UnreadablePage
 from recognition.forms.tokens import has_passing_name, mask_passing
@@ -30,7 +30,7 @@ _PERSONAL_KINDS, _PERSONAL_CUES = {"email", "password", "textarea", "file"}, {"e
 _SCRIPTS = "//script[not(contains(@type, 'json'))] | //@onclick | //@onsubmit | //@onchange"
 
 
-def send_search(database: Database, result: Row, values: Mapping[str, str], delay: float) -> Answer:
+def send_search(database: Database, result: Row, values: Mapping[str, str], delay: float) -> SearchReply:
     """Raise InputError for a form that is no search or a value that it does not take, else SearchFailed."""
     description_of(result)
     if result["purpose"] == Purpose.REQUEST:
@@ -42,7 +42,7 @@ def send_search(database: Database, result: Row, values: Mapping[str, str], dela
     exempt = [seed for seed in listed if seed["origin"] == seeds.Origin.USER and not seed["is_guarded"]]
     guard = AddressGuard([*(seed["url"] for seed in exempt), *(over_http(one["url"]) for one in exempt if one["bare"])])
 
-    async def search() -> Answer:
+    async def search() -> SearchReply:
         async with HttpClient() as client:
             return await _search(PoliteNetwork(client, guard, delay=delay), result, values)
 
@@ -52,7 +52,7 @@ def send_search(database: Database, result: Row, values: Mapping[str, str], dela
         raise SearchFailed(f"the search failed: {REASONS.get(str(failure), failure)}") from failure
 
 
-async def _search(network: PoliteNetwork, result: Row, values: Mapping[str, str]) -> Answer:
+async def _search(network: PoliteNetwork, result: Row, values: Mapping[str, str]) -> SearchReply:
     """Any script may take a form over, so a page that has one goes to the browser, if there is a browser."""
     url, topic = result["url"], load_topic(result["topic"], learned_topics())
     find, cookies = partial(_find_search, result, topic), Cookies()
@@ -74,7 +74,7 @@ async def _search(network: PoliteNetwork, result: Row, values: Mapping[str, str]
         raise SearchFailed(needs_browser if has_scripts else f"{url} does not show the form now")
     written = write_request(form.description, values, url, page.title)
     request = replace(page_request(written.url, written.headers), method=written.method, body=written.body)
-    return Answer(written, *await follow(network.send_in_turn, request, cookies))
+    return SearchReply(written, *await follow(network.send_in_turn, request, cookies))
 
 
 def _find_search(result: Row, topic: Topic, page: Page) -> FormVerdict | None:

@@ -8,7 +8,7 @@ import typer
 
 from formscout.cli import new_app
 from formscout.inputs.pages import Source, read_pages
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.printing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable, tell
 from formscout.output.trees import Twig, draw_tree
 from recognition.blocks.block_tree import POSTED, Block, page_tree

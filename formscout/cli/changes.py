@@ -3,7 +3,7 @@ from crawler.home import database_url, locks
 from formscout.cli import new_app
 from formscout.inputs.filters import filtered_by, select_changes
 from formscout.output.exporting import export_tables
-from formscout.output.listing import ExportOption, Format, FormatOption, print_rows
+from formscout.output.printing import ExportOption, Format, FormatOption, print_rows
 from formscout.output.table import cell_text, some_names
 from formscout.output.terminal import tell
 from storage.crawl.liveness import Liveness

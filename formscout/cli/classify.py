@@ -4,13 +4,13 @@ from typing import Annotated
 import typer
 
 from crawler.home import database_url, learned_topics
-from formscout.classifying.classifier import Classifier, Save
-from formscout.classifying.options import ThresholdOption, TopicOption
-from formscout.classifying.progress import progress_bar
-from formscout.classifying.rows import COLUMNS, print_verdicts
+from formscout.classifying.judging import Classifier, Save
+from formscout.classifying.judging_options import ThresholdOption, TopicOption
+from formscout.classifying.progress_bar import progress_bar
+from formscout.classifying.verdict_rows import COLUMNS, print_verdicts
 from formscout.cli import new_app
 from formscout.inputs.pages import read_pages
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.printing import Format, FormatOption, print_rows
 from formscout.output.terminal import tell
 from recognition.judge import judge
 from recognition.topics.folder import load_topic

@@ -7,8 +7,8 @@ from rich.console import Console
 from crawler.home import home
 from formscout.cli import new_app
 from formscout.demo.nights import SHEET, crawl_night, fresh_folder, sample_environment
-from formscout.demo.report import Report
 from formscout.demo.sample_web import NIGHTS
+from formscout.demo.story import Story
 from formscout.web import DEFAULT_HOST, DEFAULT_PORT
 from storage.database import Database
 
@@ -26,7 +26,7 @@ def demo(
     console = Console(highlight=False)
     with fresh_folder(folder):
         console.print(f"[bold]Formscout demo[/]: the real crawler on {SHEET} and its made-up sites, offline")
-        report = Report(console, Database(database_url))
+        report = Story(console, Database(database_url))
         for night in NIGHTS:
             with console.status(f"Night {night}"):
                 crawl_night(night, folder)

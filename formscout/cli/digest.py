@@ -12,8 +12,8 @@ from crawler.home import database_url
 from formscout.cli import new_app
 from formscout.cli.interests import ProfileOption
 from formscout.digest import documents, ranked_list
-from formscout.inputs.dates import parse_moment
-from formscout.output.listing import Format, print_rows
+from formscout.inputs.moments import parse_moment
+from formscout.output.printing import Format, print_rows
 from formscout.output.terminal import tell
 from recognition.interests.interest_tree import path_text
 from storage.database import Database

@@ -4,14 +4,14 @@ from typing import Annotated
 import typer
 
 from crawler.home import learned_topics
-from formscout.classifying.options import ThresholdOption, TopicOption
-from formscout.classifying.progress import progress_bar
+from formscout.classifying.judging_options import ThresholdOption, TopicOption
+from formscout.classifying.progress_bar import progress_bar
 from formscout.cli import new_app
 from formscout.evaluation.manifest import column_key, read_manifest
 from formscout.evaluation.plot import draw
-from formscout.evaluation.report import COLUMNS, Report, Trial, split, try_example
+from formscout.evaluation.report import COLUMNS, Evaluation, Trial, split, try_example
 from formscout.output.files import check_output
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.printing import Format, FormatOption, print_rows
 from formscout.output.terminal import tell
 from recognition.errors import InputError
 from recognition.extras import has_extra, missing_extra
@@ -64,7 +64,7 @@ def evaluate(
     if is_detected := bool(group_by and column_key(group_by) not in columns):
         tell(f"The manifest has no column {group_by}, so the pages are grouped by what was detected.")
     thresholds = {each: chosen.threshold_for(each) if threshold is None else threshold for each in methods}
-    report = Report(trials, thresholds, split(trials, column_key(group_by), is_detected) if group_by else {})
+    report = Evaluation(trials, thresholds, split(trials, column_key(group_by), is_detected) if group_by else {})
     if style is Format.TABLE:
         print("\n".join(report.lines()).rstrip(), flush=True)
     else:
@@ -73,7 +73,7 @@ def evaluate(
         _plot(report, plot or DEFAULT_PLOT)
 
 
-def _plot(report: Report, path: Path) -> None:
+def _plot(report: Evaluation, path: Path) -> None:
     if has_extra("plot"):
         draw(report, path)
         tell(f"Wrote the plot to {path}.")

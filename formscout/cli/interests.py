@@ -12,7 +12,7 @@ from formscout.cli import new_app
 from formscout.digest.history_files import export_history, import_history, spelled
 from formscout.digest.ranked_list import typed_site
 from formscout.digest.stories import Reader
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.printing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable, tell
 from formscout.output.trees import Twig, draw_tree
 from recognition.errors import InputError

@@ -5,8 +5,8 @@ import typer
 from crawler.home import database_url
 from formscout.cli import new_app
 from formscout.inputs.filters import select_results
-from formscout.inputs.results import named_results
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.inputs.named_results import named_results
+from formscout.output.printing import Format, FormatOption, print_rows
 from storage.database import Database
 from storage.queries.places import COLUMNS, stream_places
 

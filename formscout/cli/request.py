@@ -3,10 +3,10 @@ from typing import Annotated
 import typer
 
 from crawler.home import database_url
-from formscout.calling.request import stored_request
+from formscout.calling.form_request import stored_request
 from formscout.cli import new_app
-from formscout.inputs.results import named_results
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.inputs.named_results import named_results
+from formscout.output.printing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable, tell
 from recognition.errors import InputError
 from storage.database import Database
@@ -53,7 +53,7 @@ def request(
 
 
 def _send(database: Database, result: Row, values: dict[str, str], delay: float, style: Format) -> None:
-    from formscout.calling.network import SearchFailed, reply_text
+    from formscout.calling.polite_client import SearchFailed, reply_text
     from formscout.calling.sending import send_search
 
     request, url, reply = send_search(database, result, values, delay)

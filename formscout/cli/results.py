@@ -8,7 +8,7 @@ from crawler.home import database_url
 from formscout.cli import new_app
 from formscout.inputs.filters import filtered_by, select_results
 from formscout.output.exporting import export_tables
-from formscout.output.listing import ExportOption, Format, FormatOption, LimitOption, print_rows, print_table
+from formscout.output.printing import ExportOption, Format, FormatOption, LimitOption, print_rows, print_table
 from formscout.output.table import some_names
 from formscout.output.terminal import tell
 from recognition.errors import InputError

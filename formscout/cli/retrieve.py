@@ -10,7 +10,7 @@ from formscout.cli import new_app
 from formscout.cli.interests import NO_INTERESTS, ProfileOption
 from formscout.digest.stories import Reader
 from formscout.inputs.pages import read_pages
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.printing import Format, FormatOption, print_rows
 from recognition.blocks.block_tree import ItemKind, page_items
 from recognition.errors import InputError, UnreadablePage
 from recognition.interests.interest_tree import path_text

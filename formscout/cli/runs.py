@@ -5,7 +5,7 @@ import typer
 from crawler.home import database_url, locks
 from formscout.cli import new_app
 from formscout.inputs.filters import TopicName, filtered_by, select_causes
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.printing import Format, FormatOption, print_rows
 from formscout.output.terminal import printable
 from storage.crawl.liveness import Liveness
 from storage.database import Database

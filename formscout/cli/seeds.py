@@ -11,7 +11,7 @@ from crawler.seeds.remembering import forget_sheet, remember
 from crawler.seeds.seed import Seed, shown
 from crawler.seeds.seed_lists import SeedList, read_seeds
 from formscout.cli import ColumnOption, new_app
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.printing import Format, FormatOption, print_rows
 from formscout.output.terminal import tell
 from recognition.errors import InputError
 from recognition.hosts import host_of, site_of

@@ -5,9 +5,9 @@ import typer
 
 from crawler.home import database_url
 from formscout.cli import new_app
-from formscout.inputs.results import named_results, urls_meant
-from formscout.output.description import control_lines, description_columns, sending_lines
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.inputs.named_results import named_results, urls_meant
+from formscout.output.described_form import control_lines, description_columns, sending_lines
+from formscout.output.printing import Format, FormatOption, print_rows
 from formscout.output.table import Table, cell_text, table_lines
 from formscout.output.terminal import tell
 from recognition.errors import InputError

@@ -12,9 +12,9 @@ from crawler.home import database_url
 from crawler.runs.summary import site_lines
 from formscout.cli import new_app
 from formscout.inputs.filters import filtered_by, select_sites
+from formscout.output.answered_sheet import Wording, proof_of, site_tables, way_of
 from formscout.output.exporting import check_export, export_tables
-from formscout.output.listing import ExportOption, Format, FormatOption, LimitOption, print_rows, print_table
-from formscout.output.sites import Wording, proof_of, site_tables, way_of
+from formscout.output.printing import ExportOption, Format, FormatOption, LimitOption, print_rows, print_table
 from formscout.output.table import some_names
 from formscout.output.terminal import tell
 from formscout.output.totals import VENDOR_COLUMNS, heading_called, totals
@@ -79,7 +79,7 @@ def _checked(database: Database, wanted: SiteFilter) -> SiteFilter:
 
 
 def _wording(language: str | None, headings: list[str]) -> Wording:
-    from formscout.web.language import translator  # loads Babel, which only a workbook needs
+    from formscout.web.translation import translator  # loads Babel, which only a workbook needs
 
     text = "".join(headings)
     is_chinese = re.search("[\u4e00-\u9fff]", text) and not re.search("[\u3040-\u30ff]", text)  # kana: Japanese

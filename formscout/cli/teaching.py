@@ -15,7 +15,7 @@ from recognition.forms.controls import controls_of
 from recognition.learning.learn import Lesson, learn_form_topic
 from recognition.learning.metrics import Counts, is_no_better_than_chance, recall_range
 from recognition.learning.page_topics import learn_page_topic
-from recognition.learning.saving import save_lesson
+from recognition.learning.topic_writing import save_lesson
 from recognition.matching.page_features import lines_of
 from recognition.page import Page
 from recognition.text.words import plain

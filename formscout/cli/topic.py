@@ -7,7 +7,7 @@ import typer
 from crawler.home import learned_topics
 from formscout.cli import new_app
 from formscout.output.files import check_output, writing
-from formscout.output.listing import Format, FormatOption, print_rows
+from formscout.output.printing import Format, FormatOption, print_rows
 from formscout.output.table import table_lines
 from formscout.output.terminal import printable, tell
 from recognition.errors import InputError

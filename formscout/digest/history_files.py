@@ -13,7 +13,7 @@ from formscout.digest.ranked_list import typed_site
 from formscout.digest.stories import Reader
 from recognition.errors import InputError
 from recognition.interests.interest_tree import MAX_PATH_TOPICS, TopicNode, as_path
-from recognition.text.tables import read_table
+from recognition.text.text_tables import read_table
 from storage.reader.browsers import SQLITE_START, read_browser_history
 from storage.reader.history import History, ItemVisit
 from storage.reader.posts import items_at

@@ -12,7 +12,7 @@ from typing import Any
 from lxml import etree
 
 from recognition.errors import InputError
-from recognition.text.tables import read_table
+from recognition.text.text_tables import read_table
 from recognition.text.vocabulary import built_in_vocabulary
 from recognition.text.words import fold
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from formscout.evaluation.report import METRICS, Report, figures
+from formscout.evaluation.report import METRICS, Evaluation, figures
 from formscout.output.files import writing
 
 _STYLES = {"full": ("#0072b2", "-"), "adjacency": ("#d55e00", "--"), "treepath": ("#009e73", "-.")}
 
 
-def draw(report: Report, path: Path) -> None:
+def draw(report: Evaluation, path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 7), layout="constrained")

@@ -69,7 +69,7 @@ def figures(trials: Sequence[Trial], method: Method, threshold: float) -> Row:
 
 
 @dataclass(frozen=True)
-class Report:
+class Evaluation:
     """An evaluation. Wrong pages and fields are tabled for the first method only."""
 
     trials: list[Trial]

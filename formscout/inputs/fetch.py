@@ -9,7 +9,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from ada_url import normalize_url
 
 from crawler.download.client import HttpClient, run_blocking
-from crawler.download.cookies import Cookies
+from crawler.download.cookie_jar import Cookies
 from crawler.download.failures import FetchFailed
 from crawler.download.guard import AddressGuard
 from crawler.download.messages import HttpReply, HttpRequest

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from formscout.inputs.dates import parse_moment
+from formscout.inputs.moments import parse_moment
 from formscout.output.terminal import printable
 from recognition.errors import InputError
 from storage.crawl.offers import SELLS

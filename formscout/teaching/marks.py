@@ -9,8 +9,8 @@ from crawler.home import learned_topics
 from recognition.judge import form_with
 from recognition.learning.example_pages import ExamplePage
 from recognition.learning.measuring import features_of
-from recognition.learning.reviewing import Correction, correct
-from recognition.learning.saving import remove_correction, save_correction
+from recognition.learning.reviewing import Adjustment, correct
+from recognition.learning.topic_writing import remove_correction, save_correction
 from recognition.matching.page_features import MeasuredPage
 from recognition.matching.scorer import chance
 from recognition.page import parse_page
@@ -30,7 +30,7 @@ class Proposal:
     topic: Topic  # as it is now
     marks: dict[int, bool]  # by review, as are the scores
     scores: dict[int, float]
-    correction: Correction
+    correction: Adjustment
     results: int
     lost: list[Effect]
     gained: list[Effect]

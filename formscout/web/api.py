@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from crawler.home import locks
-from formscout.calling.request import python_program, stored_request
+from formscout.calling.form_request import python_program, stored_request
 from formscout.digest.ranked_list import Entry, digest_page
 from formscout.output.totals import totals
 from formscout.web.pages.digest import SelectedItems
@@ -28,7 +28,7 @@ from formscout.web.rendering import found, link, render
 from storage.crawl.liveness import Liveness
 from storage.queries.changes import page_of_changes
 from storage.queries.models import ChangeRow, FailureRow, ResultRow, RunRow, SiteRow, WholeResult, WholeRun, WholeSite
-from storage.queries.paging import BadCursor, Page
+from storage.queries.paging import BadCursor, RowPage
 from storage.queries.places import stream_places
 from storage.queries.results import get_result, search_results
 from storage.queries.runs import get_run, page_of_failures, page_of_runs
@@ -128,7 +128,7 @@ def places(
     with closing(stream_places(database, selection, name, result_id)) as found_places:
         rows = list(islice(found_places, start, end + 1))
     previous, following = str(start) if start else None, str(end) if len(rows) > window.limit else None
-    return _listing(request, Page(rows[: window.limit], previous, following))
+    return _listing(request, RowPage(rows[: window.limit], previous, following))
 
 
 @router.get("/changes", response_model=Listing[ChangeRow])
@@ -160,10 +160,10 @@ def failures(request: Request, database: Db, id: int, causes: SelectedCauses, wi
 def digest(request: Request, database: Db, wanted: SelectedItems, window: Paging) -> Any:
     """The last week's unread notices, the best for the reader first. Later pages keep the first one's order."""
     page = digest_page(database, wanted, window)
-    return _listing(request, Page(list(map(vars, page.shown)), page.previous, page.next))
+    return _listing(request, RowPage(list(map(vars, page.shown)), page.previous, page.next))
 
 
-def _listing(request: Request, page: Page) -> dict[str, Any]:
+def _listing(request: Request, page: RowPage) -> dict[str, Any]:
     origin = str(request.base_url).rstrip("/")
     return {
         "items": page.rows,

@@ -15,10 +15,10 @@ from starlette.staticfiles import StaticFiles
 from formscout.web import api
 from formscout.web.access import Access
 from formscout.web.crawls import Crawls
-from formscout.web.guard import Guard
-from formscout.web.language import N_
 from formscout.web.pages import changes, digest, results, review, runs, sheets, sign_in, sites, survey, trial
 from formscout.web.rendering import failure, refusal
+from formscout.web.request_checks import Guard
+from formscout.web.translation import N_
 from recognition.errors import InputError
 from storage.database import Database
 from storage.errors import StorageError

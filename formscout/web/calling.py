@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from formscout.calling.request import FormRequest, python_program, stored_request
+from formscout.calling.form_request import FormRequest, python_program, stored_request
 from recognition.errors import InputError
 from recognition.forms.date_fields import DATE_PARTS
 from recognition.forms.filling import fill

@@ -33,7 +33,7 @@ class TreeDrawing:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class TreePair:
     """A form's tag tree beside its nearest template's."""
 
     form: TreeDrawing
@@ -49,16 +49,16 @@ class Plot:
     y_ticks: list[int]
 
 
-def compare_with_template(tree: Tree, topic: str, name: str | None) -> Comparison:
+def compare_with_template(tree: Tree, topic: str, name: str | None) -> TreePair:
     """With the template that was nearest when the form was judged or, if that is gone, the nearest now."""
     templates = []
     with suppress(InputError):  # a shared database may hold results of a topic that was learned on another machine
         templates = load_topic(topic, learned_topics()).templates
     if not templates:
-        return Comparison(draw_tree(tree, []))
+        return TreePair(draw_tree(tree, []))
     nearest = max(templates, key=lambda one: (one.name == name, adjacency_similarity(one.tree, tree)))
     similarity = adjacency_similarity(nearest.tree, tree)
-    return Comparison(draw_tree(tree, nearest.tree), draw_tree(nearest.tree, tree), nearest.name, similarity)
+    return TreePair(draw_tree(tree, nearest.tree), draw_tree(nearest.tree, tree), nearest.name, similarity)
 
 
 def draw_tree(tree: Sequence[tuple[str, int]], other: Sequence[tuple[str, int]]) -> TreeDrawing:

@@ -15,8 +15,8 @@ from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
 from recognition.verdict import FormVerdict, Signature, Verdict
 from storage.database import Database
-from storage.queries.doubts import get_review
 from storage.queries.paging import Row
+from storage.queries.review_queue import get_review
 from storage.reviews import set_mark
 
 

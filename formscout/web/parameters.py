@@ -13,7 +13,7 @@ from crawler.home import learned_topics
 from crawler.monitor.settle import refresh_stale
 from crawler.options import CrawlOptions
 from formscout.inputs.filters import select_causes, select_changes, select_results, select_sites
-from formscout.web.reader import remembered_reader
+from formscout.web.current_reader import remembered_reader
 from formscout.web.rendering import see_other
 from recognition.errors import InputError
 from recognition.topics.folder import load_topic

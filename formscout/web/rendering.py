@@ -12,8 +12,8 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from formscout.output.terminal import printable
 from formscout.web.commands import command_line
-from formscout.web.language import LANGUAGE_COOKIE, LANGUAGES, Translator, language_of, translator
-from formscout.web.reader import READER_COOKIE, chosen_reader, reader_link
+from formscout.web.current_reader import READER_COOKIE, chosen_reader, reader_link
+from formscout.web.translation import LANGUAGE_COOKIE, LANGUAGES, Translator, language_of, translator
 from storage.crawl.offers import SELLS
 
 T = TypeVar("T")

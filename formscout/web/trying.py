@@ -6,7 +6,7 @@ from io import BufferedReader, BytesIO
 
 from crawler.home import learned_topics
 from formscout.inputs.pages import Source, read_stream
-from formscout.web.drawings import Comparison, compare_with_template
+from formscout.web.drawings import TreePair, compare_with_template
 from formscout.web.outline import Piece, outline
 from recognition.blocks.block_tree import Block, page_tree
 from recognition.errors import InputError, UnreadablePage
@@ -38,16 +38,16 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Tryout:
     attempts: list[Attempt]
     has_more_pages: bool
     shown: Attempt  # the rest describes this one
-    forms: list[tuple[FormVerdict, list[list[Piece]], Comparison]]
+    forms: list[tuple[FormVerdict, list[list[Piece]], TreePair]]
     tree: Block
     has_more_blocks: bool
 
 
-def try_pages(topic_name: str, pasted: str, uploads: list[Upload]) -> Trial:
+def try_pages(topic_name: str, pasted: str, uploads: list[Upload]) -> Tryout:
     """The page that is taken apart is the pasted one, or else the best."""
     if not pasted.strip() and not uploads:
         raise InputError("Paste some HTML, or choose a file.")
@@ -64,7 +64,7 @@ def try_pages(topic_name: str, pasted: str, uploads: list[Upload]) -> Trial:
         for form in shown.verdict.forms or filter(None, [shown.verdict.best])
     ]
     tree = page_tree(page)
-    return Trial(attempts, has_more_pages, shown, forms, tree, _cut_short(tree))
+    return Tryout(attempts, has_more_pages, shown, forms, tree, _cut_short(tree))
 
 
 def _sources(pasted: str, uploads: list[Upload]) -> Iterator[Source]:

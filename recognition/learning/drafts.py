@@ -7,7 +7,7 @@ from typing import Any
 
 import tomli_w
 
-from recognition.learning.links import link_cues
+from recognition.learning.link_words import link_cues
 from recognition.text.vocabulary import Vocabulary, read_phrases
 from recognition.topics.folder import (
     COMMON,

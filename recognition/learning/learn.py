@@ -17,7 +17,7 @@ from recognition.learning.choosing import (
 from recognition.learning.drafts import Draft, blank_draft, borrowing_drafts
 from recognition.learning.example_pages import ExamplePage, labelled, likeness
 from recognition.learning.fitting import Label, fit, held_out_log_odds
-from recognition.learning.links import link_words
+from recognition.learning.link_words import link_words
 from recognition.learning.measuring import Sketch, SketchedPage, ordinary_forms, sketch_page
 from recognition.learning.metrics import Counts, calibrated_cut, count
 from recognition.matching.scorer import log_odds, with_rules

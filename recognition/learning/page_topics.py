@@ -11,7 +11,7 @@ from recognition.learning.drafts import page_draft
 from recognition.learning.example_pages import ExamplePage, labelled
 from recognition.learning.fitting import Label, fit, held_out_log_odds
 from recognition.learning.learn import Lesson, NamedPages
-from recognition.learning.links import link_words
+from recognition.learning.link_words import link_words
 from recognition.learning.metrics import best_cut
 from recognition.matching.page_features import MeasuredPage
 from recognition.topics.topic import BIAS, Topic

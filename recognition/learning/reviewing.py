@@ -24,7 +24,7 @@ _MANY_FORMS, _UNSEEN_USES = 600, 0.25
 
 
 @dataclass(frozen=True)
-class Correction:
+class Adjustment:
     """What review marks change in a topic's weights, and how it judges before and after."""
 
     changes: dict[str, float]  # to the topic without any marks
@@ -42,7 +42,7 @@ class Correction:
         return after < (self.marks_before.right, self.examples_before.right)
 
 
-def correct(in_use: Topic, marks: Sequence[ExamplePage], results: Sequence[ExamplePage]) -> Correction:
+def correct(in_use: Topic, marks: Sequence[ExamplePage], results: Sequence[ExamplePage]) -> Adjustment:
     """Fit the topic, without its earlier corrections, on its own examples and `marks` together."""
     topic = in_use.without_marks()
     own, marks, results = ([one.with_rules(topic) for one in part] for part in (_own_examples(topic), marks, results))
@@ -51,7 +51,7 @@ def correct(in_use: Topic, marks: Sequence[ExamplePage], results: Sequence[Examp
     changes = contest.changes_from(marks, trusts)
     corrected = topic.changed_by(changes)
     held_out = held_out_log_odds(marks, lambda others: topic.changed_by(contest.changes_from(others, trusts)))
-    return Correction(
+    return Adjustment(
         changes,
         marks_before=contest.counts(in_use, marks),
         marks_after=contest.counts(corrected, marks),

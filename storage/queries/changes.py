@@ -11,7 +11,7 @@ from storage.crawl.runs import CUT_SHORT
 from storage.database import Connection, Database
 from storage.events import CHANGE_KINDS, Code
 from storage.queries.models import ChangeRow, columns_of
-from storage.queries.paging import Order, Page, Row, Rows, Window, batches, read_moment, read_page, stream_rows
+from storage.queries.paging import ListOrder, Row, RowPage, Rows, Window, batches, read_moment, read_page, stream_rows
 from storage.schema import events, results, runs
 from storage.site_tables import row_seeds, site_rows
 
@@ -32,7 +32,7 @@ _NAMES = (
     .where(row_seeds.c.seed.in_(bindparam("seeds", expanding=True)))
     .order_by(site_rows.c.id)
 )
-_LATEST_FIRST = Order(events.c.at, events.c.id, read_moment, descending=True)
+_LATEST_FIRST = ListOrder(events.c.at, events.c.id, read_moment, descending=True)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def stream_changes(database: Database, wanted: ChangeFilter) -> Rows:
     return stream_rows(database, _query(database, wanted).order_by(*_LATEST_FIRST.clauses()), with_names)
 
 
-def page_of_changes(database: Database, wanted: ChangeFilter, window: Window) -> Page:
+def page_of_changes(database: Database, wanted: ChangeFilter, window: Window) -> RowPage:
     query = _query(database, wanted)
     with database.read() as connection:
         page = read_page(connection, query, _LATEST_FIRST, window)

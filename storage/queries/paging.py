@@ -30,7 +30,7 @@ class BadCursor(ValueError):
 
 
 @dataclass(frozen=True)
-class Order:
+class ListOrder:
     """The order of a list, and of the places in it."""
 
     key: ColumnElement[Any]
@@ -63,7 +63,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Page:
+class RowPage:
     """Some rows of a list, and the places of those around them."""
 
     rows: list[Row]
@@ -119,7 +119,7 @@ def batches(items: Iterable[_Item], size: int = 2000) -> Iterator[list[_Item]]:
         yield batch
 
 
-def read_page(connection: Connection, query: Select[Any], order: Order, window: Window) -> Page:
+def read_page(connection: Connection, query: Select[Any], order: ListOrder, window: Window) -> RowPage:
     """`query` must select a column called `id`."""
     backwards = bool(window.before)
     if cursor := window.before or window.after:
@@ -129,10 +129,10 @@ def read_page(connection: Connection, query: Select[Any], order: Order, window: 
     rows = found[: window.limit][:: -1 if backwards else 1]
     cursors = [_cursor(row["id"], row.pop("key")) for row in rows]
     if not rows:
-        return Page(rows)
+        return RowPage(rows)
     more = len(found) > window.limit
     has_previous, has_next = (more, True) if backwards else (bool(cursor), more)
-    return Page(rows, cursors[0] if has_previous else None, cursors[-1] if has_next else None)
+    return RowPage(rows, cursors[0] if has_previous else None, cursors[-1] if has_next else None)
 
 
 def read_moment(text: str) -> datetime:

@@ -11,7 +11,18 @@ from sqlalchemy import bindparam, func, select
 from storage.database import Connection, Database
 from storage.queries.changes import history, with_names
 from storage.queries.models import OfferRow, ResultRow, columns_of
-from storage.queries.paging import Page, Row, Rows, Tally, Window, is_id, read_page, scanning, stream_rows, tally_groups
+from storage.queries.paging import (
+    Row,
+    RowPage,
+    Rows,
+    Tally,
+    Window,
+    is_id,
+    read_page,
+    scanning,
+    stream_rows,
+    tally_groups,
+)
 from storage.queries.selection import FACETS, STATUSES, Selection, Sort
 from storage.schema import events, observations, offers, results, seeds
 from storage.site_tables import ROW_OFFERS, site_rows
@@ -53,7 +64,7 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
     return sorted(sites, key=key, reverse=selection.order().descending)
 
 
-def search_results(database: Database, selection: Selection, window: Window) -> tuple[Page, ResultTally]:
+def search_results(database: Database, selection: Selection, window: Window) -> tuple[RowPage, ResultTally]:
     """The page and the counts may each read every row, so they are read side by side."""
     with ThreadPoolExecutor(1) as beside, scanning(database) as connection:
         counting = beside.submit(count_results, database, selection)

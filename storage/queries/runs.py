@@ -13,17 +13,17 @@ from storage.database import Connection, Database
 from storage.outcomes import NOT_FAILURES
 from storage.queries.changes import KINDS, REPORTED
 from storage.queries.models import FailureRow, RunRow, columns_of
-from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page, stream_rows
+from storage.queries.paging import ListOrder, Row, RowPage, Window, is_id, read_moment, read_page, stream_rows
 from storage.schema import events, failures, now, results, run_outcomes, runs, sites
 
 COLUMNS, FAILURE_COLUMNS = columns_of(RunRow), columns_of(FailureRow)
 RUNNING, KILLED = "running", "killed"
 _PLOT_POINTS = 200
-_LATEST_FIRST = Order(runs.c.started_at, runs.c.id, read_moment, descending=True)
-_BY_URL = Order(failures.c.url, failures.c.id, str, descending=False)
+_LATEST_FIRST = ListOrder(runs.c.started_at, runs.c.id, read_moment, descending=True)
+_BY_URL = ListOrder(failures.c.url, failures.c.id, str, descending=False)
 
 
-def page_of_runs(database: Database, topic: str | None, window: Window, liveness: Liveness | None = None) -> Page:
+def page_of_runs(database: Database, topic: str | None, window: Window, liveness: Liveness | None = None) -> RowPage:
     """With `liveness`, a run that was killed on this machine shows as such at once."""
     query: Select[Any] = select(runs).where(runs.c.topic == topic) if topic else select(runs)
     with database.read() as connection:
@@ -51,7 +51,7 @@ def found_since(database: Database, topic: str, since: datetime, after_id: int) 
     )
 
 
-def page_of_failures(database: Database, run_id: int, window: Window, causes: Sequence[str] = ()) -> Page:
+def page_of_failures(database: Database, run_id: int, window: Window, causes: Sequence[str] = ()) -> RowPage:
     """Return the addresses that a run could not read, in alphabetical order."""
     with database.read() as connection:
         return read_page(connection, _failures(run_id, causes).add_columns(failures.c.id), _BY_URL, window)

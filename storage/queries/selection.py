@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Text, func, literal_column, or_
 
 from storage.place_tables import lists_place
-from storage.queries.paging import Order, read_moment
+from storage.queries.paging import ListOrder, read_moment
 from storage.queries.search import search_conditions
 from storage.schema import results
 
@@ -79,17 +79,17 @@ class Selection:
         found += [column <= bound for column, bound in upper if bound is not None]
         return found + search_conditions(self.search)
 
-    def order(self) -> Order:
+    def order(self) -> ListOrder:
         """Names from A to Z; the best and the latest first."""
         match self.sort:
             case Sort.SCORE:
-                return Order(results.c.score, results.c.id, float, not self.reverse)
+                return ListOrder(results.c.score, results.c.id, float, not self.reverse)
             case Sort.SITE:
-                return Order(results.c.site, results.c.id, str, self.reverse)
+                return ListOrder(results.c.site, results.c.id, str, self.reverse)
             case Sort.TITLE:
                 title = func.substr(results.c.search_text, 1, _TITLE_KEY_LENGTH, type_=Text)
-                return Order(title, results.c.id, str, self.reverse)
-        return Order(results.c[self.sort], results.c.id, read_moment, not self.reverse)
+                return ListOrder(title, results.c.id, str, self.reverse)
+        return ListOrder(results.c[self.sort], results.c.id, read_moment, not self.reverse)
 
     def _facet_column(self, facet: str) -> ColumnElement[Any]:
         """An expression in place of the column keeps SQLite from an index that starts with it.

@@ -12,7 +12,7 @@ from storage import outcomes
 from storage.crawl.offers import Channel
 from storage.database import Connection, Database
 from storage.queries.models import CorrectionRow, SiteFormRow, SiteRow, columns_of
-from storage.queries.paging import Order, Page, Row, Rows, Tally, Window, read_page, stream_rows, tally_groups
+from storage.queries.paging import ListOrder, Row, RowPage, Rows, Tally, Window, read_page, stream_rows, tally_groups
 from storage.queries.search import holds_word
 from storage.schema import offers, results
 from storage.site_tables import ROW_OFFERS, row_seeds, site_rows
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from recognition.matching.products import Product
 
 COLUMNS = columns_of(SiteRow)
-_ORDER = Order(site_rows.c.place, site_rows.c.id, lambda text: int(text) % 2**31, descending=False)
+_ORDER = ListOrder(site_rows.c.place, site_rows.c.id, lambda text: int(text) % 2**31, descending=False)
 _LISTED = select(
     *(site_rows.c[name] for name in COLUMNS if name in site_rows.c),
     site_rows.c.cells.label("columns"),
@@ -84,12 +84,12 @@ def stream_sites(database: Database, wanted: SiteFilter) -> Rows:
         return stream_rows(database, _LISTED.where(*_conditions(connection, wanted)), _completed)
 
 
-def page_of_sites(database: Database, wanted: SiteFilter, window: Window) -> tuple[Page, Tally]:
+def page_of_sites(database: Database, wanted: SiteFilter, window: Window) -> tuple[RowPage, Tally]:
     with database.snapshot() as connection:
         conditions = _conditions_beside_facets(connection, wanted)
         tally = _tally(connection, wanted, conditions)
         if not tally.total:
-            return Page([]), tally
+            return RowPage([]), tally
         page = read_page(connection, select(site_rows.c.id).where(*conditions, *_of_facets(wanted)), _ORDER, window)
         return replace(page, rows=sites_with_ids(connection, [row["id"] for row in page.rows])), tally
 

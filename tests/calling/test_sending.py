@@ -12,7 +12,7 @@ import pytest
 
 from crawler.render.browser import find_browser
 from formscout import recognise
-from formscout.calling.network import SearchFailed
+from formscout.calling.polite_client import SearchFailed
 from formscout.calling.sending import send_search
 from recognition.errors import InputError
 from tests.needs import need

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from urllib3.response import zstd
 
-from formscout.classifying.classifier import Classifier
+from formscout.classifying.judging import Classifier
 from formscout.inputs import fetch
 from formscout.inputs.pages import read_pages
 from recognition.errors import InputError, UnreadablePage

@@ -12,7 +12,7 @@ import pytest
 
 from crawler.render.browser import find_browser
 from formscout import recognise
-from formscout.calling.request import write_request
+from formscout.calling.form_request import write_request
 from tests.classifying.archives import archive, reply
 from tests.needs import need
 

@@ -18,7 +18,7 @@ import pytest
 
 from crawler.download import tls as tls_options
 from crawler.download.client import HttpClient
-from crawler.download.cookies import Cookies
+from crawler.download.cookie_jar import Cookies
 from crawler.download.failures import FetchFailed
 from crawler.download.guard import AddressGuard
 from crawler.download.messages import HttpRequest

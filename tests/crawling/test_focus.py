@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from crawler.links.model import LinkModel
-from crawler.links.places import Places
+from crawler.links.zones import Places
 from recognition.links.extract import link_elements
 from recognition.links.promises import LinkWords
 from recognition.page import parse_page

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from crawler.download.guard import AddressGuard
 from crawler.render.browser import find_browser
 from tests.crawling.conftest import pass_a_day
 from tests.needs import need
@@ -127,24 +126,3 @@ def test_a_rendered_result_is_gone_only_from_a_whole_render(browser, web, crawl,
         crawl("--render", "auto", "--max-renders", 0, command="nightly")
     statuses = [found()[f"http://{name}.test/"] for name in ("script", "data", "ended")]
     assert statuses == ["unreachable", "unreachable", "gone"]
-
-
-def test_outside_a_crawl_a_form_is_sent_with_exactly_one_request(browser, web):
-    from crawler.render.chromium import drive
-
-    posted = form().replace("<form", "<form method=post")
-    web.sites["bus.test"] = app(f"root.innerHTML = {json.dumps(posted)}") | {"/trips": page("<script src=/more.js>")}
-
-    async def search(tab):
-        await tab.page.fill("[name=fromCity]", "York")
-        await tab.page.click("button")
-        sent = await tab.allow_one()
-        await tab.page.click("button")
-        exchange = await sent
-        await tab.page.click("button")
-        await tab.settle()
-        return exchange
-
-    request, reply = drive(find_browser(), "http://bus.test/", search, AddressGuard([]))
-    assert (request.method, request.body, reply.status) == ("POST", b"fromCity=York&toCity=&day=", 200)
-    assert [hit.path for hit in web.hits] == ["/robots.txt", "/", "/app.js", "/trips"]

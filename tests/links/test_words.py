@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from crawler.links.model import LinkModel
-from recognition.learning.links import link_cues
+from recognition.learning.link_words import link_cues
 from recognition.links.promises import LinkWords
 from recognition.text.vocabulary import Vocabulary
 from recognition.topics.folder import BUILT_IN, load_topic, read_toml

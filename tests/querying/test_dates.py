@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from formscout.inputs.dates import parse_moment
+from formscout.inputs.moments import parse_moment
 from recognition.errors import InputError
 
 NOW = datetime(2027, 1, 6, 15, 30).astimezone()  # a Wednesday

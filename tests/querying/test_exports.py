@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formscout.output.exporting import check_export, export_results, export_tables
-from formscout.output.listing import Format, print_rows
+from formscout.output.printing import Format, print_rows
 from recognition.errors import InputError
 from storage import export
 from tests.querying.rows import add_result

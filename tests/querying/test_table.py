@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from formscout.output.listing import print_table
+from formscout.output.printing import print_table
 from formscout.output.table import Table
 
 ROW = {"id": 7, "site": "keyun.test", "title": "北京长途汽车票" * 5, "url": "https://keyun.test/" + "a" * 70}

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recognition.errors import InputError
-from recognition.text.tables import read_table
+from recognition.text.text_tables import read_table
 
 ROWS = [["名称", "网址"], ["北京客运, 总站", "http://bj.example/"], ["Coach; ltd", "coach.example"]]
 

@@ -1,4 +1,4 @@
-from formscout.web.language import as_message, catalogue, translator
+from formscout.web.translation import as_message, catalogue, translator
 from recognition.matching.explaining import PLACES, SHAPES, SMALL_DETAILS, feature_in_words
 from recognition.topics.folder import load_topic, topic_names
 

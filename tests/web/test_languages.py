@@ -7,7 +7,7 @@ from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 import formscout.web
 from crawler.frontier.reasons import Reason
 from crawler.monitor.doubts import Check
-from formscout.web.language import catalogue, translator
+from formscout.web.translation import catalogue, translator
 from recognition.verdict import Purpose
 from storage import outcomes
 from storage.crawl.offers import SELLS

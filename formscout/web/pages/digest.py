@@ -11,7 +11,7 @@ from starlette.responses import RedirectResponse, Response
 
 from formscout.digest.ranked_list import DigestFilter, digest_page, typed_site
 from formscout.digest.stories import MAX_DIGEST, Reader
-from formscout.inputs.dates import parse_moment
+from formscout.inputs.moments import parse_moment
 from formscout.web.downloads import FEED_ENTRIES, render_feed
 from formscout.web.parameters import Db, FormText, Paging, Profile, TopicName
 from formscout.web.rendering import found, is_web_address, link, render

@@ -16,9 +16,9 @@ from recognition.errors import InputError
 from recognition.forms.signature import is_page
 from recognition.verdict import Signature
 from storage.database import Database
-from storage.queries.doubts import get_review, page_of_marks, review_progress, waiting_reviews
 from storage.queries.paging import Row
 from storage.queries.results import get_result
+from storage.queries.review_queue import get_review, page_of_marks, review_progress, waiting_reviews
 from storage.reviews import reject_result
 
 router = APIRouter()

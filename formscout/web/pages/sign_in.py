@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from formscout.web.access import SESSION_COOKIE, SESSION_SECONDS
-from formscout.web.reader import READER_COOKIE
+from formscout.web.current_reader import READER_COOKIE
 from formscout.web.rendering import refusal, render, same_page
 
 router = APIRouter()

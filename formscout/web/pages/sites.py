@@ -11,12 +11,12 @@ from starlette.responses import RedirectResponse, Response
 
 from crawler.monitor.correcting import MAX_NOTE_LENGTH, correct, undo_correction
 from crawler.monitor.settle import refresh_stale
-from formscout.output.sites import site_tables
+from formscout.output.answered_sheet import site_tables
 from formscout.output.totals import by_vendor
 from formscout.web.downloads import download
-from formscout.web.language import language_of, translator
 from formscout.web.parameters import Cleanup, Db, FormText, ListedTopics, Paging, SelectedSites
 from formscout.web.rendering import found, link, render, same_page
+from formscout.web.translation import language_of, translator
 from storage.queries.paging import Row
 from storage.sites.listing import SiteFilter, chosen_sheets, page_of_sites, stream_sites, user_headings
 from storage.sites.whole import get_site

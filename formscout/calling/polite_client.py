@@ -13,7 +13,7 @@ from crawler.download.messages import HttpReply, HttpRequest
 from crawler.politeness.delays import LONGEST_WAIT
 from crawler.politeness.robots import robots_url
 from crawler.render.network import Network
-from formscout.calling.request import FormRequest
+from formscout.calling.form_request import FormRequest
 from formscout.inputs.fetch import MAX_SECONDS
 from recognition.hosts import host_of
 
@@ -22,7 +22,7 @@ class SearchFailed(OSError):
     """A search that could not be made, through no mistake of the user's."""
 
 
-class Answer(NamedTuple):
+class SearchReply(NamedTuple):
     """A search that was sent, and the reply at the end of its redirects."""
 
     request: FormRequest

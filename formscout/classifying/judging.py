@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from formscout.classifying.rows import error_row, verdict_row
+from formscout.classifying.verdict_rows import error_row, verdict_row
 from formscout.inputs.pages import STANDARD_INPUT
 from formscout.inputs.source import Source
 from formscout.output.terminal import tell

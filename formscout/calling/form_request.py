@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from recognition.errors import InputError
 from recognition.forms.filling import fill
-from recognition.forms.request import request_for
+from recognition.forms.wire import request_for
 from recognition.page import Page
 from recognition.verdict import Description, FormVerdict, Verdict
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from formscout.output.description import DESCRIPTION_COLUMNS, description_columns
-from formscout.output.listing import print_table
+from formscout.output.described_form import DESCRIPTION_COLUMNS, description_columns
+from formscout.output.printing import print_table
 from recognition.verdict import Field, Verdict
 from storage.export import Row
 

@@ -22,13 +22,13 @@ _LONGEST_NAME = 80
 _DEEPEST = 40
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     bonus: float = 0.0  # log-odds
     markup: float = 0.0  # the promise of the link's id, class, tooltip and icon, which are in English on most sites
     zone: str = ""  # the part of the page, such as "foot"; the crawl learns a weight for each
 
 
-NOWHERE = Place()
+NOWHERE = Position()
 
 
 class _Box(NamedTuple):
@@ -51,7 +51,7 @@ class Places:
             if words.read(label_of(element))[0] > 0:
                 self._beside_promising.update(elements[max(number - 1, 0) : number], elements[number + 1 : number + 2])
 
-    def of(self, element: etree._Element, label: str) -> Place:
+    def of(self, element: etree._Element, label: str) -> Position:
         box = self._box(element.getparent(), _DEEPEST)
         bonus = _BOX * box.promise
         if box.has_password:
@@ -61,7 +61,7 @@ class Places:
         if element in self._beside_promising:
             bonus += _NEIGHBOUR
         markup = 0 if self._words.read(label)[0] else self._markup_promise(element)
-        return Place(min(bonus, _MOST), markup, box.zone or "text")
+        return Position(min(bonus, _MOST), markup, box.zone or "text")
 
     def _markup_promise(self, element: etree._Element) -> float:
         names = [_names(element), element.get("title", "")]

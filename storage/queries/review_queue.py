@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from storage.database import Database
-from storage.queries.paging import Order, Page, Row, Window, is_id, read_moment, read_page
+from storage.queries.paging import ListOrder, Row, RowPage, Window, is_id, read_moment, read_page
 from storage.reviews import IS_WAITING
 from storage.schema import reviews
 
 _LISTED = select(*(column for column in reviews.c if column is not reviews.c.html))
 _DISTANCE = func.abs(reviews.c.score - reviews.c.threshold)
-_LATEST_FIRST = Order(reviews.c.marked_at, reviews.c.id, read_moment, descending=True)
+_LATEST_FIRST = ListOrder(reviews.c.marked_at, reviews.c.id, read_moment, descending=True)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def waiting_reviews(database: Database, limit: int, after: Row | None = None) ->
         ]
 
 
-def page_of_marks(database: Database, window: Window) -> Page:
+def page_of_marks(database: Database, window: Window) -> RowPage:
     with database.read() as connection:
         return read_page(connection, _LISTED.where(reviews.c.has_form.is_not(None)), _LATEST_FIRST, window)
 

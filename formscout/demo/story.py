@@ -13,7 +13,7 @@ from rich.text import Text
 from crawler.monitor.doubts import Check
 from crawler.runs.summary import count, site_lines
 from formscout.digest.ranked_list import digest
-from formscout.output.sites import proof_of, way_of
+from formscout.output.answered_sheet import proof_of, way_of
 from storage.crawl.offers import ONLINE, UNKNOWN
 from storage.database import Database
 from storage.events import Code, in_words
@@ -26,7 +26,7 @@ _DIGEST_ITEMS = 3
 _NO_PROOF = "its form is missing, but one night proves no loss"
 
 
-class Report:
+class Story:
     def __init__(self, console: Console, database: Database) -> None:
         self._console, self._database = console, database
 
