@@ -84,7 +84,7 @@ def marks_of(site, row):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared")
-    parser.add_argument("parts", nargs="*", default=["tuning", HELD_OUT])
+    parser.add_argument("parts", nargs="*", default=["tuning", "typical", HELD_OUT])
     for part in parser.parse_args().parts:
         sites, totals = read_sites(part), Counter()
         for name, row in survey(sites).items():

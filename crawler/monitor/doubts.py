@@ -28,6 +28,7 @@ class Check(StrEnum):
     SIGNS_DISAGREE = "a page says that it does not sell online"
     WEAK_SCORE = "the evidence is weak"
     SAYS_ONLINE = "a page says that it sells online, but no way to do so was seen"
+    OFF_TOPIC = "the site seems to be about something else"
     UNREAD_LINK = "a ticket link or page could not be read"
 
 
@@ -47,18 +48,22 @@ class Doubts:
         self._graph = graph
         self._pages = [(seed, page) for seed in seeds for page in graph.pages_of_seed.get(seed, ())]
         self._said = {sign.shown for _, page in self._pages for sign in page.signs if sign.chance >= CLEARLY}
+        self._is_off_topic = bool(seeds) and all((entry := graph.follow(one)) and entry.is_off_topic for one in seeds)
         self._has_lookup = any(form.purpose == Purpose.LOOKUP for _, page in self._pages for form in page.forms)
 
     def likely_sale(self) -> Guess | None:
         """Return a way to buy online that is probably one. It makes no offer, so no night tells of it."""
-        if Shown.NO_ONLINE in self._said:
+        if Shown.NO_ONLINE in self._said or self._is_off_topic:
             return None
         for seed, page, lead in self._unread_leads():
             site = site_of(self._graph.end_of(lead.url))
+            is_offered = lead.promise >= Promise.LIKELY or (
+                lead.relation != LINK and self._graph.is_ticket_page(page.url)
+            )
             if site in self._graph.scopes.sites(seed):
-                if lead.promise == Promise.SALE or (lead.relation == FRAME and self._graph.is_ticket_page(page.url)):
+                if is_offered:
                     return Guess(page, lead.quote, None, Check.UNREAD_LINK)
-            elif lead.promise >= Promise.LIKELY or page.sign_of(Shown.ONLINE) or _is_just_tickets(lead):
+            elif is_offered or page.sign_of(Shown.ONLINE) or _is_short_offer(page, lead):
                 return Guess(page, lead.quote, site, Check.UNREAD_LINK)
         # A till, a login or a search that proves nothing by itself is how a site sells, if it says that it does.
         said = [(page, sign) for _, page in self._pages if (sign := page.sign_of(Shown.ONLINE))]
@@ -72,6 +77,11 @@ class Doubts:
         is_own_form = offer.result_id is not None and offer.channel == Channel.WEB and offer.status == LIVE
         return is_own_form and "buy" not in cues_of(offer.quote) and not self._shows(Shown.ONLINE, Shown.CHECKOUT)
 
+    def _may_deny_it(self) -> bool:
+        """Once a form is found, the page that says how tickets are really sold may never be fetched."""
+        offered = (lead.url for _, page in self._pages for lead in page.leads if lead.promise >= Promise.TOPIC)
+        return self._shows(Shown.COUNTER, Shown.NO_ONLINE) or not all(map(self._graph.follow, offered))
+
     def is_overruled(self, offer: Offer) -> bool:
         return Shown.NO_ONLINE in self._said and self._is_only_a_search(offer)
 
@@ -83,17 +93,20 @@ class Doubts:
         first = offers[0] if offers else None
         if first and first.status != LIVE:
             return Check.NOT_SEEN
+        if self._is_off_topic and not (first and first.result_id):
+            return Check.OFF_TOPIC
         if first and first.channel in ONLINE:
             if Shown.NO_ONLINE in self._said:
                 return Check.SIGNS_DISAGREE
-            is_doubtful = self._is_only_a_search(first) and Shown.COUNTER in self._said
-            return Check.WEAK_SCORE if first.chance < _WEAK_SCORE or is_doubtful else None
+            is_for_tickets = first.result_id is None and "ticket" in cues_of(first.quote)
+            is_weak = first.chance < _WEAK_SCORE and (Shown.COUNTER in self._said or not is_for_tickets)
+            return Check.WEAK_SCORE if is_weak or (self._is_only_a_search(first) and self._may_deny_it()) else None
         if Shown.NO_ONLINE in self._said:
             return None
         # "Book online" is also said of a request form, an app or a chat.
-        if Shown.ONLINE in self._said and not (first and first.channel in _ON_A_SCREEN):
+        if self._shows(Shown.ONLINE) and not (first and first.channel in _ON_A_SCREEN):
             return Check.SAYS_ONLINE
-        is_unread = any(lead.promise >= Promise.TOPIC for _, _, lead in self._unread_leads())
+        is_unread = any(lead.promise >= Promise.TOPIC or lead.relation == FRAME for _, _, lead in self._unread_leads())
         if is_unread or (self._pages and is_unreachable):
             return Check.UNREAD_LINK
         promises = {lead.promise for _, page in self._pages for lead in page.leads}
@@ -102,13 +115,15 @@ class Doubts:
         return Check.WEAK_SCORE if is_unexplained else None
 
     def _unread_leads(self) -> Iterator[tuple[str, Observation, Lead]]:
-        """Yield the links and widgets that lead to another host, where nothing could be seen."""
+        """Yield the links and widgets that lead to another host or to a script's page, where nothing could be seen."""
         for seed, page in self._pages:
             for lead in page.leads:
                 end, behind = self._graph.end_of(lead.url), self._graph.follow(lead.url)
                 is_named = lead.promise >= (Promise.TOPIC if lead.relation == LINK else Promise.FRAMED)
                 is_other_host = host_of(end) != host_of(page.url) and platform_at(end).kind in ("", BOOKING)
-                if is_named and is_other_host and (behind is None or _shows_nothing(behind, lead)):
+                is_undrawn = behind is not None and behind.outcome in outcomes.PARTLY_READ
+                is_named = is_named and "app" not in cues_of(lead.quote)
+                if is_named and (is_other_host or is_undrawn) and (behind is None or _shows_nothing(behind, lead)):
                     yield seed, page, lead
 
 
@@ -118,6 +133,7 @@ def _shows_nothing(page: Observation, lead: Lead) -> bool:
     return page.is_bare or page.outcome != outcomes.OK or not page.judged_with or lead.promise == Promise.SALE
 
 
-def _is_just_tickets(lead: Lead) -> bool:
-    """A menu's "Tickets" says more than its bare "Buy", and a longer label is mostly about others' tickets."""
-    return lead.promise == Promise.TOPIC and "ticket" in cues_of(lead.quote) and len(words_in(lead.quote)) <= 2
+def _is_short_offer(page: Observation, lead: Lead) -> bool:
+    """A longer label than "Tickets" or "Buy" is mostly about others' tickets."""
+    is_short = lead.promise == Promise.TOPIC and len(words_in(lead.quote)) <= 2
+    return is_short and bool(cues_of(lead.quote) & {"ticket", "buy"}) and "goods" not in cues_of(page.title)

@@ -9,7 +9,8 @@ from crawler.monitor.graph import Graph
 from crawler.monitor.scopes import Scope
 from recognition.findings import CLEARLY, FRAME, LINK, Lead, Promise, Shown, Sign
 from recognition.hosts import plain_host, site_of
-from recognition.platforms import APP_STORES, FORMS, MESSENGERS, PAYMENTS, SELL_NOTHING, platform_at
+from recognition.meaning.meanings import cues_of
+from recognition.platforms import APP_STORES, BOOKING, FORMS, MESSENGERS, PAYMENTS, SELL_NOTHING, platform_at
 from recognition.verdict import Purpose
 from storage import outcomes
 from storage.crawl.observations import Observation
@@ -75,7 +76,13 @@ class Ways:
         return any(way.end == url and relation in (None, way.relation) for way in self.to_forms(seed))
 
     def to_buy(self, seed: str) -> Iterator[Way]:
-        """Yield the ways to sell that need no form of the topic."""
+        """Yield the ways to sell that need no form of the topic. Any shop or forum has a login and a till."""
+        is_off_topic = (entry := self._graph.follow(seed)) and entry.is_off_topic
+        for way in self._without_form(seed):
+            counts = not is_off_topic or platform_at(way.end).kind == BOOKING or "ticket" in cues_of(way.quote)
+            yield way if counts else way._replace(is_weak=True)
+
+    def _without_form(self, seed: str) -> Iterator[Way]:
         graph = self._graph
         for page in graph.pages_of_seed.get(seed, ()):
             for sign, channel in self._channels_on(page):
@@ -117,6 +124,8 @@ class Ways:
             return None
         shown = {sign.shown for sign in graph.signs_on(behind)} if behind else set()
         channel = _CHANNEL_OF_PLATFORM.get(kind, Channel.VENDOR)
+        if channel is Channel.VENDOR and cues_of(lead.quote) & {"app", "online", "site", "ticket"} == {"app"}:
+            channel = Channel.APP
         if channel is Channel.VENDOR and Shown.QR_CODE in shown and shown.isdisjoint((Shown.ONLINE, Shown.CHECKOUT)):
             channel = Channel.MESSENGER if behind and not behind.forms else channel
         is_shown_behind = lead.promise > Promise.NOTHING and not shown.isdisjoint((Shown.CHECKOUT, Shown.LOGIN))

@@ -15,7 +15,7 @@ _PASSING = ("temporary", "resumes", "maintenance", "error", "busy", "holiday")
 # The classifier does not weigh these, and their phrases hide no other cue: "buy now" is still about buying.
 SIGN_CUES = frozenset(
     {"reserve", "checkout", "price", "code", "login", "staff", "timetable", "lookup", "lines", "season", "event"}
-)
+) | {"onward"}
 _GATED = ("buy", "reserve", "checkout", "ticket", "pay", "code", "login", "timetable")
 _NONE: frozenset[str] = frozenset()
 _DIGIT, _CURRENCY = re.compile(r"\d").search, re.compile("[$£¥￥€₩₽₺₫฿₹₱]").search

@@ -40,11 +40,12 @@ _MOST_OWN = 200  # a site's menus come first, and what follows is mostly headlin
 _MOST_OUTWARD = 50  # links to other sites whose surroundings are read
 _LEVELS_TO_HEADING = 4
 _LINKS_IN_A_LIST = 20
+_FEW_LINES = 6
 _LONGEST_HEADING = 30
 _LONGEST_CALL = 24  # bytes, as in "Book online now"
 _PARTS_OF_PAGE = ("body", "html")
 _URL_IN_CODE = re.compile(r"://([a-z\d.-]{4,80})[^\s'\"`<>\\]{0,200}")
-_HOST_IN_TEXT = re.compile(r"(?:(?<=://)|(?=www\.))[a-z\d.-]{4,80}\.[a-z]{2,}")
+_HOST_IN_TEXT = re.compile(r"(?<![a-z\d.@-])[a-z][a-z\d.-]{3,80}\.[a-z]{2,}(?![a-z@])")
 _HOME_PAGE = re.compile(r"https?://(?:www\.|m\.)?([^/]+)/(?:[a-z]{2}(?:[-_]\w\w)?/?|index\.\w+)?")
 _OTHER_WARES = frozenset({"goods", "event", "season", "job", "aftersale", "spam", "domain", "staff"})
 _OF_BUYING = frozenset({"buy", "reserve", "pay", "ticket"})
@@ -136,12 +137,17 @@ class _LeadJudge:
     def _has_hint(self, element: Element, host: str, label: str) -> bool:
         if not label or platform_of_host(host).kind or self._names_operator(element.get("href", "")):
             return True
-        near = label, (beside := self._text.beside(element)), self._text.heading_above(element)
+        near = label, (beside := self._text.beside(element)), self._heading_of(element)
         return any(self._cues.if_telling(one) & _OF_BUYING for one in near) or self._cues.has_price(beside)
 
-    def _is_on_buying(self, words: str) -> bool:
+    def _heading_of(self, element: Element) -> str:
+        """A page of a few lines may have no heading but its title."""
+        is_all_one = len(self._text.main) <= _FEW_LINES and not self._text.is_in_margin(element)
+        return self._text.heading_above(element) or (self._page.title if is_all_one else "")
+
+    def _is_on_buying(self, words: str, other_wares: frozenset[str] = _OTHER_WARES) -> bool:
         cues = self._cues.if_telling(words)
-        return ("buy" in cues or "ticket" in cues) and cues.isdisjoint(_OTHER_WARES)
+        return bool(cues & {"buy", "ticket", "checkout"}) and cues.isdisjoint(other_wares)
 
     def _points_to_others(self, url: str, element: Element, label: str) -> bool:
         """Under words such as "Buy tickets from our partners", a list of other sites is the offer itself."""
@@ -150,18 +156,20 @@ class _LeadJudge:
         above = self._text.heading_above(element), self._text.beside(element).replace(label, "")
         is_on_their_page = not self._text.is_in_margin(element) and self._words.names_partners(self._page.title)
         if is_on_their_page or _stands_among_partners(element, self._words) or self._is_in_list_of_sites(element, url):
-            return not any(self._says_to_buy_there(one, Meaning.ONLINE) for one in above)
+            is_for_buying = platform_at(url).kind == BOOKING and above[0] == above[1] and self._is_on_buying(above[0])
+            return not (is_for_buying or any(self._says_to_buy_there(one, Meaning.ONLINE) for one in above))
         return platform_at(url).kind in SELL_NOTHING
 
     def _promise_at(self, url: str, element: Element, label: str, call: str) -> tuple[Promise, str]:
         """Return what a link to another firm promises, and the words that do."""
         kind, sentence = platform_at(url).kind, self._text.around(element)
-        beside, heading = self._text.beside(element), self._text.heading_above(element)
+        beside, heading = self._text.beside(element), self._heading_of(element)
         # "Book now" is about whatever stands above it.
         subject = sentence or (label if self._is_on_trips(label) else f"{label} {heading} {beside}")
         above = self._cues.of(heading)
-        is_under_wares = "event" in above or ("goods" in above and "ticket" not in above)
-        if is_under_wares or _ARTICLE(url) or self._is_about_something_else(url, label, subject):
+        is_aside = "event" in above or ("goods" in above and "ticket" not in above)
+        is_aside = is_aside or "onward" in above | self._cues.of(label) or "season" in self._cues.of(sentence)
+        if is_aside or _ARTICLE(url) or self._is_about_something_else(url, label, subject):
             return Promise.NOTHING, label
         if any(self._calls_to_buy(words, kind, f"{heading} {beside}") for words in (call, label)):
             return Promise.SALE, sentence or call or label
@@ -171,8 +179,6 @@ class _LeadJudge:
         at_most = Promise.LIKELY if "negation" in self._cues.of(sentence) and not kind else Promise.SALE
         stands_out = not label or kind or call or _BUTTON(element.get("class", ""))
         is_pointed_to = stands_out or sentence or self._is_on_buying(heading) or _points_on(beside)
-        if sentence and self._cues.of(sentence).isdisjoint({*_OF_BUYING, "online", "site", "counter", "click"}):
-            heading = "" if len(sentence) > _LONGEST_HEADING else heading
         for said in dict.fromkeys([beside, f"{heading} {beside}".strip(), heading]) if is_pointed_to else ():
             if self._says_to_buy_there(said, _MEANING_OF_PLATFORM.get(kind, Meaning.ONLINE)):
                 return at_most, _with_label(said, label)
@@ -189,10 +195,11 @@ class _LeadJudge:
         is_priced = self._cues.has_price(self._text.beside(element))
         is_for_item = is_priced and (is_button or element.getparent().tag == "td")  # type: ignore[union-attr]
         is_announced = is_button and self._page_says_online
+        is_named = is_in_main and self._names_operator(url) and not _is_home_page(url)
         is_on_travel = self._is_on_trips(" ".join([*words, url[:80]])) or any(
             self._cues.of(one) & {"reserve", "counter", "lines"} for one in (*words, url[:80])
         )
-        if not (is_on_travel or is_for_item or is_announced or kind in (BOOKING, MESSENGERS)):
+        if not (is_on_travel or is_for_item or is_announced or is_named or kind in (BOOKING, MESSENGERS)):
             return 0
         hints = [*self._hints_in_words(*words), (1, is_priced)]
         if kind in ("", BOOKING):
@@ -232,8 +239,7 @@ class _LeadJudge:
     def _calls_to_buy(self, words: str, kind: str, context: str) -> bool:
         """Return whether a link's words offer tickets. Its context must tell "Buy now" from an offer of mugs."""
         cues = self._cues.of(words)
-        is_an_address = "." in words and " " not in words and words.isascii()
-        if is_an_address or not (_speaks_of_buying(words) or (kind and "reserve" in cues)):
+        if not (_speaks_of_buying(words) or (kind and "reserve" in cues)):
             return False
         is_short = len(words.encode()) <= _LONGEST_CALL
         return self._is_on_trips(words) or (is_short and ("reserve" in cues or self._is_on_trips(context)))
@@ -247,7 +253,8 @@ class _LeadJudge:
         return self._is_on_buying(words) and ("reserve" in self._cues.of(words) or self._is_on_trips(words))
 
     def _says_to_buy_there(self, words: str, meaning: Meaning) -> bool:
-        return self._is_on_buying(words) and meaning in meanings_of([words])[0]
+        """A sentence on buying often goes on to say how tickets are collected or refunded."""
+        return self._is_on_buying(words, _OTHER_WARES - {"aftersale"}) and meaning in meanings_of([words])[0]
 
     def _promise_of(self, call: str) -> Promise:
         if not call:
@@ -266,8 +273,6 @@ class _LeadJudge:
         around = self._words.cues(f"{words[:120]} {host_of(url)}")
         is_for_trips = self._is_on_trips(words) and "event" not in self._cues.of(words)
         if not is_for_trips and ("lodging" in around or not self._cues.of(words).isdisjoint(("goods", "event"))):
-            return True
-        if "lodging" in self._words.cues(f"{label} {host_of(url)}"):
             return True
         named = (self._words.cues(label) & self._modes) or (around & self._modes)
         own = self._words.cues(f"{self._page.title} {self._site}") & self._modes
@@ -338,7 +343,9 @@ class _LeadJudge:
         title = self._page.title
         if self._is_on_tickets(title) and (url := self._elsewhere(onward_address(self._page) or "")):
             yield Lead(url, LINK, Promise.SALE, title)
-        for said in islice((one for one in self._text.main if "www." in one or "://" in one), _LINKS_IN_A_LIST):
+        for said in islice(
+            (one for one in self._text.main if "." in one[:-2] and self._cues.if_telling(one)), _LINKS_IN_A_LIST
+        ):
             url = self._elsewhere(f"http://{host[0]}/") if (host := _HOST_IN_TEXT.search(said)) else None
             if url and self._says_to_buy_there(said, Meaning.ONLINE):
                 yield from [Lead(url, LINK, Promise.SALE, said)] * (not self._is_about_something_else(url, "", said))
@@ -350,9 +357,7 @@ class _LeadJudge:
         box = next(element.iterancestors("aside"), None)
         if box is None and _is_home_page(url):
             box = next(element.iterancestors("ul", "div", "td", "p"), None)
-        if box is None or self._is_on_buying(
-            " ".join([box.text or "", *(part.tail or "" for part in box[:_LINKS_IN_A_LIST])])
-        ):
+        if box is None:
             return False
         targets = [self._target(link.get("href", "")) for link in islice(box.iter("a"), _LINKS_IN_A_LIST)]
         others = {site_of(url) for url in targets if url and platform_at(url).kind in ("", BOOKING)} - {self._site}
@@ -400,7 +405,7 @@ def _speaks_of_buying(words: str) -> bool:
     """Return whether the words are more than a bare "Buy", which may as well lead to mugs."""
     cues = cues_of(words)
     is_more = "ticket" in cues or "online" in cues or len(words.split()) > 1 or len(words.encode()) > 9
-    return "buy" in cues and is_more and cues.isdisjoint(_OTHER_WARES)
+    return ("buy" in cues or cues >= {"ticket", "online"}) and is_more and cues.isdisjoint(_OTHER_WARES)
 
 
 def _stands_among_partners(element: Element, words: LinkWords) -> bool:

@@ -97,7 +97,7 @@ def _order_in(form: Element, page: Page, topic: Topic) -> Order | None:
     paying = [label for label in pressed if cues(label) & {"checkout", "pay"}]
     button = (paying or [label for label in pressed if "buy" in cues(label)] or pressed or [""])[-1]
     says = cues(title) | cues(button)
-    if not says.isdisjoint(OTHER_BUSINESS) or "aftersale" in topic.vocabulary.cues(title):
+    if not says.isdisjoint(OTHER_BUSINESS) or topic.vocabulary.cues(title) & OTHER_BUSINESS:
         return None
     mentions = frozenset().union(*[one for one in map(cues, labels) if one.isdisjoint(LATER)])
     return Order(form, title, button, asks, says, mentions, bool(paying), any(one.tag == "textarea" for one in fields))

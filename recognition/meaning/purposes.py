@@ -18,7 +18,8 @@ def purpose_of(page: Page, topic: Topic, description: Description) -> Purpose:
     labels = " | ".join(control["label"] or "" for control in controls)
     cues, asks = cues_for(topic), topic.vocabulary.cues(labels) | {control["kind"] for control in controls}
     takes_payment = "checkout" in cues.of(labels) or PAYMENTS in kinds_in_scripts(page)
-    if not (takes_payment or asks.isdisjoint(("email", "phone", "tel", "message"))):
+    reaches_a_person = asks & {"email", "phone", "tel", "message"} or "messenger" in cues.of(labels)
+    if reaches_a_person and not takes_payment:
         return Purpose.REQUEST
     text = text_of(page)
     asked = [one for one in text.main if not cues.if_telling(one).isdisjoint(("buy", "ticket", "pay"))]
@@ -28,8 +29,6 @@ def purpose_of(page: Page, topic: Topic, description: Description) -> Purpose:
         return Purpose.LOOKUP
     titles = [cues.of(one) for one in (page.title[:200], *text.headings[:5])]
     around = cues.of(labels).union(*titles)
-    if "season" in titles[0] and not (takes_payment or "passengers" in asks):
-        return Purpose.REQUEST
     pays_online = any(cues.of(one) >= {"pay", "online"} and "negation" not in cues.of(one) for one in lasting)
     if Meaning.ONLINE in said or pays_online or not around.isdisjoint(("buy", "checkout")) or "passengers" in asks:
         return Purpose.SALE

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from functools import cached_property, lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from lxml import etree
@@ -25,8 +25,8 @@ _MARGIN_NAME = re.compile(
 )
 # Names that only place a box, or a part of a card: "margin-top", "card-footer".
 _INNER_NAME = re.compile(r"(?:margin|padding|border|align|card|panel|section|entry|post|page|modal)[-_]+[a-z]+")
-_SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?]) (?=[^a-z\d])|\|")
-_MAY_END = re.compile(r"[。！？|]|[.!?] ").search
+_SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?]) (?=[^a-z\d])|\||(?=©)")
+_MAY_END = re.compile(r"[。！？|©]|[.!?] ").search
 _HAS_MORE_THAN_LINKS = etree.XPath("boolean(li/*[not(self::a)] | li/text()[normalize-space()] | *[not(self::li)])")
 _HAS_WORDS = re.compile(r"\w\W*\w").search
 
@@ -140,9 +140,11 @@ class PageText:
                     holder = element.getparent() if is_end else element
 
     def _add_block(self, parts: list[str | Element], holder: Element, is_heading: bool) -> None:
+        is_in_margin = self.is_in_margin(holder)
+        if is_in_margin and _is_row_of_links(parts):
+            parts = [part for part in parts if isinstance(part, str)]
         whole = "".join([part if isinstance(part, str) else _words_of(part) for part in parts])
         whole = " ".join(whole[: 2 * _LONGEST_BLOCK].split())[:_LONGEST_BLOCK]
-        is_in_margin = self.is_in_margin(holder)
         for piece in _SENTENCE_END.split(whole) if _MAY_END(whole) else (whole,):
             if text := piece.strip()[:_LONGEST_SENTENCE]:
                 asks = text[-1] in "?？" and len(text) <= _LONGEST_HEADING
@@ -155,6 +157,12 @@ class PageText:
 @fact
 def text_of(page: Page) -> PageText:
     return PageText(page.root)
+
+
+def _is_row_of_links(parts: list[str | Element]) -> bool:
+    """Links with no word between them make no sentence with the address or the copyright beside them."""
+    worded = (part for part in parts if not isinstance(part, str) or any(map(str.isalpha, part)))
+    return any(not (isinstance(one, str) or isinstance(after, str)) for one, after in pairwise(worded))
 
 
 def _words_of(link: Element) -> str:

@@ -42,8 +42,9 @@ _ELSEWHERE = frozenset({"elsewhere", "counter", "driver", "site", "suspended", "
 _NO_OFFER = OTHER_BUSINESS | {"negation", "ended", "bought"}
 _HOW = _ELSEWHERE | {"online", "click", "app", "messenger", "chat", "scan", "telephone", "mail", "ask", "reply"}
 _HOW |= {"place", "passing", "only", "system"}
+_OF_TRAVEL = frozenset({"ticket", "trip", "reserve"})
 _NAMES_AN_ITEM = re.compile(r"[?\d]").search
-_QUOTATION_MARKS = ('"', "“", "„", "«")
+_IS_QUOTATION = re.compile('["“„«][^"“”»]{12}').match  # a shorter one is a name
 _CONTACT = re.compile(r"\d[\d ().-]{6}|@|\.[a-z]{2}")
 _SURELY = 0.9  # a sentence that has no word for a way to buy must have this chance of meaning it
 _CUES_OF_WAY = {
@@ -118,25 +119,37 @@ class _SignReader:
 
     def _on_topic(self) -> Iterator[Sentence]:
         """An answer such as "From the driver" is read with its heading or question, and a number with its label."""
-        label = ""
         for place, sentence in enumerate(self._text.sentences):
             text, cues = sentence.text, self._told[sentence.text]
-            if label and _CONTACT.search(text):
-                yield sentence._replace(text=_joined(label, text))
-            label = text if cues and len(text.encode()) <= _LONGEST_CALL and self._offers(text) else ""
-            is_statement = not (sentence.is_question or text.startswith(_QUOTATION_MARKS))  # as a guest's praise is not
+            if not cues.isdisjoint(("buy", "pay")):
+                yield from self._with_neighbours(place)
+            is_statement = not (sentence.is_question or _IS_QUOTATION(text))  # as a guest's praise is not
             gives_a_number = self._is_short and _CONTACT.search(text) and len(text.encode()) > _LONGEST_CALL
             if not (is_statement and (cues or gives_a_number or self._is_on_tickets or self._headings_on_buying)):
                 continue
             heading = self._text.heading_before(place, sentence.is_in_margin)
             is_answer = heading in self._headings_on_buying and not sentence.is_heading
-            if is_answer and self._cues(text).isdisjoint(("buy", "follow", "support", "aftersale")):
+            if is_answer and self._cues(text).isdisjoint(("buy", "support", "aftersale")):
                 yield sentence._replace(text=_joined(heading, text))
-            tells_of_paying = "pay" in cues and not cues.isdisjoint(("driver", "counter"))
+            tells_of_paying = "pay" in cues and not cues.isdisjoint(("driver", "counter", "place"))
             tells_how = not cues.isdisjoint(("buy", "reserve", "ticket")) and (cues & _HOW or _CONTACT.search(text))
             is_worth_asking = not sentence.is_in_margin and (self._is_on_tickets or gives_a_number)
             if tells_how or tells_of_paying or is_worth_asking:
                 yield sentence
+
+    def _with_neighbours(self, place: int) -> Iterator[Sentence]:
+        """Words of buying that name no way belong to the number after them, or to the app or chat before them."""
+        sentence, sentences = self._text.sentences[place], self._text.sentences
+        text, cues = sentence.text, self._told[sentence.text]
+        is_label = len(text.encode()) <= _LONGEST_CALL and self._offers(text) and text[-1] not in ".。"
+        for after in sentences[place + 1 : place + 2] if is_label else ():
+            if after.is_in_margin == sentence.is_in_margin and _CONTACT.search(after.text):
+                yield after._replace(text=_joined(text, after.text))
+        names_no_way = self._is_short and cues.isdisjoint({"counter", "telephone", "site", "app", *_NO_OFFER})
+        for before in sentences[max(place - 2, 0) : place] if names_no_way and not sentence.is_heading else ():
+            named = self._cues(before.text)
+            if named & {"app", "messenger"} and named.isdisjoint(("buy", "support")) and not before.is_in_margin:
+                yield sentence._replace(text=_joined(before.text, text))
 
     @cached_property
     def _headings_on_buying(self) -> set[str]:
@@ -147,9 +160,9 @@ class _SignReader:
         prompt = self._first([*self._titles[:1], *self._main], "login")
         if not (prompt or self._is_short) or self._first(self._titles, "staff"):
             return
-        said = self._first(self._main, "buy", "login")
-        if said and self._cues(said).isdisjoint({*_ELSEWHERE, *_NO_OFFER, "staff", "app", "messenger"}):
-            yield Sign(Shown.LOGIN, said, CLEARLY)
+        said = self._first((one for one in self._main if not _CONTACT.search(one)), "buy", "login")
+        if said and self._cues(said).isdisjoint({*_ELSEWHERE, *_NO_OFFER, "app", "messenger"}):
+            yield Sign(Shown.LOGIN, said, CLEARLY if self._cues(said) & _OF_TRAVEL else UNSURE)
         if not self._is_short or self._points_elsewhere:
             return
         fields = self._text.in_main("input")
@@ -161,11 +174,9 @@ class _SignReader:
             is_whole_site = (
                 self._is_entry and asks_password and prompt and len(extract.plain_links(self._page)) <= _FEW_LINKS
             )
-            yield Sign(
-                Shown.LOGIN,
-                prompt or self._page.title,
-                needs_offer=not (self._is_for_buying or is_under_offer or is_whole_site),
-            )
+            is_offered = self._is_for_buying or is_under_offer
+            chance = UNSURE if is_whole_site and not is_offered else 1  # it may as well be the staff's
+            yield Sign(Shown.LOGIN, prompt or self._page.title, chance, needs_offer=not (is_offered or is_whole_site))
 
     @cached_property
     def _points_elsewhere(self) -> bool:

@@ -1,7 +1,8 @@
 """How a few hundred sketched operators sell, after one night on them all."""
 
+from crawler.monitor.doubts import Check
 from storage.crawl.offers import ONLINE
-from tests.changes.nights import Nights, offer, page
+from tests.changes.nights import Nights, box, offer, page
 from tests.sites.sketches import read_sketches, survey
 
 MISJUDGED = "!"
@@ -25,3 +26,17 @@ def test_a_likely_sale_asks_for_a_check_and_is_never_told_as_a_change(sqlite):
     nights.web[home] = page()
     assert [nights.night() for _ in range(3)] == [[], [], []]
     assert nights.rows()[home].sells == "none"
+
+
+def test_a_shop_s_login_and_a_season_pass_sell_no_tickets(sqlite):
+    shop, line = "http://rods.test/", "http://valley.test/"
+    wares = "".join(f"<p>Carbon rod number {number}, in stock.</p>" for number in range(40))
+    application = box().replace("Bus tickets", "Apply for a season pass").replace("Search buses", "Continue")
+    web = {shop: page(f"<p>Please log in to place your order.</p>{wares}", "Rods"), line: page(application)}
+    nights = Nights(sqlite, web, web)
+    nights.night()
+    assert [(row.sells, row.check) for _, row in sorted(nights.rows().items())] == [
+        ("none", Check.OFF_TOPIC),
+        ("none", None),
+    ]
+    assert nights.results() == []
