@@ -57,6 +57,9 @@ class Shown(StrEnum):
     TIMETABLE = "timetable"
 
 
+NOTICES = (Shown.PAUSE, Shown.NO_ONLINE)  # a page may have several of each, and a new one counts most
+
+
 class Sign(NamedTuple):
     """One thing that a page shows of how its operator sells, with the words that show it."""
 

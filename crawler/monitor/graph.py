@@ -1,19 +1,22 @@
 """The web as the observations show it: its pages, where they lead, whose they are, and what is new on them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 from zlib import crc32
 
 from crawler.monitor.scopes import Scope, SeedScopes
-from recognition.findings import FRAME, LINK, Lead, Promise, SeenForm, Shown, Sign
+from recognition.findings import FRAME, LINK, NOTICES, Lead, Promise, SeenForm, Sign
 from recognition.forms.signature import fingerprint
+from recognition.hosts import site_of
 from recognition.urls import lasting_url
 from storage import outcomes
 from storage.crawl.observations import ANY_CONTROLS, Earlier, Observation
 
 GIVEN_BY_SHEET = "agency_fare_url"  # the quote of a lead that no page shows
+_A_NIGHT = timedelta(hours=12)
 
 
 def key_of(finding: SeenForm | Lead | Sign) -> str:
@@ -23,7 +26,7 @@ def key_of(finding: SeenForm | Lead | Sign) -> str:
     if isinstance(finding, Lead):
         return lasting_url(finding.url)
     # A standing sentence, such as one on children's tickets, must not hide a new one that ends all sales.
-    return f"{finding.shown} {crc32(finding.quote.encode())}" if finding.shown == Shown.NO_ONLINE else finding.shown
+    return f"{finding.shown} {crc32(finding.quote.encode())}" if finding.shown in NOTICES else finding.shown
 
 
 def stands_in(page: Observation) -> bool:
@@ -110,8 +113,19 @@ class Graph:
             page = self.pages[url]
             if page.forms or page.leads or page.signs or page.outcome in outcomes.PARTLY_READ:
                 for seed in self.scopes.owners(url):
-                    owned[seed].append(page)
+                    owned[seed] += [] if self._is_left_behind(page, seed) else [page]
         return owned
+
+    def disown(self, seed: str, url: str) -> None:
+        """A page that its site no longer links to says nothing of how the site sells."""
+        self.pages_of_seed[seed][:] = [page for page in self.pages_of_seed[seed] if page.url != url]
+
+    def _is_left_behind(self, page: Observation, seed: str) -> bool:
+        """Return whether the seed leads to another site, and its old site's page was last seen on an earlier night."""
+        entry = self.pages.get(seed)
+        if not (entry and entry.redirect) or entry.checked_at - page.checked_at < _A_NIGHT:
+            return False
+        return site_of(page.url) == site_of(seed) != site_of(self.end_of(seed)) and self.follow(seed) is not None
 
     @cached_property
     def leading_to(self) -> Mapping[Scope, list[tuple[Observation, Lead]]]:
@@ -142,7 +156,10 @@ class Graph:
         return page.earlier is not None and page.earlier.controls in (page.controls, ANY_CONTROLS)
 
     def was_there(self, page: Observation, finding: SeenForm | Lead | Sign) -> bool:
-        return page.earlier is not None and key_of(finding) in (page.earlier.findings or ())
+        """Forms with the same fields share a key, so there must have been as many."""
+        key = key_of(finding)
+        alike = sum(key_of(form) == key for form in page.forms) if isinstance(finding, SeenForm) else 1
+        return page.earlier is not None and (page.earlier.findings or ()).count(key) >= alike
 
     def is_news(self, page: Observation, finding: SeenForm | Lead | Sign) -> bool:
         """Return whether the finding has appeared on its page, and is not merely new to us."""
@@ -163,5 +180,5 @@ def _remembered(page: Observation) -> Earlier | None:
     earlier = page.earlier or Earlier(page.judged_with, page.controls)
     if not (page.earlier or page.redirect or keys):
         return None
-    findings = None if earlier.findings is None else list({*earlier.findings, *keys})
+    findings = None if earlier.findings is None else list((Counter(earlier.findings) | Counter(keys)).elements())
     return earlier._replace(findings=findings, redirect=page.redirect or earlier.redirect)

@@ -105,8 +105,8 @@ class Identities:
         compared = compare(result.signature, sighting.form.signature)
         if compared.may_be_same:
             return _ALIKE if compared.is_alike and not compared.is_other_branch else 4
-        if result.rejected:  # a mark must not pass to the form beside it, or to one that takes its place
-            return 0
+        if result.rejected:
+            return 3 * _looks_the_same(result, sighting)
         is_same_page = self._graph.has_same_controls(sighting.page)
         if compared.shares_fields and not compared.is_other_mode:
             return 3
@@ -160,6 +160,8 @@ class Identities:
         is_unchanged = not compared.differences
         if compared.is_other_mode or compared.is_other_branch or other.url == result.url:
             return 0
+        if result.rejected and not _looks_the_same(result, other):
+            return 0
         is_elsewhere = site_of(other.url) != site_of(result.url)
         # Another branch's form, or a vendor's, is not this one, however like it looks.
         if not all(self._ways.reaches(seed, other.url, OWN if is_elsewhere else None) for seed in seeds):
@@ -170,3 +172,9 @@ class Identities:
             return 3
         is_near = plain_host(other.url) == plain_host(result.url) or is_elsewhere
         return int(is_lost and is_near and not self._graph.was_there(other.page, other.form))
+
+
+def _looks_the_same(result: Result, other: Sighting) -> bool:
+    """A Wrong mark follows its form's fields and labels. It must not pass to another that takes the form's place."""
+    marked, seen = result.signature, other.form.signature
+    return fingerprint(marked) == fingerprint(seen) and marked.labels == seen.labels

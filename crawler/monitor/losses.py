@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crawler.monitor.graph import Graph, is_conclusive, stands_in
-from recognition.findings import CLEARLY, Shown, Sign
+from recognition.findings import CLEARLY, NOTICES, Shown, Sign
 from recognition.hosts import plain_host
 from storage import outcomes
 from storage.crawl.observations import Observation
@@ -45,18 +45,18 @@ class Absences:
         self._searching = searching
         self._is_offline = is_offline
 
-    def on(self, url: str) -> Absence | None:
+    def on(self, url: str, lacked: Standing) -> Absence | None:
         """Return None if the page was not visited since the last settling."""
         page = self._graph.follow(url)
         if page is None or page.url not in self._graph.fresh:
             return None
-        cause, said, nights = self._judge(page, is_redirected=page.url != url)
+        cause, said, nights = self._judge(page, lacked, is_redirected=page.url != url)
         if nights and plain_host(url) in self._searching:
             nights = _NIGHTS_TO_CONFIRM + _NIGHTS_TO_SEARCH
         is_our_fault = self._is_offline or page.outcome in outcomes.OUR_FAULT
         return Absence(cause, page.outcome, page.checked_at, said, nights, not is_our_fault)
 
-    def _judge(self, page: Observation, is_redirected: bool) -> tuple[str, str | None, int | None]:
+    def _judge(self, page: Observation, lacked: Standing, is_redirected: bool) -> tuple[str, str | None, int | None]:
         if page.outcome == outcomes.MAINTENANCE:
             return FORM_MISSING, page.why, None
         if not is_conclusive(page):
@@ -64,20 +64,25 @@ class Absences:
         if page.outcome != outcomes.OK:
             is_proof = page.outcome in outcomes.GONE_STATUSES and not is_redirected
             return FORM_MISSING, page.why, 1 if is_proof and self._has_site_around(page) else _NIGHTS_TO_CONFIRM
-        ending, pause = page.sign_of(Shown.NO_ONLINE), page.sign_of(Shown.PAUSE)
-        if pause and not (ending and self._outweighs(page, ending, pause)):
-            return FORM_MISSING, pause.quote, None
-        if ending:
-            is_proof = ending.chance >= CLEARLY and self._graph.is_news(page, ending) and not pause
-            return FORM_MISSING, ending.quote, 1 if is_proof else _NIGHTS_TO_CONFIRM
+        if notices := [sign for sign in page.signs if sign.shown in NOTICES]:
+            return FORM_MISSING, *self._weigh(page, notices, lacked)
         if stands_in(page):
             return outcomes.STAND_IN, "it has neither the site's title, nor its menu, nor any text to speak of", None
         return FORM_MISSING, page.why, _NIGHTS_TO_CONFIRM
 
-    def _outweighs(self, page: Observation, ending: Sign, pause: Sign) -> bool:
-        """A sentence that has just appeared says more than one that stood there all along."""
-        weights = [(not self._graph.was_there(page, sign), sign.chance) for sign in (ending, pause)]
-        return weights[0] > weights[1]
+    def _weigh(self, page: Observation, notices: list[Sign], lacked: Standing) -> tuple[str, int | None]:
+        """Return the notice that counts, and the nights that it takes. A new one says more than one of long standing."""
+        is_paused = lacked.status == UNREACHABLE and not lacked.missing_nights
+        new = [one for one in notices if not self._graph.was_there(page, one)]
+        told_before = [one for one in notices if one.quote == lacked.said]
+        notice = max(new or told_before or notices, key=lambda one: (one.chance, one.shown == Shown.PAUSE))
+        if notice.shown == Shown.NO_ONLINE:
+            is_clear = notice.chance >= CLEARLY and all(one.shown == Shown.NO_ONLINE for one in new)
+            return notice.quote, 1 if is_clear and self._graph.is_news(page, notice) else _NIGHTS_TO_CONFIRM
+        if new or is_paused:
+            return notice.quote, None
+        # It stood beside the form. It may have foretold this pause, but mostly it is about some hour of every night.
+        return notice.quote, _NIGHTS_TO_CONFIRM + (notice.chance >= CLEARLY)
 
     def _has_site_around(self, page: Observation) -> bool:
         return plain_host(page.url) in self._working_hosts
@@ -98,6 +103,8 @@ def note_absence(standing: Standing, absence: Absence) -> bool:
     night = night_of(absence.at)
     standing.status, standing.cause, standing.said = UNREACHABLE, absence.cause, absence.said
     standing.unreachable_since = standing.unreachable_since or absence.at
+    if absence.cause == FORM_MISSING and absence.nights_to_prove is None:  # a pause explains the nights before it too
+        standing.missing_nights = 0
     if not absence.is_counted:
         return False
     # Days are told apart, not put in order, so that one run with a wrong clock holds nothing up.

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import pairwise
 
 from crawler.monitor.graph import Graph
@@ -37,12 +38,7 @@ class SeedChange:
     is_in_the_world: bool = False  # else only our knowledge or our judgement has changed
 
 
-def selling_of(offers: Iterable[Offer]) -> Selling | None:
-    first = min((offer for offer in offers if offer.channel), key=order_of_channels, default=None)
-    return (first.channel, first.vendor) if first and first.channel else None
-
-
-def order_of_channels(offer: Offer) -> tuple[object, ...]:
+def order_of_channels(offer: Offer) -> tuple[int, datetime, bool, float, str]:
     channel = list(Channel).index(Channel(offer.channel)) if offer.channel else len(Channel)
     return channel, offer.first_seen, offer.result_id is None, -offer.chance, offer.name
 
@@ -64,7 +60,7 @@ class OfferChanges:
                 offers[name] = self._offer_of(seed, name, best)
 
     def settle(self, seed: str, offers: dict[str, Offer], absences: Absences, sighted: set[int]) -> SeedChange:
-        change = SeedChange(seed, selling_of(self.current(offers.values(), only_told=True)))
+        change = SeedChange(seed, self._selling(offers))
         seen = self._seen_for(seed)
         for name in sorted(offers.keys() | seen.keys()):
             offer = offers.get(name)
@@ -79,9 +75,17 @@ class OfferChanges:
                 offer and offer.status != GONE and not self._miss(offer, unlinked or None, absences, sighted, change)
             ):
                 del offers[name]
+        for lost in [offer for offer, _, _ in change.lost if offer.result_id]:
+            # The link to a vendor's form is also an offer by itself. It needs no second proof.
+            if (link := offers.get(lost.vendor or "")) and link.missing_nights and link.page == lost.page:
+                set_gone(link, lost.cause, lost.said)
         self._tell_gains(offers, change)
-        change.after = selling_of(self.current(offers.values(), only_told=True))
+        change.after = self._selling(offers)
         return change
+
+    def _selling(self, offers: dict[str, Offer]) -> Selling | None:
+        first = min(self.current(offers.values(), only_told=True), key=order_of_channels, default=None)
+        return (first.channel, first.vendor) if self._sells and first and first.channel else None
 
     def current(self, offers: Iterable[Offer], only_told: bool = False) -> list[Offer]:
         """Return the offers that are not gone, nor those of a result that is marked as wrong."""
@@ -175,7 +179,7 @@ class OfferChanges:
             offer.approach = self._mended(known)
         if known.status == GONE:
             note_return(offer, offer.last_seen)
-            offer.is_told, offer.is_news = False, True
+            offer.is_told, offer.is_news = False, _matters(offer)
             change.returned.add(name)
         elif seen[1] and (offer.channel, offer.vendor) != (known.channel, known.vendor):
             change.is_in_the_world |= seen[1].url in self._graph.fresh and not self._graph.is_rejudged(seen[1].page)
@@ -191,7 +195,7 @@ class OfferChanges:
         broken = self._ways.broken_at([*offer.approach, offer.page])
         if broken is None or broken[1]:
             return None
-        absence = absences.on(broken[0])
+        absence = absences.on(broken[0], offer)
         # A page that was read before the offer was found was not searched for a plain link to it.
         if absence is None or absence.nights_to_prove is None or absence.at <= offer.last_seen:
             return Absence(UNLINKED, UNLINKED, offer.last_seen, None, None, False) if offer.cause == UNLINKED else None
@@ -209,7 +213,7 @@ class OfferChanges:
             change.lost.append((offer, None, 0))
             return True
         url = self._lacking(offer, absences)
-        absence = absences.on(url) if url else unlinked
+        absence = absences.on(url, offer) if url else unlinked
         if absence is None or (result and result.rejected):
             return True
         page = self._graph.follow(url) if url else None
@@ -238,7 +242,7 @@ class OfferChanges:
                 continue
             # A new address at the same vendor may well be the same form.
             at_vendor = (lead for lead in leads if plain_host(lead) == plain_host(onward) != plain_host(url))
-            unread = (lead for lead in at_vendor if (one := absences.on(lead)) and one.nights_to_prove is None)
+            unread = (lead for lead in at_vendor if (one := absences.on(lead, offer)) and one.nights_to_prove is None)
             return next(unread, url)
         is_there = offer.name in {
             name for name, seen in self._seen_for(offer.seed).items() if self._is_fresh(seen, offer)
@@ -260,25 +264,28 @@ class OfferChanges:
 
     def _tell_gains(self, offers: dict[str, Offer], change: SeedChange) -> None:
         """A gain waits while a loss does that it may be replacing, since the two are then one switch."""
-        missing = [one for one in self.current(offers.values(), only_told=True) if one.missing_nights and _matters(one)]
-        lost = [offer for offer, _, _ in change.lost if _matters(offer)]
+        missing = [one for one in self.current(offers.values(), only_told=True) if one.missing_nights]
+        lost = [offer for offer, _, _ in change.lost]
         for offer in (offer for offer in offers.values() if not offer.is_told):
             has_replaced = any(may_replace(old, offer, self._results) for old in lost)
             if has_replaced or not any(may_replace(old, offer, self._results) for old in missing):
                 offer.is_told = True
-                if offer.is_news or has_replaced:
+                # Nobody starts to sell at a counter, though any headline may mention one.
+                if has_replaced or (offer.is_news and offer.channel != Channel.COUNTER):
                     change.gained.append(offer)
-        change.is_in_the_world |= bool(lost or change.gained)
+        change.is_in_the_world |= bool(change.gained) or any(map(_matters, lost))
 
 
 def may_replace(old: Offer, new: Offer, results: Mapping[int, Result]) -> bool:
     """Return whether the operator may have put the one offer in the other's place."""
     if old.result_id and is_page(results[old.result_id].signature):
         return False
+    if old.result_id is None and old.channel not in ONLINE:  # a better way to buy is news, whatever became of this one
+        return new.is_news and new.page == old.page and order_of_channels(new)[0] > order_of_channels(old)[0]
     has_vendor_failed = old.result_id is not None and old.relation != OWN and results[old.result_id].status != LIVE
     return new.page == old.page or (new.is_news and not has_vendor_failed)
 
 
 def _matters(offer: Offer) -> bool:
-    """A sentence on another way to buy may only have been reworded, so its loss alone is never told."""
-    return offer.result_id is not None or offer.channel in ONLINE
+    """A passing mention of a way to buy may only have been reworded, so its loss alone is not told, nor its return."""
+    return offer.result_id is not None or offer.channel not in (Channel.APP, Channel.PHONE, Channel.COUNTER)

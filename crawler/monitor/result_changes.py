@@ -48,12 +48,13 @@ class ResultChanges:
     def settle(self, result: Result) -> None:
         if not result.url.startswith("http"):  # a saved file
             return
-        sighting = self._at_home(result) or self._elsewhere(result)
-        absence = None if sighting else self._absences.on(result.url)
-        if absence and not result.rejected:
-            is_lost = absence.nights_to_prove is not None and result.status != GONE
-            if sighting := self._identities.successor(result, self._seeds_of.get(result.id, []), is_lost):
-                self._identities.claim(sighting, result)
+        absence = self._absences.on(result.url, result)
+        sighting = self._at_home(result) or (self._elsewhere(result) if absence or result.status == GONE else None)
+        # No night looks at the page of a form that is marked as wrong, so it may have moved unseen.
+        if (absence and not sighting) or (result.rejected and not absence):
+            is_lost = absence is not None and absence.nights_to_prove is not None and result.status != GONE
+            if successor := self._identities.successor(result, self._seeds_of.get(result.id, []), is_lost):
+                self._identities.claim(sighting := successor, result)
         if sighting:
             self.sighted.add(result.id)
             if sighting.url in self._graph.fresh:
@@ -91,8 +92,6 @@ class ResultChanges:
 
     def _elsewhere(self, result: Result) -> Sighting | None:
         """A page that was not visited tonight is no evidence that the form is still there."""
-        if self._absences.on(result.url) is None and result.status != GONE:
-            return None
         end = self._graph.end_of(result.url)
         fresh = [one for one in self._identities.of_result.get(result.id, ()) if one.url in self._graph.fresh]
         return min(fresh, key=lambda one: (one.url != end, len(one.url)), default=None)

@@ -15,7 +15,7 @@ from crawler.monitor.answers import Answers, corrected, corrections_by_row
 from crawler.monitor.graph import GIVEN_BY_SHEET, Graph
 from crawler.monitor.identity import Identities, Sighting
 from crawler.monitor.losses import Absences, night_of
-from crawler.monitor.offer_changes import OfferChanges
+from crawler.monitor.offer_changes import UNLINKED, OfferChanges
 from crawler.monitor.outages import own_outage
 from crawler.monitor.result_changes import ResultChanges
 from crawler.monitor.telling import Teller
@@ -223,6 +223,8 @@ class _Settling:
 
     def _answer(self) -> None:
         connection, topic = self._connection, self._topic
+        for offer in (offer for offer in self._all_offers() if offer.status == GONE and offer.cause == UNLINKED):
+            self.graph.disown(offer.seed, offer.page)
         run = runs.last_run(connection, topic)
         share = min(max(run.options.get("site_pages", 0), _FEWEST_PAGES), _ENOUGH_PAGES) if run else 0
         barely_read = rechecks.barely_read_hosts(connection, topic, share, NEUTRAL_PRIOR)

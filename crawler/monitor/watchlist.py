@@ -24,7 +24,7 @@ class Watchlist:
         self.pages: set[str] = set()
         self.form_pages: set[str] = set()  # those whose form is not gone
         self.onward: dict[str, set[Scope]] = defaultdict(set)  # where each must still lead
-        self.observed = observations.observed_urls(connection, topic)
+        self.observed = observations.observed_urls(connection, topic)  # True if a link to it needs no second look
         self.off_topic_sites = set(map(site_of, observations.off_topic_urls(connection, topic)))
         self._forms_on: dict[str, list[Signature]] = defaultdict(list)
         self._forms_of_host: dict[tuple[str, str], Signature] = {}  # by fingerprint too

@@ -40,7 +40,7 @@ class FindingRecorder:
             _mark_offers(visit)
             self._follow_new_leads(visit)
             self._search_for_lost(connection, visit)
-        self._watchlist.observed.update(observation.url for observation in seen)
+        self._watchlist.observed.update((observation.url, True) for observation in seen)
 
     def _is_observed(self, visit: Visit) -> bool:
         if visit.is_sitemap or (visit.outcome == outcomes.NOT_MODIFIED and visit.url not in self._watchlist.observed):
@@ -91,13 +91,13 @@ class FindingRecorder:
         page, observed = visit.queued, self._watchlist.observed
         if not (page.duty and visit.observation):
             return
-        leads = [lead for lead in visit.observation.leads if _is_followed(lead) and lead.url not in observed]
+        leads = [lead for lead in visit.observation.leads if _is_followed(lead) and not observed.get(lead.url)]
         if visit.url not in observed:
             # A new vendor's first page, itself an urgent lead, may only link to the form. One more step ends the chain.
             is_from_outside = page.parent_url is not None and host_of(page.parent_url) != visit.host.name
             goes_on = is_from_outside and not (visit.is_seed or visit.sightings)
             leads = [lead for lead in leads if goes_on and host_of(lead.url) == visit.host.name]
-        elif visit.checksum == page.digest:
+        elif visit.checksum == page.digest and page.outcome in outcomes.READ:
             return
         for lead in leads[:_NEW_LEADS_FOLLOWED]:
             link = Link(
@@ -115,10 +115,12 @@ class FindingRecorder:
             bool(visit.queued.matched) or not watched.isdisjoint(self._watchlist.form_pages)
         )
         has_lost_lead = not self._watchlist.onward.get(visit.url, set()) <= {Scope.of(lead.url) for lead in found.leads}
+        # While a seed sent its readers to another site, its other pages will have done so too.
+        is_back = visit.is_seed and visit.queued.outcome == outcomes.REDIRECT and not visit.queued.chain
         if has_lost_form:
             self._set_found(connection, visit, False)
         # Once a run, or two pages could set each other off for ever.
-        if (has_lost_form or has_lost_lead) and visit.host.id not in self._searched:
+        if (has_lost_form or has_lost_lead or is_back) and visit.host.id not in self._searched:
             self._searched.add(visit.host.id)
             rechecks.search_again(connection, visit.host.id, visit.queued.id)
 

@@ -31,7 +31,7 @@ class LinkRecorder:
     def record_ahead(self, connection: Connection, visits: Sequence[Visit]) -> set[Link]:
         """Add the plain links to known hosts, and return them. That needs no turn, since it creates no site or host."""
         by_host = ((self._host_ids.get(host_of(link.url)), link) for visit in visits for link in visit.links)
-        known = [(host_id, link) for host_id, link in by_host if host_id and not link.chain]
+        known = [(host_id, link) for host_id, link in by_host if host_id and not (link.chain or link.duty)]
         links.add_links(connection, known)
         return {link for _, link in known}
 
@@ -48,7 +48,7 @@ class LinkRecorder:
             for host, link in page_links:
                 if host_id := self._host_ids.get(host):
                     if link not in stored:
-                        (forced if link.chain and _must_be_fetched(link) else plain).append((host_id, link))
+                        (forced if _must_be_fetched(link) else plain).append((host_id, link))
                     if link.priority > best.get(host, 0):
                         best[host] = link.priority
         links.add_links(connection, plain)
@@ -99,6 +99,6 @@ class LinkRecorder:
         self._share_at = monotonic() + _SHARING_SECONDS
 
 
-def _must_be_fetched(redirect: Link) -> bool:
-    """A revisit follows its redirect to the end, and a redirect back to the start may have set a cookie."""
-    return bool(redirect.duty) or redirect.url in (redirect.chain or "").split()
+def _must_be_fetched(link: Link) -> bool:
+    """A revisit follows its redirect or lead to the end, and a redirect back to the start may have set a cookie."""
+    return bool(link.duty) or link.url in (link.chain or "").split()

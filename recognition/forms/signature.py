@@ -39,7 +39,7 @@ class Comparison(NamedTuple):
 
     differences: list[Difference]  # what would break a program that was written for the other
     is_alike: bool  # they have the same fields and go to the same place, or are in two languages of one site
-    shares_fields: bool  # half of those with a role, or more
+    shares_fields: bool  # half of those with a role, or of all if none has one
     is_other_mode: bool
     is_other_branch: bool  # a hidden value that both have differs, such as a station's number
 
@@ -206,13 +206,12 @@ def compare(old: Signature, new: Signature) -> Comparison:
         goes_alike = old.host == new.host and not any(one["trait"] != "date_format" for one in of_sending)
         is_alike = has_its_fields and goes_alike and _loose_rest(old, new) == _loose_rest(new, old)
     branch, other_branch = branch_of(old), branch_of(new)
-    shared = [
-        key for key in old.roles.values() if _loosely(key) in map(_loosely, [*(new.fields or ()), *new.roles.values()])
-    ]
+    keys = list(old.roles.values() or old.fields or ())
+    shared = [key for key in keys if _loosely(key) in map(_loosely, [*(new.fields or ()), *new.roles.values()])]
     return Comparison(
         differences=of_names + of_sending,
         is_alike=is_alike and not is_other_mode,
-        shares_fields=2 * len(shared) >= len(old.roles),
+        shares_fields=2 * len(shared) >= len(keys),
         is_other_mode=is_other_mode,
         is_other_branch=any(
             branch[name] != other_branch[name]

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from lxml.etree import _Element as Element
 
-from recognition.findings import CLEARLY, UNSURE, Shown, Sign
+from recognition.findings import CLEARLY, NOTICES, UNSURE, Shown, Sign
 from recognition.hosts import site_of
 from recognition.links import extract
 from recognition.links.extract import label_of
@@ -80,7 +80,7 @@ def signs_on(page: Page, topic: Topic, is_entry: bool, is_watched: bool = False)
         found += [*reader.orders(), *reader.shop(), *reader.calendars(), *reader.contacts()]
     best: dict[str, Sign] = {}
     for sign in sorted(found, key=lambda sign: (sign.needs_offer, -sign.chance)):
-        best.setdefault(sign.shown, sign)
+        best.setdefault(sign.quote + sign.shown if sign.shown in NOTICES else sign.shown, sign)
     return list(best.values())
 
 
@@ -110,12 +110,21 @@ class _SignReader:
     def statements(self, is_watched: bool) -> Iterator[Sign]:
         """The classifier takes one ordinary sentence in a hundred for something, so it is asked about few."""
         on_topic = list(dict.fromkeys(islice(self._on_topic(), _MOST_SENTENCES)))
-        where_form_stood = [one for one in self._text.sentences if is_watched and not one.is_in_margin]
-        asked = list(dict.fromkeys(on_topic + where_form_stood[:_MOST_SENTENCES]))
+        where_form_stood = islice(self._may_be_notices(), _MOST_SENTENCES if is_watched else 0)
+        asked = list(dict.fromkeys([*on_topic, *where_form_stood]))
         for place, meanings in enumerate(meanings_of([sentence.text for sentence in asked])):
             signs = list(_signs_in(asked[place], meanings)) if meanings else []
             # The ways to buy must not depend on whether the page is watched, or they would seem to be new.
-            yield from (sign for sign in signs if place < len(on_topic) or sign.shown in (Shown.PAUSE, Shown.NO_ONLINE))
+            yield from (sign for sign in signs if place < len(on_topic) or sign.shown in NOTICES)
+
+    def _may_be_notices(self) -> Iterator[Sentence]:
+        """Words such as "We are back on Monday" are read with the sentence before them."""
+        before = ""
+        for sentence in self._text.sentences:
+            if not sentence.is_in_margin or "passing" in self._cues(sentence.text):
+                is_an_addition = "resumes" in self._cues(sentence.text)
+                yield from [sentence, sentence._replace(text=f"{before} {sentence.text}")][: 1 + is_an_addition]
+            before = sentence.text
 
     def _on_topic(self) -> Iterator[Sentence]:
         """An answer such as "From the driver" is read with its heading or question, and a number with its label."""
@@ -373,8 +382,8 @@ def _joined(heading: str, text: str) -> str:
 def _signs_in(sentence: Sentence, meanings: dict[Meaning, float]) -> Iterator[Sign]:
     cues = cues_of(sentence.text)
     is_pause = tells_of_pause(sentence.text, meanings)
-    if is_pause and not sentence.is_in_margin:
-        yield Sign(Shown.PAUSE, sentence.text, meanings[Meaning.OUTAGE])
+    if is_pause:
+        yield Sign(Shown.PAUSE, sentence.text, UNSURE if sentence.is_in_margin else meanings[Meaning.OUTAGE])
     if Meaning.MESSENGER in meanings and "code" in cues:
         yield Sign(Shown.QR_CODE, sentence.text, round(meanings[Meaning.MESSENGER], 2))
     is_no_offer = cues & {"goods", "ticket"} == {"goods"} or ("ended" in cues and Meaning.NO_ONLINE not in meanings)

@@ -118,8 +118,10 @@ def load_details(connection: Connection, topic: str, urls: Collection[str]) -> d
     return details
 
 
-def observed_urls(connection: Connection, topic: str) -> set[str]:
-    return set(connection.scalars(select(observations.c.url).filter_by(topic=topic)))
+def observed_urls(connection: Connection, topic: str) -> dict[str, bool]:
+    """Return for each whether it was a working page, and so neither a redirect nor a failure."""
+    query = select(observations.c.url, observations.c.outcome.in_(outcomes.READ)).filter_by(topic=topic)
+    return dict(connection.execute(query.order_by(_IS_PENDING)).all())
 
 
 def off_topic_urls(connection: Connection, topic: str) -> set[str]:

@@ -13,6 +13,7 @@ from storage.database import Connection
 from storage.schema import hosts, now, pages, sites
 
 _PAGES_TO_SEARCH_AGAIN = 20
+_WORTH_SEARCHING = (outcomes.OK, outcomes.NOT_MODIFIED, outcomes.REDIRECT)
 _OF_TOPIC = pages.join(hosts, hosts.c.id == pages.c.host_id).join(sites)
 _HOST_ID = select(hosts.c.id).join(sites).where(sites.c.topic == bindparam("topic"), sites.c.name == bindparam("site"))
 _PAGE = (
@@ -72,7 +73,7 @@ def barely_read_hosts(connection: Connection, topic: str, fewest_pages: int, lea
 def search_again(connection: Connection, host_id: int, lost_on: int = 0) -> None:
     """Queue the host's pages that are likeliest to have, or link to, the form or lead that `lost_on` has lost."""
     rank = case((pages.c.depth == 0, 3), (pages.c.matched, 1), else_=0)
-    read = pages.c.host_id == host_id, pages.c.id != lost_on, pages.c.outcome.in_([outcomes.OK, outcomes.NOT_MODIFIED])
+    read = pages.c.host_id == host_id, pages.c.id != lost_on, pages.c.outcome.in_(_WORTH_SEARCHING)
     likeliest = select(pages.c.id).where(*read).order_by(rank.desc(), pages.c.prior.desc())
     parent = select(pages.c.parent_id).where(pages.c.id == lost_on)
     ids = {*connection.scalars(likeliest.limit(_PAGES_TO_SEARCH_AGAIN)), connection.scalar(parent)} - {None}

@@ -384,3 +384,134 @@ def test_on_a_site_about_something_else_only_the_pages_that_name_the_topic_are_e
     for _ in range(2):
         assert [one["channel"] for one in nights.rows()[HOME].channels] == ["phone"]
         assert nights.night(days=20) == []
+
+
+def told_by_night(nights, count):
+    return [[code for code, *_ in nights.night()] for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "<aside><p>Ticket sales are temporarily unavailable because of maintenance.</p></aside>",
+        "<header><p>Online booking is closed for maintenance until Monday.</p></header>",
+        "<p>Estamos mejorando la web de compra. Volvemos el lunes.</p>",
+    ],
+)
+def test_a_pause_is_one_wherever_it_stands_and_in_two_sentences(begin, notice):
+    nights = begin({BOOK: page(box())})
+    nights.web[BOOK] = page(notice)
+    assert told_by_night(nights, 4) == [[]] * 4
+
+
+def test_a_sentence_that_stood_beside_the_form_is_no_pause_and_hides_none(begin):
+    always = "<p>Online booking is unavailable for maintenance every night from 2 to 3 am.</p>"
+    seeds = [f"http://{name}.test/" for name in ("main", "footer", "paused")]
+    standing = dict(zip(seeds, [always, f"<footer>{always}</footer>", always], strict=True))
+    nights = begin({seed: page(box() + said) for seed, said in standing.items()}, *seeds)
+    nights.web = {seed: page(said) for seed, said in standing.items()}
+    nights.web[seeds[2]] = page(f"{always}<p>Our booking system is down for now, please try again later.</p>")
+    assert [[url for _, url, _ in nights.night()] for _ in range(5)] == [[], [seeds[1]], [seeds[0]], [], []]
+
+
+@pytest.mark.parametrize(
+    ("in_its_place", "code", "sells"),
+    [
+        (offer(OTHER_VENDOR), "offer_switched", "vendor"),
+        ("<p>To book tickets, call us on 01632 960 123.</p>", "page_removed", "phone"),
+    ],
+)
+def test_a_vendor_that_is_left_and_takes_the_page_down_is_one_event(begin, in_its_place, code, sells):
+    other, its_form = "http://dale.test/", "http://tickets.vendor.test/dale"
+    web = {BOOK: page(offer(EMBED, "Buy tickets online")), other: page(frame(its_form)), its_form: page(box())}
+    nights = begin(web | vendors(), HOME, other)
+    nights.web |= {BOOK: page(in_its_place), EMBED: 404}
+    assert told_by_night(nights, 3) == [[code], [], []]
+    facts = next(one.facts for one in nights.events() if one.code == code)
+    assert (facts["from_vendor"], facts["to"]) == ("vendor.test", sells)
+
+
+def test_a_way_without_a_screen_is_told_when_it_ends_or_is_replaced_but_not_when_it_is_reworded(begin):
+    code = '<p>Scan the QR code with WeChat to buy your ticket.</p><img src="/qr.png">'
+    phone, counter = "<p>To book tickets, call us on 01632 960 123.</p>", "<p>Tickets are sold at the ticket office.</p>"
+    stories = {
+        "http://stops.test/": [code, "", "", ""],
+        "http://switches.test/": [phone, counter, counter, counter],
+        "http://rewords.test/": [phone, "", "", phone],
+        "http://news.test/": ["", "<p>New ticket machines at the central station.</p>", "", ""],
+    }
+    nights = begin({seed: page(bodies[0]) for seed, bodies in stories.items()}, *stories)
+    for night in (1, 2, 3):
+        nights.web = {seed: page(bodies[night]) for seed, bodies in stories.items()}
+        nights.night()
+    assert [(one.url, one.facts["from"], one.facts["to"]) for one in nights.events()] == [
+        ("http://stops.test/", "messenger", "none"),
+        ("http://switches.test/", "phone", "counter"),
+    ]
+
+
+def test_a_row_no_longer_rests_on_a_page_that_was_unlinked(begin):
+    nights = begin({BOOK: page(offer("http://till.test/valley", "Buy tickets online"))})
+    nights.web[HOME] = page()
+    assert told_by_night(nights, 2) == [[], ["sells_changed"]]
+    assert (nights.rows()[HOME].sells, nights.rows()[HOME].check) == ("none", None)
+
+
+def test_a_site_that_is_on_another_domain_for_a_night_or_for_good_keeps_its_answer(begin):
+    def site(home):
+        menu = offer(f"{home}book", "Buy tickets online")
+        by_phone = page(menu + "<p>To book tickets, call us on 01632 960 123.</p>")
+        return {home: page(menu), f"{home}about": page(menu), f"{home}book": by_phone}
+
+    moved = site("http://dale.test/") | {url: Moved(url.replace("valley", "dale")) for url in site(HOME)}
+    nights = begin(site(HOME))
+    for web in (moved, site(HOME), site(HOME), moved, moved):
+        nights.web = web
+        assert nights.night() == [] and nights.rows()[HOME].sells == "phone"
+
+
+def test_a_new_link_to_a_page_that_was_missing_is_followed_that_night(begin):
+    nights = begin({})
+    nights.web[HOME] = page()
+    nights.night()
+    nights.web |= {HOME: page(offer(BOOK)), BOOK: page(box())}
+    assert nights.night() == [("found", BOOK, HOME)]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {HOME: page(box("/find"))},
+        {HOME: page(box("http://other.test/find"))},
+        {HOME: page(offer(BOOK)), BOOK: page(box("/find"))},
+        {HOME: Moved("http://dale.test/"), "http://dale.test/": page(box())},
+    ],
+)
+def test_a_wrong_mark_follows_its_form_to_a_new_action_page_or_domain(begin, change):
+    nights = begin({HOME: page(box())})
+    reject_result(nights.database, 1)
+    nights.web |= change
+    assert told_by_night(nights, 2) == [[], []]
+    assert [one.rejected for one in nights.results()] == [True]
+
+
+def test_a_second_form_with_the_same_fields_is_found_also_on_the_night_after_learning(begin):
+    nights = begin({BOOK: page(box())})
+    nights.web[BOOK] = page(box("/ferries") + box())
+    assert nights.night(threshold=0.6) == [("found", BOOK, HOME)]
+
+
+@pytest.mark.parametrize(
+    "in_its_place",
+    [
+        lambda seed: f"<title>Access to {seed} is denied</title>{PORTAL}",
+        lambda seed: PORTAL + offer("http://railway.test/buy", "Buy tickets online"),
+        lambda seed: FetchFailed("tls") if seed.startswith("https") else PORTAL,
+    ],
+)
+def test_a_portal_is_our_outage_though_it_names_the_site_sells_tickets_or_fails_https(begin, in_its_place):
+    seeds = [f"{scheme}://s{number}.test/" for number, scheme in enumerate(["http", "https"] * 2)]
+    nights = begin({seed: page(box(), f"Line {seed}") for seed in seeds}, *seeds)
+    nights.web = {seed: in_its_place(seed) for seed in seeds}
+    for _ in range(2):
+        assert nights.night() == [] and "4 of 4 sites" in nights.report.run.error

@@ -218,7 +218,7 @@ def _upgrade_observations(old: Any, signatures: dict[int, Signature]) -> None:
 def _upgrade_offers(old: sa.Table) -> None:
     rows = [dict(row) for row in op.get_bind().execute(sa.select(old)).mappings()]
     for row in rows:
-        channel = None if row["topic"] != "ticketing" else "vendor" if row["vendor"] else "web"
+        channel = "vendor" if row["vendor"] else "web"
         row |= {"name": str(row["result_id"]), "channel": channel, "approach": [], "quote": row["url"], "chance": 1.0}
     op.drop_table("offers")
     table = op.create_table(
