@@ -108,7 +108,7 @@ class Graph:
     @cached_property
     def pages_of_seed(self) -> Mapping[str, list[Observation]]:
         """Each seed's own pages, those with the shortest address first."""
-        owned = defaultdict(list)
+        owned: dict[str, list[Observation]] = defaultdict(list)
         for url in sorted(self.pages, key=lambda url: (len(url), url)):
             page = self.pages[url]
             if page.forms or page.leads or page.signs or page.outcome in outcomes.PARTLY_READ:

@@ -106,7 +106,7 @@ class Identities:
         if compared.may_be_same:
             return _ALIKE if compared.is_alike and not compared.is_other_branch else 4
         if result.rejected:
-            return 3 * _looks_the_same(result, sighting)
+            return 2 * _looks_the_same(result, sighting)
         is_same_page = self._graph.has_same_controls(sighting.page)
         if compared.shares_fields and not compared.is_other_mode:
             return 3
@@ -152,13 +152,21 @@ class Identities:
         rank, best = max(ranked, key=lambda pair: pair[0], default=(0, None))
         return best if rank else None
 
+    def _has_branches(self, result: Result, seeds: list[str]) -> bool:
+        """On an operator's only form, a hidden value is a page's or a build's number, which a move may change."""
+        shape = fingerprint(result.signature)
+        forms = (one.form.signature for one in self._of_site.get(site_of(result.url), ()))
+        branches = {str(branch_of(form)) for form in forms if fingerprint(form) == shape}
+        return len(branches) > 1 or len(seeds) != 1 or seeds[0] not in self._graph.scopes.owners(result.url)
+
     def _likeness(self, result: Result, other: Sighting, end: str, seeds: list[str], is_lost: bool) -> int:
         """Return how strong the signs are that `other` is the result, or 0 if it is another form."""
         compared = compare(result.signature, other.form.signature)
         if is_page(result.signature):  # only a redirect tells where a page has gone
             return int(other.url == end != result.url)
         is_unchanged = not compared.differences
-        if compared.is_other_mode or compared.is_other_branch or other.url == result.url:
+        is_other_branch = compared.is_other_branch and self._has_branches(result, seeds)
+        if compared.is_other_mode or is_other_branch or other.url == result.url:
             return 0
         if result.rejected and not _looks_the_same(result, other):
             return 0

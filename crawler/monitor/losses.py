@@ -71,7 +71,7 @@ class Absences:
         return FORM_MISSING, page.why, _NIGHTS_TO_CONFIRM
 
     def _weigh(self, page: Observation, notices: list[Sign], lacked: Standing) -> tuple[str, int | None]:
-        """Return the notice that counts, and the nights that it takes. A new one says more than one of long standing."""
+        """Return the notice that counts, and the nights that it takes. A new one says more than an old one."""
         is_paused = lacked.status == UNREACHABLE and not lacked.missing_nights
         new = [one for one in notices if not self._graph.was_there(page, one)]
         told_before = [one for one in notices if one.quote == lacked.said]

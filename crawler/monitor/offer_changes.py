@@ -283,7 +283,7 @@ def may_replace(old: Offer, new: Offer, results: Mapping[int, Result]) -> bool:
     if old.result_id is None and old.channel not in ONLINE:  # a better way to buy is news, whatever became of this one
         return new.is_news and new.page == old.page and order_of_channels(new)[0] > order_of_channels(old)[0]
     has_vendor_failed = old.result_id is not None and old.relation != OWN and results[old.result_id].status != LIVE
-    return new.page == old.page or (new.is_news and not has_vendor_failed)
+    return old.page in new.route or (new.is_news and not has_vendor_failed)
 
 
 def _matters(offer: Offer) -> bool:

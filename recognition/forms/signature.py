@@ -29,6 +29,7 @@ _SHORT_CODE = re.compile(r"[\w .,:|-]{1,40}")
 _LANGUAGE_TAG = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.IGNORECASE)
 _LANGUAGE_NAME = re.compile(r"(?:lang|language|locale|culture)[_-]?(?:id|code)?$", re.IGNORECASE)
 _LANGUAGE_HOST = re.compile(r"^[a-z]{2}\.(?=.+\.)")
+_MOBILE_HOST = re.compile(r"^(?:m|mobile|wap)\.(?=.+\.)")
 _NUMBER = re.compile(r"\d+")
 _INDEX_FILE = re.compile(r"/(?:(?:index|default)\.\w+)?$", re.IGNORECASE)
 _PAGE = ""  # among a signature's values, where no field has this name: the address of a result that is a whole page
@@ -203,7 +204,8 @@ def compare(old: Signature, new: Signature) -> Comparison:
     if has_its_fields and in_two_languages and is_on_one_site and not is_other_mode:
         is_alike, of_sending, of_names = True, [], list(_field_differences(old._replace(unnamed=None), new))
     else:
-        goes_alike = old.host == new.host and not any(one["trait"] != "date_format" for one in of_sending)
+        is_one_host = _MOBILE_HOST.sub("", old.host) == _MOBILE_HOST.sub("", new.host)
+        goes_alike = is_one_host and not any(one["trait"] != "date_format" for one in of_sending)
         is_alike = has_its_fields and goes_alike and _loose_rest(old, new) == _loose_rest(new, old)
     branch, other_branch = branch_of(old), branch_of(new)
     keys = list(old.roles.values() or old.fields or ())

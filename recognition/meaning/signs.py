@@ -122,7 +122,7 @@ class _SignReader:
         before = ""
         for sentence in self._text.sentences:
             if not sentence.is_in_margin or "passing" in self._cues(sentence.text):
-                is_an_addition = "resumes" in self._cues(sentence.text)
+                is_an_addition = "resumes" in self._cues(sentence.text) and "ended" not in self._cues(before)
                 yield from [sentence, sentence._replace(text=f"{before} {sentence.text}")][: 1 + is_an_addition]
             before = sentence.text
 
@@ -390,7 +390,7 @@ def _signs_in(sentence: Sentence, meanings: dict[Meaning, float]) -> Iterator[Si
     ways = _CUES_OF_WAY.keys() - {Meaning.ONLINE} if Meaning.OUTAGE in meanings else _CUES_OF_WAY.keys()
     for meaning, chance in meanings.items():
         if meaning is Meaning.NO_ONLINE and not is_pause:
-            may_pass = Meaning.OUTAGE in meanings or not cues.isdisjoint(("passing", "suspended"))
+            may_pass = Meaning.OUTAGE in meanings or not cues.isdisjoint(("passing", "suspended", *OTHER_BUSINESS))
             yield Sign(Shown.NO_ONLINE, sentence.text, round(chance * 0.6 if may_pass else chance, 2))
         elif meaning in ways and not (is_pause or is_no_offer):
             is_named = cues & _CUES_OF_WAY[meaning] or _CONTACT.search(sentence.text)

@@ -220,6 +220,7 @@ def test_a_page_whose_program_died_halfway_is_no_evidence(begin, last_written):
     [
         page("<p>Huduma imefungwa kwa sasa.</p>"),
         page('<div id="booking"></div>'),
+        page("<p>Season tickets for pupils are no longer sold online.</p>"),
         page().removesuffix("</body></html>"),
         Moved("http://hosting.test/unpaid"),
     ],
@@ -284,10 +285,11 @@ def test_an_offer_behind_a_link_that_promises_nothing_is_not_taken_for_unlinked(
     assert nights.rows()[HOME].verdict == "found"
 
 
-def test_a_switch_from_an_own_form_to_a_vendors_is_one_event(begin):
+@pytest.mark.parametrize(("in_its_place", "shown_on"), [(page(frame(EMBED)), BOOK), (Moved(EMBED), HOME)])
+def test_a_switch_from_an_own_form_to_a_vendors_is_one_event(begin, in_its_place, shown_on):
     nights = begin({BOOK: page(box())} | vendors())
-    nights.web[BOOK] = page(frame(EMBED))
-    assert [nights.night() for _ in range(3)] == [[], [("offer_switched", BOOK, HOME)], []]
+    nights.web[BOOK] = in_its_place
+    assert [nights.night() for _ in range(3)] == [[], [("offer_switched", shown_on, HOME)], []]
     facts = next(one.facts for one in nights.events() if one.code == "offer_switched")
     assert (facts["from"], facts["to"], facts["vendor"]) == ("web", "vendor", "vendor.test")
     assert nights.statuses() == {BOOK: "gone", EMBED: "live"}
@@ -433,7 +435,10 @@ def test_a_vendor_that_is_left_and_takes_the_page_down_is_one_event(begin, in_it
 
 def test_a_way_without_a_screen_is_told_when_it_ends_or_is_replaced_but_not_when_it_is_reworded(begin):
     code = '<p>Scan the QR code with WeChat to buy your ticket.</p><img src="/qr.png">'
-    phone, counter = "<p>To book tickets, call us on 01632 960 123.</p>", "<p>Tickets are sold at the ticket office.</p>"
+    phone, counter = (
+        "<p>To book tickets, call us on 01632 960 123.</p>",
+        "<p>Tickets are sold at the ticket office.</p>",
+    )
     stories = {
         "http://stops.test/": [code, "", "", ""],
         "http://switches.test/": [phone, counter, counter, counter],
@@ -515,3 +520,30 @@ def test_a_portal_is_our_outage_though_it_names_the_site_sells_tickets_or_fails_
     nights.web = {seed: in_its_place(seed) for seed in seeds}
     for _ in range(2):
         assert nights.night() == [] and "4 of 4 sites" in nights.report.run.error
+
+
+def test_a_wrong_mark_does_not_pass_to_its_twin_beside_it(begin):
+    nights = begin({BOOK: page(box() + box("/ferries"))})
+    reject_result(nights.database, 1)
+    nights.web[BOOK] = page(box("/boats"))
+    assert told_by_night(nights, 2) == [["form_changed"], []]
+
+
+def test_a_sites_only_form_keeps_its_id_on_a_page_with_another_number_and_on_the_mobile_host(begin):
+    buy, mobile = f"{HOME}buy", "http://m.valley.test/buy"
+    nights = begin({BOOK: page(box(hidden=hidden("node", 31)))})
+    nights.web = {HOME: page(offer(buy))} | dict.fromkeys([buy, mobile], page(box(hidden=hidden("node", 77))))
+    assert nights.night() == []
+    nights.web[HOME] = page(offer(buy) + offer(mobile))
+    assert nights.night() == [] and mobile in nights.asked and nights.statuses() == {buy: "live"}
+
+
+def test_a_link_whose_label_begins_like_frame_is_none(begin):
+    nights = begin({HOME: page(offer("http://board.test/", "Framework agreements")), "http://board.test/": 503})
+    assert nights.rows()[HOME].verdict == "none"
+
+
+def test_a_seed_owns_the_new_domain_whose_inner_page_it_redirects_to(begin):
+    inner, buy = "http://dale.test/about/welcome-to-dale", "http://dale.test/buy"
+    nights = begin({HOME: Moved(inner), inner: page(offer(buy)), buy: page(box())})
+    assert nights.rows()[HOME].sells == "web"

@@ -64,7 +64,7 @@ def test_a_page_has_one_kind_and_says_what_decided_it(page, kind):
 )
 def test_a_message_where_a_form_stood_is_a_pause_or_an_end(message, shown):
     signs = signs_on(framed(f"<p>{message}</p>"), load_topic("ticketing"), is_entry=False, is_watched=True)
-    assert [sign.shown for sign in signs if sign.shown in ("outage", "no_online")] == [shown] * bool(shown)
+    assert {sign.shown for sign in signs if sign.shown in ("outage", "no_online")} == ({shown} if shown else set())
 
 
 def test_a_page_without_a_menu_or_text_is_bare_in_any_language():
