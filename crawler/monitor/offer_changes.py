@@ -11,6 +11,7 @@ from crawler.monitor.identity import Identities, Sighting
 from crawler.monitor.losses import Absence, Absences, note_absence, note_presence, note_return, set_gone
 from crawler.monitor.scopes import Scope
 from crawler.monitor.ways import RELATIONS, Way, Ways
+from recognition.findings import LINK
 from recognition.forms.signature import is_page
 from recognition.hosts import plain_host, site_of_host
 from recognition.urls import lasting_url
@@ -255,7 +256,9 @@ class OfferChanges:
     def _is_only_judged_otherwise(self, offer: Offer, url: str) -> bool:
         graph, page = self._graph, self._graph.pages[url]
         if offer.result_id is None:
-            return graph.is_rejudged(page) and offer.status == LIVE
+            has_lost_link = offer.relation == LINK and url != offer.route[-1]  # which is noted under any words
+            is_as_it_was = offer.status == LIVE and page.outcome == outcomes.OK and not has_lost_link
+            return is_as_it_was and graph.is_rejudged(page)
         # The page has its form as before, which we now know to be a result of its own.
         others = self._identities.on_page.get(url, ())
         return url == graph.end_of(offer.route[-1]) and any(
@@ -283,7 +286,8 @@ def may_replace(old: Offer, new: Offer, results: Mapping[int, Result]) -> bool:
     if old.result_id is None and old.channel not in ONLINE:  # a better way to buy is news, whatever became of this one
         return new.is_news and new.page == old.page and order_of_channels(new)[0] > order_of_channels(old)[0]
     has_vendor_failed = old.result_id is not None and old.relation != OWN and results[old.result_id].status != LIVE
-    return old.page in new.route or (new.is_news and not has_vendor_failed)
+    is_new = new.is_news or (new.result_id is not None and not results[new.result_id].settled)
+    return old.page in new.route or (is_new and not has_vendor_failed)
 
 
 def _matters(offer: Offer) -> bool:

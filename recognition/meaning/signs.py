@@ -122,9 +122,11 @@ class _SignReader:
         before = ""
         for sentence in self._text.sentences:
             if not sentence.is_in_margin or "passing" in self._cues(sentence.text):
-                is_an_addition = "resumes" in self._cues(sentence.text) and "ended" not in self._cues(before)
-                yield from [sentence, sentence._replace(text=f"{before} {sentence.text}")][: 1 + is_an_addition]
-            before = sentence.text
+                yield sentence
+            if not sentence.is_in_margin:
+                if "resumes" in self._cues(sentence.text) and self._cues(before).isdisjoint(("ended", "negation")):
+                    yield sentence._replace(text=f"{before} {sentence.text}")
+                before = sentence.text
 
     def _on_topic(self) -> Iterator[Sentence]:
         """An answer such as "From the driver" is read with its heading or question, and a number with its label."""

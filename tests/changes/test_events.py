@@ -547,3 +547,12 @@ def test_a_seed_owns_the_new_domain_whose_inner_page_it_redirects_to(begin):
     inner, buy = "http://dale.test/about/welcome-to-dale", "http://dale.test/buy"
     nights = begin({HOME: Moved(inner), inner: page(offer(buy)), buy: page(box())})
     assert nights.rows()[HOME].sells == "web"
+
+
+def test_a_change_on_the_night_after_learning_is_told_as_on_any_other(begin):
+    other, its_page = "http://dale.test/", "http://dale.test/book"
+    web = {BOOK: page(offer("http://till.test/valley", "Buy tickets online")), other: page(box())}
+    nights = begin(web | vendors(), HOME, other)
+    nights.web |= {BOOK: page(), other: page(offer(its_page)), its_page: page(offer(EMBED))}
+    told = [nights.night(threshold=0.6) for _ in range(2)]
+    assert told == [[], [("offer_switched", its_page, other), ("sells_changed", BOOK, HOME)]]
