@@ -57,14 +57,11 @@ class Doubts:
             return None
         for seed, page, lead in self._unread_leads():
             site = site_of(self._graph.end_of(lead.url))
-            is_offered = lead.promise >= Promise.LIKELY or (
-                lead.relation != LINK and self._graph.is_ticket_page(page.url)
-            )
-            if site in self._graph.scopes.sites(seed):
-                if is_offered:
-                    return Guess(page, lead.quote, None, Check.UNREAD_LINK)
-            elif is_offered or page.sign_of(Shown.ONLINE) or _is_short_offer(page, lead):
-                return Guess(page, lead.quote, site, Check.UNREAD_LINK)
+            vendor = None if site in self._graph.scopes.sites(seed) else site
+            is_widget = lead.relation != LINK and self._graph.is_ticket_page(page.url)
+            is_hinted = vendor and (page.sign_of(Shown.ONLINE) or _is_short_offer(page, lead))
+            if lead.promise >= Promise.LIKELY or is_widget or is_hinted:
+                return Guess(page, lead.quote, vendor, Check.UNREAD_LINK)
         # A till, a login or a search that proves nothing by itself is how a site sells, if it says that it does.
         said = [(page, sign) for _, page in self._pages if (sign := page.sign_of(Shown.ONLINE))]
         if Shown.ONLINE in self._said and (self._has_lookup or self._shows(Shown.CHECKOUT, Shown.LOGIN)):

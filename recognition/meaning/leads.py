@@ -98,6 +98,7 @@ class _LeadJudge:
     def __init__(self, page: Page, topic: Topic) -> None:
         self._page, self._topic, self._text = page, topic, text_of(page)
         self._words, self._cues = link_words_of(topic), cues_for(topic)
+        self._modes = frozenset(self._words.modes)
         self._base = extract.base_url(page)
         self._site = site_of(page.url or self._base)
 
@@ -280,10 +281,6 @@ class _LeadJudge:
         if named and is_onward_travel and not (own and own <= _ONWARD_MODES):
             return True
         return bool(named and own) and named.isdisjoint(own)
-
-    @cached_property
-    def _modes(self) -> frozenset[str]:
-        return frozenset(self._words.modes)
 
     def _names_operator(self, url: str) -> bool:
         name = name_of_site(self._site)

@@ -185,9 +185,9 @@ class _SignReader:
             is_whole_site = (
                 self._is_entry and asks_password and prompt and len(extract.plain_links(self._page)) <= _FEW_LINKS
             )
-            is_offered = self._is_for_buying or is_under_offer
-            chance = UNSURE if is_whole_site and not is_offered else 1  # it may as well be the staff's
-            yield Sign(Shown.LOGIN, prompt or self._page.title, chance, needs_offer=not (is_offered or is_whole_site))
+            is_offered = self._is_for_buying or is_under_offer or is_whole_site
+            chance = 1 if any(self._cues(one) & _OF_TRAVEL for one in (*self._titles, *self._main)) else UNSURE
+            yield Sign(Shown.LOGIN, prompt or self._page.title, chance, needs_offer=not is_offered)
 
     @cached_property
     def _points_elsewhere(self) -> bool:
@@ -209,7 +209,6 @@ class _SignReader:
     def orders(self) -> Iterator[Sign]:
         for order in orders_on(self._page, self._topic):
             is_offered = "reserve" in order.says or order.says >= {"buy", "ticket"} or self._is_for_buying
-            is_offered = is_offered or self._is_in_booking_section(order.form)
             is_own = not self._leaves(order.form.get("action", "")) and "goods" not in order.mentions
             if is_own and not self._is_answered_by_a_person(order) and (order.pays or self._ends_in_a_sale(order)):
                 is_for_trips = order.is_for_tickets or order.asks_when_or_how_many or order.says & {"reserve", "trip"}
@@ -275,9 +274,8 @@ class _SignReader:
             quote = f"{about} [{label}]".strip()
             is_for_tickets = not around.isdisjoint(("ticket", "trip")) or "trip" in self._topic.vocabulary.cues(about)
             is_for_one_item = not is_link or _NAMES_AN_ITEM(address) or address[:1] in "#j"
-            is_a_sale = has_times or (
-                form is not None and _is_posted(form) and len(form) <= _PARTS_OF_A_BUTTON
-            )  # "Book" may also lead to a request
+            # "Book" may also lead to a request.
+            is_a_sale = has_times or (form is not None and _is_posted(form) and len(form) <= _PARTS_OF_A_BUTTON)
             is_a_cart = "checkout" in says or ("buy" in says and "checkout" in self._cues(address[:100]))
             if is_a_cart and (is_for_one_item or "buy" not in says):
                 is_sure = is_for_one_item and is_for_tickets and "buy" not in says
@@ -308,16 +306,6 @@ class _SignReader:
         labels = (label_of(link) for _, link in extract.plain_links(self._page)[:_MOST_SENTENCES])
         return any(self._cues(label) & {"timetable", "lines"} for label in labels)
 
-    def _is_in_booking_section(self, element: Element) -> bool:
-        """Return whether a link such as "Book now" leads to this part of the page."""
-        return any(box.get("id") in self._booking_sections for box in (element, *element.iterancestors()))
-
-    @cached_property
-    def _booking_sections(self) -> set[str]:
-        links = (link for link in self._page.root.iter("a") if link.get("href", "").startswith("#"))
-        offering = (link for link in islice(links, _MOST_SENTENCES) if self._offers(label_of(link)))
-        return {link.get("href", "")[1:] for link in offering} - {""}
-
     def contacts(self) -> Iterator[Sign]:
         """Yield what the links that call, write or chat show, if they are offered for booking."""
         buttons = [label_of(button) for button in islice(self._page.root.iter("button"), _MOST_LINKS)]
@@ -343,7 +331,7 @@ class _SignReader:
                 yield Sign(shown, quote, CLEARLY)
             elif "support" in self._cues(words) or self._text.is_in_margin(link):
                 continue
-            elif heading in self._headings_on_buying or self._is_in_booking_section(link):
+            elif heading in self._headings_on_buying:
                 yield Sign(shown, _joined(heading, quote), CLEARLY)
             elif self._is_short:
                 yield Sign(shown, _joined(self._page.title, quote), UNSURE, needs_offer=not self._is_for_buying)

@@ -62,3 +62,8 @@ def test_any_text_gets_an_answer(sentences):
     answers = meanings_of(sentences)
     assert len(answers) == len(sentences)
     assert all(0.5 < chance <= 1 for meanings in answers for chance in meanings.values())
+
+
+def test_a_plain_ending_of_online_sales_is_clear():
+    sentences = ["本站已停止网上售票", "Online sales have stopped.", "Der Onlineverkauf ist beendet."]
+    assert all(meanings[Meaning.NO_ONLINE] >= CLEARLY for meanings in meanings_of(sentences))
