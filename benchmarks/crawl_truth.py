@@ -22,7 +22,7 @@ def two_nights(shared: Path) -> None:
         report("ticketing, night 1", bench, bench.run(SMALL, CRAWL))
         told = set()
         for day in (1, 2):  # a loss is told on its second night
-            later = f"{sys.executable} {Path(__file__).with_name('days_later.py')} {day}"
+            later = f"{sys.executable} -P {Path(__file__).with_name('days_later.py')} {day}"
             run = bench.run(f"{SMALL} --night 2", CRAWL.replace(f"{FORMSCOUT} crawl", f"{later} nightly"))
             told |= {(change["kind"], change["url"]) for change in bench.rows("changes")}
         true = {(kind, url) for kind in ("new", "gone") for url in bench.truth()[kind]}
