@@ -173,7 +173,8 @@ class _LeadJudge:
         if is_aside or _ARTICLE(url) or self._is_about_something_else(url, label, subject):
             return Promise.NOTHING, label
         if any(self._calls_to_buy(words, kind, f"{heading} {beside}") for words in (call, label)):
-            return Promise.SALE, sentence or call or label
+            promise = Promise.LIKELY if self._may_be_an_advert(url, label, heading) else Promise.SALE
+            return promise, sentence or call or label
         if (name := name_of_site(site_of(url))) and name in plain(self._page.title).replace(" ", ""):
             return min(self._promise_of(call), Promise.TOPIC), call or label  # the firm's own other domain
         # "We do not sell them, see X" is said of a firm's own tickets and of others'.
@@ -244,6 +245,14 @@ class _LeadJudge:
             return False
         is_short = len(words.encode()) <= _LONGEST_CALL
         return self._is_on_trips(words) or (is_short and ("reserve" in cues or self._is_on_trips(context)))
+
+    def _may_be_an_advert(self, url: str, label: str, heading: str) -> bool:
+        """Return whether a slogan names the unknown site that it leads to, and no journey: a festival's may."""
+        is_slogan = len(label.encode()) > _LONGEST_CALL and not self._is_on_buying(heading)
+        names_its_site = site_of(url).partition(".")[0].replace("-", "") in plain(label).replace(" ", "")
+        names_a_journey = "trip" in self._cues.of(label) or not self._words.cues(label).isdisjoint(self._modes)
+        is_known = platform_at(url).kind or self._names_operator(url)
+        return is_slogan and names_its_site and not (names_a_journey or is_known)
 
     def _is_on_trips(self, words: str) -> bool:
         return not (

@@ -556,3 +556,19 @@ def test_a_change_on_the_night_after_learning_is_told_as_on_any_other(begin):
     nights.web |= {BOOK: page(), other: page(offer(its_page)), its_page: page(offer(EMBED))}
     told = [nights.night(threshold=0.6) for _ in range(2)]
     assert told == [[], [("offer_switched", its_page, other), ("sells_changed", BOOK, HOME)]]
+
+
+def test_an_advert_for_other_tickets_comes_and_goes_untold(begin):
+    by_phone = "<p>To book a seat, please call our office on 01632 960 123.</p>"
+    adverts = [
+        offer("http://moorfair.test/tickets", "Get your tickets for Moorfair today"),
+        offer("http://aquarium.test/shop", "See the aquarium: book tickets now"),
+        "",
+        "",
+    ]
+    nights = begin({HOME: page(by_phone)})
+    for advert in adverts:
+        nights.web[HOME] = page(f"{by_phone}<div>{advert}</div>")
+        assert nights.night() == []
+        row = nights.rows()[HOME]
+        assert row.sells == "phone" or row.check
