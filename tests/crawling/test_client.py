@@ -96,7 +96,7 @@ SLOPPY = {
     "an unknown transfer coding": reply(PAGE, b"Transfer-Encoding: 8bit"),
     "junk after gzip": reply(PACKED + b"\r\njunk", b"Content-Encoding: gzip"),
     "gzip without its end": reply(PACKED[:-8], b"Content-Encoding: GZIP"),
-    "gzip twice": reply(gzip.compress(PACKED), b"Content-Encoding: x-gzip, gzip"),
+    "gzip twice": reply(gzip.compress(PACKED, mtime=0), b"Content-Encoding: x-gzip, gzip"),
     "deflate": reply(zlib.compress(PAGE), b"Content-Encoding: deflate"),
     "bare deflate": reply(zlib.compress(PAGE, wbits=-15), b"Content-Encoding: deflate"),
     "a charset as the coding": reply(PAGE, b"Content-Encoding: utf-8"),
@@ -164,7 +164,7 @@ def test_a_useless_reply_has_its_outcome(serve, answer, outcome):
     [
         (OK + CHUNKED + b"\r\n", 200),
         (reply(b"", b"Content-Encoding: gzip"), 200),
-        (reply(gzip.compress(b"")[:10], b"Content-Encoding: gzip"), 200),
+        (reply(gzip.compress(b"", mtime=0)[:10], b"Content-Encoding: gzip"), 200),
         (b"HTTP/1.1 200 OK\r\nServer: old", 200),
         (reply(b"No", b"Content-Encoding: gzip", status=b"HTTP/1.1 404 No\r\n"), 404),
         (b"\r\nHTTP/1.1  404\r\nContent-Length: 99\r\n\r\n", 404),
