@@ -91,7 +91,7 @@ class Nights:
     def _crawl(self, crawl, killed_after):
         spider = FormSpider()
         spider.crawl, spider.settings = crawl, Settings()
-        visits = 0
+        visits = refreshed_after = 0
         while visits != killed_after and not crawl.frontier.ending:
             if best := crawl.frontier.best_ready():
                 host = best[1]
@@ -103,8 +103,10 @@ class Nights:
                 visits += 1
             else:
                 crawl.batch.commit()
-                with self.database.write() as connection:  # a real run lists its findings now and then
-                    refresh(connection, crawl.topic)
+                if visits > refreshed_after:  # a real run lists its findings now and then
+                    refreshed_after = visits
+                    with self.database.write() as connection:
+                        refresh(connection, crawl.topic)
         return killed_after is None
 
     def _answer(self, spider, request):
