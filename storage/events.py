@@ -10,7 +10,7 @@ NameOf = Callable[[str, str], str]  # takes a group of codes, such as "cause", a
 
 
 class Code(StrEnum):
-    """A comment names the event's facts. A loss may also have what its page `said`.
+    """A comment names the event's facts. A loss may also have what its page `said`, or its `redirect` to another site.
 
     A difference has `trait`, `old` and `new`; a field's also has `role`.
     """
@@ -66,6 +66,7 @@ PHRASES = {
     Code.OFFER_BACK: "the page again offers the form at {form_url}",
     Code.MOVED: "from {old_url}",
     Code.STILL_UNREACHABLE: "unreachable for {nights} nights: {cause}",
+    "redirect": "the page now leads to {redirect}",
     "not_found": "the page says that it was not found",
     "offer_removed_own": "the page no longer has the form, which other pages still have",
     "offer_removed_unlinked": "the site no longer links to the page",
@@ -115,6 +116,8 @@ def _headline(code: str, facts: Facts, gettext: Translate, name_of: NameOf) -> s
         return name_of("cause", cause)
     if code == Code.PAGE_REMOVED and cause == "not_found":
         code = "not_found"
+    elif "redirect" in facts:
+        code = "redirect"
     elif code == Code.OFFER_REMOVED and cause == "unlinked":
         code = "offer_removed_unlinked"
     elif code == Code.OFFER_REMOVED and facts["relation"] == "own":

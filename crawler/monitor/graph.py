@@ -49,8 +49,12 @@ class Graph:
         self.fresh: set[str] = set()
         self.unchanged: set[str] = set()  # the fresh ones that answered 304
         self.worked_before: set[str] = set()
+        former = {seed: self._landing(seed) for seed in self.seeds}
         self._take_in(pending)
-        self.scopes = SeedScopes({seed: self._landing(seed) for seed in self.seeds})
+        landings = {seed: self._landing(seed) for seed in self.seeds}
+        self.scopes = SeedScopes(landings)
+        moved = (seed for seed in self.worked_before.intersection(former) if former[seed] != landings[seed])
+        self._former_scopes = SeedScopes({seed: former[seed] for seed in moved})
 
     def _take_in(self, pending: Iterable[Observation]) -> None:
         worked = {url for url in self.pages if (page := self.follow(url)) and page.outcome in outcomes.READ}
@@ -148,6 +152,10 @@ class Graph:
         """Yield the page's signs, but for those that count only on a ticket page if it is none."""
         return (sign for sign in page.signs if not sign.needs_offer or self.is_ticket_page(page.url))
 
+    def is_newly_owned(self, seed: str, page: Observation) -> bool:
+        """Return whether the page is the seed's only through a redirect that is new tonight, as after a merger."""
+        return seed in self._former_scopes.scopes and seed not in self._former_scopes.owners(page.url)
+
     def is_rejudged(self, page: Observation) -> bool:
         """Return whether the page was read before with another topic, threshold or version."""
         return page.url in self.fresh and page.earlier is not None and page.earlier.judged_with != page.judged_with
@@ -174,7 +182,7 @@ class Graph:
 
 
 def _remembered(page: Observation) -> Earlier | None:
-    keys = [key_of(finding) for finding in (*page.forms, *page.leads, *page.signs)]  # type: ignore[arg-type]
+    keys = [key_of(finding) for finding in page.findings]
     if is_conclusive(page) and not (page.earlier and page.earlier.title and stands_in(page)):
         return Earlier(page.judged_with, page.controls, keys if page.judged_with else None, page.title, page.rendered)
     earlier = page.earlier or Earlier(page.judged_with, page.controls)

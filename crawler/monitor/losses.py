@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from crawler.monitor.graph import Graph, is_conclusive, stands_in
 from recognition.findings import CLEARLY, NOTICES, Shown, Sign
-from recognition.hosts import plain_host
+from recognition.hosts import plain_host, site_of
 from storage import outcomes
 from storage.crawl.observations import Observation
 from storage.crawl.results import GONE, LIVE, UNREACHABLE, Standing
@@ -35,6 +35,7 @@ class Absence(NamedTuple):
     said: str | None
     nights_to_prove: int | None  # None if no number of such nights proves a loss
     is_counted: bool = True  # not if the fault is ours
+    redirect: str | None = None  # the page of another site that its address now leads to
 
 
 class Absences:
@@ -54,7 +55,8 @@ class Absences:
         if nights and plain_host(url) in self._searching:
             nights = _NIGHTS_TO_CONFIRM + _NIGHTS_TO_SEARCH
         is_our_fault = self._is_offline or page.outcome in outcomes.OUR_FAULT
-        return Absence(cause, page.outcome, page.checked_at, said, nights, not is_our_fault)
+        redirect = page.url if site_of(page.url) != site_of(url) else None
+        return Absence(cause, page.outcome, page.checked_at, said, nights, not is_our_fault, redirect)
 
     def _judge(self, page: Observation, lacked: Standing, is_redirected: bool) -> tuple[str, str | None, int | None]:
         if page.outcome == outcomes.MAINTENANCE:

@@ -3,12 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 
 from crawler.monitor.graph import Graph
 from crawler.monitor.identity import Identities, Sighting
-from crawler.monitor.losses import Absence, Absences, note_absence, note_presence, note_return, set_gone
+from crawler.monitor.losses import (
+    NIGHTS_UNTIL_GONE,
+    Absence,
+    Absences,
+    note_absence,
+    note_presence,
+    note_return,
+    set_gone,
+)
 from crawler.monitor.scopes import Scope
 from crawler.monitor.ways import RELATIONS, Way, Ways
 from recognition.findings import LINK
@@ -17,11 +25,13 @@ from recognition.hosts import plain_host, site_of_host
 from recognition.urls import lasting_url
 from recognition.verdict import Purpose
 from storage import outcomes
+from storage.crawl.observations import Observation
 from storage.crawl.offers import ONLINE, OWN, Channel, Offer
 from storage.crawl.results import GONE, LIVE, UNREACHABLE, Result
 
 UNLINKED = "unlinked"  # the cause of an offer whose page is still there, though the site no longer links to it
 _LABELS_QUOTED = 4
+_MENTIONED = (Channel.APP, Channel.PHONE, Channel.COUNTER)  # a passing sentence is all that shows these
 Selling = tuple[str, str | None]  # a channel and its vendor
 _Seen = tuple[Way, Sighting | None]
 
@@ -82,6 +92,8 @@ class OfferChanges:
                 set_gone(link, lost.cause, lost.said)
         self._tell_gains(offers, change)
         change.after = self._selling(offers)
+        change.is_in_the_world |= any((one.channel, one.vendor) == change.after for one in change.gained)
+        change.is_in_the_world |= any((one.channel, one.vendor) == change.before for one, _, _ in change.lost)
         return change
 
     def _selling(self, offers: dict[str, Offer]) -> Selling | None:
@@ -180,7 +192,7 @@ class OfferChanges:
             offer.approach = self._mended(known)
         if known.status == GONE:
             note_return(offer, offer.last_seen)
-            offer.is_told, offer.is_news = False, _matters(offer)
+            offer.is_told, offer.is_news = False, True
             change.returned.add(name)
         elif seen[1] and (offer.channel, offer.vendor) != (known.channel, known.vendor):
             change.is_in_the_world |= seen[1].url in self._graph.fresh and not self._graph.is_rejudged(seen[1].page)
@@ -220,6 +232,8 @@ class OfferChanges:
         page = self._graph.follow(url) if url else None
         if page and absence.nights_to_prove and self._is_only_judged_otherwise(offer, page.url):
             return False
+        if page and change.before == (offer.channel, None) and self._may_be_reworded(offer, page):
+            absence = absence._replace(nights_to_prove=None)
         if result and result.id not in sighted and result.status == UNREACHABLE and url == offer.route[-1]:
             absence = absence._replace(is_counted=False)  # its result will tell of the loss
             offer.missing_nights = result.missing_nights
@@ -227,6 +241,12 @@ class OfferChanges:
         if note_absence(offer, absence):
             change.lost.append((offer, absence, nights + 1))
         return True
+
+    def _may_be_reworded(self, offer: Offer, page: Observation) -> bool:
+        """Return whether a mention has only dropped off its page, and nothing has taken its place."""
+        is_replaced = any(self._graph.is_news(page, finding) for finding in page.findings)
+        works = page.url == offer.page and page.outcome == outcomes.OK
+        return offer.channel in _MENTIONED and works and not (is_replaced or offer.missing_nights)
 
     def _lacking(self, offer: Offer, absences: Absences) -> str | None:
         """Return the first page on the offer's route that lacks the next step, or the form or the sign itself."""
@@ -271,12 +291,10 @@ class OfferChanges:
         lost = [offer for offer, _, _ in change.lost]
         for offer in (offer for offer in offers.values() if not offer.is_told):
             has_replaced = any(may_replace(old, offer, self._results) for old in lost)
-            if has_replaced or not any(may_replace(old, offer, self._results) for old in missing):
-                offer.is_told = True
-                # Nobody starts to sell at a counter, though any headline may mention one.
-                if has_replaced or (offer.is_news and offer.channel != Channel.COUNTER):
-                    change.gained.append(offer)
-        change.is_in_the_world |= bool(change.gained) or any(map(_matters, lost))
+            waits = any(may_replace(old, offer, self._results) for old in missing) or _may_be_a_headline(offer, change)
+            offer.is_told = has_replaced or not waits
+            if has_replaced or (offer.is_told and offer.is_news):
+                change.gained.append(offer)
 
 
 def may_replace(old: Offer, new: Offer, results: Mapping[int, Result]) -> bool:
@@ -290,6 +308,8 @@ def may_replace(old: Offer, new: Offer, results: Mapping[int, Result]) -> bool:
     return old.page in new.route or (is_new and not has_vendor_failed)
 
 
-def _matters(offer: Offer) -> bool:
-    """A passing mention of a way to buy may only have been reworded, so its loss alone is not told, nor its return."""
-    return offer.result_id is not None or offer.channel not in (Channel.APP, Channel.PHONE, Channel.COUNTER)
+def _may_be_a_headline(offer: Offer, change: SeedChange) -> bool:
+    """Hardly anyone starts to sell at a counter, though any news may mention one. So the mention must last."""
+    is_first_way = change.before is None and offer.is_news and offer.name not in change.returned
+    is_recent = offer.last_seen - offer.first_seen < timedelta(days=NIGHTS_UNTIL_GONE)
+    return offer.channel == Channel.COUNTER and is_first_way and is_recent

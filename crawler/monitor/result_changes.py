@@ -30,7 +30,7 @@ def loss_event(standing: Standing, absence: Absence, nights: int, proved: Code) 
         return Code.UNREACHABLE_TOO_LONG, {"nights": nights, "cause": absence.cause} | said
     if proved is Code.NO_FORM and absence.outcome in outcomes.REMOVED:
         return Code.PAGE_REMOVED, {"cause": absence.outcome}
-    return proved, said
+    return proved, said | ({"redirect": absence.redirect} if absence.redirect else {})
 
 
 class ResultChanges:

@@ -69,7 +69,8 @@ class Ways:
     def to_forms(self, seed: str) -> list[Way]:
         if seed not in self._of_seed:
             pages = self._graph.pages_of_seed.get(seed, ())
-            self._of_seed[seed] = [way for page in pages for way in self._from_own_page(seed, page)]
+            ways = (way for page in pages for way in self._from_own_page(seed, page))
+            self._of_seed[seed] = [self._dated(seed, way) for way in ways]
         return self._of_seed[seed]
 
     def reaches(self, seed: str, url: str, relation: str | None = None) -> bool:
@@ -80,13 +81,19 @@ class Ways:
         is_off_topic = (entry := self._graph.follow(seed)) and entry.is_off_topic
         for way in self._without_form(seed):
             counts = not is_off_topic or platform_at(way.end).kind == BOOKING or "ticket" in cues_of(way.quote)
-            yield way if counts else way._replace(is_weak=True)
+            yield self._dated(seed, way if counts else way._replace(is_weak=True))
+
+    def _dated(self, seed: str, way: Way) -> Way:
+        """A way is also news if its first page has only now become part of the seed's site."""
+        page = self._graph.pages[way.steps[0]]
+        is_added = self._is_newly_linked(page) or self._graph.is_newly_owned(seed, page)
+        return way._replace(is_news=True) if is_added else way
 
     def _without_form(self, seed: str) -> Iterator[Way]:
         graph = self._graph
         for page in graph.pages_of_seed.get(seed, ()):
             for sign, channel in self._channels_on(page):
-                is_news = graph.is_news(page, sign) or self._is_newly_linked(page)
+                is_news = graph.is_news(page, sign)
                 yield Way((page.url,), page.url, OWN, sign.quote, is_news, False, sign.chance, channel)
             for lead in page.leads:
                 if site_of(graph.end_of(lead.url)) in graph.scopes.sites(seed):
@@ -133,7 +140,7 @@ class Ways:
         is_weak = not (lead.promise >= Promise.SALE or is_shown_behind)
         # A page that has the form itself sells tickets, and the sites that it links to sell others.
         is_weak = is_weak or (lead.relation == LINK and any(form.purpose == Purpose.SALE for form in page.forms))
-        is_news = graph.is_news(page, lead) or self._is_newly_linked(page)
+        is_news = graph.is_news(page, lead)
         vendor = site_of(end) if channel is Channel.VENDOR else None
         return Way((page.url, lead.url), end, lead.relation, lead.quote, is_news, is_weak, 1.0, channel, vendor)
 
@@ -184,7 +191,7 @@ class Ways:
     def _from_own_page(self, seed: str, page: Observation) -> Iterator[Way]:
         graph, url = self._graph, page.url
         if page.forms:
-            yield Way((url,), url, OWN, page.title, self._is_newly_linked(page))
+            yield Way((url,), url, OWN, page.title)
         for way in self._ways_from(page, _MOST_STEPS, is_own=True):
             owners = graph.scopes.owners(graph.end_of(way.steps[1]))
             if seed in owners:
@@ -192,7 +199,7 @@ class Ways:
             # A group's menu links each branch to the others.
             to_sister = way.relation == LINK and plain_host(way.end) == plain_host(url)
             to_sister = to_sister and not owners <= graph.scopes.owners(url)
-            yield way._replace(is_news=way.is_news or self._is_newly_linked(page), is_weak=way.is_weak or to_sister)
+            yield way._replace(is_weak=way.is_weak or to_sister)
 
     def _ways_from(self, page: Observation, steps_left: int, is_own: bool = False) -> Iterator[Way]:
         for lead in page.leads:

@@ -55,6 +55,10 @@ class Observation:
     signs: list[Sign] = field(default_factory=list)
     details: list[Form | None] = field(default_factory=list)  # of each form; not loaded with the rest
 
+    @property
+    def findings(self) -> list[SeenForm | Lead | Sign]:
+        return [*self.forms, *self.leads, *self.signs]
+
     def sign_of(self, shown: str) -> Sign | None:
         return next((sign for sign in self.signs if sign.shown == shown), None)
 

@@ -433,26 +433,88 @@ def test_a_vendor_that_is_left_and_takes_the_page_down_is_one_event(begin, in_it
     assert (facts["from_vendor"], facts["to"]) == ("vendor.test", sells)
 
 
-def test_a_way_without_a_screen_is_told_when_it_ends_or_is_replaced_but_not_when_it_is_reworded(begin):
-    code = '<p>Scan the QR code with WeChat to buy your ticket.</p><img src="/qr.png">'
-    phone, counter = (
-        "<p>To book tickets, call us on 01632 960 123.</p>",
-        "<p>Tickets are sold at the ticket office.</p>",
-    )
+PHONE = "<p>To book tickets, call us on 01632 960 123.</p>"
+COUNTER = "<p>Tickets are sold at the ticket office.</p>"
+
+
+def selling_site(name, shown):
+    """`shown` is what its ticket page has, or the whole site's pages by their paths."""
+    home = f"http://{name}.test/"
+    if isinstance(shown, dict):
+        return {home + path: answer for path, answer in shown.items()}
+    return {home: page(offer(f"{home}book"), name), f"{home}book": page(shown, name) if shown != 404 else 404}
+
+
+def turns_of(begin, stories, nights_played):
+    """Return each site's events as night, code and `sells`. An answer must change with an event, and only then."""
+
+    def web_on(night):
+        sites = [selling_site(name, story[min(night, len(story) - 1)]) for name, story in stories.items()]
+        return {url: answer for site in sites for url, answer in site.items()}
+
+    names = {f"http://{name}.test/": name for name in stories}
+    nights, turns = begin(web_on(0), *names), {}
+    for night in range(1, nights_played):
+        before, nights.web = nights.rows(), web_on(night)
+        told = nights.night()
+        after = nights.rows()
+        for code, _, *seeds in told:
+            for seed in seeds:
+                turns.setdefault(names[seed], []).append((night, code, after[seed].sells))
+        flipped = {seed: (before[seed].sells, after[seed].sells) for seed in names}
+        events = [one for one in nights.events() if one.run_id == nights.report.run.id and "to" in one.facts]
+        assert {seed: pair for seed, pair in flipped.items() if pair[0] != pair[1]} == {
+            seed: (one.facts["from"], one.facts["to"]) for one in events for seed in one.seeds
+        }
+    return turns, nights
+
+
+def test_an_answer_changes_on_the_night_of_its_event_and_a_mere_mention_waits_for_two_weeks(begin):
+    parked = dict.fromkeys(["", "book"], "<title>For sale</title><h1>This domain is for sale</h1>")
     stories = {
-        "http://stops.test/": [code, "", "", ""],
-        "http://switches.test/": [phone, counter, counter, counter],
-        "http://rewords.test/": [phone, "", "", phone],
-        "http://news.test/": ["", "<p>New ticket machines at the central station.</p>", "", ""],
+        "stops": ['<p>Scan the QR code with WeChat to buy your ticket.</p><img src="/qr.png">', ""],
+        "switches": [PHONE, COUNTER],
+        "removed": [PHONE, 404, PHONE],
+        "rewords": [PHONE, "", "", PHONE],
+        "drops": [PHONE, ""],
+        "news": ["", "<p>New ticket machines at the central station.</p>", ""],
+        "opens": ["", COUNTER],
+        "lapses": [PHONE, parked, PHONE, parked],
     }
-    nights = begin({seed: page(bodies[0]) for seed, bodies in stories.items()}, *stories)
-    for night in (1, 2, 3):
-        nights.web = {seed: page(bodies[night]) for seed, bodies in stories.items()}
-        nights.night()
-    assert [(one.url, one.facts["from"], one.facts["to"]) for one in nights.events()] == [
-        ("http://stops.test/", "messenger", "none"),
-        ("http://switches.test/", "phone", "counter"),
-    ]
+    assert turns_of(begin, stories, 16)[0] == {
+        "stops": [(2, "sells_changed", "none")],
+        "switches": [(2, "sells_changed", "counter")],
+        "removed": [(1, "sells_changed", "none"), (2, "sells_changed", "phone")],
+        "drops": [(14, "sells_changed", "none")],
+        "opens": [(15, "sells_changed", "counter")],
+        "lapses": [(4, "sells_changed", "unknown")],
+    }
+
+
+def test_a_seed_that_merges_into_another_has_switched_to_its_way_to_sell(begin):
+    def into(name):
+        return dict.fromkeys(["", "book"], Moved(f"http://{name}.test/"))
+
+    stories = {
+        "buyer": [box()],
+        "caller": [PHONE],
+        "bought": [box(), into("buyer")],
+        "left-up": [box(), {"": Moved("http://buyer.test/"), "book": page(box())}],
+        "one-night": [box(), into("buyer"), box()],
+        "gains": [PHONE, into("buyer")],
+        "loses": [box(), into("caller")],
+        "tenant": [offer("http://till.test/valley", "Buy tickets online"), into("buyer")],
+    }
+    turns, nights = turns_of(begin, stories | {f"steady{number}": [""] for number in range(5)}, 5)
+    assert turns == {
+        "bought": [(2, "offer_switched", "web")],
+        "left-up": [(2, "offer_switched", "web")],
+        "gains": [(1, "offer_added", "web")],
+        "loses": [(2, "no_form", "phone")],
+        "tenant": [(2, "offer_added", "web")],
+    }
+    [loss] = [one.detail for one in nights.events() if one.code == "no_form"]
+    assert loss == "the page now leads to http://caller.test/; sells: web → phone"
 
 
 def test_a_row_no_longer_rests_on_a_page_that_was_unlinked(begin):
