@@ -1,12 +1,15 @@
 // Runs in each page before its own scripts. It stops submissions, and gives the tab `__formscout` to ask.
 (() => {
-  const LONGEST_LABEL = 60, LONGEST_QUESTION = 4000, MOST_CONTROLS = 2000;
+  const LONGEST_LABEL = 60, LONGEST_QUESTION = 4000, MOST_CONTROLS = 2000, MOST_HOVERS = 8;
   const FIELDS = "input:not([type=hidden], [type=button], [type=submit], [type=image]), select, textarea";
   const TYPED = `:is(${FIELDS}):not([type=checkbox], [type=radio])`;
   const CONTROLS = "a, button, input, summary, [onclick], [role=button], [role=link], [role=tab], [role^=menuitem]";
   const LINKS = "a[href]:not([href=''], [href='#'], [href^=javascript i])";
+  const DIALOGS = "dialog, [role$=dialog], [aria-modal=true]";
+  const CLOSERS = "[class*=close i], [id*=close i], [class*=dismiss i], [data-dismiss], [data-bs-dismiss]";
   const opened = []; // what window.open was asked for
   const read = new WeakMap(); // the elements that `html` has given, and their state then
+  const pressed = new WeakSet(), hovered = new Set(); // the second are those to which the page has reacted
   let clickable = [];
   let maySubmit = false, stopped = 0;
 
@@ -23,6 +26,8 @@
     maySubmit ? submit.call(this) : stopped++;
   };
   window.open = address => (address && opened.push(new URL(address, document.baseURI).href), null);
+  const { confirm } = window; // it is answered with no, where a visitor might say yes
+  window.confirm = text => (stopped++, confirm(text));
 
   function holdsForm(body) {
     const sent = body instanceof FormData ? body : new URLSearchParams(String(body));
@@ -34,11 +39,14 @@
   }
   const isStopped = body => !maySubmit && body && holdsForm(body) && ++stopped;
   const { fetch: sendFetch } = window, { send } = XMLHttpRequest.prototype;
+  let begun = 0; // calls and timers
   window.fetch = (address, options) => {
+    begun++;
     const isBeacon = (options ?? address)?.keepalive && (options ?? address).body;
     return isBeacon || isStopped(options?.body) ? Promise.reject(new TypeError("Failed to fetch")) : sendFetch(address, options);
   };
   XMLHttpRequest.prototype.send = function (body) {
+    begun++;
     isStopped(body) ? this.abort() : send.call(this, body);
   };
 
@@ -65,6 +73,7 @@
       typeof code === "function" ? code.apply(window, rest) : (0, eval)(code);
     }
     const id = set(run, delay);
+    begun++;
     timers.set(id, { run, due: Date.now() + period });
     return id;
   };
@@ -209,6 +218,44 @@
     return true;
   }
 
+  const isShown = element => element.checkVisibility({ visibilityProperty: true });
+
+  function fire(element, ...types) {
+    for (const type of types) {
+      const Kind = type.startsWith("pointer") ? PointerEvent : MouseEvent;
+      element.dispatchEvent(new Kind(type, { bubbles: !type.endsWith("enter"), cancelable: true, composed: true, pointerType: "mouse" }));
+    }
+  }
+
+  // Rests the pointer on each thing in turn, until the page reacts. Gives whether it did.
+  async function hover() {
+    const before = changes + begun, channel = new MessageChannel();
+    const known = hovered.size, isLastRound = known >= MOST_HOVERS;
+    for (const element of everything().slice(0, 2 * MOST_CONTROLS).filter(each => !hovered.has(each) && isShown(each))) {
+      if (isLastRound && element.closest(LINKS)) continue; // a script may fetch their pages ahead
+      fire(element, "pointerover", "pointerenter", "mouseover", "mouseenter", "mousemove");
+      await new Promise(done => (channel.port1.onmessage = done, channel.port2.postMessage(0))); // a framework draws later
+      if (isLastRound || changes + begun > before) hovered.add(element);
+      if (!isLastRound && hovered.has(element)) break; // the last round does not wait for each tooltip
+    }
+    return hovered.size > known && changes + begun > before;
+  }
+
+  // The dialog, or the fixed box that hides some of the page's text, in the middle of the window.
+  function notice() {
+    const boxes = [];
+    for (let box = document.elementFromPoint(innerWidth / 2, innerHeight / 2); box; box = box.parentElement) boxes.push(box);
+    const box = boxes.findLast(each => each.matches(DIALOGS) || getComputedStyle(each).position === "fixed");
+    if (!box || box.matches(DIALOGS)) return box;
+    const { left, right, top, bottom } = box.getBoundingClientRect();
+    function isHidden(text) {
+      const { x, y, width, height } = text.getBoundingClientRect(), across = x + width / 2, down = y + height / 2;
+      const isWithin = width && across > left && across < right && down > top && down < bottom;
+      return isWithin && !box.contains(text) && box.contains(document.elementFromPoint(across, down));
+    }
+    return [...document.querySelectorAll("a, p, li, td, h1, h2, h3")].some(isHidden) ? box : undefined;
+  }
+
   function labelOf(element) {
     if (element.localName === "input") return /^(button|image|submit)$/.test(element.type) ? element.value || element.alt : "";
     if (element.localName === "img") return element.alt || element.title || element.src.split("/").pop().split(".")[0];
@@ -232,6 +279,7 @@
   function roleOf(element) {
     if (element.matches("[aria-expanded=false], [aria-haspopup], [class*=burger i], [class*=menu-toggle i], [class*=menu-b i]")) return "menu";
     if (element.closest(LINKS)) return "link";
+    if (element.childElementCount < 2 && (element.matches(CLOSERS) ? /^\s*\S?\s*$/ : /^\s*[×✕✖╳]\s*$/).test(element.textContent)) return "close";
     const reacts = element.onclick || element.onmouseenter || getComputedStyle(element).cursor === "pointer";
     return element.closest(CONTROLS) || reacts ? "button" : "text";
   }
@@ -264,6 +312,7 @@
     html,
     advance,
     scroll,
+    hover,
     release,
     scrollBack: () => scrollingBoxes().forEach(box => box.scrollTo({ top: 0, left: 0, behavior: "instant" })),
     goBack: () => navigation.canGoBack && (history.back(), true),
@@ -271,26 +320,39 @@
     labels() {
       const labelled = everything()
         .map(element => [element, labelOf(element).trim().replace(/\s+/g, " ")])
-        .filter(([element, label]) => (label || roleOf(element) === "menu") && label.length <= LONGEST_LABEL);
+        .filter(([element, label]) => (label || /menu|close/.test(roleOf(element))) && label.length <= LONGEST_LABEL);
       clickable = labelled.slice(0, MOST_CONTROLS).filter(([element]) => isClickable(element));
-      return clickable.map(([element, label]) => [label, roleOf(element)]);
+      // Any button may close a notice that asks for nothing, and so may a click beside its text.
+      const box = notice(), isPlain = box && !box.querySelector(TYPED);
+      const roleIn = element => (element === box || (isPlain && box.contains(element) && roleOf(element) === "button") ? "notice" : roleOf(element));
+      if (box) clickable.push([box, ""]);
+      return clickable.map(([element, label]) => [label, roleIn(element), !pressed.has(element) && isShown(element)]);
     },
+    notice: () => notice()?.outerHTML ?? "",
     sendsFields: number => sendsFields(clickable[number][0]),
     // The text around a button that can be seen, as far as no field to type in stands there.
     question(number) {
       let [box] = clickable[number], text = "";
-      if (!box.checkVisibility({ visibilityProperty: true })) return "";
+      if (!isShown(box)) return "";
       for (; box && !box.querySelector(TYPED); box = box.parentNode ?? box.host) {
         const own = box.innerText ?? box.textContent ?? "";
         if (own.length > LONGEST_QUESTION) break;
         text += ` ${own}`; // a shadow tree's text is not part of its host's
-        if (box.matches?.("dialog, [role$=dialog]")) break;
+        if (box.matches?.(DIALOGS)) break;
       }
       return text;
+    },
+    // To save choices that the site has ticked would be to accept them.
+    untick(number) {
+      const ticked = "[type=checkbox]:checked:enabled, :not(input)[aria-checked=true]:not([aria-disabled=true])";
+      let [box] = clickable[number];
+      while (!box.querySelector(ticked) && !box.matches(DIALOGS) && box.parentElement) box = box.parentElement;
+      if (!box.querySelector(TYPED) || box.matches(DIALOGS)) for (const each of box.querySelectorAll(ticked)) each.matches(ticked) && each.click();
     },
     // Gives the element if a real pointer can reach it. What is covered or folded away gets the same events from a script.
     aimAt(number) {
       const [element] = clickable[number];
+      pressed.add(element);
       if (element.localName === "option") {
         element.selected = true;
         element.dispatchEvent(new Event("change", { bubbles: true }));
@@ -299,10 +361,7 @@
       element.scrollIntoView({ block: "center", behavior: "instant" });
       const { x, y, width, height } = element.getBoundingClientRect();
       if (element.getRootNode().elementFromPoint?.(x + width / 2, y + height / 2) === element) return element;
-      for (const type of ["pointerover", "mouseover", "pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
-        const Kind = type.startsWith("pointer") ? PointerEvent : MouseEvent;
-        element.dispatchEvent(new Kind(type, { bubbles: true, cancelable: true, composed: true, pointerType: "mouse" }));
-      }
+      fire(element, "pointerover", "mouseover", "pointerdown", "mousedown", "pointerup", "mouseup", "click");
       return null;
     },
     allowSubmission: () => (maySubmit = true),

@@ -1,7 +1,7 @@
 """What a visitor does to get to a form, short of typing or submitting anything."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from enum import IntEnum
 from html import escape
@@ -26,26 +26,28 @@ class Step(IntEnum):
     """Why something is clicked. The lowest goes first."""
 
     REFUSE = 0
-    TOPIC = 1
-    LANGUAGE = 2
-    MENU = 3
-    ACCEPT = 4
-    EXPLORE = 5  # the other views of an application
+    SETTINGS = 1  # of a cookie question, where the way to refuse may be
+    TOPIC = 2
+    LANGUAGE = 3
+    CLOSE = 4  # a notice or a pop-up
+    MENU = 5
+    ACCEPT = 6
+    EXPLORE = 7  # the other views of an application
 
 
 _ANSWERS = (Step.REFUSE, Step.ACCEPT)
-_MOST = {Step.REFUSE: 1, Step.TOPIC: 5, Step.LANGUAGE: 2, Step.MENU: 2, Step.ACCEPT: 2, Step.EXPLORE: 6}
+_MOST = dict.fromkeys(Step, 2) | {Step.REFUSE: 1, Step.TOPIC: 5, Step.CLOSE: 4, Step.EXPLORE: 6}
 
 
 class Routine:
     """Searches a tab that has been loaded. `has_form` tells whether some HTML has the form."""
 
     def __init__(self, tab: Tab, words: LinkWords, has_form: Callable[[str], bool]) -> None:
-        self.is_stopped = False  # by the time limit, an endless page, or something that would have to be submitted
+        self.is_stopped = False  # by the time limit, an endless page, or something that we may not do or cannot close
         self.has_moved = False  # an answer has led to another page, which needs the browser's cookies
         self._tab, self._words, self._has_form = tab, words, has_form
         self._clicked: list[tuple[Step, str]] = []
-        self._accepts = self._has_plain_links = False
+        self._accepts = self._has_plain_links = self._has_opened_settings = self._is_challenged = False
         self._seen = ""  # the page as it was before any click, and what each click added
         self._opened: dict[str, str] = {}  # the pages that clicks have asked for, with their labels
         self._routes: dict[str, tuple[Step, str]] = {}  # the addresses that an application's views have taken
@@ -63,8 +65,11 @@ class Routine:
         self._seen = self._last[0]
         await tab.ask("markRead()")
         await self._note_additions("")
-        is_found = await self._click_through()
-        if not is_found and self._count(Step.REFUSE) and self._can_go_on:
+        was_covered = bool(await tab.ask("notice()"))
+        is_found = await self._click_through() or (was_covered and await self._escape())
+        if self._has_opened_settings and self._count(Step.REFUSE):
+            self.is_stopped |= not is_found  # what was refused may have been needed
+        elif not is_found and self._count(Step.REFUSE) and self._can_go_on:
             self._accepts, self._clicked = True, []
             await tab.reload(as_stranger=True)
             is_found = await self._click_through()
@@ -93,7 +98,7 @@ class Routine:
 
     @property
     def _can_go_on(self) -> bool:
-        return self._tab.has_time and not self._tab.traffic.sent_to
+        return self._tab.has_time and not (self._tab.traffic.sent_to or self._is_challenged)
 
     async def _shows_form(self) -> bool:
         return self._judge(await self._tab.html())
@@ -120,9 +125,16 @@ class Routine:
 
     async def _click_through(self) -> bool:
         for _ in range(_MOST_CLICKS):
+            if _kind_of(await self._tab.ask("notice()"), self._tab.traffic.url) is PageKind.CHALLENGE:
+                self.is_stopped = self._is_challenged = True
             if not self._can_go_on:
                 break
-            if choice := await self._choose():
+            choice = await self._choose()
+            if (not choice or choice[0] > Step.CLOSE) and await self._tab.ask("hover()"):
+                if await self._hover_on():
+                    return True
+                choice = await self._choose()
+            if choice:
                 if await self._click(*choice) and await self._look_after(choice[1].label):
                     return True
             elif self._routes and await self._tab.ask("goBack()"):
@@ -131,12 +143,36 @@ class Routine:
                 break
         return False
 
+    async def _hover_on(self) -> bool:
+        """Return whether the form shows where the pointer has come to rest, or on anything after that."""
+        while True:
+            await self._tab.settle(1)
+            if await self._shows_form():
+                return True
+            await self._note_additions("")
+            if not (self._can_go_on and await self._tab.ask("hover()")):
+                return False
+
+    async def _escape(self) -> bool:
+        """Return whether the form shows once that key has closed a notice. One that stays may hide anything."""
+        if not (self._can_go_on and await self._tab.ask("notice()")):
+            return False
+        await self._tab.page.keyboard.press("Escape")
+        await self._tab.settle()
+        self.is_stopped |= bool(await self._tab.ask("notice()"))
+        return await self._look_after("")
+
     async def _click(self, step: Step, control: Clickable) -> bool:
         """Return whether the click may have changed the page, as one on a plain link does not."""
         tab, traffic = self._tab, self._tab.traffic
         if step is Step.ACCEPT:  # what was tried before may work now
             self._clicked = [click for click in self._clicked if click[0] is Step.ACCEPT]
+        if step is Step.CLOSE and not self._count(step):
+            self._clicked = [click for click in self._clicked if click[0] is not Step.TOPIC]
         self._clicked.append((step, control.label))
+        self._has_opened_settings |= step is Step.SETTINGS
+        if step in _ANSWERS and not self._accepts:
+            await tab.ask(f"untick({control.number})", control.frame)
         here, documents, held = tab.page.url, traffic.documents, len(traffic.held_back)
         await tab.click(control, lambda url: step in _ANSWERS or (step is not Step.TOPIC and url == here))
         has_loaded = bool(traffic.sent_to) or traffic.documents > documents
@@ -158,46 +194,72 @@ class Routine:
             self.is_stopped |= any([await self._is_answer(each) for each in again])  # only its server would remember
         return True
 
+    async def _text_around(self, control: Clickable) -> str:
+        """Return the text beside a control that can be seen."""
+        return str(await self._tab.ask(f"question({control.number})", control.frame))
+
     async def _is_answer(self, control: Clickable) -> bool:
-        """Return whether the control can be seen, beside a question about cookies."""
-        return asks_consent(await self._tab.ask(f"question({control.number})", control.frame))
+        """Return whether the control can be seen, beside a question about cookies or in its settings."""
+        text = await self._text_around(control)
+        return bool(text) if self._has_opened_settings else asks_consent(text)
 
     async def _choose(self) -> tuple[Step, Clickable] | None:
         """Return the best control that has not been tried, and why."""
         controls = await self._tab.controls()
         marked_up = sum(control.role != "text" for control in controls)
-        choices = [(step, each) for each in controls if (step := self._step_for(each, marked_up)) is not None]
-        for step, control in sorted(choices, key=self._rank):
-            if (step, control.label) in self._clicked or self._count(step) >= _MOST[step]:
-                continue
-            if step in _ANSWERS:
-                if await self._is_answer(control):
-                    return step, control
-            elif not await self._tab.ask(f"sendsFields({control.number})"):
+        choices = sorted(((step, one) for one in controls for step in self._steps_for(one, marked_up)), key=self._rank)
+        agreeing = [control for step, control in choices if step is Step.ACCEPT]
+        for step, control in choices:
+            is_tried = not control.is_waiting if step is Step.CLOSE else (step, control.label) in self._clicked
+            if not is_tried and self._count(step) < _MOST[step] and await self._may_click(step, control, agreeing):
                 return step, control
         return None
 
-    def _step_for(self, control: Clickable, controls: int) -> Step | None:
-        """Return why the control, one of so many, might be clicked."""
+    async def _may_click(self, step: Step, control: Clickable, agreeing: list[Clickable]) -> bool:
+        if step is Step.SETTINGS:  # a footer may offer them too, where nothing is being asked
+            is_asked = control.role == "notice" or any([await self._is_answer(each) for each in agreeing])
+            return is_asked and asks_consent(await self._text_around(control))
+        if step in _ANSWERS:
+            return await self._is_answer(control)
+        if step is Step.CLOSE and control in agreeing and await self._is_answer(control):
+            return False
+        return not await self._tab.ask(f"sendsFields({control.number})")
+
+    def _steps_for(self, control: Clickable, controls: int) -> Iterator[Step]:
+        """Yield why the control, one of so many, might be clicked."""
         cues = built_in_vocabulary("visitor").cues(control.label)
-        if "refuse" in cues:
-            return None if self._accepts else Step.REFUSE
-        if "accept" in cues:
-            return Step.ACCEPT
+        is_saving = self._has_opened_settings and "save" in cues and "accept" not in cues
+        is_refusal = "refuse" in cues or is_saving
+        if is_refusal and self._accepts:
+            return
+        if is_refusal or "accept" in cues:
+            yield Step.REFUSE if is_refusal else Step.ACCEPT
+        elif "settings" in cues and not (self._accepts or self._count(Step.REFUSE)):
+            yield Step.SETTINGS
         if control.frame is not self._tab.page.main_frame:
-            return None
+            return
+        is_reply = is_refusal or "accept" in cues
+        says_so = ("close" in cues and control.role != "link") or (is_reply and control.role == "button")
+        if says_so or control.role in ("close", "notice"):
+            yield Step.CLOSE
+        if not is_reply and (step := self._way_on(control, cues, controls)):
+            yield step
+
+    def _way_on(self, control: Clickable, cues: Collection[str], controls: int) -> Step | None:
         if self._words.read(control.label)[0] >= _WORTH_A_CLICK:
             return Step.TOPIC
         if controls <= _FEW_CONTROLS and "language" in cues:
             return Step.LANGUAGE
         if controls <= _FEW_CONTROLS and ("menu" in cues or control.role == "menu"):
             return Step.MENU
-        may_lead_on = control.role == "link" or (control.role == "button" and controls <= _GATE_CONTROLS)
+        may_lead_on = control.role == "link" or (control.role in ("button", "notice") and controls <= _GATE_CONTROLS)
         return Step.EXPLORE if may_lead_on and not self._has_plain_links else None
 
     def _rank(self, choice: tuple[Step, Clickable]) -> tuple[int, bool, float]:
         step, control = choice
         order = -1 if step is Step.ACCEPT and self._accepts else step
+        if step is Step.CLOSE:  # what says that it closes goes before a notice's other parts
+            return order, control.role == "notice" and not built_in_vocabulary("visitor").cues(control.label), 0
         return order, control.role == "text", -self._words.read(control.label)[0] * (step not in _ANSWERS)
 
     def _count(self, step: Step) -> int:

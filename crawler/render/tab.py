@@ -28,7 +28,8 @@ class Clickable(NamedTuple):
     frame: Frame
     number: int
     label: str
-    role: Literal["link", "menu", "button", "text"]
+    role: Literal["link", "menu", "close", "notice", "button", "text"]  # "notice" is any other part of one
+    is_waiting: bool  # it can be seen, and has not been clicked
 
 
 class Tab:

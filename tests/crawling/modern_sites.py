@@ -47,6 +47,28 @@ def wall(answer, **others):
     return behind_link(behind_cookie(redirect("/choice")), choice=page(question + answer), **others)
 
 
+def gated(html, code, **others):
+    return {"/": page(f"{MENU}{ROOT}{html}{OWN_SCRIPT}"), "/app.js": script(code)} | {
+        f"/{name}": reply for name, reply in others.items()
+    }
+
+
+def covered(inside, code):
+    return gated(f'<div id=cover style="position: fixed; inset: 0"><p>Road works</p>{inside}</div>', code)
+
+
+def second_layer(on_save):
+    """A cookie question whose only way to refuse is to save its settings with nothing ticked."""
+    layer = "<input type=checkbox checked>Adverts<button id=keep>Save</button>"
+    return gated(
+        "<div id=ask role=dialog>We use cookies.<button id=yes>Accept all</button><button id=more>Manage</button></div>",
+        f"""yes.onclick = () => {{ {ACCEPTED} }};
+        more.onclick = () => {{
+            ask.innerHTML = {json.dumps(layer)};
+            keep.onclick = () => {{ if (ask.firstChild.checked) {ACCEPTED} ask.remove(); {on_save} }} }}""",
+    )
+
+
 MENU = link("/about", "History") * 8 + PROSE
 FILL = "fetch('/part').then(reply => reply.text()).then(part => root.innerHTML = part)"
 FILLING = {"/app.js": script(FILL), "/part": json.loads(FORM)}
@@ -63,6 +85,23 @@ REACHED = {
         f"const tree = root.appendChild(document.createElement('p')).attachShadow({{mode: 'closed'}});"
         f"tree.innerHTML = {json.dumps(banner())}; root.append('Welcome');"
         f"tree.getElementById('no').onclick = event => {{ if (event.isTrusted) {DRAW} }}"
+    ),
+    "second-layer": second_layer(DRAW),
+    "two-notices": covered(
+        "<button id=first>Sounds good</button>",
+        f"""first.onclick = () => {{
+            cover.outerHTML = '<p id=next>Bring a pass <span id=cross>×</span></p>';
+            cross.onclick = () => {{ {DRAW} }} }}""",
+    ),
+    "notice-over-tab": gated(
+        "<button id=tab>Buy tickets</button><p>春运期间请提前到站 <button id=read>我知道了</button>",
+        f"read.onclick = () => tab.onclick = () => {{ {DRAW} }}",
+    ),
+    "escape": covered("", f"onkeydown = event => {{ if (event.key === 'Escape') {DRAW} }}"),
+    "hover": gated(
+        "<ul id=list><li>Us<li id=go>Where to?<li>Jobs</ul>",
+        f"let wait; list.onmouseover = event => {{ clearTimeout(wait);"
+        f"if (event.target === go) wait = setTimeout(() => {{ {DRAW} }}, 300) }}",
     ),
     "wall-with-link": wall(link("/agree", "I agree"), agree=redirect("/book", **{"Set-Cookie": "seen=1"})),
     "question-in-frame": {
@@ -124,6 +163,11 @@ HELD_BACK = {
         "/order": BOX,
     },
     "answer-by-post": wall(f'<button onclick="{ORDER % 1}.then(() => history.back())">Accept all</button>'),
+    "refused-in-settings": second_layer(""),
+    "notice-that-stays": covered("<input type=checkbox><button disabled>Go</button>", ""),
+    "captcha-in-notice": covered(
+        "<h2>Verify that you are a human</h2><button>Continue</button>", "cover.onclick = () => fetch('/order')"
+    ),
     "posts-itself": {
         "/": page(
             "<form method=post action=/order><input type=hidden></form><script>document.forms[0].submit()</script>"
@@ -138,6 +182,7 @@ SENDING = {
         "root.onclick = () => fetch('/order')"
     ),
     "views": views(home=link("/company", "Company"), company=PROSE),
+    "closed-notice": covered("<button id=shut>Close</button>", "shut.onclick = () => cover.remove()"),
     "beacon": app(
         "root.innerHTML = '<p>Our history</p>'; navigator.sendBeacon('/order', 'a');"
         "const beacon = {method: 'POST', body: 'a', keepalive: true};"

@@ -28,7 +28,7 @@ def test_a_visitors_routine_reaches_the_form_and_sends_nothing(web, crawl, verdi
     told = verdicts()
     assert {host: told[host] for host in reached} == dict.fromkeys(reached, ("found", None))
     assert {told[f"{name}.test"] for name in modern_sites.HELD_BACK} == {("unreachable", "render_failed")}
-    assert told["beacon.test"] == told["views.test"] == ("none", "nothing")
+    assert told["beacon.test"] == told["views.test"] == told["closed-notice.test"] == ("none", "nothing")
     assert told["challenge.test"] == ("unreachable", "captcha")
     assert not [hit for hit in web.hits if hit.path.startswith(("/order", "/trips", "/accepted"))]
     assert {"http://wall.test/", "http://served-route.test/book"} <= set(found())
