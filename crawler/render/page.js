@@ -11,11 +11,11 @@
   const read = new WeakMap(); // the elements that `html` has given, and their state then
   const pressed = new WeakSet(), hovered = new Set(); // the second are those to which the page has reacted
   let clickable = [];
-  let maySubmit = false, stopped = 0;
+  let stopped = 0;
 
-  // Nothing is submitted, whether by the browser or by a script in its place.
+  // Nothing is submitted, whether by the browser or by a script in its place, unless a user has asked for a search.
   function stopSubmission(event) {
-    if (maySubmit || event.target.getAttribute("method") === "dialog") return;
+    if (window.__maySubmit || event.target.getAttribute("method") === "dialog") return;
     event.preventDefault();
     if (event.target.querySelector(TYPED)) event.stopImmediatePropagation();
     stopped++;
@@ -23,7 +23,7 @@
   addEventListener("submit", stopSubmission, true);
   const { submit } = HTMLFormElement.prototype;
   HTMLFormElement.prototype.submit = function () {
-    maySubmit ? submit.call(this) : stopped++;
+    window.__maySubmit ? submit.call(this) : stopped++;
   };
   window.open = address => (address && opened.push(new URL(address, document.baseURI).href), null);
   const { confirm } = window; // it is answered with no, where a visitor might say yes
@@ -37,7 +37,7 @@
       return names.length && names.every(isSent);
     });
   }
-  const isStopped = body => !maySubmit && body && holdsForm(body) && ++stopped;
+  const isStopped = body => !window.__maySubmit && body && holdsForm(body) && ++stopped;
   const { fetch: sendFetch } = window, { send } = XMLHttpRequest.prototype;
   let begun = 0; // calls and timers
   window.fetch = (address, options) => {
@@ -163,7 +163,7 @@
   const everything = () => [document.documentElement, ...shownElements(document.documentElement)];
 
   // The page as one tree, or only what is new in it. Each shadow tree has ids of its own, so one that is taken gets a number.
-  function html(onlyNew) {
+  function html(onlyNew, originals) {
     const inert = document.implementation.createHTMLDocument("");
     const owners = new Map();
     const idIn = (root, id) => {
@@ -173,6 +173,7 @@
     };
     function copyOf(node) {
       const copy = writtenBody(node) ? inert.createElement("div") : inert.importNode(node, false);
+      originals?.set(copy, node);
       if (node.nodeType !== Node.ELEMENT_NODE || node.localName === "script") return copy;
       for (const name of ["id", "for", "aria-labelledby"]) {
         const ids = copy.getAttribute(name);
@@ -192,6 +193,15 @@
     const base = Object.assign(inert.createElement("base"), { href: document.baseURI });
     (page.querySelector("head") ?? page).prepend(base);
     return page.outerHTML;
+  }
+
+  // The element that has this path in what `html` gives, be it in a shadow tree or a frame.
+  function elementAt(xpath) {
+    const originals = new Map();
+    html(false, originals);
+    const [page] = originals.keys(), inert = page.ownerDocument;
+    inert.documentElement.replaceWith(page);
+    return originals.get(inert.evaluate(xpath, inert).iterateNext());
   }
 
   function scrollingBoxes() {
@@ -310,6 +320,7 @@
 
   window.__formscout = {
     html,
+    elementAt,
     advance,
     scroll,
     hover,
@@ -364,7 +375,6 @@
       fire(element, "pointerover", "mouseover", "pointerdown", "mousedown", "pointerup", "mouseup", "click");
       return null;
     },
-    allowSubmission: () => (maySubmit = true),
     takeOpened: () => opened.splice(0),
     hasStoppedSubmission: () => stopped > 0,
   };

@@ -37,6 +37,7 @@ class Tab:
 
     def __init__(self, page: Page, traffic: Traffic, seconds: float) -> None:
         self.page, self.traffic = page, traffic
+        self.form_frame = page.main_frame  # where a form is being filled in
         self._deadline = monotonic() + seconds
         self._cookies, self._referer = "", ""
 
@@ -146,8 +147,9 @@ class Tab:
         return await (frame or self.page).evaluate(f"__formscout.{call}")
 
     def _frames(self) -> list[Frame]:
-        """Return the page, and the frames that were loaded since they may ask about cookies."""
-        return [self.page.main_frame, *(frame for frame in self.page.frames[1:] if asks_consent(frame.url))]
+        """Return the page, the form's frame, and those that were loaded since they may ask about cookies."""
+        own = (self.page.main_frame, self.form_frame)
+        return [frame for frame in self.page.frames if frame in own or asks_consent(frame.url)]
 
     def _note_socket(self, socket: WebSocket) -> None:
         url = socket.url.replace("ws", "http", 1)

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from urllib.parse import unquote_plus
+from urllib.parse import unquote_plus, urlsplit
 
 from crawler.download.failures import FetchFailed
 from crawler.download.messages import HttpReply, HttpRequest
@@ -23,6 +23,7 @@ from recognition.links.promises import link_words_of
 from recognition.meaning.scripted import is_tracker
 from recognition.page import Page, parse_page
 from recognition.text.dates import clock_times
+from recognition.text.vocabulary import built_in_vocabulary
 from recognition.text.words import fold
 from recognition.topics.topic import Topic
 from recognition.verdict import FormVerdict
@@ -31,6 +32,11 @@ from storage import outcomes
 _SECONDS, _MOST_TURNS, _MOST_CALLS = 120, 4, 30
 _NO_CONTENT = HttpReply(204, [], b"")  # leaves the page as it is
 _OF_THE_BROWSER = (b"cookie", b"user-agent", b"accept-", b"sec-", b"upgrade-")
+_LONGEST_RECEIPT = 2000  # characters
+_ROWS = re.compile(r"(?:^|\":)\s*\[\s*[^\s\]]")  # a list in JSON that is not empty
+_NO_ROWS = re.compile(r"(?:^|\":)\s*\[\s*\]")
+_KEY = re.compile(r"(?=[\w-]*\d)[\w-]{3,64}")
+_ALLOW_SUBMISSION = "window.__maySubmit = true"  # see page.js
 _STAMP = re.compile(r"-\d\d[T ](\d\d:\d\d)")
 
 
@@ -40,12 +46,23 @@ class _Exchange:
 
     request: HttpRequest
     is_page: bool
-    marks: int  # how many of the search's values it holds
+    marks: set[str]  # the search's values that it holds
+    is_search: bool = False  # or a later part of one
     url: str = ""  # of the reply
     reply: HttpReply = field(default_factory=lambda: _NO_CONTENT)
 
     def leads_to(self, url: str) -> bool:
         return self.reply.status in REDIRECTS and resolve_location(self.url, self.reply.header(b"location")) == url
+
+    def is_continued_by(self, new: "_Exchange") -> bool:
+        """Return whether the reply only acknowledges the search, so that what comes next cannot pick a departure."""
+        if new.marks - self.marks:  # it looked something up
+            return True
+        text = reply_text(self.reply).strip()
+        if len(text) > _LONGEST_RECEIPT or _ROWS.search(text):
+            return False
+        keys = [key for key in map(fold, _KEY.findall(text)) if key not in _values_in(self.request)]
+        return not _NO_ROWS.search(text) or any(key in _values_in(new.request) for key in keys)
 
 
 @dataclass
@@ -57,50 +74,71 @@ class _Press:
     exchanges: list[_Exchange] = field(default_factory=list)
     departures: _Exchange | None = None
     failure: FetchFailed | None = None
+    held_back: list[str] = field(default_factory=list)
     under_way: int = 0
 
-    def marks_in(self, request: HttpRequest) -> int:
-        sent = fold(unquote_plus(f"{request.url.split('/', 3)[-1]} {request.body.decode(errors='replace')}"))
-        return sum(bool(re.search(rf"(?<![\da-z]){re.escape(mark)}", sent)) for mark in self.marks)
+    def marks_in(self, request: HttpRequest) -> set[str]:
+        sent = _values_in(request)
+        return {mark for mark in self.marks if re.search(rf"(?<![\da-z]){re.escape(mark)}", sent)}
 
     async def answer(self, request: HttpRequest, is_page: bool) -> HttpReply | None:
         exchange = next((one for one in self.exchanges if one.leads_to(request.url)), None)
         if self.departures or len(self.exchanges) >= _MOST_CALLS:
             return None
         if exchange is None:
-            # A new page is the search, whatever it holds.
-            exchange = _Exchange(request, is_page, max(self.marks_in(request), is_page))
+            exchange = _Exchange(request, is_page, self.marks_in(request))
             if self._goes_further(exchange):
+                self.held_back.append(request.url)
                 return None
+            # A new page is the search, whatever it holds.
+            exchange.is_search = is_page or bool(exchange.marks or (self._searches and request.method != "GET"))
             self.exchanges.append(exchange)
         self.under_way += 1
         try:
             reply = await (self.network.send_in_turn if is_page else self.network.send)(request)
         except FetchFailed as failure:
-            self.failure = failure if exchange.marks else self.failure
+            self.failure = failure if exchange.is_search else self.failure
             return None
         finally:
             self.under_way -= 1
         exchange.url, exchange.reply = request.url, reply
-        if any(one.marks for one in self.exchanges) and reply.status < 300 and _lists_times(reply):
+        if self._searches and reply.status < 300 and _lists_times(reply):
             self.departures = self.departures or exchange
         return None if self.departures else reply
 
-    def _goes_further(self, new: _Exchange) -> bool:
-        """Return whether it is a second page, or writes something after a search, as an order would."""
-        if new.is_page:
-            return any(one.is_page for one in self.exchanges)
-        searches = [one for one in self.exchanges if one.marks]
-        has_posted = any(one.reply.body and one.request.method != "GET" and not one.is_page for one in searches)
-        return new.request.method != "GET" and (has_posted if new.marks else bool(searches))
+    @property
+    def _searches(self) -> list[_Exchange]:
+        return [one for one in self.exchanges if one.is_search]
 
-    def search(self) -> _Exchange | None:
-        """Return the likeliest exchange. A page may also report the values to its own counter."""
+    def _goes_further(self, new: _Exchange) -> bool:
+        """Return whether it is a second page, or writes something after a search has its answer, as an order would."""
+        is_get = new.request.method == "GET"
+        earlier = [one for one in self._searches if one.is_page or not new.is_page]
+        if is_get or not earlier:
+            return new.is_page and bool(earlier)
+        if new.marks and not new.is_page and all(one.request.method == "GET" or one.is_page for one in earlier):
+            return False  # the first call that posts the values
+        name = urlsplit(new.request.url).path.rstrip("/").rpartition("/")[2]
+        is_order = "order" in built_in_vocabulary("calling").cues(f"{name} {urlsplit(new.request.url).query}")
+        return is_order or new.request.method != "POST" or not all(one.is_continued_by(new) for one in earlier)
+
+    def search(self) -> tuple[_Exchange, _Exchange] | None:
+        """Return the exchange that is likeliest to be the search, and the one that has its answer."""
         if self.failure and not self.departures:
             raise self.failure
-        answered = [one for one in self.exchanges if one.url]
-        with_values = [one for one in answered if one.marks] or answered
-        return max(with_values, key=lambda one: (one is self.departures, one.marks, len(one.reply.body)), default=None)
+        answered = [one for one in self._searches if one.url] or [one for one in self.exchanges if one.url]
+        if not answered:
+            return None
+
+        def likelihood(one: _Exchange) -> tuple[bool, int, int]:  # a page may also report the values to its counter
+            return one is self.departures and bool(one.marks), len(one.marks), len(one.reply.body)
+
+        search = max(answered, key=likelihood)
+        return search, self.departures or max(answered[answered.index(search) :], key=lambda one: len(one.reply.body))
+
+
+def _values_in(request: HttpRequest) -> str:
+    return fold(unquote_plus(f"{request.url.split('/', 3)[-1]} {request.body.decode(errors='replace')}"))
 
 
 def _lists_times(reply: HttpReply) -> bool:
@@ -113,17 +151,23 @@ class _SearchTraffic(Traffic):
 
     network: PoliteNetwork
     press: _Press | None = None
+    is_in_frame = False  # the form is, and so its reply may go there
 
     async def allow(self, tab: Tab, marks: set[str]) -> _Press:
         await self.network.wait_for_turn(self.url)
-        await tab.ask("allowSubmission()")
+        await tab.form_frame.evaluate(_ALLOW_SUBMISSION)
+        await tab.page.add_init_script(_ALLOW_SUBMISSION)  # the next page may pass the search on
+        self.is_in_frame = tab.form_frame is not tab.page.main_frame
         self.press = _Press(self.network, marks)
         return self.press
 
     async def _reply_to(self, request: HttpRequest, kind: str, frame: str) -> HttpReply | None:
-        is_page = kind == "Document" and frame == self.main_frame
+        is_page = kind == "Document" and (
+            frame == self.main_frame or (self.is_in_frame and not is_tracker(request.url))
+        )
         if self.press and request.method != "OPTIONS" and (is_page or not is_tracker(request.url)):
-            is_search_in_disguise = kind in ("Script", "Document") and self.press.marks_in(request) > 1  # JSONP, frames
+            # JSONP, or a frame for the departures.
+            is_search_in_disguise = kind in ("Script", "Document") and len(self.press.marks_in(request)) > 1
             if is_page or is_search_in_disguise or kind in ("XHR", "Fetch"):
                 return await self.press.answer(request, is_page) or (_NO_CONTENT if is_page else None)
         return await super()._reply_to(request, kind, frame)
@@ -181,12 +225,13 @@ async def _search(tab: Tab, traffic: _SearchTraffic, form: FormVerdict, values: 
     if not (last_step and press.exchanges):
         await live.press()
     await _until_answered(tab, press)
-    if (search := press.search()) is None:
+    if (found := press.search()) is None:
         said = " ".join([*live.notes, *await live.ask("complaints")])
         raise SearchFailed(f"the page sent nothing when its button was pressed. {said[:2000]}".strip())
-    sent, last = search.request, press.departures or search
+    sent, last = found[0].request, found[1]
     headers = {key.decode(): text.decode() for key, text in sent.headers if not key.lower().startswith(_OF_THE_BROWSER)}
     notes = ["The page made this request.", *live.notes]
+    notes += [f"The page then asked for {url}, which may be an order and was not sent." for url in press.held_back[:1]]
     return SearchReply(FormRequest(sent.method, sent.url, headers, sent.body, notes=notes), last.url, last.reply)
 
 
@@ -195,5 +240,7 @@ async def _until_answered(tab: Tab, press: _Press) -> None:
     while not press.departures and (pauses or press.under_way):  # a search may take longer than a tab waits
         await asyncio.sleep(PAUSES[0] if press.under_way else pauses.pop(0))
         await tab.settle()
-        for url in [] if press.exchanges else (await tab.ask("takeOpened()"))[-1:]:  # meant for a new window
+        for url in (
+            [] if press.exchanges else (await tab.ask("takeOpened()", tab.form_frame))[-1:]
+        ):  # meant for a new window
             await tab.page.evaluate("url => { location = url }", url)

@@ -4,15 +4,17 @@ import asyncio
 import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from operator import ne
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Dialog, ElementHandle
+from playwright.async_api import Dialog, ElementHandle, Error
 
 from crawler.render.tab import Tab
+from formscout.calling.polite_client import SearchFailed
 from recognition.errors import InputError
 from recognition.forms.date_fields import DATE_PARTS
 from recognition.forms.filling import fill, has_choices, options_called, typed_date, value_for
@@ -24,7 +26,6 @@ from recognition.text.dates import month_shown
 from recognition.verdict import ControlDescription, Description, FormVerdict
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-_XPATH = re.compile(r"\(?//(?P<tag>[^\[)]+)(?:\[@(?P<test>.*)\]|\)\[(?P<number>\d+)\])")  # as xpath_of writes one
 _BEFORE_REGION = re.compile(r"[,(，（|]| [-–—] ")
 _TYPED_IN = ("text", "search", "tel", "textarea", "widget")
 _MOST_TURNS, _MOST_SHOWN = 25, 8
@@ -65,7 +66,6 @@ class LiveForm:
         self._paths = [one["xpath"] for one in form.fields.values()]
         self._button = form.description and form.description.get("button_xpath")
         self._handles: dict[str, ElementHandle] = {}
-        tab.page.on("domcontentloaded", lambda _: self._handles.clear())
         tab.page.on("dialog", self._note_dialog)
 
     async def _note_dialog(self, dialog: Dialog) -> None:
@@ -75,6 +75,7 @@ class LiveForm:
     async def find_elements(self) -> None:
         """Find them before suggestions and calendars add others, and bring them into view."""
         found = [await self._element(xpath) for xpath in filter(None, [*self._paths, self._button])]
+        self._tab.form_frame = await found[0].owner_frame() or self._tab.form_frame
         await self.ask("reveal", *found[:2])
 
     async def press(self) -> None:
@@ -88,7 +89,7 @@ class LiveForm:
 
     async def ask(self, name: str, *arguments: object) -> Any:
         """Return the value of a call to fields.js."""
-        return await self._tab.page.evaluate(f"given => {_SCRIPT}.{name}(...given)", list(arguments))
+        return await self._tab.form_frame.evaluate(f"given => {_SCRIPT}.{name}(...given)", list(arguments))
 
     async def _await(self, is_ready: Callable[[Any], object], name: str, *arguments: object) -> Any:
         """Ask until the answer `is_ready`, or for as long as a visitor would look."""
@@ -100,14 +101,16 @@ class LiveForm:
         return await self.ask(name, *arguments)
 
     async def _element(self, xpath: str) -> ElementHandle:
-        """Return the element that had this path when it was first asked for. CSS reaches into shadow trees."""
-        known, parts = self._handles.get(xpath), _XPATH.fullmatch(xpath)
-        if known is None or not await known.evaluate("element => element.isConnected"):
-            assert parts
-            selector = parts["tag"] + (f"[{parts['test']}]" if parts["test"] else "")
-            located = self._tab.page.locator(selector).nth(int(parts["number"] or 1) - 1)
-            known = self._handles[xpath] = await located.element_handle(timeout=5000)
-        return known
+        """Return the element that had this path when it was first asked for."""
+        with suppress(KeyError, Error):  # the page may have been loaded again
+            if await self._handles[xpath].evaluate("element => element.isConnected"):
+                return self._handles[xpath]
+        element = (await self._tab.page.evaluate_handle("path => __formscout.elementAt(path)", xpath)).as_element()
+        if element is None:
+            raise SearchFailed("the page has taken a part of its form away")
+        frame = await element.owner_frame() or self._tab.form_frame
+        self._handles[xpath] = (await frame.evaluate_handle("element => element", element)).as_element() or element
+        return self._handles[xpath]
 
     async def set(self, control: ControlDescription, key: str, typed: str | None) -> None:
         field = await self._field_of(control)
@@ -137,7 +140,7 @@ class LiveForm:
         first = await self._element(self._paths[0])
         name = json.dumps(control["name"] or control["id"], ensure_ascii=False)
         selector = f"[{'name' if control['name'] else 'id'}={name}]"
-        found = await self._tab.page.evaluate_handle(f"given => {_SCRIPT}.near(...given)", [first, selector])
+        found = await self._tab.form_frame.evaluate_handle(f"given => {_SCRIPT}.near(...given)", [first, selector])
         if (element := found.as_element()) is None:
             raise InputError(f"the page does not show the field for {control['role'] or control['name']}")
         return element

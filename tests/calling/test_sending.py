@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from html import escape
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,7 @@ FIELDS = """<h2>Bus tickets</h2><form id="f" action="/trips">
     <div><label for="b">To</label><select id="b" name="to"></select></div>
     <div><label for="c">Departure date</label><input id="c"><input type="hidden" name="day" id="twin"></div>
     <button>Find buses</button></form>"""
+QUERY = "from=York%2C+North+Yorkshire&fromId=2&to=3&day=30%7E5%7E2031"
 DRESS = """suggest(byId("a"), id => byId("code").value = id); drawList(byId("b"));
     calendar(byId("c"), day => byId("c").value = byId("twin").value = day);"""
 
@@ -138,7 +140,7 @@ def test_a_browser_that_does_not_start_leaves_the_markup_to_go_by(send, monkeypa
 
 def test_suggestions_a_drawn_list_and_a_calendar_are_worked_as_a_visitor_does(web, send, browser):
     answer = send(scripted(FIELDS, f"{DRESS} add(document.body, 'dialog', 'We use cookies').showModal()"))
-    assert searches(web) == ["/trips?from=York%2C+North+Yorkshire&fromId=2&to=3&day=30%7E5%7E2031"]
+    assert searches(web) == [f"/trips?{QUERY}"]
     assert answer.reply.body.decode() == TIMES
     assert answer.request.notes[1:] == ["The page's suggestion for origin is York, North Yorkshire."]
 
@@ -162,6 +164,40 @@ def test_an_app_makes_its_own_request_and_gets_no_further(web, send, browser, tr
     answer = send(scripted('<div id="root"></div>', draw + on_submit(calls), token="t", trips=trips), stored=form())
     assert searches(web) == ["/token", "/trips"]
     assert (answer.request.body, answer.reply.body.decode()) == (b'["York","Hull","2031-05-30"]', trips)
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "sent"),
+    [
+        ('{"id": "s42", "trips": []}', "/rows", ["/rows"]),
+        ('{"id": "s42"}', "/holdSeat", []),
+        ('[{"id": "s42", "leaves": "0715"}]', "/next", []),
+    ],
+)
+def test_a_search_goes_on_after_a_receipt_but_never_to_an_order(web, send, browser, first, then, sent):
+    calls = f"""const post = (path, body) => fetch(path, {{method: "POST", body}});
+        await post("/trips", new URLSearchParams(new FormData(event.target)));
+        await post("{then}", "s42"); await post("/last", "s42")"""
+    answer = send(scripted(form(), on_submit(calls), trips=first))
+    assert searches(web) == ["/trips", *sent]
+    assert (answer.request.url, answer.reply.body.decode()) == ("http://bus.test/trips", TIMES if sent else first)
+    assert sent or then in answer.request.notes[-1]
+
+
+def test_a_page_may_pass_the_search_on_to_another(web, send, browser):
+    relay = "<form method=post action=/rows><input type=hidden name=id></form><script>document.forms[0].submit()"
+    answer = send(scripted(form(action='/trips" method="post'), "", trips=f"{relay}</script>"))
+    assert (searches(web), answer.reply.body.decode()) == (["/trips", "/rows"], TIMES)
+
+
+@pytest.mark.parametrize("is_written", [False, True])
+def test_a_form_in_a_frame_without_an_address_is_filled(web, send, browser, is_written):
+    inner = f"{FIELDS}<script>{WIDGETS}{DRESS}</script>"
+    source = "" if is_written else f'srcdoc="{escape(inner)}"'
+    code = f"frames[0].document.write({json.dumps(inner)}); frames[0].document.close()" * is_written
+    site = scripted(f'<input id="a"><iframe width=900 height=600 {source}></iframe>', code)
+    answer = send(site | {f"/trips?{QUERY}": redirect("/rows")}, stored=FIELDS)
+    assert (searches(web), answer.reply.body.decode()) == ([f"/trips?{QUERY}", "/rows"], TIMES)
 
 
 @pytest.mark.parametrize("way", ["open(url)", "add(document.body, 'script', '').src = url"])

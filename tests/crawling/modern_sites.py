@@ -61,7 +61,7 @@ def second_layer(on_save):
     """A cookie question whose only way to refuse is to save its settings with nothing ticked."""
     layer = "<input type=checkbox checked>Adverts<button id=keep>Save</button>"
     return gated(
-        "<div id=ask role=dialog>We use cookies.<button id=yes>Accept all</button><button id=more>Manage</button></div>",
+        "<div id=ask role=dialog>We use cookies.<button id=yes>Accept</button><button id=more>Manage</button></div>",
         f"""yes.onclick = () => {{ {ACCEPTED} }};
         more.onclick = () => {{
             ask.innerHTML = {json.dumps(layer)};
