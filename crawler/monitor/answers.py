@@ -35,10 +35,11 @@ class Answers:
         if not self._sells:
             return answer
         in_use = [seed for seed in seeds if findings[seed].reason != outcomes.PARKED]
+        current = [offer for seed in seeds for offer in self._offers.get(seed, ())]
         # An answer changes with its event: a gain counts once it is told, and a lapsed domain once the loss is.
-        told = [offer for seed in seeds for offer in self._offers.get(seed, ()) if offer.channel and offer.is_told]
+        told = [offer for offer in current if offer.channel and offer.is_told]
         offers = _distinct(offer for offer in told if offer.seed in in_use or offer.status != LIVE)
-        doubts = Doubts(self._graph, in_use)
+        doubts = Doubts(self._graph, in_use, current)
         check = doubts.check(offers, verdict is SiteVerdict.UNREACHABLE)
         offers = [offer for offer in offers if not doubts.is_overruled(offer)]
         channels = [_channel_row(one.channel, one.vendor, one.page, one.quote, one.last_seen) for one in offers]

@@ -10,10 +10,9 @@ from recognition.hosts import host_of, site_of
 from recognition.meaning.meanings import cues_of
 from recognition.platforms import BOOKING, platform_at
 from recognition.text.words import words_in
-from recognition.verdict import Purpose
 from storage import outcomes
 from storage.crawl.observations import Observation
-from storage.crawl.offers import ONLINE, Channel, Offer
+from storage.crawl.offers import ONLINE, OWN, Channel, Offer
 from storage.crawl.results import LIVE
 
 _WEAK_SCORE = 0.7
@@ -42,14 +41,14 @@ class Guess(NamedTuple):
 
 
 class Doubts:
-    """What the pages of one row's seeds leave open."""
+    """What the pages of one row's seeds leave open. `offers` are theirs that are neither gone nor marked as wrong."""
 
-    def __init__(self, graph: Graph, seeds: list[str]) -> None:
+    def __init__(self, graph: Graph, seeds: list[str], offers: list[Offer]) -> None:
         self._graph = graph
         self._pages = [(seed, page) for seed in seeds for page in graph.pages_of_seed.get(seed, ())]
         self._said = {sign.shown for _, page in self._pages for sign in page.signs if sign.chance >= CLEARLY}
         self._is_off_topic = bool(seeds) and all((entry := graph.follow(one)) and entry.is_off_topic for one in seeds)
-        self._has_lookup = any(form.purpose == Purpose.LOOKUP for _, page in self._pages for form in page.forms)
+        self._has_lookup = any(offer.relation == OWN and not offer.channel for offer in offers)
 
     def likely_sale(self) -> Guess | None:
         """Return a way to buy online that is probably one. It makes no offer, so no night tells of it."""

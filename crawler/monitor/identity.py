@@ -8,7 +8,7 @@ from crawler.monitor.graph import Graph
 from crawler.monitor.scopes import Scope, scopes_around
 from crawler.monitor.ways import Ways
 from recognition.findings import Promise, SeenForm
-from recognition.forms.signature import branch_of, compare, fingerprint, is_page
+from recognition.forms.signature import branch_of, compare, fingerprint, is_page, with_action
 from recognition.hosts import plain_host, site_of
 from recognition.urls import lasting_url
 from recognition.verdict import Signature
@@ -103,6 +103,9 @@ class Identities:
     def _claim_to(self, sighting: Sighting, result: Result) -> int:
         """Return how strong the signs are that a form on the result's own page is that result, or 0."""
         compared = compare(result.signature, sighting.form.signature)
+        if _is_undescribed(result):  # to `compare`, any form is like it
+            signs = _has_its_action(result, sighting) + (compared.shares_fields and bool(result.signature.roles))
+            return 0 if compared.is_other_mode else 2 * signs + sighting.form.is_match
         if compared.may_be_same:
             return _ALIKE if compared.is_alike and not compared.is_other_branch else 4
         if result.rejected:
@@ -185,4 +188,16 @@ class Identities:
 def _looks_the_same(result: Result, other: Sighting) -> bool:
     """A Wrong mark follows its form's fields and labels. It must not pass to another that takes the form's place."""
     marked, seen = result.signature, other.form.signature
+    if _is_undescribed(result):
+        return set(marked.roles.values()) <= set(seen.fields or ()) if marked.roles else _has_its_action(result, other)
     return fingerprint(marked) == fingerprint(seen) and marked.labels == seen.labels
+
+
+def _is_undescribed(result: Result) -> bool:
+    """Until a result of release 0.1.0 is seen again, only its action and the fields with a role are known."""
+    return result.signature.fields is None and not is_page(result.signature)
+
+
+def _has_its_action(result: Result, other: Sighting) -> bool:
+    known, seen = with_action(result.signature, result.url, result.action, False), other.form.signature
+    return (known.path, known.query) == (seen.path, seen.query)

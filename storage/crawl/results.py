@@ -46,6 +46,7 @@ class Result(Standing):
     id: int
     url: str
     signature: Signature  # as it was last told
+    action: str | None = None  # is written with the form's other details
     rejected: bool = False
     fetches: int | None = None
     settled: bool = False  # its first event has been written
@@ -137,7 +138,7 @@ def _columns(form: Form) -> dict[str, Any]:
 
 
 def save_results(connection: Connection, changed: Sequence[Result]) -> None:
-    rows = [{name: getattr(result, name) for name in _COLUMNS} for result in changed]
+    rows = [{name: getattr(result, name) for name in _COLUMNS if name != "action"} for result in changed]
     for row in rows:
         row |= {"result": row.pop("id"), "signature": storable(row["signature"]._asdict())}
     if rows:

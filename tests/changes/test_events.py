@@ -562,6 +562,14 @@ def test_a_wrong_mark_follows_its_form_to_a_new_action_page_or_domain(begin, cha
     assert [one.rejected for one in nights.results()] == [True]
 
 
+def test_a_search_for_times_that_is_marked_as_wrong_suggests_no_sale(begin):
+    times = box().replace("Bus tickets", "Bus timetable").replace("Search buses", "Show times")
+    nights = begin({HOME: page(times + "<footer><p>You can buy your tickets online.</p></footer>")})
+    assert ([one.purpose for one in nights.results()], nights.rows()[HOME].sells) == (["lookup"], "web")
+    reject_result(nights.database, 1)
+    assert nights.night() == [] and nights.rows()[HOME].sells == "none"
+
+
 def test_a_second_form_with_the_same_fields_is_found_also_on_the_night_after_learning(begin):
     nights = begin({BOOK: page(box())})
     nights.web[BOOK] = page(box("/ferries") + box())

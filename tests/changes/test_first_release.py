@@ -5,12 +5,16 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from sqlalchemy import MetaData, create_engine, text
+from sqlalchemy import MetaData, create_engine, text, update
 
+from recognition.verdict import Signature
+from storage.crawl.observations import ANY_CONTROLS
 from storage.database import Database
 from storage.migrations import migrate
+from storage.reviews import reject_result
+from storage.schema import observations, results
 from tests.changes import first_release
-from tests.changes.nights import box, page
+from tests.changes.nights import Nights, box, offer, page
 from tests.webs import serving
 
 KEPT = {
@@ -91,3 +95,36 @@ def test_ids_history_and_marks_are_kept_and_results_gain_details_without_an_even
         review for review in old["reviews"] if review[2] is not None
     ]
     assert rows("SELECT count(*) FROM reviews WHERE url LIKE '%doubtful%'") == [(2,)], "a marked form was asked again"
+
+
+def as_that_release_left_it(nights):
+    """Of a form it noted the fields with a role, and for a topic that was learned without any, only the action."""
+    with nights.database.write() as connection:
+        for result in nights.results():
+            roles = {} if "roleless" in result.url else result.signature["roles"]
+            signature = Signature(roles=roles, host=result.host)._asdict()
+            connection.execute(update(results).filter_by(id=result.id).values(signature=signature))
+        connection.execute(update(observations).values(judged_with="", controls=ANY_CONTROLS))
+
+
+def test_a_form_that_was_hardly_described_is_not_taken_for_its_neighbour_and_keeps_its_mark(sqlite):
+    login = """<form action="/login"><label>From <input name="user"></label>
+        <label>Password <input type="password" name="word"></label><label>Date <input name="d"></label></form>"""
+    stories = {
+        "http://removed.test/": (box() + login, login),
+        "http://roleless-removed.test/": (box() + login, login),
+        "http://roleless-steady.test/": (login + box(), login + box()),
+        "http://wrong-moves.test/": (box(), offer("/buy")),
+        "http://wrong-is-sent-away.test/": (box(), box("http://other.test/find")),
+    }
+    nights = Nights(sqlite, {seed: page(story[0]) for seed, story in stories.items()}, stories)
+    nights.night()
+    as_that_release_left_it(nights)
+    for result in nights.results():
+        if "wrong" in result.url:
+            reject_result(sqlite, result.id)
+    nights.web = {seed: page(story[1]) for seed, story in stories.items()}
+    nights.web["http://wrong-moves.test/buy"] = page(box())
+    told = [sorted(seed for *_, seed in nights.night()) for _ in range(2)]
+    assert told == [[], ["http://removed.test/", "http://roleless-removed.test/"]]
+    assert [seed for seed, row in nights.rows().items() if row.sells != "none"] == ["http://roleless-steady.test/"]
