@@ -19,9 +19,9 @@ MAX_NOTE_LENGTH = 2000
 def correct(database: Database, row_id: int, sells: str, note: str = "") -> None:
     """Overrule the answer of a row that exists, in the place of any earlier correction."""
     if sells not in SELLS:
-        raise InputError("'{value}' is not a way to sell: choose from {known}", value=sells, known=", ".join(SELLS))
+        raise InputError(f"'{sells}' is not a way to sell: choose from {', '.join(SELLS)}")
     if len(note) > MAX_NOTE_LENGTH:
-        raise InputError("a note may have {length} characters at most", length=MAX_NOTE_LENGTH)
+        raise InputError(f"a note may have {MAX_NOTE_LENGTH} characters at most")
     refresh_stale(database)
     with database.write() as connection:
         topic = answers.topic_of_row(connection, row_id)
@@ -29,7 +29,7 @@ def correct(database: Database, row_id: int, sells: str, note: str = "") -> None
         [row] = answers.answered_rows(connection, topic, [row_id])
         answer = _answer_of_crawl(row)
         if answer.sells is None:
-            raise InputError("the topic {topic} sells nothing, so there is nothing to correct", topic=topic)
+            raise InputError(f"the topic {topic} sells nothing, so there is nothing to correct")
         if not (row.seeds or row.name):
             raise InputError("this row has neither an address nor a name: give it one in your sheet")
         seed, name = answer.seed or "", row.name or ""

@@ -7,7 +7,7 @@ from crawler.seeds.workbooks import Line
 from storage.export import unescaped
 
 # What an export adds to the user's columns. Only a workbook has those in words.
-_ON_SELLING = (
+ON_SELLING = (
     *("sells", "sells_in_words", "sells_vendor", "sells_quote", "sells_page"),
     *("channels", "check", "correction"),
 )
@@ -15,7 +15,7 @@ _ON_FORMS = (
     *("verdict", "reason", "verdict_in_words", "evidence"),
     *("form_ids", "form_urls", "relations", "vendors", "checked_at"),
 )
-REPORT_COLUMNS = ("seed", *_ON_SELLING, *_ON_FORMS)
+REPORT_COLUMNS = ("seed", *ON_SELLING, *_ON_FORMS)
 TOTALS_COLUMNS = ("total_by", "value", "sites")  # the first of a workbook's worksheet of totals
 _MARKS = ("seed", "verdict", "reason", "evidence")  # the columns that an export is known by
 _OWN = " (sheet)"

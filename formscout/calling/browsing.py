@@ -162,9 +162,8 @@ class _SearchTraffic(Traffic):
         return self.press
 
     async def _reply_to(self, request: HttpRequest, kind: str, frame: str) -> HttpReply | None:
-        is_page = kind == "Document" and (
-            frame == self.main_frame or (self.is_in_frame and not is_tracker(request.url))
-        )
+        may_hold_form = frame == self.main_frame or (self.is_in_frame and not is_tracker(request.url))
+        is_page = kind == "Document" and may_hold_form
         if self.press and request.method != "OPTIONS" and (is_page or not is_tracker(request.url)):
             # JSONP, or a frame for the departures.
             is_search_in_disguise = kind in ("Script", "Document") and len(self.press.marks_in(request)) > 1
@@ -240,7 +239,6 @@ async def _until_answered(tab: Tab, press: _Press) -> None:
     while not press.departures and (pauses or press.under_way):  # a search may take longer than a tab waits
         await asyncio.sleep(PAUSES[0] if press.under_way else pauses.pop(0))
         await tab.settle()
-        for url in (
-            [] if press.exchanges else (await tab.ask("takeOpened()", tab.form_frame))[-1:]
-        ):  # meant for a new window
+        for_new_window = [] if press.exchanges else await tab.ask("takeOpened()", tab.form_frame)
+        for url in for_new_window[-1:]:
             await tab.page.evaluate("url => { location = url }", url)

@@ -135,7 +135,7 @@ def description_of(result: Mapping[str, Any]) -> Description:
     """Return a stored result's description. Raise InputError if it has none."""
     description: Description | None = result["description"]
     if description is None:
-        raise InputError("result {id} is no form, or `formscout nightly` has yet to describe it", id=result["id"])
+        raise InputError(f"result {result['id']} is no form, or `formscout nightly` has yet to describe it")
     return description
 
 

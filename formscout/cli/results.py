@@ -7,7 +7,7 @@ import typer
 from crawler.home import database_url
 from formscout.cli import new_app
 from formscout.inputs.filters import filtered_by, select_results
-from formscout.output.exporting import export_tables
+from formscout.output.exporting import export_tables, result_columns
 from formscout.output.printing import ExportOption, Format, FormatOption, LimitOption, print_rows, print_table
 from formscout.output.table import some_names
 from formscout.output.terminal import tell
@@ -49,7 +49,10 @@ def results(
     rows = islice(
         list_sites(database, selection) if by_site else stream_results(database, selection, descriptions), limit
     )
-    columns = SITE_COLUMNS if by_site else COLUMNS + ("description",) * descriptions
+    columns = SITE_COLUMNS if by_site else COLUMNS
+    if not by_site and (export or style is Format.CSV):
+        columns = result_columns(database, selection)
+    columns += ("description",) * descriptions
     if export:
         export_tables([ExportTable(rows, columns)], export)
     elif style is not Format.TABLE:

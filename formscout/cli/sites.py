@@ -55,6 +55,8 @@ def sites(
         refresh_stale(database)
     if by.lower() != "row":
         table = totals(database, wanted, by)
+        if style is not Format.JSONL and "value" in table.columns and not tally_sites(database, wanted).facets["sells"]:
+            table = table._replace(columns=[column for column in table.columns if column not in SELLS])
         _give_totals(table._replace(rows=islice(table.rows, limit)), export, style)
         return
     rows = islice(stream_sites(database, wanted), limit)

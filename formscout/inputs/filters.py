@@ -153,7 +153,7 @@ def filtered_by(select: Callable[..., object]) -> Callable[[Callable[..., None]]
 def _heading_and_value(typed: str) -> tuple[str, str]:
     parts = re.fullmatch(r"((?:[^=]|==)+)=(.*)", storable(typed), re.DOTALL)
     if not parts:
-        raise InputError("'{text}' names no column and value: write HEADING=VALUE", text=typed)
+        raise InputError(f"'{typed}' names no column and value: write HEADING=VALUE")
     return parts[1].replace("==", "=").strip(), parts[2].strip()
 
 
@@ -167,11 +167,7 @@ def _lower_values(typed: Many) -> tuple[str, ...]:
 
 def _check_search(search: str) -> None:
     if len(search) > MAX_SEARCH_LENGTH or len(search_words(search)) > MAX_SEARCH_WORDS:
-        raise InputError(
-            "a search may have {words} words and {length} characters at most",
-            words=MAX_SEARCH_WORDS,
-            length=MAX_SEARCH_LENGTH,
-        )
+        raise InputError(f"a search may have {MAX_SEARCH_WORDS} words and {MAX_SEARCH_LENGTH} characters at most")
 
 
 def _moment(text: str | None, end_of_day: bool = False) -> datetime | None:
@@ -197,9 +193,7 @@ def _among(typed: Many, known: tuple[str, ...], what: str) -> tuple[str, ...]:
     values = _lower_values(typed)
     for value in values:
         if value not in (*known, "all"):
-            raise InputError(
-                "'{value}' is not a {what}: choose from {known} and all", value=value, what=what, known=", ".join(known)
-            )
+            raise InputError(f"'{value}' is not a {what}: choose from {', '.join(known)} and all")
     return tuple(value for value in known if value in values or "all" in values)
 
 
@@ -210,6 +204,6 @@ def _site_and_host(typed: str) -> tuple[str, str | None]:
     text = printable(typed).strip()
     url = normalise(text if "://" in text else f"http://{text}")
     if url is None:
-        raise InputError("'{text}' is not a site: give a domain such as example.com", text=typed)
+        raise InputError(f"'{typed}' is not a site: give a domain such as example.com")
     site, host = site_of(url), host_of(url)
     return site, None if host.removeprefix("www.") == site else host

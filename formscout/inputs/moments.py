@@ -50,9 +50,7 @@ def parse_moment(text: str, end_of_day: bool = False, now: datetime | None = Non
     except InputError:
         raise
     except (ValueError, OverflowError, LookupError, parser.UnknownTimezoneWarning):
-        raise InputError(
-            "'{text}' is neither a date such as {today} nor a span such as 12h or 7d", text=text, today=now.date()
-        ) from None
+        raise InputError(f"'{text}' is neither a date such as {now.date()} nor a span such as 12h or 7d") from None
 
 
 def _number(count: str) -> float:
@@ -87,12 +85,7 @@ def _parse_date(typed: str, end_of_day: bool, now: datetime) -> datetime:
         moment: datetime = parser.parse(typed, default=default)
         other = moment if re.match(r"\d{4}", typed) else parser.parse(typed, default=default, dayfirst=True)
     if other != moment:
-        raise InputError(
-            "'{text}' could be {one} or {other}: write it in one of those ways",
-            text=typed,
-            one=moment.date(),
-            other=other.date(),
-        )
+        raise InputError(f"'{typed}' could be {moment.date()} or {other.date()}: write it in one of those ways")
     if not has_year and moment.astimezone().date() > now.date() and not (end_of_day and moment.month == now.month):
         # A weekday, or a day without its year, is the last one and not the next.
         moment -= relativedelta(weeks=1) if typed.isalpha() and not has_month else relativedelta(years=1)

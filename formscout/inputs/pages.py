@@ -128,7 +128,7 @@ def read_stream(name: str, stream: BufferedReader) -> Iterator[Source]:
 def _unreadable(name: str, error: Exception) -> Source:
     if reason := getattr(error, "strerror", None):
         return Source(name, UnreadablePage("unreadable", reason), essential=True)
-    damage = UnreadablePage("unreadable", "the file is damaged or cut short ({cause})", cause=error)
+    damage = UnreadablePage("unreadable", f"the file is damaged or cut short ({error})")
     return Source(name, damage, essential=True)
 
 

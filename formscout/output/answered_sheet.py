@@ -9,17 +9,16 @@ from operator import itemgetter
 from pathlib import PurePath
 from typing import Protocol
 
-from crawler.seeds.exports import REPORT_COLUMNS, TOTALS_COLUMNS, own_heading
+from crawler.seeds.exports import ON_SELLING, REPORT_COLUMNS, TOTALS_COLUMNS, own_heading
 from crawler.seeds.table_layout import heading_cues
 from crawler.seeds.workbooks import excel_number
 from storage.crawl.offers import SELLS, Channel
 from storage.database import Database
 from storage.export import ExportTable, Row, UserCell
 from storage.site_tables import SiteVerdict
-from storage.sites.listing import COLUMNS, SiteFilter, chosen_sheets, user_headings
+from storage.sites.listing import COLUMNS, SiteFilter, chosen_sheets, tally_sites, user_headings
 
 _FORM_PARTS = {"form_ids": "id", "form_urls": "url", "relations": "relation", "vendors": "vendor"}
-_CODE_COLUMNS = [column for column in REPORT_COLUMNS if not column.endswith("_in_words")]
 _SAMPLE_ROWS = 1000
 _MOST_VALUES = 60  # of a column that gets totals
 _NUMBER = re.compile(r"(?=.{1,16}$)-?(?:0|[1-9][0-9]{0,14})(?:\.([0-9]+))?")  # with no more digits than Excel keeps
@@ -46,14 +45,16 @@ def site_tables(
         return
     remaining = iter(rows)
     first = list(islice(remaining, 1))
+    sells_nothing = first and not (first[0]["sells"] or tally_sites(database, wanted).facets["sells"])
+    ours = [column for column in REPORT_COLUMNS if not (sells_nothing and column in ON_SELLING)]
     if suffix != ".xlsx" or not first:
-        yield _with_answers(chain(first, remaining), user_headings(database, wanted), "", None)
+        yield _with_answers(chain(first, remaining), user_headings(database, wanted), ours, "", None)
         return
     headings, totals = {sheet.id: sheet.headings for sheet in chosen_sheets(database, wanted)}, _Totals()
     parts = groupby(map(totals.add, chain(first, remaining)), itemgetter("sheet_id", "sheet", "worksheet"))
     for (sheet_id, sheet, worksheet), its_rows in parts:
         own = headings.get(sheet_id, {}).get(worksheet or "", [])
-        yield _with_answers(its_rows, own, worksheet or str(PurePath(sheet or "seeds").with_suffix("")), words)
+        yield _with_answers(its_rows, own, ours, worksheet or str(PurePath(sheet or "seeds").with_suffix("")), words)
     if words:
         yield totals.table(words)
 
@@ -112,7 +113,9 @@ class _Totals:
         return ExportTable(rows, [*TOTALS_COLUMNS, *ways.values()], words.gettext("Totals"))
 
 
-def _with_answers(rows: Iterator[Row], headings: list[str], name: str, words: Wording | None) -> ExportTable:
+def _with_answers(
+    rows: Iterator[Row], headings: list[str], ours: list[str], name: str, words: Wording | None
+) -> ExportTable:
     """Return a table of the user's own columns, and then ours."""
     first = list(islice(rows, _SAMPLE_ROWS))
     codes = {heading for heading in headings if "identifier" in heading_cues(heading)}
@@ -120,7 +123,8 @@ def _with_answers(rows: Iterator[Row], headings: list[str], name: str, words: Wo
     flat = (
         _own_cells(row, codes) | _answers(row) | (_in_words(row, words) if words else {}) for row in chain(first, rows)
     )
-    return ExportTable(flat, [*map(own_heading, headings), *(REPORT_COLUMNS if words else _CODE_COLUMNS)], name)
+    added = [column for column in ours if words or not column.endswith("_in_words")]
+    return ExportTable(flat, [*map(own_heading, headings), *added], name)
 
 
 def _answers(row: Row) -> dict[str, object]:

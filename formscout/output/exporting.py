@@ -1,6 +1,7 @@
 """Rows as a .csv, .jsonl or .xlsx file."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -22,7 +23,16 @@ def check_export(path: Path, inputs: Iterable[str] = ()) -> None:
 
 def export_results(database: Database, path: Path, topic: str | None = None) -> None:
     """Replace `path` with all results but the gone ones, in the format that its suffix names."""
-    _write([ExportTable(stream_results(database, Selection(topic=(topic,) if topic else ())), COLUMNS)], path)
+    selection = Selection(topic=(topic,) if topic else ())
+    _write([ExportTable(stream_results(database, selection), result_columns(database, selection))], path)
+
+
+def result_columns(database: Database, selection: Selection) -> tuple[str, ...]:
+    """Return the columns of a spreadsheet of these results. Where all are pages, none has a `purpose`."""
+    with closing(stream_results(database, selection)) as rows:
+        is_page = (not (row["purpose"] or row["fields"] or row["method"]) for row in rows)
+        has_only_pages = next(is_page, False) and all(is_page)
+    return tuple(column for column in COLUMNS if not (has_only_pages and column == "purpose"))
 
 
 def export_tables(tables: Iterable[ExportTable], path: Path) -> None:

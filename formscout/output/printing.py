@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from formscout.output.table import Table
+from formscout.output.table import Table, cell_text
 from formscout.output.terminal import printable, tell
 from storage.export import Row, csv_lines, jsonl_lines
 
@@ -58,19 +58,26 @@ def print_rows(
 def print_table(
     rows: Iterable[Row], columns: Sequence[str], spare: Sequence[str] = (), if_empty: str = "", notes: str = ""
 ) -> None:
-    """`spare` columns are left out on a narrow terminal. The lines in a row's column `notes` go below it."""
+    """Print the rows as they come. The lines in a row's column `notes` go below it.
+
+    `spare` columns are left out on a narrow terminal. So are those that the first rows leave empty, as a topic of pages
+    does `sells`; a later row has such a cell below it.
+    """
     remaining = iter(rows)
     first = list(islice(remaining, _ROWS_FOR_LAYOUT))
     if not first:
         tell(if_empty or "Nothing to list.")
         return
+    empty = [column for column in columns if not any(cell_text(row[column]) for row in first)]
+    columns = [column for column in columns if column not in empty] or columns
     table = Table(columns, (_cells(row, columns) for row in first))
     if spare and not table.fits:
         columns = [column for column in columns if column not in spare]
         table = Table(columns, (_cells(row, columns) for row in first))
     print(table.header())
     for row in chain(first, remaining):
-        print(*table.lines(_cells(row, columns)), *(f"    {printable(note)}" for note in row.get(notes, ())), sep="\n")
+        below = [f"{column}: {cell}" for column in empty if (cell := cell_text(row[column]))] + [*row.get(notes, ())]
+        print(*table.lines(_cells(row, columns)), *(f"    {printable(line)}" for line in below), sep="\n")
 
 
 def _cells(row: Row, columns: Sequence[str]) -> list[object]:

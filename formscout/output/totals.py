@@ -43,7 +43,7 @@ def heading_called(headings: list[str], typed: str) -> str:
     for heading in sorted(headings, key=lambda heading: heading != wanted):
         if fold(heading) == fold(wanted):
             return heading
-    raise InputError("no column is called {name}; yours are: {known}", name=typed, known=", ".join(headings) or "-")
+    raise InputError(f"no column is called {typed}; yours are: {', '.join(headings) or '-'}")
 
 
 def _by_facet(database: Database, wanted: SiteFilter, facet: str) -> list[Row]:

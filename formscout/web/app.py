@@ -25,10 +25,11 @@ from storage.errors import StorageError
 from storage.queries.paging import BadCursor
 
 _PAGES = (survey, sheets, results, sites, changes, runs, digest, review, trial, sign_in)
-# By pydantic's type of error, since its own messages are in English only.
+# By pydantic's type of error, whose own messages do not name the value.
 _BAD_VALUES = {
     "int_parsing": N_("{name} must be a whole number"),
     "float_parsing": N_("{name} must be a number"),
+    "bool_parsing": N_("{name} must be true or false"),
     "greater_than_equal": N_("{name} must be {ge} or more"),
     "less_than_equal": N_("{name} can be {le} at most"),
     "enum": N_("{name} must be one of {expected}"),
@@ -70,10 +71,8 @@ def _explain(request: Request, error: Exception) -> Response:
             return reply
         case RequestValidationError():
             first = error.errors()[0]
-            problem = ValueError(f"{first['loc'][-1]}: {first['msg']}")
-            if message := _BAD_VALUES.get(first["type"]):
-                problem = InputError(message, name=first["loc"][-1], **first.get("ctx", {}))
-            return failure(request, 400, problem, N_("A value in the request cannot be used"))
+            message = _BAD_VALUES.get(first["type"], N_("{name} cannot be used: {detail}"))
+            return refusal(request, 400, message, name=first["loc"][-1], detail=first["msg"], **first.get("ctx", {}))
         case StorageError():
             return failure(request, 503, error, N_("The database cannot be used"))
     return failure(request, 400, error, N_("A value in the request cannot be used"))

@@ -91,4 +91,5 @@ class Crawls:
             if self._commands:
                 self._begin(self._commands[0])
             elif status not in _NO_FAILURE:
-                self._failure = (home() / "crawl.log").read_text("utf-8", "replace").strip().rpartition("\n")[2]
+                last_words = (home() / "crawl.log").read_text("utf-8", "replace").strip().rpartition("\n")[2]
+                self._failure = last_words.removeprefix("formscout: ")

@@ -34,7 +34,7 @@ def judge_again(review: Row) -> Judged:
     verdict = judge(page, topic, threshold=0)
     form = same_form(Signature(**review["signature"]), verdict.forms, lambda one: one.signature)
     if form is None:
-        raise InputError("the topic {name} no longer finds a form in this page", name=topic.name)
+        raise InputError(f"the topic {topic.name} no longer finds a form in this page")
     return Judged(topic, page, replace(verdict, forms=[]), form)
 
 

@@ -40,6 +40,7 @@ def fill(request: Request, template: str, **values: Any) -> str:
         "in_words": words.event_in_words,
         "reason_in_words": words.reason_in_words,
         "explain": words.explain,
+        "retell": words.retell,
         "link": partial(link, request),
         "same_page": partial(same_page, request),
         "reader_link": partial(reader_link, request),

@@ -2,12 +2,16 @@
 
 A language's folder holds a .po file for each subject. They are compiled in memory when first needed, so there is no
 build step. Values go into a message by name, as in `{count}`.
+
+Errors and evidence arrive as finished English sentences, from other packages, the database or another process. Such a
+sentence is translated by finding the message that it was made from.
 """
 
 import re
 from functools import cache
 from io import BytesIO
 from pathlib import Path
+from string import Formatter
 
 from babel import Locale, UnknownLocaleError
 from babel.messages.catalog import Catalog
@@ -16,7 +20,6 @@ from babel.messages.pofile import read_po
 from babel.support import Translations
 from starlette.requests import Request
 
-from recognition.errors import InputError
 from storage.events import in_words
 from storage.queries.paging import Row
 
@@ -24,7 +27,9 @@ LANGUAGE_COOKIE = "formscout_language"
 LANGUAGES = ("en", "zh")
 LOCALES = Path(__file__).with_name("locales")
 _EVIDENCE = re.compile(r"(\w+) ([+-][\d.]+): (.*)", re.DOTALL)
-_VALUE = re.compile(r"(?<=“)[^“”]*(?=”)|\b\d+\b")
+_OF_SENTENCES = ("errors.po", "evidence.po")
+_NESTED = ("reason", "kind")  # blanks that hold another message, where the rest hold a user's or a page's words
+_DEEPEST = 4
 _SAME_CODES = {"site_verdict": "verdict", "site_reason": "cause"}
 
 
@@ -37,6 +42,8 @@ class Translator:
         write_mo(compiled, catalogue(language))
         compiled.seek(0)
         self._translations = Translations(compiled)
+        with_blanks = [str(one.id) for name in _OF_SENTENCES for one in catalogue(language, name) if "{" in one.id]
+        self._patterns = {message: _pattern_of(message) for message in sorted(with_blanks, key=_precedence)}
 
     def gettext(self, message: str, /, **values: object) -> str:
         if not message:  # gettext keeps a catalogue's header under the empty message
@@ -48,22 +55,29 @@ class Translator:
         """Choose the form that fits `count`, which also fills `{count}`."""
         return self._translations.ngettext(singular, plural, count).format(count=f"{count:,}", **values)
 
+    def retell(self, sentence: str, depth: int = 0) -> str:
+        """Translate a sentence whose values have been filled in. One that fits no message stays as it is."""
+        if (told := self.gettext(sentence)) != sentence or depth > _DEEPEST:
+            return told
+        for message, pattern in self._patterns.items():
+            if found := pattern.fullmatch(sentence):
+                values = found.groupdict()
+                nested = {name: self.retell(values[name], depth + 1) for name in _NESTED if name in values}
+                return self.gettext(message, **values | nested)
+        return sentence
+
     def explain(self, error: Exception, summary: str) -> str:
         """Translate an error. One that the catalogue lacks, such as a library's, is quoted after `summary`."""
-        message, values = str(error), {}
-        if isinstance(error, InputError):
-            message, values = error.message, error.values
-        if self.language == "en" or self.gettext(message) != message:
-            return self.gettext(message, **values)
+        told = self.retell(str(error))
+        if self.language == "en" or told != str(error):
+            return told
         return self.gettext("{summary} ({detail})", summary=self.gettext(summary), detail=error)
 
     def reason_in_words(self, line: str) -> tuple[str, str, str]:
         """Return the weight, the part and the sentence of a stored line of evidence."""
         parts = _EVIDENCE.fullmatch(line)
         part, weight, sentence = parts.groups() if parts else ("", "", line)
-        message, values = as_message(sentence)
-        is_known = values and self.gettext(message) != message
-        return weight, part, self.gettext(message, **values) if is_known else self.gettext(sentence)
+        return weight, part, self.retell(sentence)
 
     def event_in_words(self, event: Row) -> str | None:
         return in_words(event["code"], event["facts"], self.gettext, self.name_of) or event["detail"]
@@ -90,10 +104,10 @@ def translator(language: str) -> Translator:
     return Translator(language)
 
 
-def catalogue(language: str) -> Catalog:
+def catalogue(language: str, files: str = "*.po") -> Catalog:
     """Merge the language's .po files."""
     merged = Catalog(language, fuzzy=False)
-    for path in sorted((LOCALES / language).glob("*.po")):
+    for path in sorted((LOCALES / language).glob(files)):
         with path.open("rb") as file:
             for message in read_po(file, language, abort_invalid=True):
                 if message.id:
@@ -108,11 +122,16 @@ def language_of(request: Request) -> str:
     return next((wish for wish in wishes if wish in LANGUAGES), "en")
 
 
-def as_message(sentence: str) -> tuple[str, dict[str, str]]:
-    """Take the numbers and quoted words out of a sentence, leaving `{first}` and `{second}`."""
-    values = dict(zip(("first", "second"), _VALUE.findall(sentence), strict=False))
-    names = iter(values)
-    return _VALUE.sub(lambda _: f"{{{next(names)}}}", sentence, count=len(values)), values
+def _precedence(message: str) -> tuple[bool, int]:
+    """One that wraps another message is tried first, and then the one with the most words of its own."""
+    return "{reason}" not in message, -sum(len(text) for text, *_ in Formatter().parse(message))
+
+
+def _pattern_of(message: str) -> re.Pattern[str]:
+    """Return what matches the message with any values. To be quick, each ends where the next words first fit."""
+    start, *rest = re.split(r"\{(\w+)\}", message)
+    parts = [f"(?P<{name}>.+?){re.escape(text)}" for name, text in zip(rest[::2], rest[1::2], strict=True)]
+    return re.compile(re.escape(start) + "".join(f"(?>{part})" for part in parts[:-1]) + parts[-1], re.DOTALL)
 
 
 def N_(message: str) -> str:

@@ -53,9 +53,7 @@ def load_topic(name: str, learned: Path | None = None) -> Topic:
         for place in (learned, BUILT_IN):
             if place is not None and (place / wanted / SETTINGS).exists():
                 return read_topic(place / wanted)
-    raise InputError(
-        "there is no topic '{name}'; the topics are {known}", name=name, known=", ".join(topic_names(learned))
-    )
+    raise InputError(f"there is no topic '{name}'; the topics are {', '.join(topic_names(learned))}")
 
 
 def checked_name(typed: str) -> str:

@@ -118,7 +118,7 @@ def profile_name(typed: str) -> str:
     """Return a profile's name as it is stored: letter case and outer spaces do not count."""
     name = unicodedata.normalize("NFKC", typed).casefold().strip()
     if not 0 < len(name) <= _LONGEST_PROFILE or not name.isprintable():
-        raise InputError("a profile's name has from 1 to {most} printable characters", most=_LONGEST_PROFILE)
+        raise InputError(f"a profile's name has from 1 to {_LONGEST_PROFILE} printable characters")
     return name
 
 

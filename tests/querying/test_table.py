@@ -45,3 +45,9 @@ def test_no_line_is_too_wide_and_no_letter_is_lost(capsys, narrow, cells):
     lines = list(Table("12345"[: len(cells)], [cells]).lines(cells))
     assert max(map(cell_len, lines)) <= 60
     assert [letter for letter in "".join(lines) if letter.isalpha()] == list("".join(cells).replace(" ", ""))
+
+
+def test_an_empty_column_is_left_out_and_a_late_cell_of_it_is_not_lost(capsys):
+    print_table([{"id": number, "sells": "web" if number == 300 else None} for number in range(301)], ["id", "sells"])
+    lines = capsys.readouterr().out.splitlines()
+    assert (lines[0], lines[-2:]) == ("id", ["300", "    sells: web"])

@@ -55,7 +55,7 @@ def test_the_command_and_the_views_agree(stations, database, rows, run):
     listed = rows()
     assert [row["verdict"] for row in listed] == ["found"] * 5 + ["no_address"]
     assert [row["name"] for row in rows("--vendor", "sell.vendor.test")] == ["云岭", "<b>兰溪"]
-    assert "found               #1 frame vendor.test  https://b.test/" in run("sites").out
+    assert "found       #1 frame vendor.test  https://b.test/" in run("sites").out
     with database.read() as connection:
         query = "SELECT name, verdict, form_id FROM site_verdicts LEFT JOIN site_forms ON site_id = id ORDER BY line"
         assert connection.execute(text(query)).all() == [

@@ -1,4 +1,4 @@
-from formscout.web.translation import as_message, catalogue, translator
+from formscout.web.translation import translator
 from recognition.matching.explaining import PLACES, SHAPES, SMALL_DETAILS, feature_in_words
 from recognition.topics.folder import load_topic, topic_names
 
@@ -12,8 +12,7 @@ def test_every_sentence_of_evidence_has_its_chinese():
     features += ["count:text>1", "count:text=0", "method:get", "method:none", "has:date", "about:tour"]
     topics = [load_topic(name) for name in topic_names()]
     sentences = {feature_in_words(topic, name) for topic in topics for name in [*features, *topic.rules]}
-    chinese = catalogue("zh")
-    missing = {as_message(sentence)[0] for sentence in sentences | {SMALL_DETAILS}} - {one.id for one in chinese}
+    missing = {sentence for sentence in sentences | {SMALL_DETAILS} if translator("zh").retell(sentence) == sentence}
     assert not missing, "".join(f'\nmsgid "{message}"\nmsgstr ""\n' for message in sorted(missing))
 
 

@@ -225,6 +225,10 @@ def test_a_topic_of_pages_is_surveyed_beside_another_and_its_results_are_marked(
     tried = empty_site.post("/try", data={"topic": "timetables", "html": timetable()})
     for reply in (survey, result, row, review, tried, empty_site.get(found_in_north)):
         assert not re.search(r"\b(forms?|fields|vendors?)\b", main_text(reply), re.IGNORECASE), reply.url
+    lists = [formscout(name, "--topic", "timetables").stdout for name in ("sites", "results")]
+    lists += [empty_site.get(f"{path}?topic=timetables").text for path in ("/export.csv", "/sites/export.csv")]
+    assert all("hill.test" in text and not re.search("sells|purpose", text) for text in lists)
+    assert '"purpose": null' in formscout("results", "--topic", "timetables", "--format", "jsonl").stdout
     empty_site.post("/review/1", data={"answer": "wrong"})
     assert titles(empty_site.get(found_in_north)) == []
 

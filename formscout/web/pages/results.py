@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from starlette.requests import Request
 from starlette.responses import Response
 
+from formscout.output.exporting import result_columns
 from formscout.web.calling import call_form
 from formscout.web.downloads import download
 from formscout.web.drawings import compare_with_template
@@ -14,7 +15,7 @@ from formscout.web.rendering import found, render
 from recognition.errors import InputError
 from recognition.forms.places import places_of
 from storage.export import ExportTable
-from storage.queries.results import COLUMNS, get_result, search_results, stream_results
+from storage.queries.results import get_result, search_results, stream_results
 from storage.queries.selection import Selection
 
 router = APIRouter()
@@ -32,7 +33,7 @@ def results(request: Request, database: Db, typed: TypedResults, window: Paging)
 @router.get("/export.{extension}")
 def export(database: Db, selection: SelectedResults, cleanup: Cleanup, extension: str) -> Response:
     rows = cleanup.enter_context(closing(stream_results(database, selection)))
-    return download([ExportTable(rows, COLUMNS)], "results", extension)
+    return download([ExportTable(rows, result_columns(database, selection))], "results", extension)
 
 
 @router.get("/results/{number}")
