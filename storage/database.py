@@ -2,14 +2,14 @@
 
 import math
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from time import monotonic
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import ColumnElement, Connection, Table, true
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
@@ -18,7 +18,7 @@ from storage.errors import BadDatabaseUrl, StorageError
 from storage.migrations import is_current, migrate
 from storage.tables import metadata
 
-__all__ = ["Connection", "Database", "upsert"]
+__all__ = ["Connection", "Database", "among", "upsert"]
 
 # How long a writer waits for its turn: as a rule, and when the program should be ending.
 _PATIENT_SECONDS, _HURRIED_SECONDS = 45, 5
@@ -146,6 +146,11 @@ class Database:
 def _is_lock_timeout(error: DBAPIError) -> bool:
     is_busy_sqlite = getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
     return is_busy_sqlite or getattr(error.orig, "sqlstate", None) == "55P03"
+
+
+def among(column: ColumnElement[Any], values: Collection[Any] | None) -> ColumnElement[bool]:
+    """Return the condition that the column has one of the values. None is for any value."""
+    return true() if values is None else column.in_(values)
 
 
 def upsert(connection: Connection, table: Table) -> Any:

@@ -1,16 +1,17 @@
 """The pages of the forms that matched or nearly did, and a person's marks on them. Doubtful ones wait for one."""
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from sqlalchemy import Row, and_, bindparam, delete, func, insert, select, update
+from sqlalchemy import Row, Text, and_, bindparam, cast, delete, func, insert, or_, select, update
 
 from recognition.verdict import FormVerdict, Signature, Verdict
-from storage.database import Connection, Database, upsert
-from storage.schema import events, now, results, reviews
+from storage.database import Connection, Database, among, upsert
+from storage.schema import events, now, observations, offers, results, reviews
+from storage.site_tables import row_seeds, site_rows
 from storage.text.storable import storable
 
 if TYPE_CHECKING:
@@ -95,8 +96,9 @@ def reviewed_forms(connection: Connection, topic: str) -> set[object]:
     return {row.url for row in rows} | {(row.host, row.fingerprint) for row in rows}
 
 
-def without_result(connection: Connection, topic: str) -> list[UntiedReview]:
+def without_result(connection: Connection, topic: str, urls: Collection[str] | None) -> list[UntiedReview]:
     query = select(*reviews.c[UntiedReview._fields]).filter_by(topic=topic, result_id=None)
+    query = query.where(among(reviews.c.url, urls))
     return [
         UntiedReview(row.id, row.url, Signature(**row.signature), row.has_form) for row in connection.execute(query)
     ]
@@ -169,11 +171,25 @@ def _mark(connection: Connection, review: Row[Any], has_form: bool | None) -> No
     else:
         marked_at = None if has_form is None else now()
         connection.execute(update(reviews).where(this).values(has_form=has_form, marked_at=marked_at))
+    _mark_rows_stale(connection, review)
     if review.result_id is None:
         return
     connection.execute(update(results).filter_by(id=review.result_id).values(rejected=has_form is False))
     if review.has_form and not has_form and review.score < review.threshold:
         _withdraw_result(connection, review.result_id)
+
+
+def _mark_rows_stale(connection: Connection, review: Row[Any]) -> None:
+    """The rows that offer the form must be answered anew. If none does yet, so must those that may lead to it."""
+    seeds = select(offers.c.seed).where(offers.c.result_id == (review.result_id or 0))
+    if connection.scalar(seeds.limit(1)) is None:
+        addresses = (observations.c.url, observations.c.redirect, cast(observations.c.findings, Text))
+        names_host = or_(*(one.contains(review.host.removeprefix("www."), autoescape=True) for one in addresses))
+        of_topic = observations.c.topic == review.topic
+        near = select(observations.c.site).where(of_topic, names_host).correlate(None)
+        seeds = select(observations.c.url).where(of_topic, observations.c.site.in_(near))
+    rows = select(row_seeds.c.row_id).where(row_seeds.c.topic == review.topic, row_seeds.c.seed.in_(seeds))
+    connection.execute(update(site_rows).where(site_rows.c.id.in_(rows)).values(stale=True))
 
 
 def _withdraw_result(connection: Connection, result_id: int) -> None:

@@ -292,6 +292,9 @@ observations = Table(
     Column("earlier", Json),
     Column("findings", Json),  # its forms, leads and signs
     Column("details", Json),  # the columns of a result, for each form
+    Column("site", Text, nullable=False, server_default=""),
+    Index("observations_by_site", "topic", "site", "is_pending"),
+    _partial_index("observations_by_redirect", "redirect", where="redirect IS NOT NULL"),
 )
 
 # A seed's ways to a result or to sell. See storage.crawl.offers.Offer.

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, func, select, update
 
 from storage.crawl.links import Kind
 from storage.database import Connection, upsert
-from storage.schema import blocked_sites, hosts, now, pages, seeds, sites
+from storage.schema import blocked_sites, hosts, now, offers, pages, seeds, sites
 from storage.site_tables import seed_files
 from storage.sites.rows import add_lone_rows, batches, drop_seeds
 
@@ -78,6 +78,7 @@ def remove_seeds(connection: Connection, topic: str, given: Iterable[tuple[str, 
         urls = [url for url, _ in batch]
         connection.execute(demotion, [{"seed": url, "site": site} for url, site in batch])
         drop_seeds(connection, topic, urls)
+        connection.execute(delete(offers).where(offers.c.topic == topic, offers.c.seed.in_(urls)))
         removed += connection.execute(delete(seeds).where(seeds.c.topic == topic, seeds.c.url.in_(urls))).rowcount
     return removed
 

@@ -48,16 +48,16 @@ class Graph:
         self.seeds = list(seeds)
         self.fresh: set[str] = set()
         self.unchanged: set[str] = set()  # the fresh ones that answered 304
-        self.worked_before: set[str] = set()
-        former = {seed: self._landing(seed) for seed in self.seeds}
+        former = {seed: self._landing(seed) for seed in self.seeds if seed in self.pages}
+        worked = {seed for seed in former if (page := self.follow(seed)) and page.outcome in outcomes.READ}
         self._take_in(pending)
+        self.worked_before = worked & self.fresh  # of the seeds
         landings = {seed: self._landing(seed) for seed in self.seeds}
         self.scopes = SeedScopes(landings)
-        moved = (seed for seed in self.worked_before.intersection(former) if former[seed] != landings[seed])
+        moved = (seed for seed in self.worked_before if former[seed] != landings[seed])
         self._former_scopes = SeedScopes({seed: former[seed] for seed in moved})
 
     def _take_in(self, pending: Iterable[Observation]) -> None:
-        worked = {url for url in self.pages if (page := self.follow(url)) and page.outcome in outcomes.READ}
         for page in pending:
             before = self.pages.get(page.url)
             if page.outcome != outcomes.NOT_MODIFIED:
@@ -69,7 +69,6 @@ class Graph:
                 continue
             self.pages[page.url] = page
             self.fresh.add(page.url)
-        self.worked_before = worked & self.fresh
 
     def add_leads(self, by_seed: Mapping[str, Lead]) -> None:
         """Take leads that the user's sheet gives as standing on each seed's own page."""

@@ -31,6 +31,7 @@ from storage.crawl.results import GONE, LIVE, UNREACHABLE, Result
 
 UNLINKED = "unlinked"  # the cause of an offer whose page is still there, though the site no longer links to it
 _LABELS_QUOTED = 4
+_PLACES = {channel: place for place, channel in enumerate([*map(str, Channel), None])}
 _MENTIONED = (Channel.APP, Channel.PHONE, Channel.COUNTER)  # a passing sentence is all that shows these
 Selling = tuple[str, str | None]  # a channel and its vendor
 _Seen = tuple[Way, Sighting | None]
@@ -50,8 +51,7 @@ class SeedChange:
 
 
 def order_of_channels(offer: Offer) -> tuple[int, datetime, bool, float, str]:
-    channel = list(Channel).index(Channel(offer.channel)) if offer.channel else len(Channel)
-    return channel, offer.first_seen, offer.result_id is None, -offer.chance, offer.name
+    return _PLACES[offer.channel], offer.first_seen, offer.result_id is None, -offer.chance, offer.name
 
 
 class OfferChanges:

@@ -70,7 +70,7 @@ def _result_for(
 ) -> tuple[Result, bool]:
     """Return the form's result, and whether it has just been made."""
     stored, signature = form_of(url, page, verdict, form), form.signature
-    for known in results.load_results(connection, topic, stored["site"]):
+    for known in results.load_results(connection, topic, [stored["site"]]):
         compared = compare(known.signature, signature)
         is_on_its_page = known.url == url and compared.shares_fields and not compared.is_other_mode
         if is_on_its_page or (compared.is_alike and branch_of(known.signature) == branch_of(signature)):
@@ -92,11 +92,12 @@ def _observe(connection: Connection, topic: str, url: str, page: Page, forms: Se
     if not url.startswith("http"):
         return
     blank = Observation(url, outcomes.OK, now(), title=page.title[:MAX_TITLE])
-    observation = next(observations.load_observations(connection, topic, False, url), blank)
+    of_site = observations.load_observations(connection, topic, False, [site_of(url)])
+    observation = {seen.url: seen for seen in of_site}.get(url, blank)
     details = observations.load_details(connection, topic, [url]).get(url, [])
     for form in forms:
         if not any(compare(seen.signature, form.signature).is_alike for seen in observation.forms):
-            observation.forms.append(SeenForm(form.signature, form.purpose, form.score))
+            observation.forms = [*observation.forms, SeenForm(form.signature, form.purpose, form.score)]
     observation.details = [*details, *[None] * len(observation.forms)][: len(observation.forms)]
     observations.save_observations(connection, topic, [observation], is_pending=False)
     rechecks.forget_validators(connection, topic, [address_of(url)])

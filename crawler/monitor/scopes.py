@@ -82,7 +82,7 @@ class SeedScopes:
         seeds_on_host = Counter(host for pair in landings.items() for host in set(map(plain_host, pair)))
         self.landings = {*landings, *landings.values()}
         self.scopes: dict[str, list[Scope]] = {}
-        self._sites: dict[str, set[str]] = {}
+        self._landing_of = landings
         self._owners: dict[str, set[str]] = {}
         self._seeds: dict[Scope, list[str]] = defaultdict(list)
         for seed, landing in landings.items():
@@ -95,9 +95,6 @@ class SeedScopes:
                 if is_alone or not landed.holds(seed):
                     scopes.append(landed)
             self.scopes[seed] = scopes
-            # A site that has become a page on a booking platform sells through that platform.
-            own = scopes[:1] if platform_at(landing).kind else scopes
-            self._sites[seed] = {site_of_host(scope.host) for scope in own}
             for scope in scopes:
                 self._seeds[scope].append(seed)
 
@@ -107,7 +104,9 @@ class SeedScopes:
         return self._owners[url]
 
     def sites(self, seed: str) -> OwnSites:
-        return OwnSites(self._sites[seed])
+        # A site that has become a page on a booking platform sells through that platform.
+        own = self.scopes[seed][:1] if platform_at(self._landing_of[seed]).kind else self.scopes[seed]
+        return OwnSites({site_of_host(scope.host) for scope in own})
 
 
 def _is_a_start_page(url: str) -> bool:

@@ -5,9 +5,9 @@ Settling reads only what is stored. So it does not matter how many runs gathered
 
 from collections import defaultdict
 from collections.abc import Iterable
-from copy import copy
-from datetime import datetime
+from dataclasses import fields
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from crawler.home import learned_topics
@@ -18,6 +18,7 @@ from crawler.monitor.losses import Absences, night_of
 from crawler.monitor.offer_changes import UNLINKED, OfferChanges
 from crawler.monitor.outages import own_outage
 from crawler.monitor.result_changes import ResultChanges
+from crawler.monitor.surroundings import Surroundings, stale_parts
 from crawler.monitor.telling import Teller
 from crawler.monitor.verdicts import LEAD_PRIOR, NEUTRAL_PRIOR, Verdicts
 from crawler.monitor.ways import Ways
@@ -41,11 +42,13 @@ from storage.sites.rows import names_and_seeds
 _FEWEST_PAGES, _ENOUGH_PAGES = 5, 20
 _NIGHTS_OF_OUR_OUTAGE = 2  # after these, sites that fail alike while others work are taken at their word
 _DETAILS_AT_ONCE = 500
+_STATE_OF_RESULT, _STATE_OF_OFFER = (attrgetter(*(one.name for one in fields(kind))) for kind in (Result, Offer))
 
 
 def settle(connection: Connection, topic: Topic, run_id: int, is_offline: bool = False) -> str | None:
     """End a run: tell what has changed. If the night was our own outage, change nothing, and return what showed it."""
-    settling = _Settling(connection, topic, observations.load_observations(connection, topic.name, is_pending=True))
+    settled, pending = (observations.load_observations(connection, topic.name, flag) for flag in (False, True))
+    settling = _Settling(connection, topic, settled, pending)
     nights = {night_of(moment) for moment in runs.outages_in_a_row(connection, topic.name)} - {night_of(now())}
     if outage := own_outage(settling.graph, has_lasted=len(nights) >= _NIGHTS_OF_OUR_OUTAGE):
         observations.discard_pending(connection, topic.name)
@@ -56,28 +59,31 @@ def settle(connection: Connection, topic: Topic, run_id: int, is_offline: bool =
     return None
 
 
-def refresh(connection: Connection, topic: Topic) -> None:
+def refresh(connection: Connection, topic: Topic, part: Surroundings | None = None) -> None:
     """Bring the answers up to date outside a run's end: during a crawl, or after a change to seeds or marks.
 
     It only adds what we did not know, and tells nothing: a form that an unfinished run has missed may only have moved.
     """
     run = runs.last_run(connection, topic.name)
-    stored = list(observations.load_observations(connection, topic.name, is_pending=False))
-    known = {page.url for page in stored}
-    is_night = run is not None and run.kind == "nightly" and bool(known)
-    pending = () if is_night else observations.load_observations(connection, topic.name, is_pending=True)
-    _Settling(connection, topic, (page for page in pending if page.url not in known), stored).add_unseen()
+    settled = part.settled if part else list(observations.load_observations(connection, topic.name, False))
+    pending: Iterable[Observation] = ()
+    if not (run and run.kind == "nightly" and observations.has_settled(connection, topic.name)):
+        known = {page.url for page in settled}
+        pending = part.pending if part else observations.load_observations(connection, topic.name, True)
+        pending = [page for page in pending if page.url not in known]
+    _Settling(connection, topic, settled, pending, part).add_unseen()
 
 
 def refresh_stale(database: Database) -> None:
-    """Answer for the rows that have no answer yet, as after an upgrade."""
+    """Answer for the rows that have no answer, as after a mark or an upgrade. Only some are in memory at a time."""
     for name in answers.stale_topics(database):
         try:
             topic = load_topic(name, learned_topics())
         except InputError:  # a learned topic that was removed, or lives on another machine
             continue
         with database.write() as connection:
-            refresh(connection, topic)
+            for part in stale_parts(connection, name):
+                refresh(connection, topic, part)
 
 
 def address_of(url: str) -> rechecks.Address:
@@ -97,21 +103,23 @@ class _Settling:
         self,
         connection: Connection,
         topic: Topic,
+        settled: Iterable[Observation],
         pending: Iterable[Observation],
-        stored: Iterable[Observation] | None = None,
+        part: Surroundings | None = None,
     ) -> None:
         self._connection, self._topic, name = connection, topic.name, topic.name
-        self._judged_by = topic
-        if stored is None:
-            stored = observations.load_observations(connection, name, is_pending=False)
-        self.graph = Graph(stored, pending, seeds.list_seed_urls(connection, name))
+        self._judged_by, self._part, self._sites = topic, part, part.sites if part else None
+        self.graph = Graph(settled, pending, part.neighbours if part else seeds.list_seed_urls(connection, name))
         self.graph.add_leads(fare_leads(connection, name))
-        self._results = {result.id: result for result in results.load_results(connection, name)}
         self._offers: dict[str, dict[str, Offer]] = defaultdict(dict)
-        for offer in offers.load_offers(connection, name):
+        for offer in offers.load_offers(connection, name, part.seeds if part else None):
             self._offers[offer.seed][offer.name] = offer
-        self._results_before = {number: copy(result) for number, result in self._results.items()}
-        self._offers_before = {(offer.seed, offer.name): copy(offer) for offer in self._all_offers()}
+        self._results = {result.id: result for result in results.load_results(connection, name, self._sites)}
+        elsewhere = {offer.result_id for offer in self._all_offers() if offer.result_id} - self._results.keys()
+        self._results |= {result.id: result for result in results.load_results(connection, name, ids=elsewhere)}
+        self._results_before = {number: _STATE_OF_RESULT(result) for number, result in self._results.items()}
+        self._offers_before = {(offer.seed, offer.name): _STATE_OF_OFFER(offer) for offer in self._all_offers()}
+        self._steps_before = {url for offer in self._all_offers() for url in offer.approach}
         ways = Ways(self.graph)
         self._identities = Identities(self.graph, ways, self._results.values())
         self._offer_changes = OfferChanges(self.graph, ways, self._identities, self._results, topic.sells)
@@ -133,7 +141,7 @@ class _Settling:
         for result in (result for result in self._results.values() if not result.settled):
             teller.announce(result, offers_of[result.id], result.id in held)
         self._describe(changes.described)
-        self._save(teller.events(self._seeds_of_results()), run_id, now())
+        self._save(teller.events(self._seeds_of_results()), run_id)
 
     def add_unseen(self) -> None:
         # On a site that has results, a form that seems new may be one of them that has moved.
@@ -148,10 +156,11 @@ class _Settling:
         self._apply_marks()
         for seed in self._seeds_with_findings():
             self._offer_changes.add_unseen(seed, self._offers[seed])
-        self._save(changes.events, None, now())
+        self._save(changes.events, None)
 
     def _seeds_with_findings(self) -> list[str]:
-        return sorted(self.graph.pages_of_seed.keys() | self._offers.keys())
+        found = self.graph.pages_of_seed.keys() | self._offers.keys()
+        return sorted(found & self._part.seeds if self._part else found)
 
     def _all_offers(self) -> list[Offer]:
         return [offer for of_seed in self._offers.values() for offer in of_seed.values()]
@@ -165,7 +174,7 @@ class _Settling:
 
     @cached_property
     def _waiting(self) -> list[Any]:
-        return rechecks.waiting_pages(self._connection, self._topic, LEAD_PRIOR)
+        return rechecks.waiting_pages(self._connection, self._topic, LEAD_PRIOR, self._sites)
 
     @cached_property
     def _searching(self) -> set[str]:
@@ -185,7 +194,8 @@ class _Settling:
     def _apply_marks(self) -> None:
         """Tie each kept page to the result that its form is. From then on a mark follows that result."""
         tied = {}
-        for review in reviews.without_result(self._connection, self._topic):
+        urls = self._identities.on_page.keys() if self._part else None
+        for review in reviews.without_result(self._connection, self._topic, urls):
             on_page = self._identities.on_page.get(review.url, ())
             sighting = same_form(review.signature, on_page, lambda one: one.form.signature)
             if sighting and sighting.result:
@@ -197,7 +207,7 @@ class _Settling:
         changed = [
             (number, one)
             for number, one in described.items()
-            if one.url not in self.graph.unchanged or self._results[number] != self._results_before.get(number)
+            if one.url not in self.graph.unchanged or self._has_changed(self._results[number])
         ]
         for start in range(0, len(changed), _DETAILS_AT_ONCE):
             batch = changed[start : start + _DETAILS_AT_ONCE]
@@ -205,20 +215,20 @@ class _Settling:
             forms = {number: details[one.url][one.place] for number, one in batch if one.url in details}
             results.describe_results(self._connection, {number: form for number, form in forms.items() if form})
 
-    def _save(self, events: list[Event], run_id: int | None, at: datetime) -> None:
+    def _has_changed(self, result: Result) -> bool:
+        return _STATE_OF_RESULT(result) != self._results_before.get(result.id)
+
+    def _save(self, events: list[Event], run_id: int | None) -> None:
         connection, topic = self._connection, self._topic
-        results.save_results(
-            connection, [one for one in self._results.values() if one != self._results_before.get(one.id)]
-        )
+        results.save_results(connection, list(filter(self._has_changed, self._results.values())))
         before = self._offers_before
-        changed = [offer for offer in self._all_offers() if offer != before.get((offer.seed, offer.name))]
-        dropped = [offer for (seed, name), offer in before.items() if name not in self._offers[seed]]
+        changed = [one for one in self._all_offers() if _STATE_OF_OFFER(one) != before.get((one.seed, one.name))]
+        dropped = [(seed, name) for seed, name in before if name not in self._offers[seed]]
         offers.save_offers(connection, topic, changed, dropped)
         # The next visit to each new step must look for the way on, which a reply of 304 would not let it.
-        watched = {url for offer in before.values() for url in offer.approach}
-        steps = {url for offer in changed for url in offer.approach} - watched
+        steps = {url for offer in changed for url in offer.approach} - self._steps_before
         rechecks.forget_validators(connection, topic, map(address_of, steps))
-        results.add_events(connection, topic, events, at, run_id)
+        results.add_events(connection, topic, events, now(), run_id)
         self._answer()
 
     def _answer(self) -> None:
@@ -227,7 +237,7 @@ class _Settling:
             self.graph.disown(offer.seed, offer.page)
         run = runs.last_run(connection, topic)
         share = min(max(run.options.get("site_pages", 0), _FEWEST_PAGES), _ENOUGH_PAGES) if run else 0
-        barely_read = rechecks.barely_read_hosts(connection, topic, share, NEUTRAL_PRIOR)
+        barely_read = rechecks.barely_read_hosts(connection, topic, share, NEUTRAL_PRIOR, self._sites)
         lacked_renders = run is not None and run.renders >= run.options.get("max_renders", 1) > 0
         verdicts = Verdicts(
             self.graph, self._judged_by, self._waiting, barely_read, seeds.list_blocked(connection), lacked_renders
@@ -237,7 +247,7 @@ class _Settling:
         stored = answers.load_corrections(connection, topic)
         corrections = corrections_by_row(stored, names_and_seeds(connection, topic) if stored else ())
         changed = []
-        for row in answers.answered_rows(connection, topic):
+        for row in self._part.rows if self._part else answers.answered_rows(connection, topic):
             answer = corrected(answering.of_row(row.seeds), corrections.get(row.id))
             if answer != row.answer:
                 changed.append((row.id, answer))

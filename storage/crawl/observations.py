@@ -1,22 +1,25 @@
 """What each page showed when it was last visited. A crawl's observations are pending until its run is settled."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
+from sys import intern
 from typing import Any, NamedTuple
 
 from sqlalchemy import and_, bindparam, delete, func, select, update
 
 from recognition.findings import Lead, SeenForm, Sign
+from recognition.hosts import site_of
 from recognition.verdict import Signature
 from storage import outcomes
 from storage.crawl.results import Form
-from storage.database import Connection, upsert
+from storage.database import Connection, among, upsert
 from storage.schema import observations
 from storage.text.storable import storable
 
 ANY_CONTROLS = -1  # the checksum of a page whose fields were not noted
 _PAGES_AT_ONCE = 500
+_STREAMED = {"yield_per": 2000}
 
 
 class Earlier(NamedTuple):
@@ -50,10 +53,10 @@ class Observation:
     referrer: str | None = None  # the page of its host in whose menu it was found
     fetches: int | None = None  # how many the run had made by then
     earlier: Earlier | None = None
-    forms: list[SeenForm] = field(default_factory=list)
-    leads: list[Lead] = field(default_factory=list)
-    signs: list[Sign] = field(default_factory=list)
-    details: list[Form | None] = field(default_factory=list)  # of each form; not loaded with the rest
+    forms: Sequence[SeenForm] = ()
+    leads: Sequence[Lead] = ()
+    signs: Sequence[Sign] = ()
+    details: Sequence[Form | None] = ()  # of each form; not loaded with the rest
 
     @property
     def findings(self) -> list[SeenForm | Lead | Sign]:
@@ -86,9 +89,10 @@ def _row(observation: Observation) -> dict[str, Any]:
     row |= {"title": storable(observation.title), "why": storable(observation.why)}
     findings = [forms, *([list(one) for one in found] for found in (observation.leads, observation.signs))]
     return row | {
+        "site": site_of(observation.url),
         "earlier": _earlier_column(observation),
         "findings": storable(findings) if any(findings) else None,
-        "details": storable(observation.details) or None,
+        "details": storable(list(observation.details)) or None,
     }
 
 
@@ -97,11 +101,15 @@ def _earlier_column(observation: Observation) -> list[Any] | None:
 
 
 def load_observations(
-    connection: Connection, topic: str, is_pending: bool, url: str | None = None
+    connection: Connection, topic: str, is_pending: bool, sites: Collection[str] | None = None
 ) -> Iterator[Observation]:
     query = select(*observations.c[(*_PLAIN, "earlier", "findings")]).filter_by(topic=topic, is_pending=is_pending)
-    for *plain, earlier, findings in connection.execute(query.filter_by(url=url) if url else query):
+    for *plain, earlier, findings in connection.execute(
+        query.where(among(observations.c.site, sites)), execution_options=_STREAMED
+    ):
         observation = Observation(*plain)
+        observation.outcome = intern(observation.outcome)  # a large graph would hold each of these many times
+        observation.judged_with = intern(observation.judged_with)
         observation.earlier = Earlier(*earlier) if earlier else None
         if findings:
             forms, leads, signs = findings
@@ -109,6 +117,17 @@ def load_observations(
             observation.leads = [Lead(*lead) for lead in leads]
             observation.signs = [Sign(*sign) for sign in signs]
         yield observation
+
+
+def redirecting_to(connection: Connection, topic: str, sites: Collection[str]) -> Sequence[str]:
+    """Return the addresses that redirect to a page of these sites."""
+    pages = select(observations.c.url).where(observations.c.topic == topic, observations.c.site.in_(sites))
+    sources = connection.execute(select(*observations.c["topic", "url"]).where(observations.c.redirect.in_(pages)))
+    return [url for its_topic, url in sources if its_topic == topic]  # in SQL, that would mislead SQLite's planner
+
+
+def has_settled(connection: Connection, topic: str) -> bool:
+    return connection.scalar(select(observations.c.url).filter_by(topic=topic, is_pending=False).limit(1)) is not None
 
 
 def load_details(connection: Connection, topic: str, urls: Collection[str]) -> dict[str, list[Form | None]]:

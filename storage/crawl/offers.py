@@ -1,6 +1,6 @@
 """Each seed's ways to a result, and its other ways to sell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -8,8 +8,8 @@ from enum import StrEnum
 from sqlalchemy import bindparam, delete, select
 
 from storage.crawl.results import Standing
-from storage.database import Connection, upsert
-from storage.schema import offers, seeds
+from storage.database import Connection, among, upsert
+from storage.schema import offers
 from storage.text.storable import storable
 
 OWN = "own"  # the relation of an offer on the seed's own page; the others are a lead's
@@ -56,21 +56,19 @@ class Offer(Standing):
 _COLUMNS = (*Standing.__annotations__, *Offer.__annotations__)
 
 
-def load_offers(connection: Connection, topic: str) -> Iterator[Offer]:
-    """Yield the offers of the topic's present seeds."""
-    has_seed = select(seeds.c.url).where(seeds.c.topic == topic, seeds.c.url == offers.c.seed).exists()
-    query = select(*offers.c[_COLUMNS]).where(offers.c.topic == topic, has_seed)
+def load_offers(connection: Connection, topic: str, seeds: Collection[str] | None = None) -> Iterator[Offer]:
+    query = select(*offers.c[_COLUMNS]).where(offers.c.topic == topic, among(offers.c.seed, seeds))
     return (Offer(**dict(zip(_COLUMNS, row, strict=True))) for row in connection.execute(query))
 
 
-def save_offers(connection: Connection, topic: str, changed: Sequence[Offer], dropped: Sequence[Offer]) -> None:
-    """Also forget the offers of seeds that have been removed."""
+def save_offers(
+    connection: Connection, topic: str, changed: Sequence[Offer], dropped: Sequence[tuple[str, str]]
+) -> None:
+    """Each that is `dropped` is given by its seed and name."""
     of_topic = offers.c.topic == topic
-    has_seed = select(seeds.c.url).where(seeds.c.topic == topic, seeds.c.url == offers.c.seed).exists()
-    connection.execute(delete(offers).where(of_topic, ~has_seed))
     if dropped:
         one = delete(offers).where(of_topic, offers.c.seed == bindparam("of"), offers.c.name == bindparam("named"))
-        connection.execute(one, [{"of": offer.seed, "named": offer.name} for offer in dropped])
+        connection.execute(one, [{"of": seed, "named": name} for seed, name in dropped])
     if changed:
         statement = upsert(connection, offers)
         replaced = {name: statement.excluded[name] for name in _COLUMNS if name not in ("seed", "name")}

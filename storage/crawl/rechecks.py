@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, case, func, or_, select, update
 from storage import outcomes
 from storage.crawl.frontier import path_to
 from storage.crawl.links import URGENT, Duty, Kind
-from storage.database import Connection
+from storage.database import Connection, among
 from storage.schema import hosts, now, pages, sites
 
 _PAGES_TO_SEARCH_AGAIN = 20
@@ -45,25 +45,29 @@ def path_from_seed(connection: Connection, topic: str, address: Address) -> list
     return path_to(connection, page_id) if page_id else []
 
 
-def waiting_pages(connection: Connection, topic: str, least_prior: float) -> list[Any]:
+def waiting_pages(connection: Connection, topic: str, least_prior: float, names: Collection[str] | None) -> list[Any]:
     """Return the pages that must yet be fetched, and the unread ones that promise something.
 
     Each has `url`, `duty`, `prior`, `priority`, `depth`, `outcome`, and whether its host has `found` a form.
+    `names` are those of the sites to look at, or None for all.
     """
     promises = or_(pages.c.prior >= least_prior, pages.c.is_offer, pages.c.depth == 0)
     is_wanted = or_(pages.c.duty > Duty.NONE, pages.c.outcome.is_(None) & promises)
     query = select(*pages.c["url", "duty", "prior", "priority", "depth", "outcome"], hosts.c.found)
     query = query.select_from(_OF_TOPIC).where(sites.c.topic == topic, pages.c.kind != Kind.SITEMAP)
-    return list(connection.execute(query.where(pages.c.priority.is_not(None), is_wanted)))
+    return list(connection.execute(query.where(pages.c.priority.is_not(None), is_wanted, among(sites.c.name, names))))
 
 
-def barely_read_hosts(connection: Connection, topic: str, fewest_pages: int, least_prior: float) -> dict[str, str]:
+def barely_read_hosts(
+    connection: Connection, topic: str, fewest_pages: int, least_prior: float, names: Collection[str] | None
+) -> dict[str, str]:
     """Return an unread page of each host without a form whose site has had fewer than `fewest_pages` fetches."""
     is_unread = pages.c.outcome.is_(None) & (pages.c.prior >= least_prior) & ~hosts.c.found
     unread = func.min(case((is_unread, pages.c.url)))
     query = select(sites.c.id, hosts.c.name, func.count(pages.c.outcome), unread).select_from(_OF_TOPIC)
     has_work = or_(sites.c.priority.is_not(None), sites.c.worker_id.is_not(None))
-    rows = connection.execute(query.where(sites.c.topic == topic, has_work).group_by(sites.c.id, hosts.c.name)).all()
+    query = query.where(sites.c.topic == topic, has_work, among(sites.c.name, names))
+    rows = connection.execute(query.group_by(sites.c.id, hosts.c.name)).all()
     fetched = Counter[int]()
     for site, _, count, _ in rows:
         fetched[site] += count

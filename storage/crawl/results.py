@@ -1,7 +1,7 @@
 """Writing results and events."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from recognition.forms.places import places_of
 from recognition.verdict import Signature
-from storage.database import Connection
+from storage.database import Connection, among
 from storage.events import KIND_OF, Code, in_words
 from storage.place_tables import place_rows, places
 from storage.schema import events, results, seeds
@@ -69,9 +69,11 @@ _COLUMNS = (*Standing.__annotations__, *Result.__annotations__)
 _UPDATE = update(results).where(results.c.id == bindparam("result"))
 
 
-def load_results(connection: Connection, topic: str, site: str | None = None) -> Iterator[Result]:
-    query = select(*results.c[_COLUMNS]).filter_by(topic=topic).order_by(results.c.id)
-    for row in connection.execute(query.filter_by(site=site) if site else query).mappings():
+def load_results(
+    connection: Connection, topic: str, sites: Collection[str] | None = None, ids: Collection[int] | None = None
+) -> Iterator[Result]:
+    query = select(*results.c[_COLUMNS]).where(among(results.c.site, sites), among(results.c.id, ids))
+    for row in connection.execute(query.filter_by(topic=topic).order_by(results.c.id)).mappings():
         yield Result(**{**row, "signature": Signature(**row["signature"])})
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, select, text, update
 
-from storage.database import Connection, Database
+from storage.database import Connection, Database, among
 from storage.site_tables import SiteVerdict, corrections, row_seeds, sheets, site_rows
 
 _ROWS_AT_ONCE = 2000
@@ -51,7 +51,7 @@ class AnsweredRow(NamedTuple):
 
 def answered_rows(connection: Connection, topic: str, ids: Collection[int] | None = None) -> Iterator[AnsweredRow]:
     query = select(*site_rows.c[("id", "name", "seeds", "stale", *Answer._fields)]).filter_by(topic=topic)
-    query = query if ids is None else query.where(site_rows.c.id.in_(ids))
+    query = query.where(among(site_rows.c.id, ids))
     for row_id, name, seeds, stale, *answer in connection.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)):
         yield AnsweredRow(row_id, name, seeds, None if stale else Answer(*answer))
 
@@ -71,6 +71,12 @@ def stale_topics(database: Database) -> list[str]:
     with database.read() as connection:
         # Spelt as the partial index is, or SQLite would not use it.
         return list(connection.scalars(select(site_rows.c.topic).where(text("stale")).distinct()))
+
+
+def stale_rows(connection: Connection, topic: str) -> list[AnsweredRow]:
+    """Return the next of the rows that have no answer."""
+    query = select(*site_rows.c["id", "name", "seeds"]).filter_by(topic=topic).where(text("stale"))
+    return [AnsweredRow(row.id, row.name, row.seeds, None) for row in connection.execute(query.limit(_ROWS_AT_ONCE))]
 
 
 def evidence_without_form(connection: Connection, topic: str) -> list[Any]:

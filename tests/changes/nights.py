@@ -7,14 +7,14 @@ from datetime import UTC, datetime, timedelta
 import time_machine
 from scrapy.http import Response
 from scrapy.settings import Settings
-from sqlalchemy import select
+from sqlalchemy import select, update
 from twisted.python.failure import Failure
 
 from crawler.context import Crawl
 from crawler.download.failures import FetchFailed
 from crawler.home import learned_topics
 from crawler.items import Visit
-from crawler.monitor.settle import refresh
+from crawler.monitor.settle import refresh, refresh_stale
 from crawler.options import CrawlOptions, Render
 from crawler.runs.begin import begin_run, prepare
 from crawler.runs.end import end_run
@@ -127,6 +127,13 @@ class Nights:
 
     def rows(self):
         return {row.seed: row for row in self._rows(select(site_rows))}
+
+    def rows_answered_one_by_one(self):
+        for row in self.rows().values():
+            with self.database.write() as connection:
+                connection.execute(update(site_rows).filter_by(id=row.id).values(stale=True))
+            refresh_stale(self.database)
+        return self.rows()
 
     def _told(self, run_id):
         return sorted(

@@ -3,6 +3,9 @@
 import pytest
 
 from crawler.download.failures import FetchFailed
+from crawler.monitor.settle import refresh_stale
+from formscout.web.marking import mark
+from storage.queries.review_queue import get_review, waiting_reviews
 from storage.reviews import reject_result
 from tests.changes.nights import Moved, Nights, box, frame, hidden, offer, page
 
@@ -466,6 +469,7 @@ def turns_of(begin, stories, nights_played):
         assert {seed: pair for seed, pair in flipped.items() if pair[0] != pair[1]} == {
             seed: (one.facts["from"], one.facts["to"]) for one in events for seed in one.seeds
         }
+    assert nights.rows() == nights.rows_answered_one_by_one()
     return turns, nights
 
 
@@ -568,6 +572,27 @@ def test_a_search_for_times_that_is_marked_as_wrong_suggests_no_sale(begin):
     assert ([one.purpose for one in nights.results()], nights.rows()[HOME].sells) == (["lookup"], "web")
     reject_result(nights.database, 1)
     assert nights.night() == [] and nights.rows()[HOME].sells == "none"
+
+
+def test_a_mark_answers_anew_only_the_rows_that_it_can_change(begin):
+    doubtful = """<form action="/"><label>Departure <input name="a"></label>
+        <label>Destination <input name="b"></label><button>Go</button></form>"""
+    bodies = {"http://a.test/": frame(EMBED), "http://b.test/": offer(EMBED), "http://c.test/": offer(OTHER_VENDOR)}
+    web = {seed: page(body) for seed, body in bodies.items()} | vendors() | {BOOK: page(box())}
+    nights = begin(web | {OTHER_VENDOR: page(doubtful)}, HOME, *bodies)
+
+    def found():
+        return [seed for seed, row in sorted(nights.rows().items()) if row.verdict == "found"]
+
+    review = reject_result(nights.database, next(one.id for one in nights.results() if one.url == EMBED))
+    assert sorted(seed for seed, row in nights.rows().items() if row.stale) == ["http://a.test/", "http://b.test/"]
+    refresh_stale(nights.database)
+    assert found() == [HOME]
+    mark(nights.database, get_review(nights.database, review), None)
+    assert found() == ["http://a.test/", "http://b.test/", HOME]
+    [missed] = waiting_reviews(nights.database, 5)
+    mark(nights.database, get_review(nights.database, missed["id"]), True)
+    assert found() == [*bodies, HOME]
 
 
 def test_a_second_form_with_the_same_fields_is_found_also_on_the_night_after_learning(begin):

@@ -126,6 +126,7 @@ def play(database, random, nights_played):
                 station.untold = None
         if random.random() < 0.2:
             assert nights.night(days=0) == [], "a second run on one day is no second night"
+    assert nights.rows() == nights.rows_answered_one_by_one()
     return checked
 
 

@@ -8,7 +8,8 @@ from fastapi import APIRouter, Form
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from formscout.web.marking import judge_again, mark, refresh_sites, with_current_score
+from crawler.monitor.settle import refresh_stale
+from formscout.web.marking import judge_again, mark, with_current_score
 from formscout.web.outline import outline
 from formscout.web.parameters import Db, Paging
 from formscout.web.rendering import found, render
@@ -58,9 +59,9 @@ def answer(database: Db, number: int, answer: Annotated[Literal["right", "wrong"
 
 @router.post("/results/{number}/reject")
 def reject(database: Db, number: int) -> Response:
-    result = found(get_result(database, number))
+    found(get_result(database, number))
     review_id = found(reject_result(database, number))
-    refresh_sites(database, result["topic"])
+    refresh_stale(database)
     return RedirectResponse(f"/review/marked?marked={review_id}", 303)
 
 
