@@ -22,6 +22,7 @@ _UPKEEP_SECONDS = 2
 _LOOK_AGAIN_SECONDS = 0.05  # at a host that is being asked on another's behalf, as for a redirected robots.txt
 _REST_WORTH_SAVING = 2
 _FAR_BETTER, _WAIT_FOR_BETTER = 2, 1.0  # times the priority; seconds
+_WORTH_WAITING_FOR = 0.1  # the priority of a page whose links may well be better than a long shot
 
 
 class Frontier:
@@ -65,7 +66,7 @@ class Frontier:
         if not self.selector.is_long_shot(host):
             return False
         recent = (other for other, started_at in self._under_way.values() if now - started_at < _WAIT_FOR_BETTER)
-        return max(recent, default=0) > _FAR_BETTER * priority
+        return max(recent, default=0) > max(_FAR_BETTER * priority, _WORTH_WAITING_FOR)
 
     def start_visit(self, host: Host) -> None:
         self._under_way[host] = self.selector.priority(host), monotonic()

@@ -71,11 +71,10 @@ def add_counts(connection: Connection, run_id: int, fetches: int, renders: int) 
 
 
 def add_outcomes(connection: Connection, run_id: int, counts: Mapping[str, int]) -> None:
-    for outcome, pages in counts.items():
-        row = {"run_id": run_id, "outcome": outcome}
-        more = update(run_outcomes).filter_by(**row).values(pages=run_outcomes.c.pages + pages)
-        if not connection.execute(more).rowcount:
-            connection.execute(upsert(connection, run_outcomes), row | {"pages": pages})
+    if rows := [{"run_id": run_id, "outcome": outcome, "pages": pages} for outcome, pages in counts.items()]:
+        statement = upsert(connection, run_outcomes)
+        more = {"pages": run_outcomes.c.pages + statement.excluded.pages}
+        connection.execute(statement.on_conflict_do_update(index_elements=["run_id", "outcome"], set_=more), rows)
 
 
 def outcome_counts(connection: Connection, run_id: int) -> dict[str, int]:
