@@ -35,5 +35,8 @@ class ConcurrencyLimit:
     def end_tick(self) -> None:
         """A tick that ends late was starved of CPU by another process, which is no time to spare either."""
         clock, cpu = self._since
-        idle = thread_time() - cpu < TICK_SECONDS / 2 and monotonic() - clock < 2 * TICK_SECONDS
-        self._allowed = self._allowed + _GROWTH if idle else max(self._allowed - _DECAY, self._least)
+        ticks = (monotonic() - clock) / TICK_SECONDS
+        if ticks < 2 and thread_time() - cpu < TICK_SECONDS / 2:
+            self._allowed += _GROWTH
+        else:  # many replies at once make one long tick, and wait in memory meanwhile
+            self._allowed = max(self._allowed - _DECAY * ticks, self._least)
