@@ -7,7 +7,10 @@ from recognition.hosts import host_of
 from recognition.text.vocabulary import TEMPLATES, read_toml
 
 BOOKING, MESSENGERS, APP_STORES, FORMS, PAYMENTS = "booking", "messengers", "app_stores", "forms", "payments"
-SELL_NOTHING = frozenset({"social", "share", "maps", "video", "chat", "trackers", "libraries", "reference", "parking"})
+FONTS = "fonts"
+SELL_NOTHING = frozenset(
+    {"social", "share", "maps", "video", "chat", "trackers", "libraries", FONTS, "reference", "parking"}
+)
 _SHORTEST_NAME = 6  # letters. A shorter one may be a part of another by chance
 
 

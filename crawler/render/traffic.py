@@ -15,6 +15,7 @@ from crawler.download.messages import Headers, HttpReply, HttpRequest
 from crawler.render.network import Network
 from recognition.hosts import normalise, origin_of
 from recognition.meaning.scripted import asks_consent, is_tracker
+from recognition.platforms import FONTS, platform_at
 from storage import outcomes
 
 _CALLS = frozenset({"XHR", "Fetch"})
@@ -98,7 +99,8 @@ class Traffic:
             return await self._load_needed(request, kind)
         # Any other frame is followed as a link.
         is_question = kind == "Document" and asks_consent(request.url)
-        is_wanted = is_question or kind in ("Script", "Stylesheet")
+        is_style = kind == "Stylesheet" and platform_at(request.url).kind != FONTS  # no font is fetched
+        is_wanted = is_question or is_style or kind == "Script"
         if not is_wanted or request.method != "GET" or await self._is_refused(request):
             return None
         if not is_question and (task := asyncio.current_task()):

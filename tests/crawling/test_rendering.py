@@ -51,7 +51,8 @@ def processes_with(home):
 def test_only_likely_pages_are_rendered_and_nothing_is_submitted(browser, web, crawl, found):
     article = PROSE + '<div id="root"></div><script src="/app.js"></script>'
     search = "<input><input><button onclick=\"fetch('/search' + '')\">Find bus tickets</button>"
-    web.sites["shell.test"] = app(DRAW + "new Image().src = '/picture.png'; document.forms[0].submit();")
+    fonts = '<link rel="stylesheet" href="http://fonts.bunny.net/css?family=lora">'
+    web.sites["shell.test"] = app(DRAW + "new Image().src = '/picture.png'; document.forms[0].submit();", SHELL + fonts)
     web.sites["late.test"] = app(f"setTimeout(() => {{ {DRAW} }}, 1200); navigator.sendBeacon('/trips', 'a')")
     web.sites["article.test"] = app(DRAW, page("<h1>汽车票网上订票</h1>" + article))
     web.sites["poems.test"] = app(DRAW, page("<h1>Poems</h1>" + article.replace("root", "likes"), "Poems"))
