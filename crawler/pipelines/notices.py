@@ -54,7 +54,7 @@ class NoticesPipeline(CrawlComponent):
         if visit.checksum == visit.queued.digest and not home:
             return
         self.crawler.stats.inc_value("notices/pages_read")
-        visit.notices = notices_to_store(page, visit.url)
+        visit.notices = notices_to_store(page, visit.url, bool(visit.observation and visit.observation.is_off_topic))
         if home:
             visit.notices += notices_to_store(parse_page(home.body, home.content_type, home.url), home.url)
 
@@ -73,10 +73,10 @@ class NoticesPipeline(CrawlComponent):
             self._homes[visit.host.site.name] = _Home(visit.url, response.body, visit.content_type)
 
 
-def notices_to_store(page: Page, url: str) -> list[dict[str, Any]]:
+def notices_to_store(page: Page, url: str, is_off_topic: bool = False) -> list[dict[str, Any]]:
     """Return the page's notices as `storage.reader.posts.record_items` takes them."""
     try:
-        return [notice._asdict() | {"page_url": url} for notice in page_notices(page, url)]
+        return [notice._asdict() | {"page_url": url} for notice in page_notices(page, url, is_off_topic)]
     except Exception:  # the page's form is worth keeping all the same
         logger.exception("Could not read the notices on %s", url)
         return []

@@ -97,9 +97,9 @@ def page_items(page: Page, url: str | None = None) -> list[PageItem]:
     return [item for _, item in _placed_items(page, url, BlockLayout(Structure(page)))]
 
 
-def page_notices(page: Page, url: str | None = None) -> list[PageItem]:
+def page_notices(page: Page, url: str | None = None, is_off_topic: bool = False) -> list[PageItem]:
     """Return the page's notices, in its order. This is quicker than `page_items`, since it needs no blocks."""
-    if not has_hint_of_notices(page) or (structure := Structure(page)).is_blank:
+    if not has_hint_of_notices(page, is_off_topic) or (structure := Structure(page)).is_blank:
         return []
     entries, base = EntryReader(structure, menus=False).entries, base_url(page, url)
     notices = notices_among(entries, structure)

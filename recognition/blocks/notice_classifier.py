@@ -62,9 +62,14 @@ def notices_among(entries: Sequence[PageEntry], structure: Structure) -> set[Pag
     return {entry for entry in likely if entry.under not in likely}
 
 
-def has_hint_of_notices(page: Page) -> bool:
-    """Return whether any text of the page may be a notice. This costs a fraction of finding its entries."""
+def has_hint_of_notices(page: Page, is_off_topic: bool = False) -> bool:
+    """Return whether any text of the page may be a notice. This costs a fraction of finding its entries.
+
+    A shop or a portal has boards and alerts of its own, so on such a page only a text about travel is a hint.
+    """
     cued = {text: found for text in _texts_outside_menus(page) if (found := stock_phrases.notice_cues_in(text))}
+    if is_off_topic:
+        cued = {text: found for text, found in cued.items() if "travel" in found}
     headings = {stock_phrases.heading_kind(text) for text in cued}
     if "board" in headings:
         return True
@@ -74,7 +79,7 @@ def has_hint_of_notices(page: Page) -> bool:
         if stock_phrases.tells_of_change(text) or ("news" in headings and "travel" in found)
     ]
     chances = _chances([described_by_words(text) for text in hints[:_MOST_JUDGED]])
-    return any(chance >= _LEAST_HINT for chance in chances) or _has_alert(page)
+    return any(chance >= _LEAST_HINT for chance in chances) or (not is_off_topic and _has_alert(page))
 
 
 def is_candidate(entry: PageEntry) -> bool:

@@ -79,6 +79,14 @@ def test_a_page_with_no_sign_of_a_notice_is_not_read():
     assert has_hint_of_notices(parse_page(portal()))
 
 
+def test_a_page_about_something_else_has_notices_only_if_one_is_about_travel():
+    board = '<h3>最新公告</h3><ul><li><a href="/n/1">关于图书馆元旦期间暂停开放的通知</a>{}</ul>'
+    ferry = '<li><a href="/n/2">因大雾，明日轮渡停航</a>'
+    assert page_notices(parse_page(board.format("")), is_off_topic=True) == []
+    titles = [notice.title for notice in page_notices(parse_page(board.format(ferry)), is_off_topic=True)]
+    assert "因大雾，明日轮渡停航" in titles
+
+
 def test_links_to_other_sites_after_the_notices_are_none():
     html = """<h3>最新公告</h3><ul><li><a href="/n/2">因道路结冰，山区班车暂停运营</a></ul>
         <div>友情链接：<a href="http://a.test">中华人民共和国交通运输部</a> <a href="http://b.test/">浙江省道路运输管理局</a></div>"""
