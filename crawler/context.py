@@ -21,6 +21,7 @@ from crawler.monitor.watchlist import Watchlist
 from crawler.options import CrawlOptions, Render
 from crawler.politeness import robots
 from crawler.politeness.delays import Delays
+from crawler.reading.examining import Examiner
 from crawler.reading.forms import FormReader
 from crawler.reading.reader import PageReader
 from crawler.recording.batch import Batch
@@ -78,7 +79,8 @@ class Crawl:
             self.frontier = Frontier(connection, worker, options, selector, self.delays, liveness, max_depth)
         forms = FormReader(self.topic, options, watchlist, reviewed)
         renders = RenderChoice(options, self.frontier.budget, model.words, watchlist.rendered, bool(self.browser))
-        self.reader = PageReader(self.topic, watchlist, self.seeds_by_site, forms, self.links, renders)
+        examiner = Examiner(self.topic, self.seeds_by_site, watchlist.off_topic_sites)
+        self.reader = PageReader(self.topic, watchlist, examiner, forms, self.links, renders)
         recorders = FindingRecorder(self.run, model, watchlist), LinkRecorder(worker, model, options.order)
         self.batch = Batch(database, self.run, self.frontier, self.delays, *recorders)
         self.open_visits: dict[str, Visit] = {}  # by host: those that have no outcome yet

@@ -1,29 +1,21 @@
 """Decide a visit's outcome, once, and note what its page shows."""
 
 import logging
-from collections.abc import Mapping
 
 from crawler.items import HELD_BACK, INCOMPLETE, RenderReason, Visit
 from crawler.links.finder import LinkFinder
 from crawler.monitor.saving import MAX_TITLE
 from crawler.monitor.scopes import Scope
 from crawler.monitor.watchlist import Watchlist
+from crawler.reading.examining import Examiner
 from crawler.reading.forms import FormReader, Found, controls_checksum
 from crawler.render.choice import RenderChoice
 from recognition.errors import UnreadablePage
 from recognition.hosts import host_of
 from recognition.links.refresh import reloads_itself
-from recognition.meaning.kinds import (
-    Judgement,
-    PageKind,
-    ends_inside_form,
-    has_few_links,
-    is_bare,
-    is_off_topic,
-    kind_of,
-)
+from recognition.meaning.kinds import Judgement, PageKind, ends_inside_form, has_few_links, is_bare, kind_of
 from recognition.meaning.leads import leads_on
-from recognition.meaning.signs import may_tell_how_to_buy, signs_on
+from recognition.meaning.signs import signs_on
 from recognition.page import Page, parse_page
 from recognition.topics.topic import Topic
 from storage import outcomes
@@ -31,23 +23,22 @@ from storage.crawl.observations import Earlier, Observation
 from storage.schema import now
 
 logger = logging.getLogger(__name__)
-_SMALL_PAGE = 20_000  # characters. To examine one costs less than to fetch it
 _LONGEST_MENU_ITEM = 30  # bytes
 
 
 class PageReader:
-    """Reads the replies of one run. `seed_sites` counts the user's own seeds on each site."""
+    """Reads the replies of one run."""
 
     def __init__(
         self,
         topic: Topic,
         watchlist: Watchlist,
-        seed_sites: Mapping[str, int],
+        examiner: Examiner,
         forms: FormReader,
         links: LinkFinder,
         renders: RenderChoice,
     ) -> None:
-        self._topic, self._watchlist, self._seed_sites = topic, watchlist, seed_sites
+        self._topic, self._watchlist, self._examiner = topic, watchlist, examiner
         self._forms, self._links, self._renders = forms, links, renders
 
     def read(self, visit: Visit) -> None:
@@ -89,7 +80,8 @@ class PageReader:
         visit.host.site.found |= bool(visit.sightings)
         visit.controls_checksum = controls_checksum(page)
         self._links.read_page(visit, page)
-        visit.observation = self._observe(visit, page, found) if found or self._is_examined(visit, page) else None
+        is_examined = found or visit.url in self._watchlist.observed or self._examiner.is_worth_it(visit, page)
+        visit.observation = self._observe(visit, page, found) if is_examined else None
         has_paid = visit.rendered and self._renders.note_gain(visit, plain_links)
         rendered_for = f"it was rendered, since {visit.render.why}" if visit.render else None
         if found:
@@ -121,24 +113,6 @@ class PageReader:
         visit.render = reason if self._renders.can_afford(visit) else None
         return outcomes.NEEDS_BROWSER, reason.why
 
-    def _is_examined(self, visit: Visit, page: Page) -> bool:
-        """To look for leads and signs costs as much as the rest of a visit, which most pages are not worth."""
-        if visit.is_entry or visit.rendered or visit.url in self._watchlist.observed:
-            return True
-        if visit.queued.is_offer or any(link.is_offer for link in visit.links):
-            return True
-        site, anchor, words = visit.host.site.name, visit.queued.anchor, self._links.words
-        if site in self._watchlist.off_topic_sites:
-            is_offered = visit.is_expected and words.names_subject(anchor)
-            return is_offered or words.names_subject(page.title) or has_few_links(page)
-        if visit.is_expected:
-            return True
-        if visit.queued.strays or site not in self._seed_sites:
-            return False
-        if visit.host.found:  # "How to buy" may yet say that the form sells nothing, or name other ways
-            return visit.queued.depth == 1 and may_tell_how_to_buy(self._topic, anchor)
-        return len(page.html) < _SMALL_PAGE or may_tell_how_to_buy(self._topic, anchor, page.title)
-
     def _observe(self, visit: Visit, page: Page, found: list[Found]) -> Observation:
         queued, watchlist = visit.queued, self._watchlist
         targets = watchlist.targets_on(visit.url)
@@ -155,10 +129,7 @@ class PageReader:
         observation.forms, observation.details = [seen for seen, _ in found], [details for _, details in found]
         observation.leads = leads_on(page, self._topic, (lambda url: Scope.of(url) in targets) if targets else None)
         observation.signs = signs_on(page, self._topic, visit.is_seed, is_watched) if has_signs else []
-        if visit.is_seed and self._topic.sells and self._seed_sites.get(visit.host.site.name) == 1:
-            observation.is_off_topic = not found and is_off_topic(page, self._links.words)
-            note = watchlist.off_topic_sites.add if observation.is_off_topic else watchlist.off_topic_sites.discard
-            note(visit.host.site.name)
+        observation.is_off_topic = self._examiner.note_subject(visit, page, bool(found))
         return observation
 
     def _may_draw_a_form(self, visit: Visit, page: Page) -> bool:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from recognition.hosts import site_of
 from recognition.links import extract
 from recognition.links.handlers import inline_scripts
-from recognition.links.promises import LinkWords
 from recognition.links.refresh import onward_address
 from recognition.meaning.cues import built_in_cues
 from recognition.meaning.meanings import Meaning, meanings_of, tells_of_pause
@@ -22,8 +21,6 @@ _SHORT_TEXT, _FEW_LINKS = 1000, 8
 _TINY_TEXT = 200
 _SENTENCES_ASKED = 12
 _SHARE_OF_SPAM = 0.3
-_TEXTS_TO_JUDGE, _TEXTS_SAMPLED = 30, 150
-_SHARE_ON_TOPIC = 0.01  # of its sentences and labels. An operator's home page has 5% or more, as a rule
 _LIKELY = 0.65
 _STATUS_404 = re.compile(r"\W{0,3}(?:\w{1,8} )?404\b")
 _CHALLENGE_MARKUP = re.compile(
@@ -94,16 +91,6 @@ def is_bare(page: Page) -> bool:
     targets = {extract.resolve(base, address, page.encoding) for address, _ in extract.link_elements(page)}
     inner = [url for url in targets if url and url != page.url and not url.endswith(f"{site_of(base)}/")]
     return sum(site_of(url) == site_of(base) for url in inner) <= 1
-
-
-def is_off_topic(page: Page, words: LinkWords) -> bool:
-    """Return whether the page says much, and next to nothing of the topic's subject, as a shop's or a portal's does."""
-    labels = [extract.label_of(element) for _, element in extract.plain_links(page)[:_TEXTS_SAMPLED]]
-    texts = [page.title, *(sentence.text for sentence in text_of(page).sentences[:_TEXTS_SAMPLED]), *labels]
-    if len(texts) < _TEXTS_TO_JUDGE or words.names_subject(page.title):
-        return False
-    needed = 1 + int(_SHARE_ON_TOPIC * len(texts))
-    return len(list(islice(filter(words.names_subject, texts), needed))) < needed
 
 
 def ends_inside_form(page: Page) -> bool:

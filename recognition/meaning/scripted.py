@@ -7,7 +7,7 @@ from itertools import islice
 from lxml import etree
 
 from recognition.hosts import ROUTE_MARKS, site_of
-from recognition.links.extract import FRAMES, base_url, label_of, link_elements, resolve
+from recognition.links.extract import FRAMES, base_url, label_of, link_elements, plain_links, resolve
 from recognition.links.handlers import inline_scripts
 from recognition.links.promises import LinkWords
 from recognition.meaning.kinds import PageKind, kind_of
@@ -48,6 +48,7 @@ _SHELL_TEXT, _FEW_LINKS = 200, 5
 _ON_TOPIC, _NAMES_IT = 0.4, 0.48  # promises
 _LONGEST_NOTE = 60
 _LONGEST_WALL, _SHARE_OF_WALL = 8000, 0.25  # characters; of them, in sentences about cookies
+_MOST_LINKS_ON_A_WALL = 60
 _MOST_READ = 500  # elements of one kind
 _MOST_IDS = 30  # that are looked for in the scripts
 _NEARBY = 4  # elements between a heading or a script and the box that is drawn into
@@ -134,7 +135,7 @@ def awaits_consent(page: Page, is_ticket_page: bool) -> str | None:
     """Return what shows that the page, or what it was visited for, waits for an answer about cookies."""
     if is_ticket_page and _has_held_script(page):
         return "a script waits for consent or for the pointer"
-    if not _has_question(page):
+    if len(plain_links(page)) > _MOST_LINKS_ON_A_WALL or not _has_question(page):
         return None
     texts = [text.strip() for text in _TEXTS(page.root)]
     is_short = sum(map(len, texts)) < _LONGEST_WALL and page.root.find(".//input[@type='password']") is None
