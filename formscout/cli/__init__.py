@@ -92,7 +92,7 @@ def formscout(
 
 
 def main() -> NoReturn:
-    gc.set_threshold(20_000, 10, 10)  # imports and pages make many objects and few cycles
+    gc.set_threshold(200_000, 10, 10)  # imports and pages make many objects and few cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack a page's characters
     try:

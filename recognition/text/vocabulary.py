@@ -40,22 +40,25 @@ class Vocabulary:
             for phrase in spellings:
                 if key := _key(phrase):
                     cues_by_key[key].update([cue], self.implied.get(cue, ()))
+
+        @cache  # thousands of phrases stand for a few dozen sets of cues
+        def with_kept(cues: frozenset[str]) -> tuple[frozenset[str], frozenset[str]]:
+            return cues, _NONE.union(*[kept.get(cue, ()) for cue in cues]) if kept else _NONE
+
         entries = {}
-        shared: dict[frozenset[str], frozenset[str]] = {}  # thousands of phrases stand for a few dozen sets of cues
         for key, cues in cues_by_key.items():
             # Only the letters count when matches are compared.
             lead, trail = len(key) - len(key.lstrip("^ ")), len(key) - len(key.rstrip("$ "))
             letters = key.strip("^ $")
             covers = _SILENCE in cues or " " in letters or bool(_is_unspaced(letters))
-            inner = _NONE.union(*[kept.get(cue, ()) for cue in cues]) if kept else _NONE
-            entries[key] = len(key) - lead, trail, shared.setdefault(frozenset(cues), frozenset(cues)), covers, inner
+            entries[key] = len(key) - lead, trail, covers, *with_kept(frozenset(cues))
         self._automaton = automaton_of(entries)
         self.cues = lru_cache(maxsize=15_000)(self._cues)
 
     def _cues(self, text: str) -> frozenset[str]:
         matches = [
             (end - length, trail - end, cues, covers, inner)
-            for end, (length, trail, cues, covers, inner) in self._automaton.iter(f"^ {plain(text)} $")
+            for end, (length, trail, covers, cues, inner) in self._automaton.iter(f"^ {plain(text)} $")
         ]
         if len(matches) < 2:
             return matches[0][2] if matches else _NONE
