@@ -2,14 +2,15 @@
 
 import math
 import weakref
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from time import monotonic
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Table, true
+from sqlalchemy import ColumnElement, Connection, Executable, Table, true
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
@@ -18,7 +19,7 @@ from storage.errors import BadDatabaseUrl, StorageError
 from storage.migrations import is_current, migrate
 from storage.tables import metadata
 
-__all__ = ["Connection", "Database", "among", "upsert"]
+__all__ = ["Connection", "Database", "among", "batches", "execute_each", "replacing", "upsert"]
 
 # How long a writer waits for its turn: as a rule, and when the program should be ending.
 _PATIENT_SECONDS, _HURRIED_SECONDS = 45, 5
@@ -26,6 +27,7 @@ _ATTEMPT_MILLISECONDS = 500
 _GIVING_WAY_MILLISECONDS = 2
 _WRITER_LOCK = 0x666F726D  # any number that other programs on the server are unlikely to choose
 _Result = TypeVar("_Result")
+_Item = TypeVar("_Item")
 
 
 class Database:
@@ -57,6 +59,14 @@ class Database:
         """Never waits for a writer."""
         with self._explained(), self.engine.connect() as connection:
             yield connection
+
+    def rows(self, query: Executable) -> list[dict[str, Any]]:
+        with self.read() as connection:
+            return [dict(row) for row in connection.execute(query).mappings()]
+
+    def values(self, query: Executable) -> list[Any]:
+        with self.read() as connection:
+            return list(connection.scalars(query))
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -151,6 +161,30 @@ def _is_lock_timeout(error: DBAPIError) -> bool:
 def among(column: ColumnElement[Any], values: Collection[Any] | None) -> ColumnElement[bool]:
     """Return the condition that the column has one of the values. None is for any value."""
     return true() if values is None else column.in_(values)
+
+
+def batches(items: Iterable[_Item], size: int = 2000) -> Iterator[list[_Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def execute_each(connection: Connection, statement: Executable, rows: Iterable[Mapping[str, Any]]) -> None:
+    """Run the statement once for each row, and so not at all for none. Only a batch of them is in memory."""
+    for batch in batches(rows):
+        connection.execute(statement, batch)
+
+
+def replacing(connection: Connection, table: Table, columns: tuple[str, ...]) -> Any:
+    """An INSERT that replaces these columns of a row with the same primary key."""
+    return _replacing_in(connection.dialect.name, table, columns)
+
+
+@cache
+def _replacing_in(dialect: str, table: Table, columns: tuple[str, ...]) -> Any:
+    statement = _insert_in(dialect, table)
+    replaced = {name: statement.excluded[name] for name in columns}
+    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=replaced)
 
 
 def upsert(connection: Connection, table: Table) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 Facts = Mapping[str, Any]
 Translate = Callable[..., str]  # takes a phrase, and the values for its blanks
@@ -10,50 +10,42 @@ NameOf = Callable[[str, str], str]  # takes a group of codes, such as "cause", a
 
 
 class Code(StrEnum):
-    """A comment names the event's facts. A loss may also have what its page `said`, or its `redirect` to another site.
+    """Each has its kind. A comment names the event's facts.
 
+    A loss may also have what its page `said`, or its `redirect` to another site.
     A difference has `trait`, `old` and `new`; a field's also has `role`.
     """
 
-    FOUND = "found"
-    OFFER_ADDED = "offer_added"  # relation, form_url, vendor
-    FORM_CHANGED = "form_changed"  # differences
-    OFFER_SWITCHED = "offer_switched"  # old_id, old_url, old_vendor, form_url, vendor, differences
-    NO_FORM = "no_form"
-    PAGE_REMOVED = "page_removed"  # cause
-    UNREACHABLE_TOO_LONG = "unreachable_too_long"  # nights, cause
-    OFFER_REMOVED = "offer_removed"  # relation, form_url, vendor
-    BACK = "back"  # differences
-    OFFER_BACK = "offer_back"  # relation, form_url, vendor
-    SELLS_CHANGED = "sells_changed"  # from, to, from_vendor, to_vendor. Another event may carry these instead
-    REPLACED = "replaced"  # it is gone, which the event of a switch tells
-    RECOGNISED = "recognised"  # it became a result through our own judgement, not through a change
-    MOVED = "moved"  # old_url
-    UNREACHABLE = "unreachable"  # cause
-    STILL_UNREACHABLE = "still_unreachable"  # nights, cause
-    REACHABLE = "reachable"
+    kind: str
+
+    def __new__(cls, code: str, kind: str = "") -> Self:
+        member = str.__new__(cls, code)
+        member._value_, member.kind = code, kind
+        return member
+
+    FOUND = "found", "new"
+    OFFER_ADDED = "offer_added", "new"  # relation, form_url, vendor
+    FORM_CHANGED = "form_changed", "changed"  # differences
+    OFFER_SWITCHED = "offer_switched", "changed"  # old_id, old_url, old_vendor, form_url, vendor, differences
+    NO_FORM = "no_form", "gone"
+    PAGE_REMOVED = "page_removed", "gone"  # cause
+    UNREACHABLE_TOO_LONG = "unreachable_too_long", "gone"  # nights, cause
+    OFFER_REMOVED = "offer_removed", "gone"  # relation, form_url, vendor
+    BACK = "back", "back"  # differences
+    OFFER_BACK = "offer_back", "back"  # relation, form_url, vendor
+    SELLS_CHANGED = (
+        "sells_changed",
+        "changed",
+    )  # from, to, from_vendor, to_vendor. Another event may carry these
+    REPLACED = "replaced", "replaced"  # it is gone, which the event of a switch tells
+    RECOGNISED = "recognised", "recognised"  # it became a result through our own judgement, not through a change
+    MOVED = "moved", "moved"  # old_url
+    UNREACHABLE = "unreachable", "unreachable"  # cause
+    STILL_UNREACHABLE = "still_unreachable", "unreachable"  # nights, cause
+    REACHABLE = "reachable", "reachable"
 
 
 CHANGE_KINDS = ("new", "changed", "gone", "back")  # the others are history only
-KIND_OF = {
-    Code.SELLS_CHANGED: "changed",
-    Code.REPLACED: "replaced",
-    Code.FOUND: "new",
-    Code.OFFER_ADDED: "new",
-    Code.FORM_CHANGED: "changed",
-    Code.OFFER_SWITCHED: "changed",
-    Code.NO_FORM: "gone",
-    Code.PAGE_REMOVED: "gone",
-    Code.UNREACHABLE_TOO_LONG: "gone",
-    Code.OFFER_REMOVED: "gone",
-    Code.BACK: "back",
-    Code.OFFER_BACK: "back",
-    Code.RECOGNISED: "recognised",
-    Code.MOVED: "moved",
-    Code.UNREACHABLE: "unreachable",
-    Code.STILL_UNREACHABLE: "unreachable",
-    Code.REACHABLE: "reachable",
-}
 
 # Every phrase that needs a translation.
 PHRASES = {
@@ -87,9 +79,7 @@ def _in_english(phrase: str, **values: object) -> str:
 
 
 def _english_name(group: str, code: str) -> str:
-    if group == "trait":
-        return code.replace("_", " ")
-    return code
+    return code.replace("_", " ") if group == "trait" else code
 
 
 def in_words(code: str, facts: Facts, gettext: Translate = _in_english, name_of: NameOf = _english_name) -> str | None:

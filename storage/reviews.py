@@ -1,15 +1,15 @@
 """The pages of the forms that matched or nearly did, and a person's marks on them. Doubtful ones wait for one."""
 
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import Row, Text, and_, bindparam, cast, delete, func, insert, or_, select, update
 
 from recognition.verdict import FormVerdict, Signature, Verdict
-from storage.database import Connection, Database, among, upsert
+from storage.database import Connection, Database, among, batches, execute_each, upsert
 from storage.schema import events, now, observations, offers, results, reviews
 from storage.site_tables import row_seeds, site_rows
 from storage.text.storable import storable
@@ -51,15 +51,6 @@ def doubt_about(url: str, page: "Page", verdict: Verdict, form: FormVerdict) -> 
     return Doubt(host, form.fingerprint, url, page.title, form.score, verdict.threshold, page.html, form.signature)
 
 
-class UntiedReview(NamedTuple):
-    """A kept form that is not known to be a result."""
-
-    id: int
-    url: str
-    signature: Signature
-    has_form: bool | None
-
-
 @dataclass(frozen=True)
 class KeptForm:
     """A form whose page was kept, or that was marked."""
@@ -71,7 +62,7 @@ class KeptForm:
     html: str  # empty if the page was not kept
     mark: bool | None
     is_result: bool  # and not gone
-    fields: dict[str, Any]  # the result's, as is the next
+    fields: dict[str, Any] | None  # the result's, as is the next
     action: str | None
 
 
@@ -79,15 +70,10 @@ def keep_doubt(connection: Connection, topic: str, doubt: Doubt, result_id: int 
     alike = IS_WAITING if is_doubtful(doubt.score, doubt.threshold) else ~IS_WAITING
     unmarked = select(func.count()).where(reviews.c.topic == topic, reviews.c.has_form.is_(None), alike)
     if connection.execute(unmarked).scalar_one() < MAX_UNMARKED:
-        row = asdict(doubt) | {"html": zlib.compress(doubt.html.encode(errors="replace"), 1)}
-        row |= {
-            "signature": storable(doubt.signature._asdict()),
-            "title": storable(doubt.title),
-            "result_id": result_id,
-        }
-        connection.execute(
-            upsert(connection, reviews).on_conflict_do_nothing(), row | {"topic": topic, "seen_at": now()}
-        )
+        row = asdict(doubt) | {"topic": topic, "seen_at": now(), "result_id": result_id}
+        row |= storable({"signature": doubt.signature._asdict(), "title": doubt.title})
+        row["html"] = zlib.compress(doubt.html.encode(errors="replace"), 1)
+        connection.execute(upsert(connection, reviews).on_conflict_do_nothing(), row)
 
 
 def reviewed_forms(connection: Connection, topic: str) -> set[object]:
@@ -96,47 +82,42 @@ def reviewed_forms(connection: Connection, topic: str) -> set[object]:
     return {row.url for row in rows} | {(row.host, row.fingerprint) for row in rows}
 
 
-def without_result(connection: Connection, topic: str, urls: Collection[str] | None) -> list[UntiedReview]:
-    query = select(*reviews.c[UntiedReview._fields]).filter_by(topic=topic, result_id=None)
-    query = query.where(among(reviews.c.url, urls))
-    return [
-        UntiedReview(row.id, row.url, Signature(**row.signature), row.has_form) for row in connection.execute(query)
-    ]
+def without_result(connection: Connection, topic: str, urls: Collection[str] | None) -> Sequence[Row[Any]]:
+    """Return the kept forms that are not known to be a result, without their pages."""
+    query = select(*reviews.c["id", "url", "signature", "has_form"]).filter_by(topic=topic, result_id=None)
+    return connection.execute(query.where(among(reviews.c.url, urls))).all()
 
 
 def tie_to_results(connection: Connection, result_of_review: Mapping[int, int]) -> None:
-    if rows := [{"review": review, "result_id": result} for review, result in result_of_review.items()]:
-        connection.execute(update(reviews).where(reviews.c.id == bindparam("review")), rows)
+    rows = ({"review": review, "result_id": result} for review, result in result_of_review.items())
+    execute_each(connection, update(reviews).where(reviews.c.id == bindparam("review")), rows)
+
+
+def kept_html(stored: bytes) -> str:
+    return zlib.decompress(stored).decode() if stored else ""
 
 
 def kept_forms(database: Database, topic: str) -> Iterator[KeptForm]:
     """The latest marks first. The pages are read a few at a time."""
     latest_first = reviews.c.marked_at.desc().nulls_last(), reviews.c.id
-    with database.read() as connection:
-        numbers = connection.scalars(select(reviews.c.id).filter_by(topic=topic).order_by(*latest_first)).all()
+    numbers = database.values(select(reviews.c.id).filter_by(topic=topic).order_by(*latest_first))
     is_its_result = and_(results.c.id == reviews.c.result_id, results.c.status != "gone")
-    columns = reviews, results.c.id.label("live_id"), results.c.fields, results.c.action
-    query = select(*columns).outerjoin(results, is_its_result).order_by(*latest_first)
-    for start in range(0, len(numbers), _PAGES_AT_ONCE):
-        with database.read() as connection:
-            rows = connection.execute(query.where(reviews.c.id.in_(numbers[start : start + _PAGES_AT_ONCE]))).all()
-        for row in {row.id: row for row in rows}.values():
-            html = zlib.decompress(row.html).decode() if row.html else ""
-            is_result, signature = row.live_id is not None, Signature(**row.signature)
-            yield KeptForm(
-                row.id, row.url, row.title, signature, html, row.has_form, is_result, row.fields or {}, row.action
-            )
+    of_result = results.c.id.is_not(None).label("is_result"), results.c.fields, results.c.action
+    query = select(*reviews.c["id", "url", "title", "signature", "html"], reviews.c.has_form.label("mark"), *of_result)
+    query = query.outerjoin(results, is_its_result).order_by(*latest_first)
+    for batch in batches(numbers, _PAGES_AT_ONCE):
+        for row in database.rows(query.where(reviews.c.id.in_(batch))):
+            row |= {"signature": Signature(**row["signature"]), "html": kept_html(row["html"])}
+            yield KeptForm(**row)
 
 
 def set_scores(database: Database, scores: Mapping[int, float], threshold: float | None = None) -> None:
     """`scores` are by review."""
-    if not scores:
-        return
     change = update(reviews).where(reviews.c.id == bindparam("number"), reviews.c.html != NO_PAGE)
     if threshold is not None:
         change = change.values(threshold=threshold)
     with database.write() as connection:
-        connection.execute(change, [{"number": number, "score": score} for number, score in scores.items()])
+        execute_each(connection, change, ({"number": number, "score": score} for number, score in scores.items()))
 
 
 def set_mark(database: Database, review_id: int, has_form: bool | None, result_id: int | None = None) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 from sqlalchemy import bindparam, delete, func, select, update
 
 from storage.crawl.links import Kind
-from storage.database import Connection, upsert
+from storage.database import Connection, batches, upsert
 from storage.schema import blocked_sites, hosts, now, offers, pages, seeds, sites
 from storage.site_tables import seed_files
-from storage.sites.rows import add_lone_rows, batches, drop_seeds
+from storage.sites.rows import add_lone_rows, drop_seeds
 
 
 class Origin(StrEnum):
@@ -81,10 +81,6 @@ def remove_seeds(connection: Connection, topic: str, given: Iterable[tuple[str, 
         connection.execute(delete(offers).where(offers.c.topic == topic, offers.c.seed.in_(urls)))
         removed += connection.execute(delete(seeds).where(seeds.c.topic == topic, seeds.c.url.in_(urls))).rowcount
     return removed
-
-
-def remove_seed(connection: Connection, topic: str, url: str, site: str) -> bool:
-    return remove_seeds(connection, topic, [(url, site)]) > 0
 
 
 def add_seed_file(connection: Connection, path: str) -> None:

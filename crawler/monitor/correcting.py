@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from crawler.monitor.answers import basis_of, corrected, corrections_by_row
+from crawler.monitor.answering import basis_of, corrected, corrections_by_row
 from crawler.monitor.settle import refresh_stale
 from recognition.errors import InputError
 from storage.crawl.offers import SELLS

@@ -265,13 +265,9 @@ class OfferChanges:
             at_vendor = (lead for lead in leads if plain_host(lead) == plain_host(onward) != plain_host(url))
             unread = (lead for lead in at_vendor if (one := absences.on(lead, offer)) and one.nights_to_prove is None)
             return next(unread, url)
-        is_there = offer.name in {
-            name for name, seen in self._seen_for(offer.seed).items() if self._is_fresh(seen, offer)
-        }
+        seen = self._seen_for(offer.seed).get(offer.name, ())
+        is_there = any(one[0].steps[0] == offer.page and self._is_there(one) for one in seen)
         return None if is_there else offer.route[-1]
-
-    def _is_fresh(self, seen: list[_Seen], offer: Offer) -> bool:
-        return any(way.steps[0] == offer.page and self._is_there((way, sighting)) for way, sighting in seen)
 
     def _is_only_judged_otherwise(self, offer: Offer, url: str) -> bool:
         graph, page = self._graph, self._graph.pages[url]

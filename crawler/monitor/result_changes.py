@@ -43,7 +43,6 @@ class ResultChanges:
         self.events: list[Event] = []
         self.described: dict[int, Sighting] = {}  # by result: the sighting whose details it takes
         self.sighted: set[int] = set()  # the results that some page has now
-        self.recognised: set[int] = set()  # those that only our own judgement has made
 
     def settle(self, result: Result) -> None:
         if not result.url.startswith("http"):  # a saved file
@@ -73,7 +72,6 @@ class ResultChanges:
                 self.sighted.add(result.id)
                 page = sighting.page
                 if graph.was_there(page, sighting.form) or (graph.is_rejudged(page) and graph.has_same_controls(page)):
-                    self.recognised.add(result.id)
                     result.settled = True
                     self._tell(result, Code.RECOGNISED)
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
 from crawler.monitor.scopes import SeedScopes
-from crawler.monitor.settle import address_of
 from recognition.findings import SeenForm
 from recognition.forms.signature import branch_of, compare
 from recognition.hosts import host_of, normalise, site_of
@@ -100,4 +99,4 @@ def _observe(connection: Connection, topic: str, url: str, page: Page, forms: Se
             observation.forms = [*observation.forms, SeenForm(form.signature, form.purpose, form.score)]
     observation.details = [*details, *[None] * len(observation.forms)][: len(observation.forms)]
     observations.save_observations(connection, topic, [observation], is_pending=False)
-    rechecks.forget_validators(connection, topic, [address_of(url)])
+    rechecks.forget_validators(connection, topic, [url])

@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import Any
 
 from crawler.home import learned_topics
-from crawler.monitor.answers import Answers, corrected, corrections_by_row
+from crawler.monitor.answering import Answers, corrected, corrections_by_row
 from crawler.monitor.graph import GIVEN_BY_SHEET, Graph
 from crawler.monitor.identity import Identities, Sighting
 from crawler.monitor.losses import Absences, night_of
@@ -25,15 +25,16 @@ from crawler.monitor.ways import Ways
 from recognition.errors import InputError
 from recognition.findings import LINK, Lead, Promise
 from recognition.forms.signature import same_form
-from recognition.hosts import host_of, normalise, plain_host, site_of
+from recognition.hosts import normalise, plain_host, site_of
 from recognition.topics.folder import load_topic
 from recognition.topics.topic import Topic
+from recognition.verdict import Signature
 from storage import reviews, seeds
 from storage.crawl import observations, offers, rechecks, results, runs
 from storage.crawl.observations import Observation
 from storage.crawl.offers import Offer
 from storage.crawl.results import GONE, Event, Result
-from storage.database import Connection, Database
+from storage.database import Connection, Database, batches
 from storage.schema import now
 from storage.sites import answers
 from storage.sites.rows import names_and_seeds
@@ -52,7 +53,7 @@ def settle(connection: Connection, topic: Topic, run_id: int, is_offline: bool =
     nights = {night_of(moment) for moment in runs.outages_in_a_row(connection, topic.name)} - {night_of(now())}
     if outage := own_outage(settling.graph, has_lasted=len(nights) >= _NIGHTS_OF_OUR_OUTAGE):
         observations.discard_pending(connection, topic.name)
-        rechecks.make_due(connection, topic.name, map(address_of, settling.graph.fresh))
+        rechecks.make_due(connection, topic.name, settling.graph.fresh)
         return outage
     observations.accept_pending(connection, topic.name, settling.graph.remembering())
     settling.tell_changes(run_id, is_offline)
@@ -84,10 +85,6 @@ def refresh_stale(database: Database) -> None:
         with database.write() as connection:
             for part in stale_parts(connection, name):
                 refresh(connection, topic, part)
-
-
-def address_of(url: str) -> rechecks.Address:
-    return site_of(url), host_of(url), url
 
 
 def fare_leads(connection: Connection, topic: str) -> dict[str, Lead]:
@@ -186,7 +183,7 @@ class _Settling:
         details = observations.load_details(connection, self._topic, [page.url]).get(page.url)
         if not (details and (form := details[sighting.place])):
             return None
-        path = rechecks.path_from_seed(connection, self._topic, address_of(page.url))
+        path = rechecks.path_from_seed(connection, self._topic, page.url)
         result = results.add_result(connection, self._topic, form, sighting.form.signature, page.checked_at, path)
         self._results[result.id], result.fetches = result, page.fetches
         return result
@@ -197,7 +194,7 @@ class _Settling:
         urls = self._identities.on_page.keys() if self._part else None
         for review in reviews.without_result(self._connection, self._topic, urls):
             on_page = self._identities.on_page.get(review.url, ())
-            sighting = same_form(review.signature, on_page, lambda one: one.form.signature)
+            sighting = same_form(Signature(**review.signature), on_page, lambda one: one.form.signature)
             if sighting and sighting.result:
                 tied[review.id] = sighting.result.id
                 sighting.result.rejected |= review.has_form is False
@@ -209,8 +206,7 @@ class _Settling:
             for number, one in described.items()
             if one.url not in self.graph.unchanged or self._has_changed(self._results[number])
         ]
-        for start in range(0, len(changed), _DETAILS_AT_ONCE):
-            batch = changed[start : start + _DETAILS_AT_ONCE]
+        for batch in batches(changed, _DETAILS_AT_ONCE):
             details = observations.load_details(self._connection, self._topic, {one.url for _, one in batch})
             forms = {number: details[one.url][one.place] for number, one in batch if one.url in details}
             results.describe_results(self._connection, {number: form for number, form in forms.items() if form})
@@ -227,7 +223,7 @@ class _Settling:
         offers.save_offers(connection, topic, changed, dropped)
         # The next visit to each new step must look for the way on, which a reply of 304 would not let it.
         steps = {url for offer in changed for url in offer.approach} - self._steps_before
-        rechecks.forget_validators(connection, topic, map(address_of, steps))
+        rechecks.forget_validators(connection, topic, steps)
         results.add_events(connection, topic, events, now(), run_id)
         self._answer()
 
@@ -246,9 +242,6 @@ class _Settling:
         answering = Answers(self.graph, verdicts, current, self._judged_by.sells)
         stored = answers.load_corrections(connection, topic)
         corrections = corrections_by_row(stored, names_and_seeds(connection, topic) if stored else ())
-        changed = []
-        for row in self._part.rows if self._part else answers.answered_rows(connection, topic):
-            answer = corrected(answering.of_row(row.seeds), corrections.get(row.id))
-            if answer != row.answer:
-                changed.append((row.id, answer))
-        answers.save_answers(connection, changed)
+        rows = self._part.rows if self._part else answers.answered_rows(connection, topic)
+        answered = ((row, corrected(answering.of_row(row.seeds), corrections.get(row.id))) for row in rows)
+        answers.save_answers(connection, [(row.id, answer) for row, answer in answered if answer != row.answer])

@@ -12,7 +12,7 @@ from recognition.hosts import site_of
 from storage import outcomes
 from storage.crawl.offers import NO_CHANNEL, UNKNOWN, Offer
 from storage.crawl.results import GONE, Event, Result
-from storage.events import CHANGE_KINDS, KIND_OF, Code
+from storage.events import CHANGE_KINDS, Code
 
 
 class Teller:
@@ -21,7 +21,6 @@ class Teller:
     def __init__(self, graph: Graph, results: Mapping[int, Result], of_results: list[Event]) -> None:
         self._graph, self._results = graph, results
         self._events = list(of_results)
-        self._losses = {event.result_id: event for event in of_results if KIND_OF[event.code] == "gone"}
         self._back = {event.result_id for event in of_results if event.code is Code.BACK}
         self._of_offers: dict[tuple[Code, int | None, str], Event] = {}
         self._switched_to: dict[int | None, set[str]] = defaultdict(set)
@@ -80,13 +79,13 @@ class Teller:
     def events(self, seeds_of: Mapping[int, list[str]]) -> list[Event]:
         """Return all events. `seeds_of` gives the seeds that offer each result now."""
         for event in self._events:
-            if event.result_id and event.code is not Code.FOUND and KIND_OF[event.code] != "gone":
+            if event.result_id and event.code is not Code.FOUND and event.code.kind != "gone":
                 event.seeds = seeds_of.get(event.result_id, [])
-            switched = self._switched_from if KIND_OF[event.code] == "gone" else self._switched_to
-            if KIND_OF[event.code] in ("gone", "back") and (seeds := switched.get(event.result_id)):
+            switched = self._switched_from if event.code.kind == "gone" else self._switched_to
+            if event.code.kind in ("gone", "back") and (seeds := switched.get(event.result_id)):
                 event.seeds = sorted(set(event.seeds) - seeds)
                 if not event.seeds:
-                    event.code = Code.REPLACED if KIND_OF[event.code] == "gone" else Code.REACHABLE
+                    event.code = Code.REPLACED if event.code.kind == "gone" else Code.REACHABLE
         events = [*self._events, *self._of_offers.values()]
         events = [event for event in events if not self._results[event.result_id or 0].rejected]
         return events + self._changes_of_selling(events)
@@ -98,7 +97,7 @@ class Teller:
         untold = set(facts_of)
         for event in events:
             alike = {str(facts_of.get(seed)) for seed in event.seeds}
-            if KIND_OF[event.code] in CHANGE_KINDS and len(alike) == 1 and event.seeds[0] in untold:
+            if event.code.kind in CHANGE_KINDS and len(alike) == 1 and event.seeds[0] in untold:
                 event.facts |= facts_of[event.seeds[0]]
                 untold.difference_update(event.seeds)
         return [self._sells_changed(one, facts_of[one.seed]) for one in changes if one.seed in untold]

@@ -10,8 +10,7 @@ from storage.crawl.liveness import Liveness
 from storage.database import Database
 from storage.export import ExportTable, Row
 from storage.queries.changes import COLUMNS, ChangeFilter, stream_changes
-from storage.queries.periods import last_run
-from storage.queries.runs import KILLED, RUNNING
+from storage.queries.runs import KILLED, RUNNING, last_run
 
 app = new_app()
 _BRIEF = ("at", "kind", "result_id", "title", "url", "seeds", "detail")

@@ -8,7 +8,7 @@ from formscout.inputs.filters import select_results
 from formscout.inputs.named_results import named_results
 from formscout.output.printing import Format, FormatOption, print_rows
 from storage.database import Database
-from storage.queries.places import COLUMNS, stream_places
+from storage.queries.results import PLACE_COLUMNS, stream_places
 
 app = new_app()
 
@@ -26,4 +26,6 @@ def places(
     selection = select_results(site=site, topic=topic or (), status=["all"] if result else ())
     ids = [found["id"] for found in named_results(database, result)] if result else [None]
     rows = (row for number in ids for row in stream_places(database, selection, " ".join(name or ()), number))
-    print_rows(rows, COLUMNS, style, if_empty="No form lists such a place." if name else "No form lists its places.")
+    print_rows(
+        rows, PLACE_COLUMNS, style, if_empty="No form lists such a place." if name else "No form lists its places."
+    )

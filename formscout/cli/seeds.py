@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from crawler.home import database_url, learned_topics
-from crawler.monitor.settle import refresh
+from crawler.monitor.settle import refresh_stale
 from crawler.runs.summary import count
 from crawler.seeds.remembering import forget_sheet, remember
 from crawler.seeds.seed import Seed, shown
@@ -62,17 +62,16 @@ def list_(topic: TopicName = None, blocked: Blocked = False, style: FormatOption
 @app.command()
 def add(sources: Sources, topic: TopicName = None, column: ColumnOption = None) -> None:
     """Remember seeds for every later crawl."""
-    known_topic = _known(topic)
-    topic = known_topic.name
-    lists = [_read(source, column or ()) for source in sources]
-    with Database(database_url()).write() as connection:
+    topic, lists = _known(topic).name, [_read(source, column or ()) for source in sources]
+    database = Database(database_url())
+    with database.write() as connection:
         before = stored.count_seeds(connection, topic)
         known = stored.count_known(connection, topic, (seed.url for seed in _each_seed(lists))) if before else 0
         dropped = remember(connection, topic, lists, tell)
         added = stored.count_seeds(connection, topic) - before + dropped
-        if last_run(connection, topic):  # else all are unfinished as they stand
-            refresh(connection, known_topic)
-        blocked = stored.list_blocked(connection)
+        blocked, has_run = stored.list_blocked(connection), last_run(connection, topic)
+    if has_run:  # else all are unfinished as they stand
+        refresh_stale(database)
     tell(f"Added {count(added, 'seed')}{f'; {known} known already' if known else ''}.")
     for site in sorted(blocked and blocked.intersection(site_of(seed.url) for seed in _each_seed(lists))):
         tell(f"{site} is blocked, and is not visited until `formscout seeds unblock {site}`.")
@@ -89,16 +88,15 @@ def remove(
     """Forget seeds. What was found from them stays, and is still re-checked."""
     if not sources and not origin:
         raise InputError("name the seeds to remove: a URL, a domain, a seed file, or --origin")
-    known_topic = _known(topic)
-    topic = known_topic.name
-    with Database(database_url()).write() as connection:
+    topic, database = _known(topic).name, Database(database_url())
+    with database.write() as connection:
         in_sheets = {source: forget_sheet(connection, topic, source) for source in sources or ()}
         others = {source: _read(source).seeds for source, seeds in in_sheets.items() if seeds is None}
         listed = stored.list_seeds(connection, topic) if others or not sources else []
         urls = {row["url"] for row in listed if origin in (None, row["origin"])}
         urls = _named(others, urls) if sources else urls
         removed = stored.remove_seeds(connection, topic, ((url, site_of(url)) for url in urls))
-        refresh(connection, known_topic)
+    refresh_stale(database)
     tell(f"Removed {count(removed + sum(filter(None, in_sheets.values())), 'seed')}.")
 
 

@@ -1,7 +1,7 @@
 """What the notification after a run says."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from crawler.runs.end import Report
 from crawler.runs.summary import count, found, summary_lines
@@ -15,15 +15,8 @@ _LONGEST_DETAIL = 300
 _MOST_URGENT_FIRST = ("gone", "changed", "back", "new")
 
 
-class Message(NamedTuple):
-    """A notification. What matters most comes first, since a service may take only its start."""
-
-    title: str
-    body: str
-
-
-def message_after(database: Database, report: Report) -> Message | None:
-    """Return None after a quiet run."""
+def message_after(database: Database, report: Report) -> tuple[str, str] | None:
+    """Return a title and a body, unless the run was quiet. A service may take only the start, so news comes first."""
     run = report.run
     since = last_starts(database, run.topic)[run.topic] if run.kind == "nightly" else run.started_at
     outages, notices = long_outages_of_run(database, run.id), top_notices(database, run.topic, since)
@@ -41,7 +34,7 @@ def message_after(database: Database, report: Report) -> Message | None:
     summary = [*summary_lines(report), *filter(None, [run.error])]
     news = [_listed(changes), _listed(outages), notices]
     parts = [summary, *news] if report.failed else [*news, summary]
-    return Message(f"Formscout: {title}", "\n\n".join(filter(None, map("\n".join, parts))))
+    return f"Formscout: {title}", "\n\n".join(filter(None, map("\n".join, parts)))
 
 
 def _listed(events: list[dict[str, Any]]) -> Iterator[str]:

@@ -90,7 +90,7 @@ def _page_like(form: KeptForm) -> str:
     """For a result whose page was not kept: a page with what is known of it, its title, address and chief fields."""
     fields = "".join(
         f'<label>{escape(field["label"] or "")}<input name="{escape(field["name"] or "")}"></label>'
-        for field in form.fields.values()
+        for field in (form.fields or {}).values()
     )
     return f'<title>{escape(form.title)}</title><form action="{escape(form.action or "")}">{fields}</form>'
 

@@ -29,8 +29,7 @@ from storage.crawl.liveness import Liveness
 from storage.queries.changes import page_of_changes
 from storage.queries.models import ChangeRow, FailureRow, ResultRow, RunRow, SiteRow, WholeResult, WholeRun, WholeSite
 from storage.queries.paging import BadCursor, RowPage
-from storage.queries.places import stream_places
-from storage.queries.results import get_result, search_results
+from storage.queries.results import get_result, search_results, stream_places
 from storage.queries.runs import get_run, page_of_failures, page_of_runs
 from storage.sites.listing import page_of_sites
 from storage.sites.whole import get_site

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from crawler.home import learned_topics
 from crawler.monitor.saving import save_form
-from crawler.monitor.settle import refresh, refresh_stale
+from crawler.monitor.settle import refresh_stale
 from recognition.errors import InputError
 from recognition.forms.signature import same_form
 from recognition.judge import form_with, judge
@@ -64,9 +64,3 @@ def mark(database: Database, review: Row, has_form: bool | None) -> None:
     made = missed and save_form(database, missed.topic, review["url"], missed.page, missed.verdict, missed.form)
     set_mark(database, review["id"], has_form, made or None)
     refresh_stale(database)
-
-
-def refresh_sites(database: Database, topic: str) -> None:
-    """Answer for all rows anew: what one seed stands for depends on the others."""
-    with suppress(InputError), database.write() as connection:  # the topic may have been removed
-        refresh(connection, load_topic(topic, learned_topics()))

@@ -13,12 +13,11 @@ from recognition.hosts import site_of
 from recognition.verdict import Signature
 from storage import outcomes
 from storage.crawl.results import Form
-from storage.database import Connection, among, upsert
+from storage.database import Connection, among, execute_each, replacing
 from storage.schema import observations
 from storage.text.storable import storable
 
 ANY_CONTROLS = -1  # the checksum of a page whose fields were not noted
-_PAGES_AT_ONCE = 500
 _STREAMED = {"yield_per": 2000}
 
 
@@ -73,31 +72,23 @@ _IS_PENDING = observations.c.is_pending
 
 def save_observations(connection: Connection, topic: str, seen: Sequence[Observation], is_pending: bool = True) -> None:
     """Store each in the place of its page's last. What the first of several pending ones knew of the past is kept."""
-    statement = upsert(connection, observations)
-    for is_unchanged in (False, True):
-        rows = {one.url: _row(one) for one in seen if (one.outcome == outcomes.NOT_MODIFIED) is is_unchanged}
-        replaced = ("checked_at",) if is_unchanged else (*_PLAIN[1:], "findings", "details")
-        changes = {name: statement.excluded[name] for name in replaced}
-        if rows:
-            replacing = statement.on_conflict_do_update(index_elements=["topic", "url", "is_pending"], set_=changes)
-            connection.execute(replacing, [row | {"topic": topic, "is_pending": is_pending} for row in rows.values()])
+    place = {"topic": topic, "is_pending": is_pending}
+    for is_unchanged, replaced in ((False, (*_PLAIN[1:], "findings", "details")), (True, ("checked_at",))):
+        rows = {one.url: _row(one) | place for one in seen if (one.outcome == outcomes.NOT_MODIFIED) is is_unchanged}
+        execute_each(connection, replacing(connection, observations, replaced), rows.values())
 
 
 def _row(observation: Observation) -> dict[str, Any]:
     forms = [[form.signature._asdict(), *form[1:]] for form in observation.forms]
     row = {name: getattr(observation, name) for name in _PLAIN}
     row |= {"title": storable(observation.title), "why": storable(observation.why)}
-    findings = [forms, *([list(one) for one in found] for found in (observation.leads, observation.signs))]
+    findings = [forms, observation.leads, observation.signs]
     return row | {
         "site": site_of(observation.url),
-        "earlier": _earlier_column(observation),
+        "earlier": storable(observation.earlier),
         "findings": storable(findings) if any(findings) else None,
-        "details": storable(list(observation.details)) or None,
+        "details": storable(observation.details) or None,
     }
-
-
-def _earlier_column(observation: Observation) -> list[Any] | None:
-    return storable(list(observation.earlier)) if observation.earlier else None
 
 
 def load_observations(
@@ -132,13 +123,8 @@ def has_settled(connection: Connection, topic: str) -> bool:
 
 def load_details(connection: Connection, topic: str, urls: Collection[str]) -> dict[str, list[Form | None]]:
     """Return the details of each page's forms, from its settled observation if it has one."""
-    ordered = sorted(urls)
-    details: dict[str, list[Form | None]] = {}
     query = select(observations.c.url, observations.c.details).filter_by(topic=topic).order_by(_IS_PENDING.desc())
-    for start in range(0, len(ordered), _PAGES_AT_ONCE):
-        rows = connection.execute(query.where(observations.c.url.in_(ordered[start : start + _PAGES_AT_ONCE])))
-        details |= {url: forms for url, forms in rows if forms}
-    return details
+    return {url: forms for url, forms in connection.execute(query.where(observations.c.url.in_(urls))) if forms}
 
 
 def observed_urls(connection: Connection, topic: str) -> dict[str, bool]:
@@ -176,8 +162,8 @@ def accept_pending(connection: Connection, topic: str, remembering: Sequence[Obs
     )
     connection.execute(delete(observations).where(of_topic, ~_IS_PENDING, select(1).where(same_page).exists()))
     connection.execute(update(observations).where(of_topic, _IS_PENDING).values(is_pending=False, earlier=None))
-    if rows := [{"page": one.url, "earlier": _earlier_column(one)} for one in remembering]:
-        connection.execute(update(observations).where(of_topic, observations.c.url == bindparam("page")), rows)
+    rows = ({"page": one.url, "earlier": storable(one.earlier)} for one in remembering)
+    execute_each(connection, update(observations).where(of_topic, observations.c.url == bindparam("page")), rows)
 
 
 def discard_pending(connection: Connection, topic: str) -> None:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from sqlalchemy import bindparam, delete, select
 
 from storage.crawl.results import Standing
-from storage.database import Connection, among, upsert
+from storage.database import Connection, among, execute_each, replacing
 from storage.schema import offers
 from storage.text.storable import storable
 
@@ -65,16 +65,8 @@ def save_offers(
     connection: Connection, topic: str, changed: Sequence[Offer], dropped: Sequence[tuple[str, str]]
 ) -> None:
     """Each that is `dropped` is given by its seed and name."""
-    of_topic = offers.c.topic == topic
-    if dropped:
-        one = delete(offers).where(of_topic, offers.c.seed == bindparam("of"), offers.c.name == bindparam("named"))
-        connection.execute(one, [{"of": seed, "named": name} for seed, name in dropped])
-    if changed:
-        statement = upsert(connection, offers)
-        replaced = {name: statement.excluded[name] for name in _COLUMNS if name not in ("seed", "name")}
-        rows = [{name: getattr(offer, name) for name in _COLUMNS} | {"topic": topic} for offer in changed]
-        for row in rows:
-            row["quote"] = storable(row["quote"])
-        connection.execute(
-            statement.on_conflict_do_update(index_elements=["topic", "seed", "name"], set_=replaced), rows
-        )
+    one = delete(offers).filter_by(topic=topic, seed=bindparam("of"), name=bindparam("named"))
+    execute_each(connection, one, ({"of": seed, "named": name} for seed, name in dropped))
+    rows = ({name: getattr(offer, name) for name in _COLUMNS} for offer in changed)
+    stored = (row | {"topic": topic, "quote": storable(row["quote"])} for row in rows)
+    execute_each(connection, replacing(connection, offers, _COLUMNS), stored)

@@ -6,42 +6,41 @@ from typing import Any
 
 from sqlalchemy import bindparam, case, func, or_, select, update
 
+from recognition.hosts import host_of, site_of
 from storage import outcomes
 from storage.crawl.frontier import path_to
 from storage.crawl.links import URGENT, Duty, Kind
-from storage.database import Connection, among
+from storage.database import Connection, among, execute_each
 from storage.schema import hosts, now, pages, sites
 
 _PAGES_TO_SEARCH_AGAIN = 20
 _WORTH_SEARCHING = (outcomes.OK, outcomes.NOT_MODIFIED, outcomes.REDIRECT)
 _OF_TOPIC = pages.join(hosts, hosts.c.id == pages.c.host_id).join(sites)
+_UNVALIDATED = update(pages).values(etag=None, last_modified=None)
 _HOST_ID = select(hosts.c.id).join(sites).where(sites.c.topic == bindparam("topic"), sites.c.name == bindparam("site"))
 _PAGE = (
     pages.c.host_id == _HOST_ID.where(hosts.c.name == bindparam("host")).scalar_subquery(),
     pages.c.url == bindparam("address"),
 )
-Address = tuple[str, str, str]  # a page's site, host and URL
 
 
-def _named(topic: str, addresses: Iterable[Address]) -> list[dict[str, str]]:
-    return [{"topic": topic, "site": site, "host": host, "address": url} for site, host, url in addresses]
+def _named(topic: str, url: str) -> dict[str, str]:
+    return {"topic": topic, "site": site_of(url), "host": host_of(url), "address": url}
 
 
-def forget_validators(connection: Connection, topic: str, addresses: Iterable[Address]) -> None:
+def forget_validators(connection: Connection, topic: str, urls: Iterable[str]) -> None:
     """Have these pages sent whole next time, since a reply of 304 would vouch for what was not looked for."""
-    if rows := _named(topic, addresses):
-        connection.execute(update(pages).where(*_PAGE).values(etag=None, last_modified=None), rows)
+    execute_each(connection, _UNVALIDATED.where(*_PAGE), (_named(topic, url) for url in urls))
 
 
-def make_due(connection: Connection, topic: str, addresses: Iterable[Address]) -> None:
+def make_due(connection: Connection, topic: str, urls: Iterable[str]) -> None:
     """Have the next run fetch these pages again."""
-    if rows := _named(topic, addresses):
-        again = update(pages).where(*_PAGE, pages.c.priority.is_(None))
-        connection.execute(again.values(etag=None, last_modified=None, due_at=now()), rows)
+    again = _UNVALIDATED.where(*_PAGE, pages.c.priority.is_(None)).values(due_at=now())
+    execute_each(connection, again, (_named(topic, url) for url in urls))
 
 
-def path_from_seed(connection: Connection, topic: str, address: Address) -> list[dict[str, str]]:
-    page_id = connection.scalar(select(pages.c.id).where(*_PAGE), _named(topic, [address])[0])
+def path_from_seed(connection: Connection, topic: str, url: str) -> list[dict[str, str]]:
+    page_id = connection.scalar(select(pages.c.id).where(*_PAGE), _named(topic, url))
     return path_to(connection, page_id) if page_id else []
 
 
@@ -85,5 +84,5 @@ def search_again(connection: Connection, host_id: int, lost_on: int = 0) -> None
 
 
 def fetch_again(connection: Connection, host_id: int, page_ids: Collection[int | None]) -> None:
-    again = update(pages).where(pages.c.id.in_(page_ids), pages.c.host_id == host_id)
-    connection.execute(again.values(priority=URGENT, duty=Duty.RECHECK, due_at=None, etag=None, last_modified=None))
+    again = _UNVALIDATED.where(pages.c.id.in_(page_ids), pages.c.host_id == host_id)
+    connection.execute(again.values(priority=URGENT, duty=Duty.RECHECK, due_at=None))

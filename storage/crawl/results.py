@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
 from typing import Any
 
@@ -10,8 +10,8 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from recognition.forms.places import places_of
 from recognition.verdict import Signature
-from storage.database import Connection, among
-from storage.events import KIND_OF, Code, in_words
+from storage.database import Connection, among, execute_each
+from storage.events import Code, in_words
 from storage.place_tables import place_rows, places
 from storage.schema import events, results, seeds
 from storage.text.folding import search_text
@@ -112,10 +112,9 @@ def add_result(
 
 
 def describe_results(connection: Connection, forms: Mapping[int, Form]) -> None:
-    """Replace what is stored of each form, by its result's id. All must give the same columns."""
-    if forms:
-        connection.execute(_UPDATE, [_columns(form) | {"result": number} for number, form in forms.items()])
-        _keep_places(connection, {number: form for number, form in forms.items() if "description" in form})
+    """Replace what is stored of each form, by its result's id."""
+    execute_each(connection, _UPDATE, (_columns(form) | {"result": number} for number, form in forms.items()))
+    _keep_places(connection, forms)
 
 
 def _keep_places(connection: Connection, forms: Mapping[int, Form]) -> None:
@@ -128,32 +127,25 @@ def _keep_places(connection: Connection, forms: Mapping[int, Form]) -> None:
         offered = storable(places_of(form.get("description")))
         if offered != stored[number]:
             connection.execute(delete(places).filter_by(result_id=number))
-            if offered:
-                connection.execute(insert(places), place_rows(number, offered))
+            execute_each(connection, insert(places), place_rows(number, offered))
 
 
 def _columns(form: Form) -> dict[str, Any]:
     row: dict[str, Any] = storable(form)
-    if "title" in row:
-        row["search_text"] = search_text(row["title"], row["url"], row["fields"])
-    return row
+    return row | {"search_text": search_text(row["title"], row["url"], row["fields"])}
 
 
 def save_results(connection: Connection, changed: Sequence[Result]) -> None:
     rows = [{name: getattr(result, name) for name in _COLUMNS if name != "action"} for result in changed]
     for row in rows:
         row |= {"result": row.pop("id"), "signature": storable(row["signature"]._asdict())}
-    if rows:
-        connection.execute(_UPDATE, rows)
+    execute_each(connection, _UPDATE, rows)
 
 
 def add_events(connection: Connection, topic: str, told: Sequence[Event], at: datetime, run_id: int | None) -> None:
-    if told:
-        connection.execute(
-            insert(events), [_event_row(one) | {"topic": topic, "at": at, "run_id": run_id} for one in told]
-        )
+    execute_each(connection, insert(events).values(topic=topic, at=at, run_id=run_id), map(_event_row, told))
 
 
 def _event_row(event: Event) -> dict[str, Any]:
-    row = {name: getattr(event, name) for name in Event.__annotations__} | {"facts": storable(event.facts)}
-    return row | {"kind": KIND_OF[event.code], "detail": in_words(event.code, row["facts"])}
+    facts = storable(event.facts)
+    return asdict(event) | {"facts": facts, "kind": event.code.kind, "detail": in_words(event.code, facts)}

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, bindparam, func, or_, select, text
+from sqlalchemy import ColumnElement, Select, and_, bindparam, func, literal, or_, select, text
 
 from storage.crawl.runs import CUT_SHORT
-from storage.database import Connection, Database
+from storage.database import Connection, Database, batches
 from storage.events import CHANGE_KINDS, Code
 from storage.queries.models import ChangeRow, columns_of
-from storage.queries.paging import ListOrder, Row, RowPage, Rows, Window, batches, read_moment, read_page, stream_rows
+from storage.queries.paging import ListOrder, Row, RowPage, Rows, Window, read_moment, read_page, stream_rows
 from storage.schema import events, results, runs
 from storage.site_tables import row_seeds, site_rows
 
@@ -83,21 +83,23 @@ def with_names(connection: Connection, changes: list[Row]) -> list[Row]:
 
 def last_starts(database: Database, topic: str | None) -> dict[str, datetime]:
     """Return when each topic's last nightly run began; if there has been none at all, its last crawl."""
-    return {name: run.started_at for name, run in _last_nights(database, topic).items()}
+    return {name: run.started_at for name, run in last_nights(database, topic).items()}
 
 
-def _last_nights(database: Database, topic: str | None) -> dict[str, Any]:
-    """A run that goes on from one that was cut short counts as beginning with it."""
+def last_nights(database: Database, topic: str | None) -> dict[str, Any]:
+    """Return the `id`, `kind` and `started_at` of each topic's first run of that night, and the id of its `last`."""
     of_topic = [runs.c.topic == topic] if topic else []
     with database.read() as connection:
         return _first_runs(connection, [*of_topic, runs.c.kind == "nightly"]) or _first_runs(connection, of_topic)
 
 
 def _first_runs(connection: Connection, wanted: list[ColumnElement[bool]]) -> dict[str, Any]:
+    """A run that goes on from one that was cut short counts as beginning with it."""
     first = {}
     last_runs = select(runs.c.topic, func.max(runs.c.id)).where(*wanted).group_by(runs.c.topic)
     for topic, last_id in connection.execute(last_runs).all():
-        earlier = select(runs.c.started_at, runs.c.id).where(*wanted, runs.c.topic == topic, runs.c.id <= last_id)
+        earlier = select(*runs.c["id", "kind", "started_at"], literal(last_id).label("last"))
+        earlier = earlier.where(*wanted, runs.c.topic == topic, runs.c.id <= last_id)
         whole = earlier.where(runs.c.id < last_id, runs.c.reason.not_in(CUT_SHORT)).order_by(runs.c.id.desc())
         previous = connection.execute(whole.limit(1)).first()
         since = earlier.where(runs.c.id > (previous.id if previous else 0)).order_by(runs.c.id)
@@ -111,7 +113,7 @@ def _query(database: Database, wanted: ChangeFilter) -> Select[Any]:
         query = query.where(events.c.topic == wanted.topic)
     if wanted.since:
         return query.where(events.c.at >= wanted.since)
-    if not (nights := _last_nights(database, wanted.topic)):
+    if not (nights := last_nights(database, wanted.topic)):
         return query
     # Topics run one after another, and the last one's start must not hide the others' night.
     latest = max(nights.values(), key=lambda run: run.id)

@@ -8,8 +8,7 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator,
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, literal, tuple_
 
@@ -19,7 +18,6 @@ MAX_ID = 2**31 - 1
 Row = dict[str, Any]
 Rows = Generator[Row, None, None]
 Completion = Callable[[Connection, list[Row]], list[Row]]  # adds what other tables hold to a batch of rows
-_Item = TypeVar("_Item")
 
 
 class BadCursor(ValueError):
@@ -113,12 +111,6 @@ def stream_rows(database: Database, query: Select[Any], complete: Completion | N
             yield from complete(connection, rows) if complete else rows
 
 
-def batches(items: Iterable[_Item], size: int = 2000) -> Iterator[list[_Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
-
-
 def read_page(connection: Connection, query: Select[Any], order: ListOrder, window: Window) -> RowPage:
     """`query` must select a column called `id`."""
     backwards = bool(window.before)
@@ -146,3 +138,7 @@ def _cursor(number: int, key: object) -> str:
 def is_id(number: int) -> bool:
     """Whether a row could have it. A database may refuse a larger number rather than find nothing."""
     return 0 < number <= MAX_ID
+
+
+def with_id(query: Select[Any], number: int) -> Select[Any]:
+    return query.where(query.selected_columns.id == (number if is_id(number) else 0))

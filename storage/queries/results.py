@@ -1,4 +1,4 @@
-"""Lists of results, and one result whole. Those marked wrong in review are in neither."""
+"""Lists of results, one result whole, and their places. Those marked wrong in review are in none."""
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +9,7 @@ from operator import itemgetter
 from sqlalchemy import bindparam, func, select
 
 from storage.database import Connection, Database
+from storage.place_tables import is_called, places
 from storage.queries.changes import history, with_names
 from storage.queries.models import OfferRow, ResultRow, columns_of
 from storage.queries.paging import (
@@ -17,18 +18,19 @@ from storage.queries.paging import (
     Rows,
     Tally,
     Window,
-    is_id,
     read_page,
     scanning,
     stream_rows,
     tally_groups,
+    with_id,
 )
 from storage.queries.selection import FACETS, STATUSES, Selection, Sort
-from storage.schema import events, observations, offers, results, seeds
+from storage.schema import events, observations, offers, results
 from storage.site_tables import ROW_OFFERS, site_rows
 
 COLUMNS = columns_of(ResultRow)
 SITE_COLUMNS = ("site", "results", "url", "title", "score", "status", "modes", "languages", "first_seen", "last_seen")
+PLACE_COLUMNS = ("result_id", "name", "code", "role")
 _LISTED = select(*(results.c[name] for name in COLUMNS if name != "names"))
 _NAMES = (
     select(offers.c.result_id, offers.c.status, site_rows.c.name)
@@ -77,10 +79,8 @@ def search_results(database: Database, selection: Selection, window: Window) -> 
 
 def get_result(database: Database, result_id: int) -> Row | None:
     """Return a WholeResult."""
-    if not is_id(result_id):
-        return None
     with database.read() as connection:
-        row = connection.execute(_WHOLE.where(results.c.id == result_id, ~results.c.rejected)).mappings().first()
+        row = connection.execute(with_id(_WHOLE, result_id).where(~results.c.rejected)).mappings().first()
         if row is None:
             return None
         last_visit = select(observations.c.why).filter_by(topic=row["topic"], url=row["url"], is_pending=False)
@@ -101,10 +101,10 @@ def _named(connection: Connection, found: list[Row]) -> list[Row]:
 
 
 def _offers(connection: Connection, result_id: int, topic: str) -> list[Row]:
-    """Return the live ones first. Those of a seed that was removed are left out."""
+    """Return the live ones first."""
     columns = columns_of(OfferRow)
-    query = select(*offers.c[columns[:-1]]).join(seeds, (seeds.c.topic == topic) & (seeds.c.url == offers.c.seed))
-    found = connection.execute(query.where(offers.c.result_id == result_id)).mappings()
+    query = select(*offers.c[columns[:-1]]).filter_by(result_id=result_id)
+    found = connection.execute(query).mappings()
     named = with_names(connection, [{**offer, "topic": topic, "seeds": [offer["seed"]]} for offer in found])
     named.sort(key=lambda offer: (STATUSES.index(offer["status"]), offer["seed"]))
     return [{column: offer[column] for column in columns} for offer in named]
@@ -129,3 +129,13 @@ def _site(found: list[Row]) -> Row:
         "first_seen": min(result["first_seen"] for result in found),
         "last_seen": max(result["last_seen"] for result in found),
     }
+
+
+def stream_places(database: Database, selection: Selection, name: str = "", result_id: int | None = None) -> Rows:
+    """Yield the places of the selected results, form by form. `name` and `result_id` narrow them."""
+    query = select(*places.c[PLACE_COLUMNS]).join(results).where(*selection.conditions())
+    if name:
+        query = query.where(is_called(name))
+    if result_id is not None:
+        query = query.where(places.c.result_id == result_id)
+    return stream_rows(database, query.order_by(places.c.result_id, places.c.position))

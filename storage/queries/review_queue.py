@@ -1,13 +1,12 @@
 """The pages that wait for a mark, and those that have one."""
 
-import zlib
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
 from storage.database import Database
-from storage.queries.paging import ListOrder, Row, RowPage, Window, is_id, read_moment, read_page
-from storage.reviews import IS_WAITING
+from storage.queries.paging import ListOrder, Row, RowPage, Window, read_moment, read_page, with_id
+from storage.reviews import IS_WAITING, kept_html
 from storage.schema import reviews
 
 _LISTED = select(*(column for column in reviews.c if column is not reviews.c.html))
@@ -17,20 +16,17 @@ _LATEST_FIRST = ListOrder(reviews.c.marked_at, reviews.c.id, read_moment, descen
 
 @dataclass(frozen=True)
 class Progress:
+    """How far the review has come."""
+
     waiting: int
     marked: int
     teachable: list[str]  # the topics that have a mark to learn from
 
 
 def review_progress(database: Database) -> Progress:
-    with database.read() as connection:
-        is_marked = reviews.c.has_form.is_not(None)
-        waiting, marked = connection.execute(
-            select(func.count().filter(IS_WAITING), func.count().filter(is_marked))
-        ).one()
-        return Progress(
-            waiting, marked, sorted(connection.scalars(select(reviews.c.topic).where(is_marked).distinct()))
-        )
+    [waiting] = database.values(select(func.count()).where(IS_WAITING))
+    marked = database.values(select(reviews.c.topic).where(reviews.c.has_form.is_not(None)))
+    return Progress(waiting, len(marked), sorted(set(marked)))
 
 
 def waiting_reviews(database: Database, limit: int, after: Row | None = None) -> list[Row]:
@@ -40,10 +36,7 @@ def waiting_reviews(database: Database, limit: int, after: Row | None = None) ->
         distance = abs(after["score"] - after["threshold"])
         passed = (distance > _DISTANCE) | ((distance == _DISTANCE) & (reviews.c.id < after["id"]))
         query = query.where(reviews.c.id != after["id"]).order_by(passed)
-    with database.read() as connection:
-        return [
-            dict(row) for row in connection.execute(query.order_by(_DISTANCE, reviews.c.id).limit(limit)).mappings()
-        ]
+    return database.rows(query.order_by(_DISTANCE, reviews.c.id).limit(limit))
 
 
 def page_of_marks(database: Database, window: Window) -> RowPage:
@@ -53,10 +46,5 @@ def page_of_marks(database: Database, window: Window) -> RowPage:
 
 def get_review(database: Database, review_id: int) -> Row | None:
     """With its `html`, which is empty if the page was not kept."""
-    if not is_id(review_id):
-        return None
-    with database.read() as connection:
-        row = connection.execute(select(reviews).where(reviews.c.id == review_id)).mappings().first()
-    if row is None:
-        return None
-    return {**row, "html": zlib.decompress(row["html"]).decode() if row["html"] else ""}
+    found = database.rows(with_id(select(reviews), review_id))
+    return found[0] | {"html": kept_html(found[0]["html"])} if found else None

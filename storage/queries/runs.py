@@ -1,7 +1,7 @@
 """Runs, with what each fetched, found and failed at."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from types import SimpleNamespace
 from typing import Any
@@ -9,11 +9,11 @@ from typing import Any
 from sqlalchemy import Select, Text, cast, func, select
 
 from storage.crawl.liveness import SILENCE_MEANS_DEATH, Liveness, run_name
-from storage.database import Connection, Database
+from storage.database import Connection, Database, among
 from storage.outcomes import NOT_FAILURES
-from storage.queries.changes import KINDS, REPORTED
+from storage.queries.changes import KINDS, REPORTED, last_nights
 from storage.queries.models import FailureRow, RunRow, columns_of
-from storage.queries.paging import ListOrder, Row, RowPage, Window, is_id, read_moment, read_page, stream_rows
+from storage.queries.paging import ListOrder, Row, RowPage, Window, read_moment, read_page, stream_rows, with_id
 from storage.schema import events, failures, now, results, run_outcomes, runs, sites
 
 COLUMNS, FAILURE_COLUMNS = columns_of(RunRow), columns_of(FailureRow)
@@ -21,6 +21,23 @@ RUNNING, KILLED = "running", "killed"
 _PLOT_POINTS = 200
 _LATEST_FIRST = ListOrder(runs.c.started_at, runs.c.id, read_moment, descending=True)
 _BY_URL = ListOrder(failures.c.url, failures.c.id, str, descending=False)
+
+
+@dataclass(frozen=True)
+class LastRun:
+    """The last night of one topic or of all, or the last crawl if there has been no night."""
+
+    start: datetime | None  # the earliest, if there are several topics; None if nothing has run
+    is_nightly: bool
+    unfinished: list[Row]  # each topic's last run that is running, was killed, failed or stopped with work left
+
+
+def last_run(database: Database, topic: str | None, liveness: Liveness | None = None) -> LastRun:
+    nights = sorted(last_nights(database, topic).values(), key=lambda night: night.last)
+    last = filter(None, (get_run(database, night.last, liveness) for night in nights))
+    start = min((night.started_at for night in nights), default=None)
+    is_nightly = any(night.kind == "nightly" for night in nights)
+    return LastRun(start, is_nightly, [run for run in last if run["reason"] != "finished"])
 
 
 def page_of_runs(database: Database, topic: str | None, window: Window, liveness: Liveness | None = None) -> RowPage:
@@ -33,10 +50,8 @@ def page_of_runs(database: Database, topic: str | None, window: Window, liveness
 
 def get_run(database: Database, run_id: int, liveness: Liveness | None = None) -> Row | None:
     """Return a WholeRun."""
-    if not is_id(run_id):
-        return None
     with database.read() as connection:
-        run = connection.execute(select(runs).where(runs.c.id == run_id)).mappings().first()
+        run = connection.execute(with_id(select(runs), run_id)).mappings().first()
         if run is None:
             return None
         more = {"max_pages": run["options"].get("max_pages"), "finds": _finds(connection, dict(run))}
@@ -46,9 +61,7 @@ def get_run(database: Database, run_id: int, liveness: Liveness | None = None) -
 def found_since(database: Database, topic: str, since: datetime, after_id: int) -> list[Row]:
     """Return the `id`, `url` and `title` of what a run has listed so far. Its events come only when it ends."""
     query = select(*results.c["id", "url", "title"]).where(results.c.id > after_id, results.c.first_seen >= since)
-    return list(
-        stream_rows(database, query.where(results.c.topic == topic, ~results.c.rejected).order_by(results.c.id))
-    )
+    return database.rows(query.where(results.c.topic == topic, ~results.c.rejected).order_by(results.c.id))
 
 
 def page_of_failures(database: Database, run_id: int, window: Window, causes: Sequence[str] = ()) -> RowPage:
@@ -62,8 +75,7 @@ def stream_failures(database: Database, run_id: int, causes: Sequence[str] = ())
 
 
 def _failures(run_id: int, causes: Sequence[str]) -> Select[Any]:
-    query = select(*failures.c[FAILURE_COLUMNS]).where(failures.c.run_id == run_id)
-    return query.where(failures.c.cause.in_(causes)) if causes else query
+    return select(*failures.c[FAILURE_COLUMNS]).filter_by(run_id=run_id).where(among(failures.c.cause, causes or None))
 
 
 def _summaries(connection: Connection, listed: list[Row], liveness: Liveness | None) -> list[Row]:

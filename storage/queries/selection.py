@@ -5,16 +5,18 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, func, literal_column, or_
+from sqlalchemy import ColumnElement, Text, exists, func, literal_column, or_, select
 
 from storage.place_tables import lists_place
 from storage.queries.paging import ListOrder, read_moment
-from storage.queries.search import search_conditions
-from storage.schema import results
+from storage.schema import offers, results
+from storage.site_tables import LAST_PLACE, ROW_OFFERS, row_seeds, site_rows
+from storage.text.folding import search_words
 
 STATUSES = ("live", "unreachable", "gone")
 CURRENT = ("live", "unreachable")
 FACETS = ("status", "mode", "language", "topic")  # in the order of the index
+_OFFERED = results.alias("offered")
 _TITLE_KEY_LENGTH = 40
 _ROUNDING = 0.005  # a score is shown with two decimals, and a bound takes in all that are shown as it
 
@@ -77,7 +79,7 @@ class Selection:
         upper = (results.c.score - _ROUNDING, self.max_score), (results.c.first_seen, self.until)
         found += [column >= bound for column, bound in lower if bound is not None]
         found += [column <= bound for column, bound in upper if bound is not None]
-        return found + search_conditions(self.search)
+        return found + list(map(_has_word, search_words(self.search)))
 
     def order(self) -> ListOrder:
         """Names from A to Z; the best and the latest first."""
@@ -98,3 +100,13 @@ class Selection:
         """
         disguised = facet == "topic" or self.sort is Sort.SCORE
         return results.c[facet].concat(literal_column("''")) if disguised else results.c[facet]
+
+
+def _has_word(word: str) -> ColumnElement[bool]:
+    """A word may stand in a result's own text, or in a row that offers it: a vendor's form names no station."""
+    offered = select(offers.c.result_id).select_from(site_rows.join(ROW_OFFERS, row_seeds.c.row_id == site_rows.c.id))
+    in_row = site_rows.c.place != LAST_PLACE, site_rows.c.search_text.contains(word, autoescape=True)
+    # A form that is gone is still known by the station that had it.
+    form_is_gone = exists().where(_OFFERED.c.id == offers.c.result_id, _OFFERED.c.status == "gone")
+    is_offered = results.c.id.in_(offered.where(*in_row, (offers.c.status != "gone") | form_is_gone))
+    return results.c.search_text.contains(word, autoescape=True) | is_offered

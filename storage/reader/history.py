@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, delete, insert, select
 
 from recognition.errors import InputError
 from recognition.text.words import fold
-from storage.database import Connection, Database, upsert
+from storage.database import Connection, Database, execute_each, upsert
 from storage.reader.posts import Row, read_path
 from storage.reader_tables import muted_sites, visits
 from storage.schema import now
@@ -39,6 +39,7 @@ class History:
 
     def __init__(self, database: Database, profile: str = DEFAULT_PROFILE) -> None:
         self.database, self.profile = database, profile_name(profile)
+        self._insert = insert(visits).values(profile=self.profile)
 
     def visits(self) -> list[ItemVisit]:
         """Return the visits and dislikes, oldest first."""
@@ -48,16 +49,14 @@ class History:
     def muted(self) -> dict[str, datetime]:
         """Return when each site was muted, in the order of their names."""
         query = select(muted_sites.c.site, muted_sites.c.at).filter_by(profile=self.profile)
-        with self.database.read() as connection:
-            return dict(sorted(connection.execute(query).all()))
+        return dict(sorted((row["site"], row["at"]) for row in self.database.rows(query)))
 
     def add(self, new: Iterable[ItemVisit]) -> int:
         """Store those of the visits that are not stored yet, and count them."""
         with self.database.write() as connection:
             missing = Counter(new) - Counter(self._visits(connection))
-            if rows := [{"profile": self.profile, **visit._asdict()} for visit in missing.elements()]:
-                connection.execute(insert(visits), rows)
-        return len(rows)
+            execute_each(connection, self._insert, map(ItemVisit._asdict, missing.elements()))
+        return missing.total()
 
     def mark(self, item: Row, disliked: bool = False) -> None:
         """Record a click on the item, or on its "less like this", unless it only repeats the last."""
@@ -67,16 +66,16 @@ class History:
         since = max(now() - _ONE_VISIT, item["first_seen"])
         with self.database.write() as connection:
             if connection.scalar(same.where(visits.c.at >= since).limit(1)) is None:
-                connection.execute(insert(visits), {"profile": self.profile, **ItemVisit.to(item, disliked)._asdict()})
+                connection.execute(self._insert, ItemVisit.to(item, disliked)._asdict())
 
     def forget_dislike(self, url: str | None, title: str) -> None:
         with self.database.write() as connection:
             connection.execute(delete(visits).filter_by(profile=self.profile, url=url, title=title, disliked=True))
 
     def mute(self, sites: Iterable[str]) -> None:
+        rows = ({"profile": self.profile, "site": site, "at": now()} for site in sites)
         with self.database.write() as connection:
-            if rows := [{"profile": self.profile, "site": site, "at": now()} for site in sites]:
-                connection.execute(upsert(connection, muted_sites).on_conflict_do_nothing(), rows)
+            execute_each(connection, upsert(connection, muted_sites).on_conflict_do_nothing(), rows)
 
     def unmute(self, sites: Iterable[str]) -> None:
         own = delete(muted_sites).filter_by(profile=self.profile)
@@ -106,8 +105,7 @@ class History:
                 connection.exec_driver_sql("PRAGMA secure_delete = ON")
             rows = connection.execute(select(visits.c.id, visits.c.path).filter_by(profile=self.profile))
             unwanted = [{"visit": number} for number, path in rows if list(map(fold, path[: len(branch)])) == branch]
-            if unwanted:
-                connection.execute(delete(visits).where(visits.c.id == bindparam("visit")), unwanted)
+            execute_each(connection, delete(visits).where(visits.c.id == bindparam("visit")), unwanted)
         if on_sqlite and unwanted:
             with self.database.read() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -124,5 +122,4 @@ def profile_name(typed: str) -> str:
 
 def profile_names(database: Database) -> list[str]:
     """Return the names of the readers who have a history."""
-    with database.read() as connection:
-        return sorted(connection.scalars(select(visits.c.profile).union(select(muted_sites.c.profile))))
+    return sorted(database.values(select(visits.c.profile).union(select(muted_sites.c.profile))))

@@ -41,16 +41,12 @@ class News:
         if mistaken:
             self._wanted.append(tuple_(items.c.topic, items.c.site).not_in(mistaken))
 
-    def newest(self, limit: int) -> list[Row]:
-        """Return the newest items, notices before others."""
-        return self._rows(limit)
-
     def path_counts(self) -> dict[str, int]:
         query = select(items.c.path, func.count()).where(*self._wanted).group_by(items.c.path)
         return dict(self._connection.execute(query).all())
 
     def under(self, paths: Sequence[str], limit: int) -> list[Row]:
-        return self._rows(limit, items.c.path.in_(paths))
+        return self.newest(limit, items.c.path.in_(paths))
 
     def mentioning(self, phrases: Sequence[Sequence[str]], limit: int) -> list[Row]:
         """Return the items whose title has every word of one of `phrases`."""
@@ -58,13 +54,12 @@ class News:
         if self._connection.dialect.name == "sqlite":
             contains = items.c.title.contains  # its LIKE ignores case already, and is quicker so
         found = or_(*(and_(*(contains(word, autoescape=True) for word in words)) for words in phrases))
-        return self._rows(limit, found)
+        return self.newest(limit, found)
 
-    def _rows(self, limit: int, *conditions: ColumnElement[bool]) -> list[Row]:
-        newest = (
-            select(items.c.id).where(*self._wanted, *conditions).correlate(None).order_by(*_NEWEST_FIRST).limit(limit)
-        )
-        return list(self._connection.execute(select(items).where(items.c.id.in_(newest))).mappings())
+    def newest(self, limit: int, *conditions: ColumnElement[bool]) -> list[Row]:
+        """Return the newest items, notices before others."""
+        newest = select(items.c.id).where(*self._wanted, *conditions).correlate(None).order_by(*_NEWEST_FIRST)
+        return list(self._connection.execute(select(items).where(items.c.id.in_(newest.limit(limit)))).mappings())
 
 
 def search_hits(connection: Connection, topic: str) -> set[str]:

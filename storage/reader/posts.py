@@ -13,14 +13,13 @@ from urllib.parse import unquote_to_bytes
 from sqlalchemy import bindparam, insert, select, update
 
 from recognition.urls import lasting_url, without_session
-from storage.database import Connection, Database
-from storage.queries.paging import is_id
+from storage.database import Connection, Database, batches, execute_each
+from storage.queries.paging import with_id
 from storage.reader_tables import items as stored
 
 MAX_PAGE_ITEMS = 1000
 _REPEAT_WINDOW = timedelta(days=30)  # after this, an old title at a new address is a new notice
 _COMEBACK = timedelta(days=2)  # a banner that was down this long, and is up again, is a new notice
-_KEYS_AT_ONCE = 5000
 _COMPARED = select(*stored.c["site", "title", "title_key", "url_key", "posted", "first_seen", "missing_since"]).where(
     stored.c.topic == bindparam("topic"),
     stored.c.site == bindparam("site"),
@@ -56,27 +55,19 @@ def record_items(
         return 0
     keys = {"titles": [row["title_key"] for row in rows], "urls": [row["url_key"] for row in rows if row["url_key"]]}
     new = _unseen(rows, connection.execute(_COMPARED, {"topic": topic, "site": site, **keys}).mappings())
-    if new:
-        connection.execute(insert(stored), new)
+    execute_each(connection, insert(stored), new)
     return len(new)
 
 
 def get_item(database: Database, item_id: int) -> Row | None:
-    if not is_id(item_id):
-        return None
-    with database.read() as connection:
-        return connection.execute(select(stored).where(stored.c.id == item_id)).mappings().first()
+    return next(iter(database.rows(with_id(select(stored), item_id))), None)
 
 
 def items_at(database: Database, urls: Iterable[str]) -> dict[str, Row]:
     """Return the latest item that links to each URL, for those that have one."""
     key_of = {url: _url_key(url) for url in urls}
-    keys = list(set(key_of.values()))
-    found: dict[int, Row] = {}
-    with database.read() as connection:
-        for start in range(0, len(keys), _KEYS_AT_ONCE):
-            query = select(stored).where(stored.c.url_key.in_(keys[start : start + _KEYS_AT_ONCE]))
-            found |= {row["url_key"]: row for row in connection.execute(query.order_by(stored.c.id)).mappings()}
+    queries = (select(stored).where(stored.c.url_key.in_(keys)) for keys in batches(set(key_of.values())))
+    found = {row["url_key"]: row for query in queries for row in database.rows(query.order_by(stored.c.id))}
     return {url: found[key] for url, key in key_of.items() if key in found}
 
 

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, select, text, update
 
-from storage.database import Connection, Database, among
+from storage.database import Connection, Database, among, execute_each
 from storage.site_tables import SiteVerdict, corrections, row_seeds, sheets, site_rows
 
 _ROWS_AT_ONCE = 2000
+_IS_STALE = text("stale")  # spelt as the partial index is, or SQLite would not use it
 _FARE_URL = "agency_fare_url"  # the heading in a GTFS feed
 
 
@@ -62,20 +63,16 @@ def topic_of_row(connection: Connection, row_id: int) -> str:
 
 def save_answers(connection: Connection, answers: Sequence[tuple[int, Answer]]) -> None:
     statement = update(site_rows).where(site_rows.c.id == bindparam("row")).values(stale=False)
-    for start in range(0, len(answers), _ROWS_AT_ONCE):
-        batch = answers[start : start + _ROWS_AT_ONCE]
-        connection.execute(statement, [{"row": row_id, **answer._asdict()} for row_id, answer in batch])
+    execute_each(connection, statement, ({"row": row_id, **answer._asdict()} for row_id, answer in answers))
 
 
 def stale_topics(database: Database) -> list[str]:
-    with database.read() as connection:
-        # Spelt as the partial index is, or SQLite would not use it.
-        return list(connection.scalars(select(site_rows.c.topic).where(text("stale")).distinct()))
+    return database.values(select(site_rows.c.topic).where(_IS_STALE).distinct())
 
 
 def stale_rows(connection: Connection, topic: str) -> list[AnsweredRow]:
     """Return the next of the rows that have no answer."""
-    query = select(*site_rows.c["id", "name", "seeds"]).filter_by(topic=topic).where(text("stale"))
+    query = select(*site_rows.c["id", "name", "seeds"]).filter_by(topic=topic).where(_IS_STALE)
     return [AnsweredRow(row.id, row.name, row.seeds, None) for row in connection.execute(query.limit(_ROWS_AT_ONCE))]
 
 

@@ -13,7 +13,6 @@ from storage.crawl.offers import Channel
 from storage.database import Connection, Database
 from storage.queries.models import CorrectionRow, SiteFormRow, SiteRow, columns_of
 from storage.queries.paging import ListOrder, Row, RowPage, Rows, Tally, Window, read_page, stream_rows, tally_groups
-from storage.queries.search import holds_word
 from storage.schema import offers, results
 from storage.site_tables import ROW_OFFERS, row_seeds, site_rows
 from storage.sites.rows import list_sheets, sheets_called
@@ -156,8 +155,7 @@ def vendors_called(connection: Connection, typed: str) -> list[str]:
 def topics_of_sites(database: Database) -> list[str]:
     """Return the topics that have rows, the one with most first."""
     query = select(site_rows.c.topic).group_by(site_rows.c.topic).order_by(func.count().desc(), site_rows.c.topic)
-    with database.read() as connection:
-        return list(connection.scalars(query))
+    return database.values(query)
 
 
 def seeds_of_sites(database: Database, wanted: SiteFilter) -> set[str]:
@@ -196,7 +194,7 @@ def _of_facets(wanted: SiteFilter) -> list[ColumnElement[bool]]:
 
 def _conditions_beside_facets(connection: Connection, wanted: SiteFilter) -> list[ColumnElement[bool]]:
     of_topic = [site_rows.c.topic == wanted.topic] if wanted.topic else []
-    found = [*of_topic, *(holds_word(site_rows.c.search_text, word) for word in search_words(wanted.search))]
+    found = of_topic + [site_rows.c.search_text.contains(one, autoescape=True) for one in search_words(wanted.search)]
     is_own = site_rows.c.origin == "user"
     if wanted.origin:
         found.append(site_rows.c.origin.in_(wanted.origin))

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, delete, insert, select, update
 
 from recognition.text.words import fold
-from storage.database import Connection
-from storage.queries.paging import batches as batches
+from storage.database import Connection, batches, execute_each
 from storage.schema import seeds
 from storage.site_tables import LAST_PLACE, SiteVerdict, row_seeds, sheets, site_rows
 from storage.text.folding import search_words
@@ -103,14 +102,12 @@ def drop_seeds(connection: Connection, topic: str, urls: Sequence[str]) -> None:
     rows = connection.execute(_rows_of(topic, urls, *site_rows.c["id", "place", "seeds"])).all()
     others = {row.id: [url for url in row.seeds if url not in forgotten] for row in rows}
     this_row = site_rows.c.id == bindparam("row")
-    if changed := [{"row": row, "seeds": left, "seed": left[0]} for row, left in others.items() if left]:
-        connection.execute(update(site_rows).where(this_row).values(stale=True), changed)
-    if emptied := [{"row": row} for row, left in others.items() if not left]:
-        connection.execute(delete(site_rows).where(this_row), emptied)
-    if rows:
-        connection.execute(delete(row_seeds).where(row_seeds.c.topic == topic, row_seeds.c.seed.in_(urls)))
-        # So that giving the sheet again brings the rows back.
-        connection.execute(update(sheets).where(sheets.c.id.in_({row.place for row in rows})).values(checksum=""))
+    changed = ({"row": row, "seeds": left, "seed": left[0]} for row, left in others.items() if left)
+    execute_each(connection, update(site_rows).where(this_row).values(stale=True), changed)
+    connection.execute(delete(site_rows).where(site_rows.c.id.in_([row for row in others if not others[row]])))
+    connection.execute(delete(row_seeds).where(row_seeds.c.topic == topic, row_seeds.c.seed.in_(urls)))
+    # So that giving the sheet again brings the rows back.
+    connection.execute(update(sheets).where(sheets.c.id.in_({row.place for row in rows})).values(checksum=""))
 
 
 def names_and_seeds(connection: Connection, topic: str | None) -> Iterable[Any]:
@@ -140,8 +137,7 @@ def _add_rows(connection: Connection, topic: str, place: int, rows: Iterable[Use
     for batch in batches(_record(topic, place, row) for row in rows):
         added = connection.execute(insert(site_rows).returning(site_rows.c.id, site_rows.c.seeds), batch)
         links = [{"row_id": row.id, "seed": seed, "topic": topic} for row in added for seed in row.seeds]
-        if links:
-            connection.execute(insert(row_seeds), links)
+        execute_each(connection, insert(row_seeds), links)
 
 
 def _record(topic: str, place: int, row: UserRow) -> dict[str, Any]:
@@ -152,5 +148,5 @@ def _record(topic: str, place: int, row: UserRow) -> dict[str, Any]:
         "search_text": "\n".join(texts),
         "seed": next(iter(row.seeds), None),
         "verdict": SiteVerdict.UNFINISHED if row.seeds else SiteVerdict.NO_ADDRESS,
-        "stale": bool(row.seeds),
+        "stale": True,
     }

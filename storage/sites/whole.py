@@ -11,7 +11,7 @@ from storage.export import to_json
 from storage.queries.changes import history
 from storage.queries.models import PageRow, columns_of
 from storage.queries.paging import Row, is_id
-from storage.schema import events, hosts, observations, pages, sites
+from storage.schema import events, observations
 from storage.sites.listing import sites_with_ids
 
 _MOST_PAGES = 200  # of each address of a row
@@ -64,15 +64,9 @@ def _visits(connection: Connection, row: Row) -> list[Row]:
 
 
 def _urls_below(connection: Connection, topic: str, start: str) -> list[str]:
-    """Return the fetched pages in the folder of an address. At a host's root, those of its subdomains too."""
-    folder = start.partition("?")[0].rpartition("/")[0] + "/"
-    query = select(pages.c.url).join(hosts, hosts.c.id == pages.c.host_id).join(sites)
-    query = query.where(sites.c.topic == topic, sites.c.name == site_of(start), pages.c.fetched_at.is_not(None))
-    if folder.count("/") > 3:
-        query = query.where(pages.c.url.startswith(folder, autoescape=True))
-    else:
-        host = plain_host(start)
-        query = query.where(
-            hosts.c.name.in_([host, host_of(start)]) | hosts.c.name.endswith(f".{host}", autoescape=True)
-        )
-    return list(connection.scalars(query.order_by(pages.c.depth, pages.c.id).limit(_MOST_PAGES)))
+    """Return the visited pages in the folder of an address. At a host's root, those of its subdomains too."""
+    folder, host = start.partition("?")[0].rpartition("/")[0] + "/", f".{plain_host(start)}"
+    urls = connection.scalars(select(observations.c.url).filter_by(topic=topic, site=site_of(start)))
+    is_root = folder.count("/") == 3
+    below = {url for url in urls if (f".{host_of(url)}".endswith(host) if is_root else url.startswith(folder))}
+    return sorted(below, key=lambda url: (len(url), url))[:_MOST_PAGES]

@@ -1,4 +1,8 @@
-"""Text as searches compare it: what is stored for a result, and the words of a query."""
+"""Text as searches compare it: what is stored for a result, and the words of a query.
+
+Both are folded here, and the database only looks for substrings. So both databases agree, and scripts that put no
+space between words need no tokeniser.
+"""
 
 import re
 from collections.abc import Mapping

@@ -5,7 +5,7 @@ from recognition.forms.places import places_of
 from recognition.forms.signature import compare
 from storage.crawl.results import describe_results
 from storage.migrations import migrate
-from storage.queries.places import stream_places
+from storage.queries.results import stream_places
 from storage.queries.selection import Selection
 from tests.querying.rows import add_result
 from tests.recognition.test_description import PLACES, hidden, journey, options
@@ -110,7 +110,7 @@ def test_a_suggestion_service_is_named(field, script, service):
 
 def describe(database, number, description):
     with database.write() as connection:
-        describe_results(connection, {number: {"description": description}})
+        describe_results(connection, {number: {"title": "", "url": "", "fields": {}, "description": description}})
 
 
 def names(database, name=""):

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import insert
 
 from storage.schema import events, failures, now, offers, seeds
+from storage.seeds import remove_seeds
 from storage.site_tables import row_seeds, site_rows
 from tests.querying.rows import add_event, add_result, add_run, day
 from tests.web.documents import document, main_text, texts
@@ -15,14 +16,13 @@ pytestmark = pytest.mark.usefixtures("database")
 FORM = "https://vendor.test/buy"
 
 
-def add_offer(database, result_id, seed, is_seed=True, **values):
+def add_offer(database, result_id, seed, **values):
     row = {"topic": "ticketing", "seed": seed, "result_id": result_id, "url": FORM, "page": seed, "route": []}
     row |= {"relation": "frame", "vendor": "vendor.test", "status": "live", "first_seen": day(1), "last_seen": day(1)}
     with database.write() as connection:
         told = {"name": str(row["result_id"]), "approach": [], "quote": "Tickets", "chance": 1, "is_told": True}
         connection.execute(insert(offers), row | told | values)
-        if is_seed:
-            connection.execute(insert(seeds), {"topic": "ticketing", "url": seed, "origin": "user", "added_at": day(1)})
+        connection.execute(insert(seeds), {"topic": "ticketing", "url": seed, "origin": "user", "added_at": day(1)})
 
 
 def test_an_event_is_told_from_its_code_with_its_seeds(empty_site, database):
@@ -68,7 +68,9 @@ def test_a_result_lists_the_seeds_that_offer_it(empty_site, database):
     number = add_result(database, FORM)
     add_offer(database, number, "https://a.test/", status="gone")
     add_offer(database, number, "https://b.test/", relation="link", page="https://b.test/tickets")
-    add_offer(database, number, "https://removed.test/", is_seed=False)
+    add_offer(database, number, "https://removed.test/")
+    with database.write() as connection:
+        remove_seeds(connection, "ticketing", [("https://removed.test/", "removed.test")])
     assert texts(empty_site.get("/results/1"), "//*[@id='offers']//li") == [
         "b.test By a link on its page · b.test/tickets · Vendor: vendor.test",
         "a.test No longer offered In a frame on its page · a.test · Vendor: vendor.test",

@@ -13,7 +13,7 @@ from formscout.web.translation import catalogue, translator
 from recognition.verdict import Purpose
 from storage import outcomes
 from storage.crawl.offers import SELLS
-from storage.events import KIND_OF, PHRASES
+from storage.events import PHRASES, Code
 from tests.web.documents import texts
 
 ROOT = Path(formscout.web.__file__).parents[2]
@@ -86,7 +86,7 @@ def test_every_code_has_a_name_in_both_languages():
     assert english == chinese
     codes = {
         "cause": constants(outcomes) - outcomes.SUCCESSES | {"form_missing"},
-        "event": KIND_OF.values(),
+        "event": [code.kind for code in Code],
         "reason": constants(Reason),
         "purpose": Purpose,
         "sells": SELLS,

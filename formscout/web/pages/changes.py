@@ -16,7 +16,7 @@ from formscout.web.rendering import render
 from storage.crawl.liveness import Liveness
 from storage.export import ExportTable
 from storage.queries.changes import COLUMNS, KINDS, page_of_changes, stream_changes
-from storage.queries.periods import last_run
+from storage.queries.runs import last_run
 
 router = APIRouter()
 _EVER = datetime.fromtimestamp(0, UTC)

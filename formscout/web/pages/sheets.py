@@ -12,12 +12,12 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from crawler.home import learned_topics
+from crawler.monitor.settle import refresh_stale
 from crawler.options import CrawlOptions
 from crawler.seeds.formats import MAX_FILE_BYTES
 from crawler.seeds.remembering import forget_sheet
 from crawler.seeds.seed_lists import SeedList
 from formscout.web import uploads
-from formscout.web.marking import refresh_sites
 from formscout.web.parameters import Db, FormText, KnownTopic
 from formscout.web.rendering import found, render
 from recognition.errors import InputError
@@ -70,7 +70,7 @@ async def upload(request: Request, database: Db) -> Response:
 def remove(database: Db, topic: FormText, name: FormText) -> Response:
     with database.write() as connection:
         found(forget_sheet(connection, topic, name))
-    refresh_sites(database, topic)
+    refresh_stale(database)
     return RedirectResponse("/sheets", 303)
 
 

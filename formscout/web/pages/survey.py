@@ -20,7 +20,7 @@ from storage.crawl.liveness import Liveness
 from storage.events import Code
 from storage.queries.changes import stream_changes
 from storage.queries.paging import Window
-from storage.queries.periods import last_run
+from storage.queries.runs import last_run
 from storage.schema import now
 from storage.sites.listing import SiteFilter, chosen_sheets, page_of_sites, seeds_of_sites
 
