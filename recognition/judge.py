@@ -18,8 +18,8 @@ from recognition.matching.explaining import in_words
 from recognition.matching.fitness import FieldReading, text_fitness
 from recognition.matching.form_features import Measured, PageContext
 from recognition.matching.page_features import MeasuredPage
-from recognition.meaning.purposes import purpose_of
 from recognition.page import Page
+from recognition.selling.purposes import purpose_of
 from recognition.structure import adjacency_similarity, tag_tree, treepath_similarity
 from recognition.text.language import declared_language, language_of
 from recognition.topics.topic import Topic

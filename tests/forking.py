@@ -82,9 +82,9 @@ def _build_vocabularies():
     from recognition.blocks.block_tree import page_notices
     from recognition.judge import judge
     from recognition.meaning.kinds import kind_of
-    from recognition.meaning.leads import leads_on
-    from recognition.meaning.signs import signs_on
     from recognition.page import parse_page
+    from recognition.selling.leads import leads_on
+    from recognition.selling.signs import signs_on
     from recognition.topics.folder import load_topic
 
     html = """<title>Buses 客车</title><a href="http://a.test/">Buy tickets</a><p>Timetable: call us to book.</p>

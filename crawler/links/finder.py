@@ -20,8 +20,8 @@ from recognition.links import extract
 from recognition.links.extract import Written, label_of, surroundings_of
 from recognition.links.handlers import inline_scripts
 from recognition.links.refresh import onward_address
-from recognition.meaning.leads import offers_topic
 from recognition.page import Page
+from recognition.selling.leads import offers_topic
 from recognition.urls import without_session
 from storage import outcomes
 from storage.crawl.links import PROMISING, Kind, Link

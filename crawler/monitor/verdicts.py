@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from crawler.monitor.graph import Graph
 from recognition.findings import FRAME, LINK, Lead, Promise, Shown
 from recognition.hosts import host_of, site_of
-from recognition.meaning.signs import names_login
+from recognition.selling.signs import names_login
 from recognition.topics.topic import Topic
 from storage import outcomes
 from storage.crawl.links import PROMISING

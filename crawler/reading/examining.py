@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from crawler.items import Visit
 from recognition.links.promises import link_words_of
 from recognition.meaning.kinds import has_few_links
-from recognition.meaning.signs import may_tell_how_to_buy
 from recognition.meaning.subjects import Bearing, bearing_of
 from recognition.page import Page
+from recognition.selling.signs import may_tell_how_to_buy
 from recognition.topics.topic import Topic
 
 _SMALL_PAGE = 20_000  # characters. To examine one costs less than to fetch it

@@ -14,9 +14,9 @@ from recognition.errors import UnreadablePage
 from recognition.hosts import host_of
 from recognition.links.refresh import reloads_itself
 from recognition.meaning.kinds import Judgement, PageKind, ends_inside_form, has_few_links, is_bare, kind_of
-from recognition.meaning.leads import leads_on
-from recognition.meaning.signs import signs_on
 from recognition.page import Page, parse_page
+from recognition.selling.leads import leads_on
+from recognition.selling.signs import signs_on
 from recognition.topics.topic import Topic
 from storage import outcomes
 from storage.crawl.observations import Earlier, Observation

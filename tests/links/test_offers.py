@@ -1,8 +1,8 @@
 import pytest
 
 from recognition.findings import Promise
-from recognition.meaning.leads import leads_on
 from recognition.page import parse_page
+from recognition.selling.leads import leads_on
 from recognition.topics.folder import load_topic
 
 HOME, VENDOR = "http://bus.test/", "http://vendor.test/s?id=3"

@@ -2,8 +2,8 @@ import pytest
 
 from recognition.meaning.kinds import is_bare, kind_of
 from recognition.meaning.scripted import is_tracker
-from recognition.meaning.signs import signs_on
 from recognition.page import parse_page
+from recognition.selling.signs import signs_on
 from recognition.topics.folder import load_topic
 
 MENU = "".join(f'<a href="/route/{number}">Route {number}</a>' for number in range(20))

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from recognition.meaning.kinds import kind_of
-from recognition.meaning.signs import signs_on
 from recognition.page import parse_page
+from recognition.selling.signs import signs_on
 from recognition.topics.folder import load_topic
 
 TOPIC = load_topic("ticketing")
