@@ -12,7 +12,8 @@ _LETTERS = rf"(?:[^\W\d_{UNSPACED}]+|[\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0
 _WORD = re.compile(rf"([{UNSPACED}]+)|({_LETTERS}|\d+)")
 _ASCII_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _ASCII_LETTERS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_LETTER_RUN = re.compile(rf"[{UNSPACED}]+|{_LETTERS}")
+# Where a clause ends in an unspaced script, an empty word keeps a phrase from running on into the next.
+_LETTER_RUN = re.compile(rf"[{UNSPACED}]+|{_LETTERS}|(?<=[{UNSPACED}])(?=[,;!?。、|])")
 # These start with a character, not a look-behind, so that the search can skip ahead to it.
 _CAMEL_HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z].)(?=[a-z]))")
 _SPACE_IN_UNSPACED = re.compile(rf" (?<=[{UNSPACED}] )(?=[{UNSPACED}])")
@@ -66,7 +67,7 @@ def plain(text: str) -> str:
     if text.isascii():
         return " ".join(_ASCII_LETTERS.findall(text)).lower()
     words = _LETTER_RUN.findall(fold_letters(_CAMEL_HUMP.sub(_spaced, text)))
-    return _SPACE_IN_UNSPACED.sub("", " ".join(words))
+    return _SPACE_IN_UNSPACED.sub("", " ".join(words)).replace("  ", " ").rstrip()
 
 
 def words_in(text: str) -> list[str]:

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from recognition.learning.fitting import fit_texts
 from recognition.text.classifier import Text, TextClassifier
+from recognition.text.vocabulary import Vocabulary
 from recognition.text.words import fold, plain
 
 
@@ -33,3 +34,10 @@ def test_a_saved_classifier_tells_texts_that_it_has_not_seen(classifier):
 def test_a_text_is_judged_alike_in_any_company(classifier, words):
     texts = [Text(text) for text in words]
     assert classifier.chances(texts)[-1] == pytest.approx(classifier.chances(texts[-1:])[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "cues"), [("网上 售票", {"online"}), ("信息见网上，售票在窗口。", set()), ("网上、售票", set())]
+)
+def test_a_phrase_without_spaces_does_not_run_on_into_the_next_clause(text, cues):
+    assert Vocabulary({"online": ["网上售票"]}).cues(text) == cues
