@@ -16,7 +16,7 @@ _PAGES_TO_DECIDE = 3  # an operator's site is plainly on its subject in one of i
 
 
 class Examiner:
-    """`seed_sites` counts the user's seeds on each site. Those of `off_topic` were about something else when last read."""
+    """`seed_sites` counts the user's seeds on each site. Those of `off_topic` were last about something else."""
 
     def __init__(self, topic: Topic, seed_sites: Mapping[str, int], off_topic: Iterable[str]) -> None:
         self._topic, self._words, self._seed_sites = topic, link_words_of(topic), seed_sites

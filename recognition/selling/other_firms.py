@@ -84,8 +84,10 @@ class OtherFirms:
             return promise, sentence or call or label
         if _names_site(self._page.title, url):
             return min(self._wording.promise_of(call), Promise.TOPIC), call or label  # the firm's own other domain
-        # "We do not sell them, see X" is said of a firm's own tickets and of others'.
-        at_most = Promise.LIKELY if "negation" in self._cues.of(sentence) and not kind else Promise.SALE
+        # "We do not sell them, see X" and "X sells tickets" are said of a firm's own tickets and of others'.
+        is_about_them = sentence.startswith(label) and _names_site(label, url) and is_home_page(url)
+        may_be_others = not kind and (is_about_them or "negation" in self._cues.of(sentence))
+        at_most = Promise.LIKELY if may_be_others else Promise.SALE
         stands_out = not label or kind or call or _BUTTON(element.get("class", ""))
         is_pointed_to = stands_out or sentence or self._wording.is_on_buying(heading) or _points_on(beside)
         for said in dict.fromkeys([beside, f"{heading} {beside}".strip(), heading]) if is_pointed_to else ():

@@ -28,6 +28,16 @@ def test_a_likely_sale_asks_for_a_check_and_is_never_told_as_a_change(sqlite):
     assert nights.rows()[home].sells == "none"
 
 
+def test_a_sentence_about_what_another_firm_sells_is_no_proof(sqlite):
+    home = "http://valley.test/"
+    other = '<a href="http://www.farcoaches.test/">Far Coaches</a> sells coach tickets to the capital online.'
+    nights = Nights(sqlite, {home: page(f"<p>Tickets are sold on the bus.</p><p>{other}</p>")}, [home])
+    nights.elsewhere = 403
+    nights.night()
+    row = nights.rows()[home]
+    assert row.check and "counter" in [one["channel"] for one in row.channels]
+
+
 def test_a_shop_s_login_and_a_season_pass_sell_no_tickets(sqlite):
     shop, line = "http://rods.test/", "http://valley.test/"
     wares = "".join(f"<p>Carbon rod number {number}, in stock.</p>" for number in range(40))
