@@ -25,8 +25,8 @@ from crawler.reading.examining import Examiner
 from crawler.reading.forms import FormReader
 from crawler.reading.reader import PageReader
 from crawler.recording.batch import Batch
-from crawler.recording.findings import FindingRecorder
-from crawler.recording.links import LinkRecorder
+from crawler.recording.observing import FindingRecorder
+from crawler.recording.queuing import LinkRecorder
 from crawler.render.browser import find_browser
 from crawler.render.choice import RenderChoice
 from crawler.settings import REDIRECT_MAX_TIMES

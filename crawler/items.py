@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from scrapy.http import Response
 
-from crawler.frontier.hosts import Host
+from crawler.frontier.held_sites import Host
 from recognition.hosts import origin_of
 from recognition.page import Page
 from storage.crawl.frontier import QueuedPage

@@ -15,7 +15,7 @@ from scrapy.exceptions import DontCloseSpider
 
 from crawler.context import CrawlComponent
 from crawler.download.concurrency import TICK_SECONDS, ConcurrencyLimit
-from crawler.frontier.hosts import State
+from crawler.frontier.held_sites import State
 from crawler.frontier.reasons import Reason
 from crawler.internals import wake_engine
 from crawler.items import Visit

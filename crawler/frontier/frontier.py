@@ -5,7 +5,7 @@ from time import monotonic
 from typing import Any
 
 from crawler.frontier.budget import Budget
-from crawler.frontier.hosts import Host, State
+from crawler.frontier.held_sites import Host, State
 from crawler.frontier.leases import LeasedSites, LinkedHosts
 from crawler.frontier.peers import Peers
 from crawler.frontier.queue import HostQueue

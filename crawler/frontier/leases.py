@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
-from crawler.frontier.hosts import Host, Site, State
+from crawler.frontier.held_sites import Host, Site, State
 from crawler.frontier.queue import HostQueue
 from crawler.frontier.selector import LinkSelector
 from crawler.politeness.delays import Delays

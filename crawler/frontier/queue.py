@@ -5,7 +5,7 @@ from collections import Counter
 from heapq import heapify, heappop, heappush
 from itertools import count
 
-from crawler.frontier.hosts import Host, State
+from crawler.frontier.held_sites import Host, State
 
 
 class HostQueue:

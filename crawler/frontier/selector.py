@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 
-from crawler.frontier.hosts import Host, Site
+from crawler.frontier.held_sites import Host, Site
 from crawler.options import CrawlOptions, Order
 from crawler.politeness.delays import Delays
 from recognition.hosts import site_of

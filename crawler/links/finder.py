@@ -6,7 +6,7 @@ from operator import attrgetter, itemgetter
 from typing import Any
 from zlib import crc32
 
-from crawler.frontier.hosts import Site
+from crawler.frontier.held_sites import Site
 from crawler.items import Visit
 from crawler.links.model import LinkModel
 from crawler.links.scoring import LinkScorer

@@ -13,8 +13,8 @@ from crawler.frontier.frontier import Frontier
 from crawler.frontier.leases import LinkedHosts
 from crawler.items import Visit
 from crawler.politeness.delays import Delays
-from crawler.recording.findings import FindingRecorder
-from crawler.recording.links import LinkRecorder
+from crawler.recording.observing import FindingRecorder
+from crawler.recording.queuing import LinkRecorder
 from crawler.recording.revisits import page_record
 from storage import outcomes
 from storage.crawl import frontier, runs

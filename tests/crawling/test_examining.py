@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from crawler.frontier.hosts import Host, Site
+from crawler.frontier.held_sites import Host, Site
 from crawler.items import Visit
 from crawler.reading.examining import Examiner
 from recognition.page import parse_page

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.frontier.frontier import Frontier
-from crawler.frontier.hosts import Host, Site, State
+from crawler.frontier.held_sites import Host, Site, State
 from crawler.frontier.queue import HostQueue
 from crawler.frontier.selector import LinkSelector
 from crawler.options import CrawlOptions
