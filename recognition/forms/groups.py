@@ -12,7 +12,8 @@ from lxml.etree import _Element as Element
 from recognition.forms.controls import CHOICES, Control, Controls
 
 MAX_FIELDS = 40
-APP_ROOTS = frozenset({"app", "root", "__next", "__nuxt", "app-root"})  # the ids of what a single-page app draws into
+# The ids of what a single-page app draws into.
+APP_ROOTS = frozenset({"app", "root", "__next", "__nuxt", "app-root", "q-app"})
 _HIDING = re.compile(r"display: *none| (?:hide|hidden|none|modal|ng-hide) ", re.IGNORECASE)
 _is_menu = re.compile(r"\bnav\b|navigation", re.IGNORECASE).search
 _ARTICLES = 60  # paragraphs and links

@@ -7,46 +7,50 @@ from itertools import islice
 from lxml import etree
 
 from recognition.hosts import ROUTE_MARKS, site_of
-from recognition.links.extract import FRAMES, base_url, label_of, link_elements, plain_links, resolve
-from recognition.links.handlers import inline_scripts
+from recognition.links.extract import FRAMES, base_url, label_of, link_elements, plain_links
 from recognition.links.promises import LinkWords
-from recognition.meaning.kinds import PageKind, kind_of
+from recognition.meaning.empty_boxes import (
+    LONGEST_NOTE,
+    app_roots,
+    boxes_on,
+    has_empty_component,
+    has_empty_root,
+    has_loading_box,
+    is_any_in_the_text,
+    is_blank,
+    is_empty_box,
+    names_its_part,
+)
+from recognition.meaning.kinds import PageKind, has_few_links, kind_of
+from recognition.meaning.page_scripts import (
+    DRAWS,
+    LIBRARY_PATH,
+    has_held_script,
+    has_own_script,
+    has_scripts,
+    inline_code,
+    is_tracker,
+    loaded_scripts,
+    source_of,
+)
 from recognition.meaning.sentences import text_of
 from recognition.page import Page, fact
 from recognition.platforms import platform_at
 from recognition.text.vocabulary import built_in_vocabulary
 
-# Counters that a site serves itself.
-_COUNTER_PATH = re.compile(
-    r"/(?:analytics|gtag|gtm|ga|matomo|piwik|adserver|ads?|pixel|stat(?:s|counter)?|count(?:er)?|collect|beacon)"
-    r"(?:[.?]|/?$|/[^?]*\.(?:js|php)\b)",
-    re.IGNORECASE,
-)
-_LIBRARY_PATH = re.compile(r"jquery|bootstrap|polyfill|swiper|fontawesome|/wp-includes/", re.IGNORECASE)
 _HOST_IN_CODE = re.compile(r"(?<![\w.-])(?:[a-z0-9-]{1,40}\.){1,3}[a-z]{2,6}(?=/)")
 _LOADS = re.compile(r"fetch\(|\.load\(['\"]|\$\.(?:get|ajax)\(|XMLHttpRequest")
 _FETCHED_PART = re.compile(
     r"hx-(?:get|post)=|up-defer|data-include|include-html=|<(?:turbo-frame|include-fragment)\s[^<>]{0,200}src="
 )
-_ADDRESS_OF_PART = re.compile(r"/[\w/-]+(?:\.(?:html?|php|json))?(?:\?.*)?")
-_LOADING = re.compile(r"spinner|skeleton|shimmer|(?<![a-z])load(?:er|ing)", re.IGNORECASE)
-_SHOWN = ("a", "img", "input", "select", "button", "video", *FRAMES)
-_HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
-_DRAWS = re.compile(r"HTML\b|document\.write|append|fetch\(|\bimport\b|(?:location|open\()[^;+]{0,80}['\"] ?\+")
-_APP_ROOTS = frozenset({"root", "app", "__next", "__nuxt", "q-app"})
 _MENU_SCRIPT = re.compile(r"(?:menu|nav|head|top|daohang)[\w.-]{0,20}\.js", re.IGNORECASE)
 _CONTROLS = etree.XPath(
     "descendant::*[self::a or self::button or @type='button' or @role='tab' or @role='button' or @onclick"
     " or (not(*) and (contains(@class, 'tab') or contains(@class, 'btn') or contains(../@class, 'tabs')))]"
 )
 _TEXTS = etree.XPath("//text()[normalize-space() and not(parent::script or parent::style)]", smart_strings=False)
-_IN_THE_TEXT = etree.XPath(
-    "not(ancestor::header or ancestor::nav or ancestor::footer or ancestor::form or preceding::footer[1])"
-    " and (preceding::a[1] or preceding::h1[1])"
-)
-_SHELL_TEXT, _FEW_LINKS = 200, 5
+_SHELL_TEXT = 200
 _ON_TOPIC, _NAMES_IT = 0.4, 0.48  # promises
-_LONGEST_NOTE = 60
 _LONGEST_WALL, _SHARE_OF_WALL = 8000, 0.25  # characters; of them, in sentences about cookies
 _MOST_LINKS_ON_A_WALL = 60
 _MOST_READ = 500  # elements of one kind
@@ -54,13 +58,6 @@ _MOST_IDS = 30  # that are looked for in the scripts
 _NEARBY = 4  # elements between a heading or a script and the box that is drawn into
 _HEADINGS = ("h1", "h2", "h3", "h4", "legend")
 _TEXT = ("p", "h1", "h2", "h3", "h4")
-_BOXES = ("div", "section", "span", "main", "p", "td", "ins")
-
-
-def is_tracker(url: str) -> bool:
-    """Return whether the script only counts visitors or shows adverts. Old sites keep many that are long dead."""
-    is_counter = platform_at(url).kind in ("trackers", "share", "social", "chat")
-    return is_counter or bool(_COUNTER_PATH.search(url, url.index("/", len("https://"))))
 
 
 def asks_consent(text: str) -> bool:
@@ -75,7 +72,7 @@ def names_language(label: str) -> bool:
 
 def clear_sign(page: Page, words: LinkWords, is_expected: bool) -> str | None:
     """Return what shows that a script draws the topic's form. On a page that nothing promised, only a gap does."""
-    if not _has_scripts(page):
+    if not has_scripts(page):
         return None
     signs = {"a heading that offers the topic stands above an empty box or a script": _has_gap_for_form}
     if is_expected:
@@ -93,47 +90,47 @@ def faint_sign(page: Page, is_ticket_page: bool) -> str | None:
         "another site's script stands beside an empty box": _has_foreign_widget,
         "a script holds fields": _has_form_in_markup,
         "a script fills a box or a frame": _has_box_for_script,
-        "a box says that it is loading": _has_loading_box,
-        "a custom element is empty": _has_empty_component,
+        "a box says that it is loading": has_loading_box,
+        "a custom element is empty": has_empty_component,
         "a box under a heading is empty": _has_gap_under_heading,
-        "a script waits for consent or for the pointer": _has_held_script,
+        "a script waits for consent or for the pointer": has_held_script,
         "a script writes the menu or picks the language": _has_scripted_way_on,
     }
     if is_ticket_page:
         signs |= {"it has an empty box": _has_own_script_and_box, "it asks about cookies": _has_question}
-    return next((why for why, is_shown in signs.items() if is_shown(page)), None) if _has_scripts(page) else None
+    return next((why for why, is_shown in signs.items() if is_shown(page)), None) if has_scripts(page) else None
 
 
 @fact
 def is_shell(page: Page) -> bool:
     """Return whether the page has scripts and next to no text or links, as an application has before it runs."""
-    return _has_few_links(page) and _has_scripts(page) and _has_little_text(page)
+    return has_few_links(page) and has_scripts(page) and _has_little_text(page)
 
 
 def plain_need(page: Page, words: LinkWords) -> str | None:
     """Return what shows beyond doubt that the page is not whole without a browser."""
-    may_draw = _scripts(page) or any(map(_DRAWS.search, _inline_code(page)))
+    may_draw = loaded_scripts(page) or any(map(DRAWS.search, inline_code(page)))
     if is_shell(page) and (may_draw or not text_of(page).sentences):
         return "it is an application's shell"
-    if _scripts(page) and (_has_empty_root(page) or _has_gap_for_form(page, words)):
+    if loaded_scripts(page) and (has_empty_root(page) or _has_gap_for_form(page, words)):
         return "a script has a box to fill"
     return None
 
 
 def awaits_content(page: Page, is_ticket_page: bool) -> str | None:
     """Return what shows that a part of the page is fetched after loading. Many pages keep a spinner for later."""
-    if not _has_scripts(page):
+    if not has_scripts(page):
         return None
-    if _FETCHED_PART.search(page.html) or any(map(_names_its_part, _boxes(page))):
+    if _FETCHED_PART.search(page.html) or any(map(names_its_part, boxes_on(page))):
         return "it names a part that is fetched after loading"
-    if _has_own_script(page) and _has_little_text(page) and any(map(_is_empty_box, page.root.iter())):
+    if has_own_script(page) and _has_little_text(page) and any(map(is_empty_box, page.root.iter())):
         return "it has little but a menu and an empty box"
-    return "a box says that it is loading" if is_ticket_page and _has_loading_box(page) else None
+    return "a box says that it is loading" if is_ticket_page and has_loading_box(page) else None
 
 
 def awaits_consent(page: Page, is_ticket_page: bool) -> str | None:
     """Return what shows that the page, or what it was visited for, waits for an answer about cookies."""
-    if is_ticket_page and _has_held_script(page):
+    if is_ticket_page and has_held_script(page):
         return "a script waits for consent or for the pointer"
     if len(plain_links(page)) > _MOST_LINKS_ON_A_WALL or not _has_question(page):
         return None
@@ -145,25 +142,17 @@ def awaits_consent(page: Page, is_ticket_page: bool) -> str | None:
 
 def is_application(page: Page) -> bool:
     """Return whether a script may take over the page's links, which the server then need not know."""
-    return _has_own_script(page) and any(root.get("id") in ("root", "app") for root in _roots(page))
+    return has_own_script(page) and any(root.get("id") in ("root", "app") for root in app_roots(page))
 
 
 def sign_despite_error(page: Page) -> str | None:
     """Return what shows that a page with an error status works in a browser."""
     if not is_shell(page):
         return None
-    if any("cookie" in code and "location" in code for code in _inline_code(page)):
+    if any("cookie" in code and "location" in code for code in inline_code(page)):
         return "its script tests for cookies"
-    is_empty = _scripts(page) and (_has_empty_root(page) or not text_of(page).sentences)
+    is_empty = loaded_scripts(page) and (has_empty_root(page) or not text_of(page).sentences)
     return "it is an application's shell" if is_empty and kind_of(page).kind is not PageKind.CHALLENGE else None
-
-
-@fact
-def _has_scripts(page: Page) -> bool:
-    if any("json" not in script.get("type", "") for script in inline_scripts(page).elements):
-        return True
-    # Most handlers call a function, which a page without scripts does not have. A few draw, or compute an address.
-    return "srcdoc" in page.html or ("onclick" in page.html and any(map(_DRAWS.search, _HANDLERS(page.root))))
 
 
 def _is_on_topic(page: Page, words: LinkWords) -> bool:
@@ -181,9 +170,9 @@ def _has_gap_for_form(page: Page, words: LinkWords) -> bool:
 
 def _names_a_widget(page: Page, words: LinkWords) -> bool:
     """Return whether a script's address or an empty box's name offers the topic, as "booking-widget" does."""
-    if any(words.promise(_source_of(script)) >= _NAMES_IT for _, script in _scripts(page)):
+    if any(words.promise(source_of(script)) >= _NAMES_IT for _, script in loaded_scripts(page)):
         return True
-    boxes = (box for box in islice(page.root.iter(), 10 * _MOST_READ) if _is_empty_box(box))
+    boxes = (box for box in islice(page.root.iter(), 10 * _MOST_READ) if is_empty_box(box))
     names = (" ".join([str(box.tag), box.get("id", ""), box.get("class", ""), *box.keys()]) for box in boxes)
     return any(words.promise(name) >= _NAMES_IT for name in names)
 
@@ -197,79 +186,31 @@ def _has_button_for_topic(page: Page, words: LinkWords) -> bool:
 
 def _has_form_in_markup(page: Page) -> bool:
     """Return whether fields stand where only a browser makes a form of them: in a script, or in a frame's `srcdoc`."""
-    written = [*_inline_code(page), *(frame.get("srcdoc", "") for frame in page.root.iter("iframe"))]
+    written = [*inline_code(page), *(frame.get("srcdoc", "") for frame in page.root.iter("iframe"))]
     return any(markup.count("<input") + markup.count("<select") > 1 for markup in written)
 
 
 def _has_foreign_widget(page: Page) -> bool:
     """Return whether another site's script stands in the body like a vendor's: beside an empty box, or amid text."""
-    for url, script in _scripts(page):
-        is_library = platform_at(url).kind in ("libraries", "reference", "maps") or _LIBRARY_PATH.search(url)
+    for url, script in loaded_scripts(page):
+        is_library = platform_at(url).kind in ("libraries", "reference", "maps") or LIBRARY_PATH.search(url)
         is_foreign = site_of(url) != site_of(base_url(page)) and not is_library
         if not is_foreign or next(script.iterancestors("head"), None) is not None:
             continue
         beside = [element for element in (script.getprevious(), script.getnext()) if element is not None]
-        if any(map(_is_empty_box, beside)) or (beside and all(element.tag in _TEXT for element in beside)):
+        if any(map(is_empty_box, beside)) or (beside and all(element.tag in _TEXT for element in beside)):
             return True
     return False
 
 
-def _roots(page: Page) -> list[etree._Element]:
-    return [box for box in _boxes(page) if box.tag == "app-root" or box.get("id") in _APP_ROOTS]
-
-
-@fact
-def _boxes(page: Page) -> list[etree._Element]:
-    return list(islice(page.root.iter("div", "main", "section", "app-root"), 10 * _MOST_READ))
-
-
-def _has_empty_root(page: Page) -> bool:
-    return any(len(label_of(root)) < _LONGEST_NOTE for root in _roots(page))
-
-
-def _names_its_part(box: etree._Element) -> bool:
-    values = (value for name, value in box.items() if name.startswith("data-"))
-    return any(map(_ADDRESS_OF_PART.fullmatch, values)) and _is_blank(box)
-
-
-def _is_any_in_the_text(boxes: Iterable[etree._Element]) -> bool:
-    """What covers a page as it loads stands before its text or after. To tell may take a walk over the page."""
-    return any(map(_IN_THE_TEXT, islice(boxes, _MOST_IDS)))
-
-
-def _has_empty_component(page: Page) -> bool:
-    custom = (each for each in islice(page.root.iter(), 10 * _MOST_READ) if "-" in str(each.tag))
-    return _is_any_in_the_text(each for each in custom if _is_empty_box(each) and "icon" not in str(each.tag))
-
-
-def _has_loading_box(page: Page) -> bool:
-    marked = (box for box in _boxes(page) if box.get("aria-busy") == "true" or _LOADING.search(box.get("class", "")))
-    has_note = any((box.text or "").strip() for box in filter(_is_empty_box, _boxes(page)))
-    return has_note or _is_any_in_the_text(filter(_is_blank, marked))
-
-
-def _is_blank(box: etree._Element) -> bool:
-    return next(box.iter(*_SHOWN), None) is None and len(label_of(box)) < _LONGEST_NOTE // 2
-
-
-def _has_own_script(page: Page) -> bool:
-    """Return whether the page loads a script that is neither a tracker nor a common library."""
-    return any(not _LIBRARY_PATH.search(url) for url, _ in _scripts(page))
-
-
 def _has_own_script_and_box(page: Page) -> bool:
-    return _has_own_script(page) and _is_any_in_the_text(filter(_is_empty_box, _boxes(page)))
+    return has_own_script(page) and is_any_in_the_text(filter(is_empty_box, boxes_on(page)))
 
 
 def _has_gap_under_heading(page: Page) -> bool:
     under = (heading.getnext() for heading in islice(page.root.iter(*_HEADINGS), _MOST_READ))
     boxes = (box for box in under if box is not None and box.tag == "div" and box.keys() and not label_of(box))
-    return _has_own_script(page) and any(not len(box) or (box.get("id") and _is_blank(box)) for box in boxes)
-
-
-def _has_held_script(page: Page) -> bool:
-    """Return whether a script that is no tracker has been disarmed, by its type or by renaming its address."""
-    return any(script.get("type") == "text/plain" or not script.get("src") for _, script in _scripts(page))
+    return has_own_script(page) and any(not len(box) or (box.get("id") and is_blank(box)) for box in boxes)
 
 
 @fact
@@ -277,17 +218,17 @@ def _has_question(page: Page) -> bool:
     """Return whether a button or a link agrees to cookies."""
     cues = built_in_vocabulary("visitor").cues
     controls = islice(page.root.iter("a", "button", "input"), _MOST_READ)
-    answers = (each for each in controls if "accept" in cues((each.get("value") or label_of(each))[:_LONGEST_NOTE]))
+    answers = (each for each in controls if "accept" in cues((each.get("value") or label_of(each))[:LONGEST_NOTE]))
     around = (box for answer in islice(answers, _NEARBY) for box in islice(answer.iterancestors(), 3))
     return any(asks_consent(" ".join(islice(box.itertext(), _MOST_IDS))) for box in around)
 
 
 def _has_box_for_script(page: Page) -> bool:
     """Return whether the page has an empty root, or an empty box or frame that an inline script loads."""
-    inline = _inline_code(page)
+    inline = inline_code(page)
     blank_frames = (frame for frame in page.root.iter("iframe") if not frame.get("src"))
-    boxes, loaders = filter(_is_empty_box, _boxes(page)), list(filter(_LOADS.search, inline))
-    return _has_empty_root(page) or _is_any_named(blank_frames, inline) or _is_any_named(boxes, loaders)
+    boxes, loaders = filter(is_empty_box, boxes_on(page)), list(filter(_LOADS.search, inline))
+    return has_empty_root(page) or _is_any_named(blank_frames, inline) or _is_any_named(boxes, loaders)
 
 
 def _is_any_named(elements: Iterable[etree._Element], scripts: list[str]) -> bool:
@@ -297,28 +238,11 @@ def _is_any_named(elements: Iterable[etree._Element], scripts: list[str]) -> boo
 
 def _has_scripted_way_on(page: Page) -> bool:
     """Return whether a script writes the page's menu, or sends the visitor to the page in their language."""
-    inline = _inline_code(page)
+    inline = inline_code(page)
     if any("navigator.language" in code and "location" in code for code in inline):
         return True
-    has_menu_script = any(_MENU_SCRIPT.search(_source_of(script)[:300]) for _, script in _scripts(page))
-    return _has_few_links(page) and (has_menu_script or any("<a " in code for code in inline))
-
-
-def _inline_code(page: Page) -> list[str]:
-    return [script.text for script in inline_scripts(page).elements[:_MOST_READ] if script.text]
-
-
-@fact
-def _scripts(page: Page) -> list[tuple[str, etree._Element]]:
-    """Return the address of each script that is loaded and is no tracker, with its element."""
-    loaded = list(filter(_source_of, inline_scripts(page).elements[:_MOST_READ]))
-    urls = [resolve(base_url(page), _source_of(script)) for script in loaded]
-    return [(url, script) for url, script in zip(urls, loaded, strict=True) if url and not is_tracker(url)]
-
-
-def _source_of(script: etree._Element) -> str:
-    """Return a script's address. One that waits for consent or for the pointer keeps it in another attribute."""
-    return script.get("src") or next((value for name, value in script.items() if name.endswith("src")), "")
+    has_menu_script = any(_MENU_SCRIPT.search(source_of(script)[:300]) for _, script in loaded_scripts(page))
+    return has_few_links(page) and (has_menu_script or any("<a " in code for code in inline))
 
 
 def _needs_script(control: etree._Element) -> bool:
@@ -341,33 +265,10 @@ def _after(heading: etree._Element) -> Iterator[etree._Element]:
 
 def _is_gap(page: Page, element: etree._Element) -> bool:
     if element.tag != "script":
-        return _is_empty_box(element)
-    if _source_of(element):
-        return any(script is element for _, script in _scripts(page))
+        return is_empty_box(element)
+    if source_of(element):
+        return any(script is element for _, script in loaded_scripts(page))
     return not any(is_tracker(f"https://{host}/") for host in _HOST_IN_CODE.findall(element.text or "")[:5])
-
-
-def _is_empty_box(element: etree._Element) -> bool:
-    """Return whether a script could find the element and fill it. It may hold a few words, such as "Loading"."""
-    is_custom = "-" in str(element.tag)
-    if not (is_custom or element.tag in _BOXES) or len(element) > 1:
-        return False
-    if len(element) and element[0].tag not in ("noscript", "script", "img", "template"):
-        return False
-    text = (element.text or "").strip()
-    if text and not (len(text) < _LONGEST_NOTE and text.endswith(("...", "…"))):
-        return False
-    names = element.keys()
-    has_hook = (
-        "id" in names
-        or any(name.startswith(("data-", "hx-", "x-", "v-")) for name in names)
-        or "widget" in element.get("class", "")
-    )
-    return is_custom or has_hook
-
-
-def _has_few_links(page: Page) -> bool:
-    return next(islice(page.root.iter("a"), _FEW_LINKS, None), None) is None
 
 
 def _has_little_text(page: Page) -> bool:

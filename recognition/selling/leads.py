@@ -16,8 +16,9 @@ from recognition.links.promises import LinkWords, link_words_of
 from recognition.links.refresh import onward_address
 from recognition.meaning.cues import cues_for, gate_of
 from recognition.meaning.meanings import Meaning
+from recognition.meaning.page_scripts import urls_in_scripts
 from recognition.meaning.sentences import text_of
-from recognition.page import Page, fact
+from recognition.page import Page
 from recognition.platforms import (
     BOOKING,
     SELL_NOTHING,
@@ -34,7 +35,6 @@ from recognition.topics.topic import Topic
 _MAX_LEADS = 60
 _MOST_OWN = 200  # a site's menus come first, and what follows is mostly headlines
 _MOST_OUTWARD = 50  # links to other sites whose surroundings are read
-_URL_IN_CODE = re.compile(r"://([a-z\d.-]{4,80})[^\s'\"`<>\\]{0,200}")
 _HOST_IN_TEXT = re.compile(r"(?<![a-z\d.@-])[a-z][a-z\d.-]{3,80}\.[a-z]{2,}(?![a-z@])")
 _MOST_MENTIONS = 20
 _LONGEST_OFFER = 90
@@ -53,19 +53,6 @@ def leads_on(page: Page, topic: Topic, is_watched: Callable[[str], bool] | None 
 def offers_topic(element: Element, label: str, words: LinkWords) -> bool:
     """Return whether the link's own words offer the topic, which is all that can be asked of every link."""
     return bool(_call_of(element, label, words)) and not stands_among_partners(element, words)
-
-
-def kinds_in_scripts(page: Page) -> set[str]:
-    """Return the kinds of the well-known hosts that the page's scripts come from or name."""
-    sources = (_URL_IN_CODE.search(script.get("src", "")) for script in inline_scripts(page).elements)
-    return {platform_of_host(url[1]).kind for url in (*sources, *_urls_in_scripts(page)) if url}
-
-
-@fact
-def _urls_in_scripts(page: Page) -> list[re.Match[str]]:
-    """Data for search engines is left out, since it lists the firm's profiles on other sites."""
-    scripts = [one.text for one in inline_scripts(page).elements if one.text and "json" not in one.get("type", "")]
-    return list(islice(_URL_IN_CODE.finditer("\n".join(scripts)), 2 * _MOST_OUTWARD))
 
 
 def _rank(lead: Lead) -> tuple[bool, int]:
@@ -151,7 +138,7 @@ class _LeadJudge:
                 elif is_widget:
                     is_priced = self._cues.has_price(self._text.beside(script)) and not offer
                     yield Lead(url, SCRIPT, Promise.LIKELY if is_priced else Promise.FRAMED, url)
-        for named in _urls_in_scripts(self._page):
+        for named in urls_in_scripts(self._page):
             url = self._elsewhere(f"https{named[0]}") if platform_of_host(named[1]).kind == BOOKING else None
             if url and not is_home_page(url):
                 yield Lead(url, SCRIPT, Promise.SALE, url)

@@ -2,10 +2,10 @@
 
 from recognition.meaning.cues import cues_for
 from recognition.meaning.meanings import Meaning, meanings_of
+from recognition.meaning.page_scripts import kinds_in_scripts
 from recognition.meaning.sentences import text_of
 from recognition.page import Page
 from recognition.platforms import PAYMENTS
-from recognition.selling.leads import kinds_in_scripts
 from recognition.topics.topic import Topic
 from recognition.verdict import Description, Purpose
 

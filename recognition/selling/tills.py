@@ -10,6 +10,7 @@ from recognition.findings import CLEARLY, UNSURE, Shown, Sign
 from recognition.hosts import site_of
 from recognition.links import extract
 from recognition.links.extract import label_of
+from recognition.meaning.page_scripts import kinds_in_scripts
 from recognition.platforms import MESSENGERS, PAYMENTS, platform_at
 from recognition.selling.clues import (
     CLOCK,
@@ -18,7 +19,6 @@ from recognition.selling.clues import (
     MOST_SENTENCES,
     Clues,
 )
-from recognition.selling.leads import kinds_in_scripts
 from recognition.selling.orders import LATER, OTHER_BUSINESS, Order, orders_on
 
 _MOST_PRESSES = 300
