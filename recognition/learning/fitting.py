@@ -14,7 +14,7 @@ from recognition.text.classifier import BUCKETS, Text, TextClassifier, features_
 from recognition.topics.topic import BIAS, Features, Topic
 
 FOLDS = 5
-_LEAST_CHANGE = 0.005
+LEAST_CHANGE = 0.005
 _FLAT = 0.5  # the length of a gradient at which a fit of texts is done
 Array = np.typing.NDArray[np.float64]
 # How far a weight is expected to move, in log-odds: the deviation of its Gaussian prior. 0 holds it still.
@@ -57,7 +57,7 @@ def fit(topic: Topic, labels: Sequence[Label], freedom: Freedom) -> dict[str, fl
     bounds = Bounds(np.where(supports, to_zero, -np.inf), np.where(is_rule & ~supports, to_zero, np.inf))
     steps = minimize(loss_and_gradient, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
     changes = zip(names, steps * spread, strict=True)
-    return {name: round(float(change), 3) for name, change in changes if abs(change) >= _LEAST_CHANGE}
+    return {name: round(float(change), 3) for name, change in changes if abs(change) >= LEAST_CHANGE}
 
 
 def fit_texts(

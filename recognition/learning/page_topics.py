@@ -2,24 +2,28 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
 
 from recognition.errors import InputError
 from recognition.learning.drafts import page_draft
 from recognition.learning.example_pages import ExamplePage, labelled
-from recognition.learning.fitting import Label, fit, held_out_log_odds
+from recognition.learning.fitting import LEAST_CHANGE, Label, fit, held_out_log_odds
 from recognition.learning.learn import Lesson, NamedPages
 from recognition.learning.link_words import link_words
 from recognition.learning.metrics import best_cut
 from recognition.matching.page_features import MeasuredPage
-from recognition.topics.topic import BIAS, Topic
+from recognition.topics.topic import BIAS, Features, Topic
 
 _FEWEST = 3  # examples, and counter-examples
 # How readily a word takes a weight, by its zone. Of the hundreds in a page's text, most say nothing.
-_FREEDOM, _FREEDOM_OF_BIAS = {"title": 0.9, "heading": 0.45, "opening": 0.3, "page": 0.3}, 3.0
-_USUAL_CUT = -1.6  # examples are of fewer sorts than other pages, so an unseen one scores lower than they do
+_FREEDOM, _FREEDOM_OF_BIAS = {"title": 0.6, "heading": 0.3, "opening": 0.2, "page": 0.2}, 3.0
+_FOR_A_CUE, _IN_FAVOUR = 2.0, 0.5  # factors. Among few examples, many words are in their favour by chance
+_FREEDOM_IN_ANY_ZONE = 2.0
+# Examples are of fewer sorts than other pages, so an unseen one scores lower than they do. A lower cut gains little
+# F1, and takes far more of the unrelated pages that a crawl meets.
+_USUAL_CUT = -1.6
 
 
 def learn_page_topic(keywords: list[str], having: NamedPages, lacking: NamedPages) -> Lesson:
@@ -45,16 +49,32 @@ def learn_page_topic(keywords: list[str], having: NamedPages, lacking: NamedPage
 
 
 def _train(start: Topic, examples: list[ExamplePage]) -> Topic:
-    """A weight is as free as its word is lopsided between the two kinds of page (Wang and Manning, 2012)."""
+    """Fit each word's weight in each zone, and a share for all zones: what titles teach then holds in a heading too."""
     wanted = sum(example.has_form for example in examples)
     balance = (len(examples) - wanted) / wanted
-    ratios = _log_ratios(examples, balance)
-    labels = [Label(one.forms[0], one.has_form, balance if one.has_form else 1) for one in examples]
+    freedom = {name: _freedom_of(name, ratio) for name, ratio in _log_ratios(examples, balance).items()}
+    word_of = {name: re.sub(r"^\w+[:=]", "=", name) for name in freedom}
+
+    def with_words(features: Features) -> Features:
+        words: dict[str, float] = defaultdict(float)
+        for name in features:
+            words[word_of[name]] += freedom[name]
+        return {**features, **words}
+
+    labels = [Label(with_words(one.forms[0]), one.has_form, balance if one.has_form else 1) for one in examples]
     # A crawl meets many pages that are like neither kind. To say nothing is to be a counter-example.
     labels.append(Label({}, False, len(examples) - wanted))
-    freedom = {name: _FREEDOM[re.split("[:=]", name)[0]] * abs(ratio) for name, ratio in ratios.items()}
-    freedom[BIAS] = _FREEDOM_OF_BIAS
-    return start.changed_by(fit(start, labels, freedom.__getitem__))
+    spread = dict.fromkeys(word_of.values(), _FREEDOM_IN_ANY_ZONE) | freedom | {BIAS: _FREEDOM_OF_BIAS}
+    fitted = defaultdict(float, fit(start, labels, spread.__getitem__))
+    changes = {name: fitted[name] + freedom[name] * fitted[word] for name, word in word_of.items()}
+    changes[BIAS] = fitted[BIAS]
+    return start.changed_by({name: change for name, change in changes.items() if abs(change) >= LEAST_CHANGE})
+
+
+def _freedom_of(name: str, ratio: float) -> float:
+    """A weight is as free as its word is lopsided between the two kinds of page (Wang and Manning, 2012)."""
+    zone, sign = re.split("([:=])", name)[:2]
+    return _FREEDOM[zone] * (_FOR_A_CUE if sign == ":" else 1) * (_IN_FAVOUR * ratio if ratio > 0 else -ratio)
 
 
 def _log_ratios(examples: Sequence[ExamplePage], balance: float) -> dict[str, float]:
