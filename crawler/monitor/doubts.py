@@ -12,7 +12,7 @@ from recognition.platforms import BOOKING, platform_at
 from recognition.text.words import words_in
 from storage import outcomes
 from storage.crawl.observations import Observation
-from storage.crawl.offers import ONLINE, OWN, Channel, Offer
+from storage.crawl.offers import DENIAL, ONLINE, OWN, Channel, Offer
 from storage.crawl.results import LIVE
 
 _WEAK_SCORE = 0.7
@@ -48,7 +48,8 @@ class Doubts:
         self._pages = [(seed, page) for seed in seeds for page in graph.pages_of_seed.get(seed, ())]
         self._said = {sign.shown for _, page in self._pages for sign in page.signs if sign.chance >= CLEARLY}
         self._is_off_topic = bool(seeds) and all((entry := graph.follow(one)) and entry.is_off_topic for one in seeds)
-        self._has_lookup = any(offer.relation == OWN and not offer.channel for offer in offers)
+        self._has_lookup = any(one.result_id and one.relation == OWN and not one.channel for one in offers)
+        self._is_denied = any(offer.name == DENIAL and offer.is_told for offer in offers)
 
     def likely_sale(self) -> Guess | None:
         """Return a way to buy online that is probably one. It makes no offer, so no night tells of it."""
@@ -70,7 +71,7 @@ class Doubts:
 
     def _is_only_a_search(self, offer: Offer) -> bool:
         """Return whether the offer is the site's own search form, while nothing on the site speaks of buying there."""
-        is_own_form = offer.result_id is not None and offer.channel == Channel.WEB and offer.status == LIVE
+        is_own_form = offer.result_id is not None and offer.channel == Channel.WEB
         return is_own_form and "buy" not in cues_of(offer.quote) and not self._shows(Shown.ONLINE, Shown.CHECKOUT)
 
     def _may_deny_it(self) -> bool:
@@ -79,7 +80,7 @@ class Doubts:
         return self._shows(Shown.COUNTER, Shown.NO_ONLINE) or not all(map(self._graph.follow, offered))
 
     def is_overruled(self, offer: Offer) -> bool:
-        return Shown.NO_ONLINE in self._said and self._is_only_a_search(offer)
+        return self._is_denied and self._is_only_a_search(offer)
 
     def _shows(self, *shown: Shown) -> bool:
         return any(sign.shown in shown for _, page in self._pages for sign in page.signs)

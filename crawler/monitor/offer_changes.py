@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
+from crawler.monitor.doubts import Doubts
 from crawler.monitor.graph import Graph
 from crawler.monitor.identity import Identities, Sighting
 from crawler.monitor.losses import (
@@ -26,7 +27,7 @@ from recognition.urls import lasting_url
 from recognition.verdict import Purpose
 from storage import outcomes
 from storage.crawl.observations import Observation
-from storage.crawl.offers import ONLINE, OWN, Channel, Offer
+from storage.crawl.offers import DENIAL, ONLINE, OWN, Channel, Offer
 from storage.crawl.results import GONE, LIVE, UNREACHABLE, Result
 
 UNLINKED = "unlinked"  # the cause of an offer whose page is still there, though the site no longer links to it
@@ -71,7 +72,7 @@ class OfferChanges:
                 offers[name] = self._offer_of(seed, name, best)
 
     def settle(self, seed: str, offers: dict[str, Offer], absences: Absences, sighted: set[int]) -> SeedChange:
-        change = SeedChange(seed, self._selling(offers))
+        change = SeedChange(seed, self._selling(seed, offers))
         seen = self._seen_for(seed)
         for name in sorted(offers.keys() | seen.keys()):
             offer = offers.get(name)
@@ -91,13 +92,15 @@ class OfferChanges:
             if (link := offers.get(lost.vendor or "")) and link.missing_nights and link.page == lost.page:
                 set_gone(link, lost.cause, lost.said)
         self._tell_gains(offers, change)
-        change.after = self._selling(offers)
-        change.is_in_the_world |= any((one.channel, one.vendor) == change.after for one in change.gained)
-        change.is_in_the_world |= any((one.channel, one.vendor) == change.before for one, _, _ in change.lost)
+        change.after = self._selling(seed, offers)
+        turned = [(one, change.after) for one in change.gained] + [(one, change.before) for one, _, _ in change.lost]
+        change.is_in_the_world |= any((one.channel, one.vendor) == way or one.name == DENIAL for one, way in turned)
         return change
 
-    def _selling(self, offers: dict[str, Offer]) -> Selling | None:
-        first = min(self.current(offers.values(), only_told=True), key=order_of_channels, default=None)
+    def _selling(self, seed: str, offers: dict[str, Offer]) -> Selling | None:
+        told = self.current(offers.values(), only_told=True)
+        standing = filterfalse(Doubts(self._graph, [seed], told).is_overruled, told) if DENIAL in offers else told
+        first = min(standing, key=order_of_channels, default=None)
         return (first.channel, first.vendor) if self._sells and first and first.channel else None
 
     def current(self, offers: Iterable[Offer], only_told: bool = False) -> list[Offer]:
@@ -112,7 +115,7 @@ class OfferChanges:
                 if sighting.result:
                     seen[str(sighting.result.id)].append((way, sighting))
         for way in self._ways.to_buy(seed) if self._sells else ():
-            seen[way.vendor or str(way.channel)].append((way, None))
+            seen[way.vendor or str(way.channel or DENIAL)].append((way, None))
         return seen
 
     def _best(self, seen: list[_Seen], offer: Offer | None) -> _Seen | None:

@@ -10,7 +10,7 @@ from crawler.monitor.result_changes import loss_event
 from recognition.forms.signature import compare
 from recognition.hosts import site_of
 from storage import outcomes
-from storage.crawl.offers import NO_CHANNEL, UNKNOWN, Offer
+from storage.crawl.offers import DENIAL, NO_CHANNEL, UNKNOWN, Offer
 from storage.crawl.results import GONE, Event, Result
 from storage.events import CHANGE_KINDS, Code
 
@@ -113,7 +113,7 @@ class Teller:
         return {"from": before, "to": after, "from_vendor": old_vendor, "to_vendor": vendor}
 
     def _sells_changed(self, change: SeedChange, facts: dict[str, Any]) -> Event:
-        gained = [offer for offer in change.gained if offer.channel == facts["to"]]
+        gained = [offer for offer in change.gained if offer.channel == facts["to"] or offer.name == DENIAL]
         lost = [offer for offer, _, _ in change.lost if offer.status == GONE]
         shown_by = next(iter(gained + lost), None)
         said = shown_by and (shown_by.quote if gained else shown_by.said)

@@ -101,13 +101,14 @@ class Ways:
                 elif way := self._to_another_firm(page, lead):
                     yield way
 
-    def _channels_on(self, page: Observation) -> Iterator[tuple[Sign, Channel]]:
+    def _channels_on(self, page: Observation) -> Iterator[tuple[Sign, Channel | None]]:
         for sign in self._graph.signs_on(page):
             channel = _CHANNEL_OF_SIGN.get(Shown(sign.shown))
             is_its_form = sign.shown == Shown.CHECKOUT and bool(page.forms)  # which is an offer of its own
             # A page of fares has a telephone number too. Only "Book now" makes it the way to book.
             is_mere_contact = sign.needs_offer and channel in _BY_CONTACT and not self._is_offered_for_sale(page)
-            if channel and not (is_its_form or is_mere_contact):
+            is_denial = sign.shown == Shown.NO_ONLINE and sign.chance >= CLEARLY
+            if is_denial or (channel and not (is_its_form or is_mere_contact)):
                 yield sign, channel
 
     def _is_offered_for_sale(self, page: Observation) -> bool:

@@ -12,6 +12,7 @@ from storage.database import Connection, among, execute_each, replacing
 from storage.schema import offers
 from storage.text.storable import storable
 
+DENIAL = "no_online"  # the name of an offer that is none: a clear sentence that nothing is sold online
 OWN = "own"  # the relation of an offer on the seed's own page; the others are a lead's
 
 
@@ -39,7 +40,7 @@ class Offer(Standing):
     seed: str
     name: str  # tells it from the seed's others: a result's id, a vendor, or a channel
     result_id: int | None
-    channel: str | None  # None for a form that sells nothing
+    channel: str | None  # None for a form that sells nothing, and for a denial
     vendor: str | None
     relation: str
     page: str  # the seed's own page that shows it

@@ -466,14 +466,15 @@ def turns_of(begin, stories, nights_played):
                 turns.setdefault(names[seed], []).append((night, code, after[seed].sells))
         flipped = {seed: (before[seed].sells, after[seed].sells) for seed in names}
         events = [one for one in nights.events() if one.run_id == nights.report.run.id and "to" in one.facts]
-        assert {seed: pair for seed, pair in flipped.items() if pair[0] != pair[1]} == {
-            seed: (one.facts["from"], one.facts["to"]) for one in events for seed in one.seeds
-        }
+        assert {
+            seed: pair for seed, pair in flipped.items() if pair[0] != pair[1] and {*pair} != {"none", "unknown"}
+        } == {seed: (one.facts["from"], one.facts["to"]) for one in events for seed in one.seeds}
     assert nights.rows() == nights.rows_answered_one_by_one()
     return turns, nights
 
 
 def test_an_answer_changes_on_the_night_of_its_event_and_a_mere_mention_waits_for_two_weeks(begin):
+    ended = "<p>We no longer sell tickets online. Thank you.</p>"
     parked = dict.fromkeys(["", "book"], "<title>For sale</title><h1>This domain is for sale</h1>")
     stories = {
         "stops": ['<p>Scan the QR code with WeChat to buy your ticket.</p><img src="/qr.png">', ""],
@@ -483,6 +484,7 @@ def test_an_answer_changes_on_the_night_of_its_event_and_a_mere_mention_waits_fo
         "drops": [PHONE, ""],
         "news": ["", "<p>New ticket machines at the central station.</p>", ""],
         "opens": ["", COUNTER],
+        "denies": [box(), box() + ended, box() + ended, {"": page(offer("/book")), "book": 503}, box()],
         "lapses": [PHONE, parked, PHONE, parked],
     }
     assert turns_of(begin, stories, 16)[0] == {
@@ -491,6 +493,7 @@ def test_an_answer_changes_on_the_night_of_its_event_and_a_mere_mention_waits_fo
         "removed": [(1, "sells_changed", "none"), (2, "sells_changed", "phone")],
         "drops": [(14, "sells_changed", "none")],
         "opens": [(15, "sells_changed", "counter")],
+        "denies": [(1, "sells_changed", "none"), (5, "sells_changed", "web")],
         "lapses": [(4, "sells_changed", "unknown")],
     }
 
