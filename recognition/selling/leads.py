@@ -116,10 +116,11 @@ class _LeadJudge:
             return
         offer = "" if element is None else self._offer_above(element)
         is_offered = bool(offer) and self._cues.of(offer).isdisjoint(("timetable", "lookup", *LATER))
-        sells = not self.is_own(url) and (
-            is_offered or platform_at(url).kind == BOOKING or self._wording.address_sells(url)
-        )
-        yield Lead(url, FRAME, Promise.SALE if sells else Promise.FRAMED, offer or self._page.title)
+        promise = Promise.LIKELY if is_offered else Promise.FRAMED  # a frame of the site's own is proved by its page
+        sells = is_offered or platform_at(url).kind == BOOKING or self._wording.address_sells(url)
+        if sells and not self.is_own(url):
+            promise = Promise.SALE
+        yield Lead(url, FRAME, promise, offer or self._page.title)
 
     def _elsewhere(self, address: str) -> str | None:
         """Return the whole address, if it is that of a booking platform or of a firm that we do not know."""

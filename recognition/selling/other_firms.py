@@ -76,7 +76,8 @@ class OtherFirms:
         subject = sentence or (label if self._wording.is_on_trips(label) else f"{label} {heading} {beside}")
         above = self._cues.of(heading)
         is_aside = "event" in above or ("goods" in above and "ticket" not in above)
-        is_aside = is_aside or "onward" in above | self._cues.of(label) or "season" in self._cues.of(sentence)
+        is_for_passes = "season" in self._cues.of(sentence) and kind != BOOKING  # which sells single tickets too
+        is_aside = is_aside or is_for_passes or "onward" in above | self._cues.of(label)
         if is_aside or _ARTICLE(url) or self.is_about_something_else(url, label, subject):
             return Promise.NOTHING, label
         if any(self._calls_to_buy(words, kind, f"{heading} {beside}") for words in (call, label)):

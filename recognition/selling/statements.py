@@ -61,7 +61,9 @@ def _on_topic(clues: Clues) -> Iterator[Sentence]:
             yield from _with_neighbours(clues, place)
         is_statement = not (sentence.is_question or _IS_QUOTATION(text))  # as a guest's praise is not
         gives_a_number = clues.is_short and CONTACT.search(text) and len(text.encode()) > LONGEST_CALL
-        if not (is_statement and (cues or gives_a_number or clues.is_on_tickets or clues.headings_on_buying)):
+        invites_a_request = clues.is_short and clues.cues(text) & {"ask", "trip", "support"} == {"ask", "trip"}
+        may_tell_how = gives_a_number or invites_a_request or clues.is_on_tickets
+        if not (is_statement and (cues or may_tell_how or clues.headings_on_buying)):
             continue
         heading = clues.text.heading_before(place, sentence.is_in_margin)
         is_answer = heading in clues.headings_on_buying and not sentence.is_heading
@@ -69,8 +71,7 @@ def _on_topic(clues: Clues) -> Iterator[Sentence]:
             yield sentence._replace(text=joined(heading, text))
         tells_of_paying = "pay" in cues and not cues.isdisjoint(("driver", "counter", "place"))
         tells_how = not cues.isdisjoint(("buy", "reserve", "ticket")) and (cues & HOW or CONTACT.search(text))
-        is_worth_asking = not sentence.is_in_margin and (clues.is_on_tickets or gives_a_number)
-        if tells_how or tells_of_paying or is_worth_asking:
+        if tells_how or tells_of_paying or (may_tell_how and not sentence.is_in_margin):
             yield sentence
 
 
