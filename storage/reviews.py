@@ -10,8 +10,9 @@ from sqlalchemy import Row, Text, and_, bindparam, cast, delete, func, insert, o
 
 from recognition.verdict import FormVerdict, Signature, Verdict
 from storage.database import Connection, Database, among, batches, execute_each, upsert
+from storage.queries.paging import ListOrder, RowPage, Window, read_moment, read_page, with_id
 from storage.schema import events, now, observations, offers, results, reviews
-from storage.site_tables import row_seeds, site_rows
+from storage.sites.answers import mark_stale
 from storage.text.storable import storable
 
 if TYPE_CHECKING:
@@ -30,6 +31,9 @@ def is_doubtful(score: Any, threshold: Any) -> Any:
 
 
 IS_WAITING = and_(reviews.c.has_form.is_(None), is_doubtful(reviews.c.score, reviews.c.threshold))
+_LISTED = select(*(column for column in reviews.c if column is not reviews.c.html))
+_DISTANCE = func.abs(reviews.c.score - reviews.c.threshold)
+_LATEST_FIRST = ListOrder(reviews.c.marked_at, reviews.c.id, read_moment, descending=True)
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ def tie_to_results(connection: Connection, result_of_review: Mapping[int, int]) 
     execute_each(connection, update(reviews).where(reviews.c.id == bindparam("review")), rows)
 
 
-def kept_html(stored: bytes) -> str:
+def _kept_html(stored: bytes) -> str:
     return zlib.decompress(stored).decode() if stored else ""
 
 
@@ -107,7 +111,7 @@ def kept_forms(database: Database, topic: str) -> Iterator[KeptForm]:
     query = query.outerjoin(results, is_its_result).order_by(*latest_first)
     for batch in batches(numbers, _PAGES_AT_ONCE):
         for row in database.rows(query.where(reviews.c.id.in_(batch))):
-            row |= {"signature": Signature(**row["signature"]), "html": kept_html(row["html"])}
+            row |= {"signature": Signature(**row["signature"]), "html": _kept_html(row["html"])}
             yield KeptForm(**row)
 
 
@@ -169,8 +173,7 @@ def _mark_rows_stale(connection: Connection, review: Row[Any]) -> None:
         of_topic = observations.c.topic == review.topic
         near = select(observations.c.site).where(of_topic, names_host).correlate(None)
         seeds = select(observations.c.url).where(of_topic, observations.c.site.in_(near))
-    rows = select(row_seeds.c.row_id).where(row_seeds.c.topic == review.topic, row_seeds.c.seed.in_(seeds))
-    connection.execute(update(site_rows).where(site_rows.c.id.in_(rows)).values(stale=True))
+    mark_stale(connection, review.topic, seeds)
 
 
 def _withdraw_result(connection: Connection, result_id: int) -> None:
@@ -179,3 +182,39 @@ def _withdraw_result(connection: Connection, result_id: int) -> None:
     if first and (first.kind == "recognised" or first.run_id is None):
         connection.execute(delete(events).filter_by(result_id=result_id))
         connection.execute(delete(results).filter_by(id=result_id))
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far the review has come."""
+
+    waiting: int
+    marked: int
+    teachable: list[str]  # the topics that have a mark to learn from
+
+
+def review_progress(database: Database) -> Progress:
+    [waiting] = database.values(select(func.count()).where(IS_WAITING))
+    marked = database.values(select(reviews.c.topic).where(reviews.c.has_form.is_not(None)))
+    return Progress(waiting, len(marked), sorted(set(marked)))
+
+
+def waiting_reviews(database: Database, limit: int, after: dict[str, Any] | None = None) -> list[dict[str, Any]]:
+    """The nearest to the threshold first. With `after` the list starts behind that one and goes round."""
+    query = _LISTED.where(IS_WAITING)
+    if after:
+        distance = abs(after["score"] - after["threshold"])
+        passed = (distance > _DISTANCE) | ((distance == _DISTANCE) & (reviews.c.id < after["id"]))
+        query = query.where(reviews.c.id != after["id"]).order_by(passed)
+    return database.rows(query.order_by(_DISTANCE, reviews.c.id).limit(limit))
+
+
+def page_of_marks(database: Database, window: Window) -> RowPage:
+    with database.read() as connection:
+        return read_page(connection, _LISTED.where(reviews.c.has_form.is_not(None)), _LATEST_FIRST, window)
+
+
+def get_review(database: Database, review_id: int) -> dict[str, Any] | None:
+    """With its `html`, which is empty if the page was not kept."""
+    found = database.rows(with_id(select(reviews), review_id))
+    return found[0] | {"html": _kept_html(found[0]["html"])} if found else None

@@ -96,7 +96,7 @@ class Absences:
 
 
 def note_presence(standing: Standing, seen_at: datetime) -> None:
-    _set_status(standing, LIVE, None, None)
+    set_status(standing, LIVE, None, None)
     standing.last_seen = seen_at
 
 
@@ -118,21 +118,17 @@ def note_absence(standing: Standing, absence: Absence) -> bool:
     is_proved = absence.nights_to_prove == 1 and not _times_left(standing, _ABSENT, night)
     is_confirmed = standing.missing_nights >= max(absence.nights_to_prove or 0, _NIGHTS_TO_CONFIRM)
     if absence.nights_to_prove and (is_proved or is_confirmed):
-        set_gone(standing, "no_form" if absence.outcome == outcomes.OK else absence.outcome, absence.said)
+        set_status(standing, GONE, "no_form" if absence.outcome == outcomes.OK else absence.outcome, absence.said)
     elif standing.unreachable_nights >= NIGHTS_UNTIL_GONE:
-        set_gone(standing, absence.cause, absence.said)
+        set_status(standing, GONE, absence.cause, absence.said)
     return standing.status == GONE
-
-
-def set_gone(standing: Standing, cause: str | None, said: str | None) -> None:
-    _set_status(standing, GONE, cause, said)
 
 
 def note_return(standing: Standing, seen_at: datetime) -> None:
     _leave(standing, _ABSENT, night_of(seen_at))
 
 
-def _set_status(standing: Standing, status: str, cause: str | None, said: str | None) -> None:
+def set_status(standing: Standing, status: str, cause: str | None, said: str | None) -> None:
     standing.status, standing.cause, standing.said = status, cause, said
     standing.unreachable_since = standing.unreachable_on = None
     standing.unreachable_nights = standing.missing_nights = 0

@@ -16,7 +16,7 @@ from crawler.monitor.losses import (
     note_absence,
     note_presence,
     note_return,
-    set_gone,
+    set_status,
 )
 from crawler.monitor.scopes import Scope
 from crawler.monitor.ways import RELATIONS, Way, Ways
@@ -90,7 +90,7 @@ class OfferChanges:
         for lost in [offer for offer, _, _ in change.lost if offer.result_id]:
             # The link to a vendor's form is also an offer by itself. It needs no second proof.
             if (link := offers.get(lost.vendor or "")) and link.missing_nights and link.page == lost.page:
-                set_gone(link, lost.cause, lost.said)
+                set_status(link, GONE, lost.cause, lost.said)
         self._tell_gains(offers, change)
         change.after = self._selling(seed, offers)
         turned = [(one, change.after) for one in change.gained] + [(one, change.before) for one, _, _ in change.lost]
@@ -225,7 +225,7 @@ class OfferChanges:
         """Count a night without the offer. Return False if it is to be forgotten, since only our judgement made it."""
         result = self._results[offer.result_id] if offer.result_id else None
         if result and result.status == GONE:
-            set_gone(offer, result.cause, result.said)
+            set_status(offer, GONE, result.cause, result.said)
             change.lost.append((offer, None, 0))
             return True
         url = self._lacking(offer, absences)

@@ -13,12 +13,12 @@ from typing import Any
 from crawler.home import learned_topics
 from crawler.monitor.answering import Answers, corrected, corrections_by_row
 from crawler.monitor.graph import GIVEN_BY_SHEET, Graph
+from crawler.monitor.graph_parts import GraphPart, stale_parts
 from crawler.monitor.identity import Identities, Sighting
 from crawler.monitor.losses import Absences, night_of
 from crawler.monitor.offer_changes import UNLINKED, OfferChanges
 from crawler.monitor.outages import own_outage
 from crawler.monitor.result_changes import ResultChanges
-from crawler.monitor.surroundings import Surroundings, stale_parts
 from crawler.monitor.telling import Teller
 from crawler.monitor.verdicts import LEAD_PRIOR, NEUTRAL_PRIOR, Verdicts
 from crawler.monitor.ways import Ways
@@ -60,7 +60,7 @@ def settle(connection: Connection, topic: Topic, run_id: int, is_offline: bool =
     return None
 
 
-def refresh(connection: Connection, topic: Topic, part: Surroundings | None = None) -> None:
+def refresh(connection: Connection, topic: Topic, part: GraphPart | None = None) -> None:
     """Bring the answers up to date outside a run's end: during a crawl, or after a change to seeds or marks.
 
     It only adds what we did not know, and tells nothing: a form that an unfinished run has missed may only have moved.
@@ -102,7 +102,7 @@ class _Settling:
         topic: Topic,
         settled: Iterable[Observation],
         pending: Iterable[Observation],
-        part: Surroundings | None = None,
+        part: GraphPart | None = None,
     ) -> None:
         self._connection, self._topic, name = connection, topic.name, topic.name
         self._judged_by, self._part, self._sites = topic, part, part.sites if part else None

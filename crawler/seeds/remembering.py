@@ -43,7 +43,7 @@ def remember(
 
 def forget_sheet(connection: Connection, topic: str, typed: str) -> int | None:
     """Forget a sheet, by its path or name, and the seeds that no other lists. Return their number, or None."""
-    sheets = stored.sheets_called(stored.list_sheets(connection, topic), typed)
+    sheets = stored.list_sheets(connection, topic, typed) if typed else []
     if len(sheets) > 1:
         raise InputError(f"{typed} could be {' or '.join(sheet.name for sheet in sheets)}, so nothing was removed")
     return _forget_unlisted(connection, topic, stored.remove_sheet(connection, topic, sheets[0].id)) if sheets else None

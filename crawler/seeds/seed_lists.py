@@ -3,7 +3,7 @@
 import os
 import pickle
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -20,13 +20,12 @@ from crawler.seeds.table_layout import SheetRow, find_layout, find_name_column, 
 from crawler.seeds.workbooks import Line, Worksheet
 from recognition.errors import InputError
 from recognition.hosts import MAX_URL_LENGTH
-from storage.database import Database
+from storage.database import Database, batches
 from storage.errors import BadDatabaseUrl
 from storage.sites.rows import list_sheets
 
 _MOST_PROBLEMS = 20
 _MOST_TITLE_LINES = 20
-_ROWS_AT_ONCE = 1000
 
 
 class Spool:
@@ -37,8 +36,8 @@ class Spool:
         weakref.finalize(self, self._file.close)
         self._starts: list[int] = []
 
-    def extend(self, rows: Iterator[SheetRow]) -> None:
-        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+    def extend(self, rows: Iterable[SheetRow]) -> None:
+        for batch in batches(rows):
             self._starts.append(self._file.seek(0, os.SEEK_END))
             pickle.dump(batch, self._file)
 
@@ -119,7 +118,7 @@ def read_seeds(source: str, columns: Sequence[str] = ()) -> SeedList:
         return read_sheet(data, path, columns, () if columns else _earlier_choices(path))
     if seed := parse_seed(source.strip()):
         typed = SeedList()
-        typed.rows.extend(iter([SheetRow("", 1, None, {}, [seed], {}, None)]))
+        typed.rows.extend([SheetRow("", 1, None, {}, [seed], {}, None)])
         return typed
     if is_folder and source:
         raise InputError(f"{source} is a folder, not a seed file")

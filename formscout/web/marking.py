@@ -16,8 +16,7 @@ from recognition.topics.topic import Topic
 from recognition.verdict import FormVerdict, Signature, Verdict
 from storage.database import Database
 from storage.queries.paging import Row
-from storage.queries.review_queue import get_review
-from storage.reviews import set_mark
+from storage.reviews import get_review, set_mark
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,11 @@ class Tally:
     total: int
     facets: dict[str, Counter[Any]]
 
+    @property
+    def only_gone(self) -> int:
+        """Of results: how many gone ones fit, where no other does."""
+        return 0 if self.total or self.facets["status"].keys() != {"gone"} else self.facets["status"]["gone"]
+
 
 def tally_groups(groups: Iterable[Sequence[Any]], chosen: Mapping[str, Collection[Any]]) -> Tally:
     """Add up groups, each a count and then its value for each facet of `chosen`."""

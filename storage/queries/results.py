@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 
@@ -41,18 +41,6 @@ _NAMES = (
 _WHOLE = _LISTED.add_columns(*results.c["rendered", "evidence", "template", "tree", "path", "description"])
 
 
-@dataclass(frozen=True)
-class ResultTally(Tally):
-    """The counts of a list of results."""
-
-    @property
-    def only_gone(self) -> int:
-        """How many gone results fit, where no other does."""
-        if self.total or self.facets["status"].keys() != {"gone"}:
-            return 0
-        return self.facets["status"]["gone"]
-
-
 def stream_results(database: Database, selection: Selection, described: bool = False) -> Rows:
     query = _LISTED.add_columns(results.c.description) if described else _LISTED
     return stream_rows(database, query.where(*selection.conditions()).order_by(*selection.order().clauses()), _named)
@@ -66,7 +54,7 @@ def list_sites(database: Database, selection: Selection) -> list[Row]:
     return sorted(sites, key=key, reverse=selection.order().descending)
 
 
-def search_results(database: Database, selection: Selection, window: Window) -> tuple[RowPage, ResultTally]:
+def search_results(database: Database, selection: Selection, window: Window) -> tuple[RowPage, Tally]:
     """The page and the counts may each read every row, so they are read side by side."""
     with ThreadPoolExecutor(1) as beside, scanning(database) as connection:
         counting = beside.submit(count_results, database, selection)
@@ -110,12 +98,11 @@ def _offers(connection: Connection, result_id: int, topic: str) -> list[Row]:
     return [{column: offer[column] for column in columns} for offer in named]
 
 
-def count_results(database: Database, selection: Selection) -> ResultTally:
+def count_results(database: Database, selection: Selection) -> Tally:
     query = select(func.count(), *results.c[FACETS]).where(*selection.conditions_beside_facets())
     with scanning(database) as connection:
         groups = connection.execute(query.group_by(*results.c[FACETS])).all()
-    tally = tally_groups(groups, {facet: getattr(selection, facet) for facet in FACETS})
-    return ResultTally(tally.total, tally.facets)
+    return tally_groups(groups, {facet: getattr(selection, facet) for facet in FACETS})
 
 
 def _site(found: list[Row]) -> Row:

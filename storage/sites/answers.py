@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, insert, select, text, update
+from sqlalchemy import Select, bindparam, delete, insert, select, text, update
 
 from storage.database import Connection, Database, among, execute_each
 from storage.site_tables import SiteVerdict, corrections, row_seeds, sheets, site_rows
@@ -105,7 +105,7 @@ def delete_correction(connection: Connection, topic: str, correction: Correction
     connection.execute(delete(corrections).filter_by(topic=topic, seed=correction.seed, name=correction.name))
 
 
-def mark_stale(connection: Connection, topic: str, seeds: Sequence[str]) -> None:
+def mark_stale(connection: Connection, topic: str, seeds: Sequence[str] | Select[Any]) -> None:
     """Have the rows of these seeds answered anew when they are next listed."""
     rows = select(row_seeds.c.row_id).where(row_seeds.c.topic == topic, row_seeds.c.seed.in_(seeds))
     connection.execute(update(site_rows).where(site_rows.c.id.in_(rows)).values(stale=True))

@@ -15,7 +15,7 @@ from storage.queries.models import CorrectionRow, SiteFormRow, SiteRow, columns_
 from storage.queries.paging import ListOrder, Row, RowPage, Rows, Tally, Window, read_page, stream_rows, tally_groups
 from storage.schema import offers, results
 from storage.site_tables import ROW_OFFERS, row_seeds, site_rows
-from storage.sites.rows import list_sheets, sheets_called
+from storage.sites.rows import list_sheets
 from storage.text.folding import search_words
 
 if TYPE_CHECKING:
@@ -165,7 +165,7 @@ def seeds_of_sites(database: Database, wanted: SiteFilter) -> set[str]:
 
 def chosen_sheets(database: Database, wanted: SiteFilter) -> list[Any]:
     with database.read() as connection:
-        return _chosen_sheets(connection, wanted)
+        return list_sheets(connection, wanted.topic, wanted.sheet)
 
 
 def user_headings(database: Database, wanted: SiteFilter) -> list[str]:
@@ -203,7 +203,7 @@ def _conditions_beside_facets(connection: Connection, wanted: SiteFilter) -> lis
     if wanted.corrected:
         found.append(site_rows.c.correction.is_not(None))
     if wanted.sheet:
-        found.append(site_rows.c.place.in_([sheet.id for sheet in _chosen_sheets(connection, wanted)]))
+        found.append(site_rows.c.place.in_([sheet.id for sheet in list_sheets(connection, wanted.topic, wanted.sheet)]))
     if wanted.vendor:
         found.append(_has_offer(_NAMES_VENDOR, offers.c.vendor.in_(vendors_called(connection, wanted.vendor))))
     if wanted.product:
@@ -225,11 +225,6 @@ def _cell(connection: Connection, heading: str) -> ColumnElement[str]:
     each = func.json_each if connection.dialect.name == "sqlite" else func.json_each_text
     cells = each(site_rows.c.cells).table_valued("key", "value")
     return func.coalesce(select(cells.c.value).where(cells.c.key == heading).scalar_subquery(), "")
-
-
-def _chosen_sheets(connection: Connection, wanted: SiteFilter) -> list[Any]:
-    sheets = list_sheets(connection, wanted.topic)
-    return sheets_called(sheets, wanted.sheet) if wanted.sheet else sheets
 
 
 def _completed(connection: Connection, rows: list[Row]) -> list[Row]:

@@ -39,14 +39,12 @@ class Sheet(NamedTuple):
     checksum: str
 
 
-def list_sheets(connection: Connection, topic: str | None) -> list[Any]:
-    """Return the rows of `sheets`, in the order that they were first given."""
+def list_sheets(connection: Connection, topic: str | None, typed: str | None = None) -> list[Any]:
+    """Return the sheets in the order given. `typed` chooses by path, or else by name, or else by the path's end."""
     query = select(sheets).order_by(sheets.c.id)
-    return list(connection.execute(query.where(sheets.c.topic == topic) if topic else query))
-
-
-def sheets_called(known: Sequence[Any], typed: str) -> list[Any]:
-    """Return the sheets with this path, or else with this name, or else whose path ends so."""
+    known = list(connection.execute(query.where(sheets.c.topic == topic) if topic else query))
+    if not typed:
+        return known
     path = os.path.abspath(os.path.expanduser(typed))  # noqa: PTH100, PTH111 - as paths are stored
     return (
         [sheet for sheet in known if sheet.path == path]

@@ -27,7 +27,7 @@ _MARK = """
 from crawler.home import database_url
 from formscout.web.marking import mark
 from storage.database import Database
-from storage.queries.review_queue import get_review
+from storage.queries.doubts import get_review
 from storage.reviews import reject_result
 database = Database(database_url())
 with database.read() as connection:

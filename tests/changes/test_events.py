@@ -5,8 +5,7 @@ import pytest
 from crawler.download.failures import FetchFailed
 from crawler.monitor.settle import refresh_stale
 from formscout.web.marking import mark
-from storage.queries.review_queue import get_review, waiting_reviews
-from storage.reviews import reject_result
+from storage.reviews import get_review, reject_result, waiting_reviews
 from tests.changes.nights import Moved, Nights, box, frame, hidden, offer, page
 
 HOME, BOOK = "http://valley.test/", "http://valley.test/book"

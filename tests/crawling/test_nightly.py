@@ -8,7 +8,7 @@ import pytest
 
 from formscout import recognise
 from formscout.web.marking import mark
-from storage.queries.review_queue import get_review
+from storage.reviews import get_review
 from tests.crawling.conftest import pass_a_day
 from tests.webs import BOOK, Reply, form, link, page, redirect
 

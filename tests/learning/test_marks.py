@@ -9,7 +9,7 @@ from recognition.learning.example_pages import ExamplePage
 from recognition.learning.reviewing import correct
 from recognition.topics.folder import load_topic
 from storage import reviews
-from storage.queries.review_queue import get_review, review_progress
+from storage.reviews import get_review, review_progress
 from tests.learning.lessons import TRADES, journey
 from tests.querying.rows import add_result
 from tests.recognition.pages import page, written

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from formscout.web.marking import mark
-from storage.queries.review_queue import get_review
+from storage.reviews import get_review
 from storage.schema import reviews
 from tests.changes.nights import Nights, box, page
 

@@ -19,8 +19,7 @@ from recognition.verdict import Signature
 from storage.database import Database
 from storage.queries.paging import Row
 from storage.queries.results import get_result
-from storage.queries.review_queue import get_review, page_of_marks, review_progress, waiting_reviews
-from storage.reviews import reject_result
+from storage.reviews import get_review, page_of_marks, reject_result, review_progress, waiting_reviews
 
 router = APIRouter()
 _UPCOMING = 8

@@ -14,16 +14,16 @@ from storage.sites.answers import AnsweredRow, stale_rows
 _NESTED_FRAMES = 2
 
 
-def stale_parts(connection: Connection, topic: str) -> Iterator["Surroundings"]:
-    """Yield the surroundings of some rows that have no answer, until the caller has answered them all."""
+def stale_parts(connection: Connection, topic: str) -> Iterator["GraphPart"]:
+    """Yield the part for some rows that have no answer, until the caller has answered them all."""
     seeds_on_host = defaultdict(list)
     for seed in list_seed_urls(connection, topic):
         seeds_on_host[plain_host(seed)].append(seed)
     while rows := stale_rows(connection, topic):
-        yield Surroundings(connection, topic, rows, seeds_on_host)
+        yield GraphPart(connection, topic, rows, seeds_on_host)
 
 
-class Surroundings:
+class GraphPart:
     """The rows' sites, those that they lead to, and those that these frame, each with all its observations."""
 
     def __init__(
