@@ -18,9 +18,10 @@ from crawler.politeness.robots import robots_url
 from recognition.hosts import host_of, origin_of, site_of, site_of_host
 from recognition.links import extract
 from recognition.links.extract import Written, label_of, surroundings_of
-from recognition.links.handlers import inline_scripts
+from recognition.links.handlers import all_moves, written_frames
 from recognition.links.refresh import onward_address
 from recognition.page import Page
+from recognition.scripts import scripts_of
 from recognition.selling.leads import offers_topic
 from recognition.urls import without_session
 from storage import outcomes
@@ -159,9 +160,9 @@ def follow_redirect(visit: Visit, target: str, most: int) -> None:
 
 def _scripted_addresses(visit: Visit, page: Page, is_sparse: bool) -> list[tuple[str, float, bool]]:
     """Return where the page's scripts and a slow refresh lead, each with its bonus and whether it is a frame."""
-    scripts = inline_scripts(page)
-    found = [(address, 0.0, True) for address in scripts.written_frames()]
-    found += [(address, _ONWARD / 2 * is_sparse, False) for address in scripts.moves()]
+    scripts = scripts_of(page)
+    found = [(address, 0.0, True) for address in written_frames(scripts.text)]
+    found += [(address, _ONWARD / 2 * is_sparse, False) for address in all_moves(scripts.text)]
     header = visit.response.headers.get(b"Refresh") if visit.response else None
     onward = [onward_address(page), extract.address_in_refresh(header) if header else None]
     return found[:MAX_LINKS_KEPT] + [(address, _ONWARD, False) for address in onward if address]

@@ -12,7 +12,7 @@ from playwright.async_api import Error, Frame, Page, WebSocket
 from crawler.download.failures import FetchFailed
 from crawler.render.traffic import Traffic
 from recognition.hosts import origin_of
-from recognition.meaning.page_scripts import is_tracker
+from recognition.meaning.loaded_scripts import is_tracker
 from recognition.meaning.scripted import asks_consent
 from storage import outcomes
 

@@ -14,7 +14,7 @@ from crawler.download.failures import FetchFailed
 from crawler.download.messages import Headers, HttpReply, HttpRequest
 from crawler.render.network import Network
 from recognition.hosts import normalise, origin_of
-from recognition.meaning.page_scripts import is_tracker
+from recognition.meaning.loaded_scripts import is_tracker
 from recognition.meaning.scripted import asks_consent
 from recognition.platforms import FONTS, platform_at
 from storage import outcomes

@@ -20,7 +20,7 @@ from recognition.forms.filling import has_choices
 from recognition.forms.places import PLACE_ROLES
 from recognition.links.extract import resolve_location
 from recognition.links.promises import link_words_of
-from recognition.meaning.page_scripts import is_tracker
+from recognition.meaning.loaded_scripts import is_tracker
 from recognition.page import Page, parse_page
 from recognition.text.dates import clock_times
 from recognition.text.vocabulary import built_in_vocabulary

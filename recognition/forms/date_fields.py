@@ -8,9 +8,9 @@ from lxml.etree import _Element as Element
 from recognition.forms.controls import CHOICES, Control
 from recognition.forms.date_formats import DateFormat, from_examples, from_hint, from_pattern, from_picker
 from recognition.forms.groups import distance
-from recognition.forms.submission import Scripts, scripts_of
 from recognition.forms.values import kind_of, options_of
 from recognition.page import Page
+from recognition.scripts import Scripts, scripts_of
 from recognition.text.dates import part_named
 from recognition.text.words import plain
 

@@ -27,13 +27,13 @@ from recognition.forms.submission import (
     method_of,
     postback_of,
     posts_back,
-    scripts_of,
     submission_of,
 )
 from recognition.forms.texts import leads_away, text_of, texts_before, texts_in, tidy
 from recognition.forms.tokens import has_passing_name, is_fresh
 from recognition.forms.values import BUTTONS, elements_of, join_radio_buttons, options_of, parameters_of, read_control
 from recognition.page import Page
+from recognition.scripts import scripts_of
 from recognition.verdict import ControlDescription, Description
 
 _MOST_LABELS = 200  # outside the group, where a form wraps a whole page

@@ -10,8 +10,8 @@ from recognition.forms.controls import Control
 from recognition.forms.date_fields import part_format, split_dates, twin_format
 from recognition.forms.date_formats import from_examples
 from recognition.forms.groups import Group
-from recognition.forms.submission import Scripts
 from recognition.forms.texts import text_of, tidy
+from recognition.scripts import Scripts
 from recognition.text.words import plain
 from recognition.verdict import ControlDescription
 

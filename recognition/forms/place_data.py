@@ -14,9 +14,10 @@ from lxml.etree import _Element as Element
 from recognition.forms.controls import Controls
 from recognition.forms.indirect_roles import TopicView
 from recognition.forms.places import DESTINATION, ORIGIN, PLACE_ROLES, choices_in
-from recognition.forms.submission import action_url, scripts_of
+from recognition.forms.submission import action_url
 from recognition.forms.texts import text_of
 from recognition.page import Page
+from recognition.scripts import scripts_of
 from recognition.text.words import plain
 from recognition.verdict import ControlDescription
 

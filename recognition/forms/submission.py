@@ -1,14 +1,14 @@
 """Where and how a form is sent, by its markup and by the page's inline scripts, which are read but never run."""
 
 import re
-from functools import cached_property
 from itertools import islice
 
 from lxml.etree import _Element as Element
 
 from recognition.forms.groups import APP_ROOTS
 from recognition.forms.values import kind_of
-from recognition.page import Page, fact
+from recognition.page import Page
+from recognition.scripts import Scripts, scripts_of
 from recognition.urls import base_url, lasting_url, resolve, without_session
 
 URLENCODED, MULTIPART, PLAIN_TEXT = "application/x-www-form-urlencoded", "multipart/form-data", "text/plain"
@@ -29,47 +29,6 @@ _sends_by_itself = re.compile(
     r"""\.(?:ajax|getJSON)\(|\$\.(?:get|post)\(|\bfetch\(|axios|XMLHttpRequest|location(?:\.href)?\s?=(?!=)"""
     r"""|window\.open\(|\.action\s?=(?!=)|\(['"]action['"],"""
 ).search
-_MOST_MENTIONS = 50
-_STATEMENT = 400  # characters that are read after a script names an element
-_SELECTOR = re.compile(r"""['"][#.]?([\w-]{1,80})['"]|[#.]([\w-]{1,80})(?=\s*,\s*[#.]|['"])""")
-_NEXT_STATEMENT = re.compile(r"""[;\n]\s*(?:(?:\$|jQuery)\(\s*['"]|laydate|flatpickr|new )""")
-
-
-class Scripts:
-    """A page's inline scripts, searched for what they say about an element."""
-
-    def __init__(self, root: Element) -> None:
-        self._root = root
-
-    @cached_property
-    def text(self) -> str:
-        return "\n".join(script.text or "" for script in self._root.iter("script"))
-
-    def about(self, element: Element) -> list[str]:
-        """Return the code that follows each mention of the element's id, name or class, the most specific first."""
-        names = [element.get("id"), element.get("name"), *element.get("class", "").split()[:10]]
-        if element.tag == "form":
-            names.append("form")
-        starts = (start for name in names if name for start in self._mentions.get(name, ()))
-        pieces = (self.text[start : start + _STATEMENT] for start in islice(starts, _MOST_MENTIONS))
-        return [_NEXT_STATEMENT.split(piece, maxsplit=1)[0] for piece in pieces]
-
-    def function(self, name: str) -> str:
-        """Return the start of the function's code, or nothing if it is not in the page."""
-        start = self.text.find(f"function {name}(")
-        return "" if start < 0 else self.text[start + 1 : start + 4 * _STATEMENT].partition("\nfunction ")[0]
-
-    @cached_property
-    def _mentions(self) -> dict[str, list[int]]:
-        mentions: dict[str, list[int]] = {}
-        for selector in _SELECTOR.finditer(self.text):
-            mentions.setdefault(selector[1] or selector[2], []).append(selector.end())
-        return mentions
-
-
-@fact
-def scripts_of(page: Page) -> Scripts:
-    return Scripts(page.root)
 
 
 def submission_of(page: Page, form: Element, button: Element | None, is_nameless: bool) -> tuple[str | None, bool]:

@@ -8,9 +8,10 @@ from lxml import etree
 
 from recognition import urls
 from recognition.hosts import ROUTE_MARKS, crawlable, origin_of
-from recognition.links.handlers import InlineScripts, inline_scripts, moves_to
+from recognition.links.handlers import address_in_call, moves_to
 from recognition.links.refresh import is_for_no_script, parse_refresh, refresh_address
 from recognition.page import Page, fact
+from recognition.scripts import Scripts, scripts_of
 
 MAX_LINKS_READ = 20_000
 FRAMES = ("frame", "iframe", "object", "embed")
@@ -42,14 +43,14 @@ _LABEL_NODES = 30  # a clickable box may hold the whole page
 @fact
 def link_elements(page: Page) -> list[Written]:
     """Return the page's plain links, and any other element that opens a page on a click."""
-    return (plain_links(page) + _clickable(page, inline_scripts(page)))[:MAX_LINKS_READ]
+    return (plain_links(page) + _clickable(page, scripts_of(page)))[:MAX_LINKS_READ]
 
 
 @fact
 def plain_links(page: Page) -> list[Written]:
     """Return each link, image-map area, frame, refresh and jump menu's entry, without a look at other elements."""
     found, others = [], []
-    scripts = inline_scripts(page)
+    scripts = scripts_of(page)
     for element in islice(page.root.iter("a", "area", *FRAMES, "select", "meta"), MAX_LINKS_READ):
         address = element.get("href")
         if not address:
@@ -78,15 +79,15 @@ def _address_without_href(element: etree._Element) -> str | None:
     return element.get("xlink:href") or element.get("data-url")
 
 
-def _unusual_address(address: str, scripts: InlineScripts) -> str | None:
+def _unusual_address(address: str, scripts: Scripts) -> str | None:
     if address[:11].lower() == "javascript:":
-        return moves_to(address) or scripts.address_in_call(address[11:])
+        return moves_to(address) or address_in_call(address[11:], scripts)
     if address.startswith("#") and not address.startswith(ROUTE_MARKS):
         return None
     return address
 
 
-def _clickable(page: Page, scripts: InlineScripts) -> list[Written]:
+def _clickable(page: Page, scripts: Scripts) -> list[Written]:
     found = []
     handlers = _CLICKS(page.root)
     known = set(plain_links(page)) if handlers else ()
@@ -97,7 +98,7 @@ def _clickable(page: Page, scripts: InlineScripts) -> list[Written]:
         address = moves_to(code)
         # The handler of a working link mostly counts the click.
         if not address and _is_dummy(element.get("href")):
-            address = scripts.address_in_call(code)
+            address = address_in_call(code, scripts)
         if address and (address, element) not in known:
             found.append((address, element))
     for name in sorted(set(_ADDRESS_ATTRIBUTE.findall(page.html))):

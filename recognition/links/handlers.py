@@ -1,15 +1,12 @@
 """Find the addresses that a page's own scripts go to, without running them."""
 
 import re
-from functools import cached_property
 from html import unescape
 
-from lxml import etree
-
-from recognition.page import Page, fact
+from recognition.scripts import Scripts
 
 _LONGEST_HANDLER = 4000
-_MOST_FUNCTIONS, _LONGEST_FUNCTION = 50, 600  # that are looked up on a page; characters that are read of each
+_START_OF_FUNCTION = 600  # characters
 _STRING = r"""(?P<quote>['"`])(?P<address>[^'"`\n<>]{1,2000}+)(?P=quote)(?!\s*+\+)"""
 _MOVE = re.compile(
     r"(?:location(?:\.href|\.pathname)?+\s*+=|location\.(?:replace|assign)\s*+\("
@@ -34,53 +31,23 @@ _WRITTEN_FRAME = re.compile(
 )
 
 
-class InlineScripts:
-    """The scripts that stand in one page. They are read only when something is asked of them."""
-
-    def __init__(self, root: etree._Element) -> None:
-        self._root = root
-        self._functions: dict[str, str | None] = {}  # where each leads
-
-    def address_in_call(self, code: str) -> str | None:
-        """Return where a call leads: the address in the page's function of that name, or one among its arguments."""
-        code = code[:_LONGEST_HANDLER]
-        for name in _CALL.findall(code):
-            if address := self._address_in_function(name):
-                return address
-        for string in _ARGUMENT.finditer(code):
-            if _LOOKS_LIKE_A_PAGE.fullmatch(string["address"]):
-                return None if _STAYS.search(code) else string["address"]
-        return None
-
-    def moves(self) -> list[str]:
-        """Return every address that the scripts might send the visitor to."""
-        return all_moves(self.source)
-
-    def written_frames(self) -> list[str]:
-        """Return the addresses of the frames that the scripts write into the page."""
-        if "frame " not in self.source and "FRAME " not in self.source:
-            return []
-        return [unescape(_unescaped(address)) for address in _WRITTEN_FRAME.findall(self.source)]
-
-    @cached_property
-    def elements(self) -> list[etree._Element]:
-        return list(self._root.iter("script"))
-
-    @cached_property
-    def source(self) -> str:
-        return "\n".join([script.text or "" for script in self.elements])
-
-    def _address_in_function(self, name: str) -> str | None:
-        if name not in self._functions and len(self._functions) < _MOST_FUNCTIONS:
-            start = max(self.source.find(f"function {name}("), self.source.find(f"function {name} ("))
-            code = self.source[start + 1 : start + _LONGEST_FUNCTION] if start >= 0 else ""
-            self._functions[name] = moves_to(_NEXT_FUNCTION.split(code, 1)[0])
-        return self._functions.get(name)
+def address_in_call(code: str, scripts: Scripts) -> str | None:
+    """Return where a call leads: the address in the page's function of that name, or one among its arguments."""
+    code = code[:_LONGEST_HANDLER]
+    for name in _CALL.findall(code):
+        if address := moves_to(_NEXT_FUNCTION.split(scripts.function(name)[:_START_OF_FUNCTION], 1)[0]):
+            return address
+    for string in _ARGUMENT.finditer(code):
+        if _LOOKS_LIKE_A_PAGE.fullmatch(string["address"]):
+            return None if _STAYS.search(code) else string["address"]
+    return None
 
 
-@fact
-def inline_scripts(page: Page) -> InlineScripts:
-    return InlineScripts(page.root)
+def written_frames(code: str) -> list[str]:
+    """Return the addresses of the frames that `code` writes into the page."""
+    if "frame " not in code and "FRAME " not in code:
+        return []
+    return [unescape(_unescaped(address)) for address in _WRITTEN_FRAME.findall(code)]
 
 
 def all_moves(code: str) -> list[str]:

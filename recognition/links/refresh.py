@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from recognition.links.handlers import all_moves, inline_scripts
+from recognition.links.handlers import all_moves
 from recognition.page import Page, fact
+from recognition.scripts import scripts_of
 from recognition.urls import resolve
 
 # Every repeat is possessive, so that a long run of spaces is read once.
@@ -57,7 +58,7 @@ def onward_address(page: Page) -> str | None:
     if page.root.find(".//button") is not None:  # its script may wait for a click
         return None
     on_load = [body.get("onload", "") for body in page.root.iter("body")]
-    targets = set(all_moves("\n".join([*on_load, inline_scripts(page).source]).replace("\\'", "'")))
+    targets = set(all_moves("\n".join([*on_load, scripts_of(page).text]).replace("\\'", "'")))
     # Of several, as for phones and for desktops, none is sure. They are followed as links.
     return targets.pop() if len(targets) == 1 else None
 

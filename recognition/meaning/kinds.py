@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from recognition.hosts import site_of
 from recognition.links import extract
-from recognition.links.handlers import inline_scripts
+from recognition.links.handlers import all_moves
 from recognition.links.refresh import onward_address
 from recognition.meaning.cues import built_in_cues
 from recognition.meaning.meanings import Meaning, meanings_of, tells_of_pause
 from recognition.meaning.sentences import text_of
 from recognition.page import Page, fact
+from recognition.scripts import scripts_of
 from recognition.text.vocabulary import built_in_vocabulary
 from recognition.text.words import words_in
 
@@ -77,7 +78,7 @@ def kind_of(page: Page) -> Judgement:
         return by_words
     if any(said[1:]) or extract.link_elements(page) or text_of(page).in_main("img") or text_of(page).in_main("input"):
         return Judgement(PageKind.WORKING)
-    if "alert(" in page.html and not inline_scripts(page).moves():
+    if "alert(" in page.html and not all_moves(scripts_of(page).text):
         return Judgement(PageKind.STAND_IN, "it shows nothing but a message box")
     return Judgement(PageKind.EMPTY, "it shows nothing")
 

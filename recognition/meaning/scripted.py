@@ -22,7 +22,7 @@ from recognition.meaning.empty_boxes import (
     names_its_part,
 )
 from recognition.meaning.kinds import PageKind, has_few_links, kind_of
-from recognition.meaning.page_scripts import (
+from recognition.meaning.loaded_scripts import (
     DRAWS,
     LIBRARY_PATH,
     has_held_script,

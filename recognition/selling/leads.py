@@ -11,12 +11,12 @@ from recognition.findings import ACTION, FRAME, LINK, SCRIPT, Lead, Promise
 from recognition.hosts import site_of
 from recognition.links import extract
 from recognition.links.extract import label_of, surroundings_of
-from recognition.links.handlers import inline_scripts
+from recognition.links.handlers import written_frames
 from recognition.links.promises import LinkWords, link_words_of
 from recognition.links.refresh import onward_address
 from recognition.meaning.cues import cues_for, gate_of
+from recognition.meaning.loaded_scripts import urls_in_scripts
 from recognition.meaning.meanings import Meaning
-from recognition.meaning.page_scripts import urls_in_scripts
 from recognition.meaning.sentences import text_of
 from recognition.page import Page
 from recognition.platforms import (
@@ -25,6 +25,7 @@ from recognition.platforms import (
     platform_at,
     platform_of_host,
 )
+from recognition.scripts import scripts_of
 from recognition.selling.orders import LATER, orders_on
 from recognition.selling.other_firms import OtherFirms
 from recognition.selling.partners import is_home_page, stands_among_partners
@@ -76,7 +77,7 @@ class _LeadJudge:
         return extract.target_of(self._base, address, self._page.encoding)
 
     def links(self, is_watched: Callable[[str], bool] | None) -> Iterator[Lead]:
-        for address in inline_scripts(self._page).written_frames():
+        for address in written_frames(scripts_of(self._page).text):
             if url := self._target(address):
                 yield from self._frame(url, None)
         may_offer, outward = _gate_for(self._words), 0
@@ -129,7 +130,7 @@ class _LeadJudge:
         return url if url and platform_at(url).kind in ("", BOOKING) else None
 
     def scripts(self) -> Iterator[Lead]:
-        for script in inline_scripts(self._page).elements:
+        for script in scripts_of(self._page).elements:
             if url := self._elsewhere(script.get("src", "")):
                 is_widget = _is_widget(script) and not self._text.is_in_margin(script)
                 offer = self._offer_above(script) if is_widget else ""

@@ -1,8 +1,8 @@
 """What a form of the topic is for: a sale, a look at times and routes, or a request that a person answers."""
 
 from recognition.meaning.cues import cues_for
+from recognition.meaning.loaded_scripts import kinds_in_scripts
 from recognition.meaning.meanings import Meaning, meanings_of
-from recognition.meaning.page_scripts import kinds_in_scripts
 from recognition.meaning.sentences import text_of
 from recognition.page import Page
 from recognition.platforms import PAYMENTS

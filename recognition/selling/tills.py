@@ -10,7 +10,7 @@ from recognition.findings import CLEARLY, UNSURE, Shown, Sign
 from recognition.hosts import site_of
 from recognition.links import extract
 from recognition.links.extract import label_of
-from recognition.meaning.page_scripts import kinds_in_scripts
+from recognition.meaning.loaded_scripts import kinds_in_scripts
 from recognition.platforms import MESSENGERS, PAYMENTS, platform_at
 from recognition.selling.clues import (
     CLOCK,

@@ -2,9 +2,10 @@ import pytest
 
 from recognition.links import extract
 from recognition.links.extract import label_of
-from recognition.links.handlers import InlineScripts
+from recognition.links.handlers import all_moves, written_frames
 from recognition.links.refresh import parse_refresh
 from recognition.page import parse_page
+from recognition.scripts import scripts_of
 
 
 def links_in(markup):
@@ -52,7 +53,7 @@ def test_what_leads_nowhere_is_no_link(markup):
 
 def test_a_frame_that_a_script_writes_is_found():
     script = r"""document.write("<iframe width=600 src=\"/box?a=1&amp;b=2\"></iframe><iframe src='/n?" + n + "'>")"""
-    assert InlineScripts(parse_page(f"<script>{script}</script>").root).written_frames() == ["/box?a=1&b=2"]
+    assert written_frames(script) == ["/box?a=1&b=2"]
 
 
 @pytest.mark.parametrize(
@@ -82,8 +83,8 @@ def test_long_runs_do_not_stall_the_reading(filler):
     run = filler * (1_000_000 // len(filler))
     markup = f'<meta http-equiv=refresh content="{run}"><b onclick="go();{run}">Go</b><script>{run}</script>'
     page = parse_page(f"{markup}<a href=/x>Go</a>")
-    scripts = InlineScripts(page.root)
-    assert "/x" in dict(extract.link_elements(page)) and not scripts.moves() and not scripts.written_frames()
+    code = scripts_of(page).text
+    assert "/x" in dict(extract.link_elements(page)) and not all_moves(code) and not written_frames(code)
 
 
 def test_nested_clickable_boxes_are_each_read_only_a_little():

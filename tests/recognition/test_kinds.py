@@ -1,7 +1,7 @@
 import pytest
 
 from recognition.meaning.kinds import is_bare, kind_of
-from recognition.meaning.page_scripts import is_tracker
+from recognition.meaning.loaded_scripts import is_tracker
 from recognition.page import parse_page
 from recognition.selling.signs import signs_on
 from recognition.topics.folder import load_topic

@@ -6,9 +6,9 @@ from itertools import islice
 from lxml import etree
 
 from recognition.links.extract import base_url, resolve
-from recognition.links.handlers import inline_scripts
 from recognition.page import Page, fact
 from recognition.platforms import platform_at, platform_of_host
+from recognition.scripts import scripts_of
 
 # Counters that a site serves itself.
 _COUNTER_PATH = re.compile(
@@ -31,7 +31,7 @@ def is_tracker(url: str) -> bool:
 
 @fact
 def has_scripts(page: Page) -> bool:
-    if any("json" not in script.get("type", "") for script in inline_scripts(page).elements):
+    if any("json" not in script.get("type", "") for script in scripts_of(page).elements):
         return True
     # Most handlers call a function, which a page without scripts does not have. A few draw, or compute an address.
     return "srcdoc" in page.html or ("onclick" in page.html and any(map(DRAWS.search, _HANDLERS(page.root))))
@@ -48,13 +48,13 @@ def has_held_script(page: Page) -> bool:
 
 
 def inline_code(page: Page) -> list[str]:
-    return [script.text for script in inline_scripts(page).elements[:_MOST_READ] if script.text]
+    return [script.text for script in scripts_of(page).elements[:_MOST_READ] if script.text]
 
 
 @fact
 def loaded_scripts(page: Page) -> list[tuple[str, etree._Element]]:
     """Return the address of each script that is loaded and is no tracker, with its element."""
-    loaded = list(filter(source_of, inline_scripts(page).elements[:_MOST_READ]))
+    loaded = list(filter(source_of, scripts_of(page).elements[:_MOST_READ]))
     urls = [resolve(base_url(page), source_of(script)) for script in loaded]
     return [(url, script) for url, script in zip(urls, loaded, strict=True) if url and not is_tracker(url)]
 
@@ -66,12 +66,12 @@ def source_of(script: etree._Element) -> str:
 
 def kinds_in_scripts(page: Page) -> set[str]:
     """Return the kinds of the well-known hosts that the page's scripts come from or name."""
-    sources = (_URL_IN_CODE.search(script.get("src", "")) for script in inline_scripts(page).elements)
+    sources = (_URL_IN_CODE.search(script.get("src", "")) for script in scripts_of(page).elements)
     return {platform_of_host(url[1]).kind for url in (*sources, *urls_in_scripts(page)) if url}
 
 
 @fact
 def urls_in_scripts(page: Page) -> list[re.Match[str]]:
     """Data for search engines is left out, since it lists the firm's profiles on other sites."""
-    scripts = [one.text for one in inline_scripts(page).elements if one.text and "json" not in one.get("type", "")]
+    scripts = [one.text for one in scripts_of(page).elements if one.text and "json" not in one.get("type", "")]
     return list(islice(_URL_IN_CODE.finditer("\n".join(scripts)), _MOST_URLS))
