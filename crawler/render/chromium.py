@@ -10,10 +10,8 @@ from typing import Any, TypeVar
 
 from playwright import async_api as playwright
 
-from crawler.download.client import HttpClient, run_blocking
 from crawler.download.failures import FetchFailed
-from crawler.download.guard import AddressGuard
-from crawler.render.network import Network, in_loop
+from crawler.render.network import in_loop
 from crawler.render.tab import Tab
 from crawler.render.traffic import Traffic, resume
 from storage import outcomes
@@ -32,26 +30,6 @@ _SWITCHES = [
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--js-flags=--max-old-space-size=512",
 ]
-
-
-def drive(program: str, url: str, steps: Steps[T], guard: AddressGuard, seconds: float = 60) -> T:
-    """Outside a crawl, load the page and return what `steps` makes of its tab. Raises FetchFailed."""
-
-    async def loaded(tab: Tab) -> T:
-        await tab.load()
-        if elsewhere := tab.traffic.sent_to:
-            raise FetchFailed(await tab.traffic.network.refusal(elsewhere) or outcomes.REDIRECT)
-        return await steps(tab)
-
-    async def run() -> T:
-        async with HttpClient() as client:
-            browser = Chromium(program)
-            try:
-                return await browser.visit(Traffic(url, Network(client, guard)), loaded, seconds)
-            finally:
-                await browser.close()
-
-    return run_blocking(run())
 
 
 class Chromium:

@@ -67,7 +67,7 @@ class Routine:
         await self._note_additions("")
         was_covered = bool(await tab.ask("notice()"))
         is_found = await self._click_through() or (was_covered and await self._escape())
-        if self._has_opened_settings and self._count(Step.REFUSE):
+        if self._has_refused_in_settings:
             self.is_stopped |= not is_found  # what was refused may have been needed
         elif not is_found and self._count(Step.REFUSE) and self._can_go_on:
             self._accepts, self._clicked = True, []
@@ -100,6 +100,11 @@ class Routine:
     def _can_go_on(self) -> bool:
         return self._tab.has_time and not (self._tab.traffic.sent_to or self._is_challenged)
 
+    @property
+    def _has_refused_in_settings(self) -> bool:
+        """Nothing is accepted after that."""
+        return self._has_opened_settings and bool(self._count(Step.REFUSE))
+
     async def _shows_form(self) -> bool:
         return self._judge(await self._tab.html())
 
@@ -130,9 +135,11 @@ class Routine:
             if not self._can_go_on:
                 break
             choice = await self._choose()
-            if (not choice or choice[0] > Step.CLOSE) and await self._tab.ask("hover()"):
-                if await self._hover_on():
+            while self._can_go_on and (not choice or choice[0] > Step.CLOSE) and await self._tab.ask("hover()"):
+                await self._tab.settle(1)
+                if await self._shows_form():
                     return True
+                await self._note_additions("")
                 choice = await self._choose()
             if choice:
                 if await self._click(*choice) and await self._look_after(choice[1].label):
@@ -142,16 +149,6 @@ class Routine:
             else:
                 break
         return False
-
-    async def _hover_on(self) -> bool:
-        """Return whether the form shows where the pointer has come to rest, or on anything after that."""
-        while True:
-            await self._tab.settle(1)
-            if await self._shows_form():
-                return True
-            await self._note_additions("")
-            if not (self._can_go_on and await self._tab.ask("hover()")):
-                return False
 
     async def _escape(self) -> bool:
         """Return whether the form shows once that key has closed a notice. One that stays may hide anything."""
@@ -220,7 +217,7 @@ class Routine:
             is_asked = control.role == "notice" or any([await self._is_answer(each) for each in agreeing])
             return is_asked and asks_consent(await self._text_around(control))
         if step in _ANSWERS:
-            return await self._is_answer(control)
+            return not self._has_refused_in_settings and await self._is_answer(control)
         if step is Step.CLOSE and control in agreeing and await self._is_answer(control):
             return False
         return not await self._tab.ask(f"sendsFields({control.number})")
@@ -232,13 +229,12 @@ class Routine:
         is_refusal = "refuse" in cues or is_saving
         if is_refusal and self._accepts:
             return
-        if is_refusal or "accept" in cues:
+        if is_reply := is_refusal or "accept" in cues:
             yield Step.REFUSE if is_refusal else Step.ACCEPT
         elif "settings" in cues and not (self._accepts or self._count(Step.REFUSE)):
             yield Step.SETTINGS
         if control.frame is not self._tab.page.main_frame:
             return
-        is_reply = is_refusal or "accept" in cues
         says_so = ("close" in cues and control.role != "link") or (is_reply and control.role == "button")
         if says_so or control.role in ("close", "notice"):
             yield Step.CLOSE

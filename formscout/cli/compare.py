@@ -1,5 +1,4 @@
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,18 +13,13 @@ from recognition.verdict import Method
 app = new_app()
 
 
-class Measure(StrEnum):
-    ADJACENCY = "adjacency"
-    TREEPATH = "treepath"
-
-
 @app.command()
 def compare(
     a: Annotated[str, typer.Argument(help="A file or URL.")],
     b: Annotated[str, typer.Argument(help="Another.")],
     method: Annotated[
-        Measure, typer.Option(case_sensitive=False, help="How to compare the trees.")
-    ] = Measure.ADJACENCY,
+        Literal["adjacency", "treepath"], typer.Option(case_sensitive=False, help="How to compare the trees.")
+    ] = "adjacency",
 ) -> None:
     """Print how alike two pages' forms are in structure, from 0 to 1. A page's largest form counts."""
     print(round(SIMILARITIES[Method(method)](_form_tree(a), _form_tree(b)), 6))

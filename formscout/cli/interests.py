@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from crawler.home import database_url
+from crawler.runs.summary import count
 from formscout.cli import new_app
 from formscout.digest.history_files import export_history, import_history, spelled
 from formscout.digest.ranked_list import typed_site
@@ -133,7 +134,7 @@ def forget(
     if not found and len(ending_so) > 1:
         raise InputError(f"'{branch}' could be " + " or ".join(f"'{path_text(node.path)}'" for node in ending_so[:5]))
     for node in found or ending_so:
-        tell(f"Forgot {path_text(node.path)}: {_count(history.forget(node.path), 'visit')}.")
+        tell(f"Forgot {path_text(node.path)}: {count(history.forget(node.path), 'visit')}.")
 
 
 @app.command("import")
@@ -146,7 +147,7 @@ def import_(
 ) -> None:
     """Match visited URLs against the stored items. The file is only read, and no other URL is kept."""
     done = import_history(_history(context, profile), file)
-    tell(f"Read {done.read:,}, matched {done.matched:,}, added {_count(done.added, 'new visit')}.")
+    tell(f"Read {done.read:,}, matched {done.matched:,}, added {count(done.added, 'new visit')}.")
 
 
 @app.command()
@@ -165,7 +166,7 @@ def erase(
     history = _history(context, profile)
     if sys.stdin.isatty() and not yes:
         typer.confirm(f"Erase every visit of '{history.profile}'?", abort=True, err=True)
-    tell(f"Erased {_count(history.erase(), 'visit')} of '{history.profile}'.")
+    tell(f"Erased {count(history.erase(), 'visit')} of '{history.profile}'.")
 
 
 def _history(context: typer.Context, own_profile: str | None) -> History:
@@ -212,7 +213,3 @@ def _visit(database: Database, typed: str, title: str) -> ItemVisit:
 
 def _twigs(node: TopicNode) -> list[Twig]:
     return [Twig(f"{child.topic} ({child.frequency})", _twigs(child)) for child in node.children]
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"

@@ -1,6 +1,5 @@
-from enum import StrEnum
 from itertools import chain, islice
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -23,18 +22,13 @@ _BRIEF = ("id", "score", "status", "purpose", "mode", "site", "title", *_SPARE[1
 _BRIEF_SITES = ("site", "results", "score", "status", "modes", "title", "url")
 
 
-class Grouping(StrEnum):
-    """What a listed row stands for."""
-
-    RESULT = "result"
-    SITE = "site"
-
-
 @app.command()
 @filtered_by(select_results)
 def results(
     selection: Selection,
-    by: Annotated[Grouping, typer.Option(case_sensitive=False, help="What a row stands for.")] = Grouping.RESULT,
+    by: Annotated[
+        Literal["result", "site"], typer.Option(case_sensitive=False, help="What a row stands for.")
+    ] = "result",
     descriptions: Annotated[
         bool, typer.Option("--descriptions", help="Add how to call each form, with --format jsonl or --export.")
     ] = False,
@@ -43,7 +37,7 @@ def results(
     style: FormatOption = Format.TABLE,
 ) -> None:
     """List, search and export the forms that were found. Topic, mode, language and status may be repeated."""
-    database, by_site = Database(database_url()), by is Grouping.SITE
+    database, by_site = Database(database_url()), by == "site"
     if descriptions and (by_site or (style is Format.TABLE and not export)):
         raise InputError("--descriptions needs a row for each result, with --format jsonl or --export")
     rows = islice(

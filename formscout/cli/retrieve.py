@@ -1,7 +1,6 @@
 """`formscout retrieve`."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -24,20 +23,13 @@ COLUMNS = ("score", "title", "url", "path", "interest", "date", "source")
 _CLUTTER = (ItemKind.NAVIGATION, ItemKind.ADVERT)
 
 
-class Retrieval(StrEnum):
-    """The ways to choose items: by the whole tree, or as published."""
-
-    TREE = "tree"
-    PAPER = "paper"
-
-
 @app.command()
 def retrieve(
     page: Annotated[str, typer.Argument(metavar="INPUT", help="A file, a URL, or - for standard input.")],
     profile: ProfileOption = DEFAULT_PROFILE,
     method: Annotated[
-        Retrieval, typer.Option(case_sensitive=False, help="The whole tree, or as published.")
-    ] = Retrieval.TREE,
+        Literal["tree", "paper"], typer.Option(case_sensitive=False, help="The whole tree, or as published.")
+    ] = "tree",
     top: Annotated[
         int | None, typer.Option(min=1, metavar="N", help=f"Paper: the N most frequent paths ({DEFAULT_TOP}).")
     ] = None,
@@ -49,7 +41,7 @@ def retrieve(
     style: FormatOption = Format.TABLE,
 ) -> None:
     """List the items of a page that a reader wants, the best first, each with the interest that chose it."""
-    if method is not Retrieval.PAPER and (top, support, theta) != (None, None, None):
+    if method != "paper" and (top, support, theta) != (None, None, None):
         raise InputError("--top, --support and --theta go with --method paper")
     if theta is not None and not 0 <= theta <= 1:
         raise InputError(f"--theta is a cosine, from 0 to 1, not {theta}")
@@ -62,7 +54,7 @@ def retrieve(
         except UnreadablePage as error:
             raise InputError(f"{source.name}: {error}") from None
         items = list({(item.title, item.url, item.path): item for item in items if item.kind not in _CLUTTER}.values())
-        if method is Retrieval.PAPER:
+        if method == "paper":
             least = DEFAULT_THETA if theta is None else theta
             wanted = retrieve_paths((item.path for item in items), frequent_paths(interests.tree, top, support), least)
             chosen = {item: wanted[item.path] for item in items if item.path in wanted}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crawler.home import database_url, learned_topics
 from formscout.inputs.pages import read_pages
-from formscout.output.table import table_lines
+from formscout.output.table import some_names, table_lines
 from formscout.output.terminal import printable, tell
 from formscout.teaching.marks import Effect, Proposal, propose, rescore
 from recognition.errors import InputError, UnreadablePage
@@ -169,5 +169,4 @@ def _print_some(effects: list[Effect]) -> None:
 
 def _name_some(what: str, names: list[str]) -> None:
     if names:
-        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-        print(printable(f"{what} {', '.join(names[:_MOST_NAMED])}{more}"))
+        print(printable(f"{what} {some_names(names, _MOST_NAMED)}"))

@@ -1,9 +1,14 @@
 """The browser goes where a visitor does, and what it did not see is never called absent."""
 
+import asyncio
+
 import pytest
 
+from crawler.download.client import HttpClient
 from crawler.download.guard import AddressGuard
 from crawler.render.browser import find_browser
+from crawler.render.network import Network
+from crawler.render.traffic import Traffic
 from tests.crawling import modern_sites
 from tests.crawling.conftest import pass_a_day
 from tests.crawling.odd_sites import DRAW, PROSE, SHELL, script
@@ -47,9 +52,22 @@ def test_a_form_is_not_lost_when_its_site_gains_a_cookie_manager(web, crawl, fou
     assert found() == {"http://bus.test/book": status}
 
 
-def test_a_service_worker_works_within_the_crawls_rules(web):
-    from crawler.render.chromium import drive
+async def drawn(program, url):
+    from crawler.render.chromium import Chromium  # it imports Playwright
 
+    async def read(tab):
+        await tab.load()
+        return await tab.html()
+
+    browser = Chromium(program)
+    async with HttpClient() as client:
+        try:
+            return await browser.visit(Traffic(url, Network(client, AddressGuard([url]))), read, 60)
+        finally:
+            await browser.close()
+
+
+def test_a_service_worker_works_within_the_crawls_rules(web):
     worker = """onactivate = event => event.waitUntil(clients.claim());
         onfetch = event => event.respondWith(fetch('/private').catch(() => fetch('/real')))"""
     code = f"""navigator.serviceWorker.register('/worker');
@@ -57,7 +75,7 @@ def test_a_service_worker_works_within_the_crawls_rules(web):
     rules = {"/robots.txt": "User-agent: *\nDisallow: /private"}
     web.sites[web.address] = modern_sites.app(code, worker=script(worker), real="{}") | rules
     url = f"http://{web.address}/"  # only a secure origin, such as this machine, may have one
-    html = drive(need(find_browser(), "Chromium"), url, lambda tab: tab.html(), AddressGuard([url]))
+    html = asyncio.run(drawn(need(find_browser(), "Chromium"), url))
     assert "fromCity" in html and web.paths(web.address) == ["/", "/app.js", "/worker", "/real"]
     assert all("Formscout/" in hit.headers["User-Agent"] for hit in web.hits)
 
