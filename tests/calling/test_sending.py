@@ -34,6 +34,12 @@ DRESS = """suggest(byId("a"), id => byId("code").value = id); drawList(byId("b")
     calendar(byId("c"), day => byId("c").value = byId("twin").value = day);"""
 
 
+def listed(**parts):
+    """The plain form with lists and a date field, at which nobody waits for suggestions or a calendar."""
+    html = re.sub(r'<input (name="\w+City")>', r"<select \1><option><option>York<option>Hull</select>", form(**parts))
+    return html.replace('name="day"', 'name="day" type="date"')
+
+
 def with_token(hit):
     token = str(hit.at)
     html = form(action='/trips" method="post', extra=f'<input type="hidden" name="csrf" value="{token}">')
@@ -110,10 +116,10 @@ def test_a_search_waits_as_long_as_robots_txt_asks(web, send):
 @pytest.mark.parametrize("script", ["", "<script>0</script>"])
 def test_robots_txt_and_the_address_guard_stop_a_search(web, send, monkeypatch, script):
     with pytest.raises(SearchFailed, match="txt forbids"):
-        send({"/": page(form() + script), "/robots.txt": "User-agent: *\nDisallow: /trips"})
+        send({"/": page(listed() + script), "/robots.txt": "User-agent: *\nDisallow: /trips"})
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with serving() as private, pytest.raises(SearchFailed, match="private address"):
-        send({"/": page(form(action=f"http://{private.address}/trips") + script)})
+        send({"/": page(listed(action=f"http://{private.address}/trips") + script)})
     assert (private.hits, searches(web)) == ([], [])
 
 
@@ -160,8 +166,8 @@ def test_an_app_makes_its_own_request_and_gets_no_further(web, send, browser, tr
     calls = """const post = (path, body) => fetch(path, {method: "POST", body}).catch(() => 0);
         const trip = JSON.stringify([...new FormData(event.target).values()]);
         await post("/token"); await post("/trips", trip); await post("/hold", trip); await post("/pay");"""
-    draw = f"byId('root').innerHTML = {json.dumps(form())};"
-    answer = send(scripted('<div id="root"></div>', draw + on_submit(calls), token="t", trips=trips), stored=form())
+    draw = f"byId('root').innerHTML = {json.dumps(listed())};"
+    answer = send(scripted('<div id="root"></div>', draw + on_submit(calls), token="t", trips=trips), stored=listed())
     assert searches(web) == ["/token", "/trips"]
     assert (answer.request.body, answer.reply.body.decode()) == (b'["York","Hull","2031-05-30"]', trips)
 
@@ -178,7 +184,7 @@ def test_a_search_goes_on_after_a_receipt_but_never_to_an_order(web, send, brows
     calls = f"""const post = (path, body) => fetch(path, {{method: "POST", body}});
         await post("/trips", new URLSearchParams(new FormData(event.target)));
         await post("{then}", "s42"); await post("/last", "s42")"""
-    answer = send(scripted(form(), on_submit(calls), trips=first))
+    answer = send(scripted(listed(), on_submit(calls), trips=first))
     assert searches(web) == ["/trips", *sent]
     assert (answer.request.url, answer.reply.body.decode()) == ("http://bus.test/trips", TIMES if sent else first)
     assert sent or then in answer.request.notes[-1]
@@ -186,7 +192,7 @@ def test_a_search_goes_on_after_a_receipt_but_never_to_an_order(web, send, brows
 
 def test_a_page_may_pass_the_search_on_to_another(web, send, browser):
     relay = "<form method=post action=/rows><input type=hidden name=id></form><script>document.forms[0].submit()"
-    answer = send(scripted(form(action='/trips" method="post'), "", trips=f"{relay}</script>"))
+    answer = send(scripted(listed(action='/trips" method="post'), "", trips=f"{relay}</script>"))
     assert (searches(web), answer.reply.body.decode()) == (["/trips", "/rows"], TIMES)
 
 
@@ -203,7 +209,7 @@ def test_a_form_in_a_frame_without_an_address_is_filled(web, send, browser, is_w
 @pytest.mark.parametrize("way", ["open(url)", "add(document.body, 'script', '').src = url"])
 def test_a_search_may_go_to_a_new_window_or_come_as_a_script(send, browser, way):
     answer = send(
-        scripted(form(), on_submit(f"const url = '/q?' + new URLSearchParams(new FormData(event.target)); {way}"))
+        scripted(listed(), on_submit(f"const url = '/q?' + new URLSearchParams(new FormData(event.target)); {way}"))
     )
     assert answer.url == "http://bus.test/q?fromCity=York&toCity=Hull&day=2031-05-30"
 
@@ -232,4 +238,4 @@ def test_a_form_in_a_closed_panel_that_has_no_button_searches_once(web, send, br
 
 def test_a_page_that_sends_nothing_is_quoted(send, browser):
     with pytest.raises(SearchFailed, match=r"sent nothing.*Choose a seat"):
-        send(scripted(form(), on_submit("alert('Choose a seat')")))
+        send(scripted(listed(), on_submit("alert('Choose a seat')")))
