@@ -69,9 +69,14 @@ class LinkFinder:
         visit.links = _best(links + self._entry_links_again(visit.host.site)) + visit.links
         if visit.has_error_status and not visit.sightings:
             visit.checksum, visit.links = None, [link for link in visit.links if link.priority >= PROMISING]
-        elif is_entry and not visit.sightings and not visit.queued.fetched_at and not visit.rendered:
+        elif self._is_worth_a_sitemap(visit, page):
             rules = self._robots.get(robots_url(visit.url))
             self._add_sitemaps(visit, (rules and rules.sitemaps) or [f"{origin_of(visit.url)}/sitemap.xml"])
+
+    def _is_worth_a_sitemap(self, visit: Visit, page: Page) -> bool:
+        """A stranger's would use up the pages that are meant for finding sellers, unless it seems to be one."""
+        is_first_sight = visit.is_entry and not (visit.queued.fetched_at or visit.rendered)
+        return is_first_sight and not visit.sightings and (visit.is_wanted or self.words.names_subject(page.title))
 
     def _scorer(self, visit: Visit) -> LinkScorer:
         return LinkScorer(visit, self._model, self._focused)

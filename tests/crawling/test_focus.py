@@ -150,7 +150,8 @@ def test_other_sites_get_few_pages_unless_they_turn_out_to_sell(web, crawl, foun
     web.sites = {"valley.test": {"/": page(friends + chat)}}
     web.sites |= {f"friend{number}.test": {"/": page()} for number in range(60)}
     crawl(seeds=["http://valley.test/"])
-    spent = [hit for hit in web.hits if hit.path != "/robots.txt"]  # how many are sitemaps depends on timing
+    spent = [hit for hit in web.hits if hit.path != "/robots.txt"]
+    assert {hit.host for hit in spent if hit.path == "/sitemap.xml"} == {"valley.test"}
     assert 20 <= len(spent) < 30 and not any("facebook" in hit.host for hit in web.hits)
     web.sites |= {f"friend{number}.test": {"/": page(form())} for number in range(0, 60, 5)}
     crawl(seeds=["http://valley.test/"])
