@@ -22,7 +22,18 @@ Steps = Callable[[Tab], Awaitable[T]]
 _CLOSING_SECONDS, _STARTING_SECONDS = 10, 60
 _OVERTIME = 1.25  # to read the page when a visit's time is up. One that takes longer hangs
 _TABS_AT_ONCE = min(2 * (os.cpu_count() or 1), 8)  # they mostly wait for the network
+_FEATURES_OFF = [
+    # Each profile would load its address bar's pop-ups and start a spare process: two thirds of a small page's CPU.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
+    # Chromium heeds only the last such list, so this one needs what Playwright turns off to drive it.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AvoidCorsURLLoaderRestartOnRedirect,ThirdPartyStoragePartitioning",
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding,TcpPortRandomizationWin",
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+    "msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn",
+]
+LIGHT_BROWSER = f"--disable-features={','.join(_FEATURES_OFF)}"
 _SWITCHES = [
+    LIGHT_BROWSER,
     # The crawl's client answers the tabs' requests. Anything else, such as a WebSocket, finds no way out.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--disable-quic",
