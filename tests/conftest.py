@@ -4,6 +4,7 @@ import subprocess
 import sys
 import uuid
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -13,6 +14,9 @@ from tests import forking, servers
 
 # Its threads spin on cores that other tests need, and a fork is safe only without them.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+# Each browser's driver would compile its scripts anew.
+os.environ["NODE_COMPILE_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "node")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -1,4 +1,4 @@
-"""Real database servers, started for the tests on loopback."""
+"""Real database servers and browsers, started for the tests on loopback."""
 
 import os
 import shutil
@@ -64,3 +64,9 @@ class Redis:
     def restart(self):
         self.__exit__()
         self.__enter__()
+
+
+def launch(playwright, program):
+    from crawler.render.chromium import LIGHT_BROWSER
+
+    return playwright.chromium.launch(executable_path=program, args=[LIGHT_BROWSER])

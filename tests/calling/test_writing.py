@@ -11,6 +11,7 @@ from recognition.forms.encodings import encode, form_encoding
 from tests.needs import need
 from tests.recognition.pages import page
 from tests.recognition.test_description import DATE, PLACES, SEARCH, hidden, journey, options
+from tests.servers import launch
 
 BOTH_DATES = DATE('type="date"') + '<p><label>Return date <input type="date" name="back"></label>'
 THERE, THERE_AND_BACK = {"date": "2027-02-03"}, {"date": "2027-02-03", "return_date": "2027-02-05"}
@@ -140,7 +141,7 @@ def test_every_character_is_encoded_as_chromium_encodes_it():
     in_query = """text => [...text].map(letter =>
         Object.assign(document.links[0], {href: `http://x.invalid/?${letter}x`}).search.slice(1, -1)).join(" ")"""
     with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=program).new_page()
+        tab = launch(playwright, program).new_page()
         for label in ("gb2312", "gb18030", "big5", "shift_jis", "euc-jp", "euc-kr", "latin1", "windows-874"):
             tab.goto(f"data:text/html;charset={label},<a href=x></a>")
             by_chromium = map(unquote_to_bytes, tab.evaluate(in_query, letters).split(" "))

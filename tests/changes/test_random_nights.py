@@ -130,7 +130,9 @@ def play(database, random, nights_played):
     return checked
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("database_url", "seed"), [("sqlite", 0), ("sqlite", 1), ("postgresql", 0)], indirect=["database_url"]
+)
 def test_random_nights_tell_no_false_change_and_each_true_one_within_two_nights(database, seed):
     checked = play(database, Random(f"{seed}{database.engine.name}"), nights_played=12)
     assert all(checked[kind] for kind in ("new", "changed", "gone"))

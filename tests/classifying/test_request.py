@@ -15,6 +15,7 @@ from formscout import recognise
 from formscout.calling.form_request import write_request
 from tests.classifying.archives import archive, reply
 from tests.needs import need
+from tests.servers import launch
 
 FIELDS = '<p>始发站<input name="a" id="a"><p>终点站<input name="b"><p>乘车日期<input name="c" value="2027-01-02">'
 GO = '<input type="submit" name="go" id="go" value="班次查询">'
@@ -80,7 +81,7 @@ def test_the_curl_command_sends_what_chromium_sends(server):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=browser).new_page()
+        tab = launch(playwright, browser).new_page()
         for number, body in enumerate(PAGES):
             url = f"{origin}/{number}"
             tab.goto(url)

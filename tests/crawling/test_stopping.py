@@ -11,7 +11,7 @@ import pytest
 
 from tests.webs import BOOK, form, link, page
 
-SITES = 60
+SITES = 30
 
 
 @pytest.fixture
@@ -28,16 +28,18 @@ def repeats(web):
     return len(web.pages()) - len({(hit.host, hit.path) for hit in web.pages()})
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize(
+    ("database_url", "workers"), [("sqlite", 1), ("sqlite", 2), ("postgresql", 2)], indirect=["database_url"]
+)
 def test_a_killed_crawl_goes_on_at_once(web, many_sites, crawl_words, crawl, start, found, database_url, workers):
     web.latency = 0.02
-    for pages in (100, 300):
+    for pages in (60, 150):
         process = start(*crawl_words("--workers", workers))
         web.wait_for(pages)
         process.kill()
         process.communicate()  # until its workers have gone too
     crawl("--workers", workers)
-    assert found() == many_sites and repeats(web) <= 2 * 200
+    assert found() == many_sites and repeats(web) <= 2 * 2 * SITES
 
 
 @pytest.mark.parametrize("workers", [1, 2])

@@ -108,20 +108,18 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("change", CHANGES)
-def test_markup_that_means_the_same_gets_the_same_verdict(change):
-    pages = {row["file"]: parse_page(row["data"]).html for row in PAGES}
-    recognise = formscout.recognise
-    assert [
-        name for name, html in pages.items() if recognise(html).match != recognise(CHANGES[change](html)).match
-    ] == []
+KEEPING_FINGERPRINTS = ["attribute order", "tags in capitals", "hidden tokens"]
 
 
-@pytest.mark.parametrize("change", ["attribute order", "tags in capitals", "hidden tokens"])
-def test_it_keeps_its_fingerprint_too(change):
-    for html in (parse_page(row["data"]).html for row in PAGES if row["label"] == "ticket"):
-        before, after = (formscout.recognise(one).forms for one in (html, CHANGES[change](html)))
-        assert [form.fingerprint for form in before] == [form.fingerprint for form in after]
+def test_markup_that_means_the_same_gets_the_same_verdict():
+    for row in PAGES:
+        html = parse_page(row["data"]).html
+        before = formscout.recognise(html)
+        for change, apply in CHANGES.items():
+            after = formscout.recognise(apply(html))
+            assert after.match == before.match, (row["file"], change)
+            if change in KEEPING_FINGERPRINTS:
+                assert [one.fingerprint for one in after.forms] == [one.fingerprint for one in before.forms], change
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk", "gb18030"])

@@ -11,6 +11,7 @@ from formscout.web.access import Access
 from formscout.web.app import create_app
 from tests.needs import need
 from tests.querying.rows import add_sample
+from tests.servers import launch
 
 
 @contextmanager
@@ -61,7 +62,7 @@ def chromium():
     api = pytest.importorskip("playwright.sync_api")
     api.expect.set_options(timeout=30_000)
     with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield launch(playwright, program)
 
 
 @pytest.fixture

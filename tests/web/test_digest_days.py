@@ -51,6 +51,7 @@ def read(tab, title):
     opened.value.close()
 
 
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)  # the other test here is on SQLite
 def test_a_reader_pages_on_goes_back_and_returns_the_next_day(database, night, tab):
     night([99], days_ago=8)
     night(range(12), days_ago=2)

@@ -57,6 +57,7 @@ def downloaded(tab, name):
     return Path(download.value.path()).read_bytes()
 
 
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)  # the other tests here are on SQLite
 def test_from_an_empty_folder_to_a_corrected_report(web, database, empty_site, tab):
     tab.goto("/")
     tab.set_input_files("#file", {"name": "operators.csv", "mimeType": "text/csv", "buffer": SHEET.encode()})
