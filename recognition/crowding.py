@@ -9,7 +9,7 @@ from lxml import etree
 
 MAX_ATTRIBUTES = 10_000
 _HARMLESS_BYTES = 100_000  # at worst a second
-_STRIDE = 24_000  # so that three suspect samples stand for nearly as many bytes
+_STRIDE = 24_001  # three samples stand for nearly as many bytes. A prime, so that they fall on all parts of a pattern
 _REACH = 2**18
 _SUSPECT_SAMPLES = 3
 # A thousand words with no ">" between them, but for one in quotes after an "=".
