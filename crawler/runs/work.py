@@ -34,6 +34,8 @@ def crawl_share(database: Database, run_id: int, share: int, topics: Path) -> En
     settings.set("LOG_LEVEL", "WARNING", "project")
     # A record for each page would be made only to be dropped.
     settings.set("LOG_LEVELS", {**settings.getdict("LOG_LEVELS"), "scrapy.core": "WARNING"}, "project")
+    if not crawl.browser:  # Scrapy would import Playwright all the same
+        settings.set("DOWNLOAD_HANDLERS_BY_NAME", {}, "cmdline")
     process = AsyncCrawlerProcess(settings)
     endings: list[Ending] = []
     crawl_with(process, process.create_crawler(FormSpider), crawl, endings.append)
