@@ -18,8 +18,9 @@ from select import select
 
 _PRELOADED = ["alembic.command", "formscout.cli.crawling", "formscout.cli.results", "crawler.settings"]
 _PRELOADED += ["formscout.cli.sites", "formscout.cli.changes", "crawler.scheduler", "crawler.downloader"]
-_PRELOADED += ["crawler.download.handler", "sqlalchemy.dialects.sqlite"]
-_PRELOADED_EXTRAS = ["psycopg", "sqlalchemy.dialects.postgresql"]
+_PRELOADED += ["crawler.download.handler", "sqlalchemy.dialects.sqlite", "crawler.extensions.feed_exports"]
+_PRELOADED += ["pydantic.fields", "pydantic.type_adapter"]
+_PRELOADED_EXTRAS = ["psycopg", "sqlalchemy.dialects.postgresql", "crawler.render.handler", "apprise"]
 
 
 class Forker:

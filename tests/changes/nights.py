@@ -103,7 +103,7 @@ class Nights:
                 visits += 1
             else:
                 crawl.batch.commit()
-                if visits > refreshed_after:  # a real run lists its findings now and then
+                if visits > 2 * refreshed_after:  # a real run lists its findings now and then
                     refreshed_after = visits
                     with self.database.write() as connection:
                         refresh(connection, crawl.topic)

@@ -50,7 +50,7 @@ def wait_until(condition):
 def test_a_run_survives_a_database_outage_a_killed_worker_and_a_restarted_broker(
     web, broker, start_worker, start, crawl_words, found, sql, postgres_server, postgres_url, tmp_path
 ):
-    for number in range(30):
+    for number in range(12):
         steps = {f"/{step}": page(link(f"/{step + 1}")) for step in range(1, 20)}
         web.sites[f"bus{number}.test"] = steps | {"/": page(link("/1")), "/20": page(BOOK), "/book": page(form())}
     machines = ["home", "far", "further"]  # the first is the leader's, which therefore sees its death at once

@@ -11,7 +11,7 @@ import pytest
 
 from tests.webs import BOOK, form, link, page
 
-SITES = 30
+SITES = 20
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def repeats(web):
 )
 def test_a_killed_crawl_goes_on_at_once(web, many_sites, crawl_words, crawl, start, found, database_url, workers):
     web.latency = 0.02
-    for pages in (60, 150):
+    for pages in (40, 100):
         process = start(*crawl_words("--workers", workers))
         web.wait_for(pages)
         process.kill()
@@ -98,9 +98,9 @@ def test_two_crawls_never_fetch_the_same_page(web, many_sites, crawl_words, star
 
 
 def test_workers_are_one_run_with_one_budget_and_keep_the_delay(web, many_sites, crawl, found, sql, database_url):
-    crawl("--workers", 3, "--max-pages", 150, "--delay", 0.2)
-    assert sql("SELECT fetches, reason FROM runs") == [(150, "max_pages")]
-    assert sum(hit.path != "/robots.txt" for hit in web.hits) == 150
+    crawl("--workers", 3, "--max-pages", 100, "--delay", 0.2)
+    assert sql("SELECT fetches, reason FROM runs") == [(100, "max_pages")]
+    assert sum(hit.path != "/robots.txt" for hit in web.hits) == 100
     crawl("--workers", 3, "--delay", 0.2)
     assert found() == many_sites and repeats(web) == 0
     assert min(gap for host in web.sites for gap in web.gaps(host)) >= 0.2

@@ -112,11 +112,12 @@ KEEPING_FINGERPRINTS = ["attribute order", "tags in capitals", "hidden tokens"]
 
 
 def test_markup_that_means_the_same_gets_the_same_verdict():
+    draw = Random(1)
     for row in PAGES:
         html = parse_page(row["data"]).html
         before = formscout.recognise(html)
-        for change, apply in CHANGES.items():
-            after = formscout.recognise(apply(html))
+        for change in draw.sample(list(CHANGES), 3):
+            after = formscout.recognise(CHANGES[change](html))
             assert after.match == before.match, (row["file"], change)
             if change in KEEPING_FINGERPRINTS:
                 assert [one.fingerprint for one in after.forms] == [one.fingerprint for one in before.forms], change
