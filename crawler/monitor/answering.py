@@ -42,7 +42,11 @@ class Answers:
         doubts = Doubts(self._graph, in_use, current)
         check = doubts.check(offers, verdict is SiteVerdict.UNREACHABLE)
         offers = [offer for offer in offers if not doubts.is_overruled(offer)]
-        channels = [_channel_row(one.channel, one.vendor, one.page, one.quote, one.last_seen) for one in offers]
+        # A form shows more than the login box or the button that was seen on the way to it.
+        forms = [one for one in told if one.result_id and one.status == LIVE and not doubts.is_overruled(one)]
+        best_form = {(one.channel, one.vendor): one for one in _distinct(forms) if one.seed in in_use}
+        proofs = [best_form.get((one.channel, one.vendor), one) for one in offers]
+        channels = [_channel_row(one.channel, one.vendor, one.page, one.quote, one.last_seen) for one in proofs]
         if not (offers and offers[0].channel in ONLINE) and (guess := doubts.likely_sale()):
             channel, check = Channel.VENDOR if guess.vendor else Channel.WEB, guess.check
             channels.insert(0, _channel_row(channel, guess.vendor, guess.page.url, guess.quote, guess.page.checked_at))

@@ -23,6 +23,7 @@ def test_the_demo_tells_who_sells_how_and_who_starts_stops_or_switches(formscout
     first, second, third, *_ = ("\n".join(lines).split("\n\n"))[1:]
     assert "10 of 18 sites (7 web, 3 vendor, 1 messenger, 1 phone, 1 counter, 2 none, 3 unknown)" in first
     assert "Fen Shuttle phone “To book a seat, call 01632 960 412.”" in first
+    assert "清江客运总站 web “始发站 · 到达站 · 乘车日期”" in first, "its form proves more than its login box"
     assert "松溪汽车站 new sells: counter → web" in second
     assert "Northline Coaches waits" in second
     assert "Northline" not in third
