@@ -13,7 +13,7 @@ install: .venv/all
 
 test: .venv/dev
 	$(COMPILE)
-	$(BIN)/pytest -n 5 --dist worksteal
+	$(BIN)/pytest -n 4 --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -17,6 +18,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 # Each browser's driver would compile its scripts anew.
 os.environ["NODE_COMPILE_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "node")
+
+gc.set_threshold(100_000, 10, 10)  # as the command does
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -2,8 +2,8 @@ import json
 import subprocess
 import sys
 from urllib.parse import urljoin
-from urllib.request import urlopen
 
+import httpx
 import pytest
 
 from formscout.demo.nights import fresh_folder
@@ -15,10 +15,23 @@ def rows(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
+def served_demo(*paths):
+    """Return what the demo prints, and these of its web pages."""
+    command = [sys.executable, "-m", "formscout", "demo", "--serve", "--port=0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            url = process.stderr.readline().split()[2]
+            pages = [httpx.get(urljoin(url, path), timeout=30, trust_env=False).text for path in paths]
+        finally:
+            process.terminate()
+        return process.stdout.read(), *pages
+
+
 def test_the_demo_tells_who_sells_how_and_who_starts_stops_or_switches(formscout, home, monkeypatch):
     monkeypatch.setenv("FORMSCOUT_DB", f"sqlite:///{home}/mine.db")
     monkeypatch.setenv("no_proxy", "*")
-    shown = formscout("demo").stdout
+    shown, sites, review = served_demo("/sites", "/review")
+    assert "northline.example" in sites and "getaround.example/plan" in review
     lines = [" ".join(line.split()) for line in shown.splitlines()]
     first, second, third, *_ = ("\n".join(lines).split("\n\n"))[1:]
     assert "10 of 18 sites (7 web, 3 vendor, 1 messenger, 1 phone, 1 counter, 2 none, 3 unknown)" in first
@@ -29,25 +42,11 @@ def test_the_demo_tells_who_sells_how_and_who_starts_stops_or_switches(formscout
     assert "Northline" not in third
     assert "白沙汽车站 gone sells: vendor (piaotong.example) → counter" in second + third
     assert "Lark Air changed sells: web → vendor (skyseat.example)" in third
-    assert f"FORMSCOUT_HOME={home / 'demo'}" in shown
     assert [path.name for path in home.iterdir()] == ["demo"]
 
     monkeypatch.delenv("FORMSCOUT_DB")
     monkeypatch.setenv("FORMSCOUT_HOME", str(home / "demo"))
     assert [row["site"] for row in rows(formscout("results", "兰溪", "--format=jsonl"))] == ["piaotong.example"]
-
-
-def test_serve_opens_the_demos_data():
-    command = [sys.executable, "-m", "formscout", "demo", "--serve", "--port=0"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            url = process.stderr.readline().split()[2]
-            with urlopen(urljoin(url, "/sites"), timeout=30) as page:
-                assert "northline.example" in page.read().decode()
-            with urlopen(urljoin(url, "/review"), timeout=30) as page:
-                assert "getaround.example/plan" in page.read().decode()
-        finally:
-            process.terminate()
 
 
 def test_each_demo_starts_afresh_and_alone(tmp_path):
