@@ -29,7 +29,7 @@ from recognition.scripts import scripts_of
 from recognition.selling.orders import LATER, orders_on
 from recognition.selling.other_firms import OtherFirms
 from recognition.selling.partners import is_home_page, stands_among_partners
-from recognition.selling.wording import Wording
+from recognition.selling.wording import SaleWording
 from recognition.text.vocabulary import built_in_vocabulary
 from recognition.topics.topic import Topic
 
@@ -65,7 +65,7 @@ class _LeadJudge:
 
     def __init__(self, page: Page, topic: Topic) -> None:
         self._page, self._topic, self._text = page, topic, text_of(page)
-        self._words, self._cues, self._wording = link_words_of(topic), cues_for(topic), Wording(topic)
+        self._words, self._cues, self._wording = link_words_of(topic), cues_for(topic), SaleWording(topic)
         self._base = extract.base_url(page)
         self._site = site_of(page.url or self._base)
         self._firms = OtherFirms(page, topic, self._site)

@@ -20,7 +20,7 @@ OTHER_BUSINESS = frozenset({"aftersale", "event", "goods", "job", "season", "sta
 LATER = frozenset({"counter", "driver", "place", "negation"})  # with these, a word of paying does not mean here and now
 
 
-class Order(NamedTuple):
+class OrderForm(NamedTuple):
     """A form, by what it asks for and what it is called."""
 
     form: Element
@@ -57,12 +57,12 @@ class Order(NamedTuple):
         return f"{self.title} [{self.button}]" if self.button else self.title
 
 
-def orders_on(page: Page, topic: Topic) -> list[Order]:
+def orders_on(page: Page, topic: Topic) -> list[OrderForm]:
     """Return the page's forms, but for logins, search boxes and those about refunds, gifts, jobs and the like."""
     if topic not in page.facts:
         orders = (_order_in(box, page, topic) for box in _boxes_with_fields(page)) if topic.sells else ()
         page.facts[topic] = [order for order in orders if order]
-    known: list[Order] = page.facts[topic]
+    known: list[OrderForm] = page.facts[topic]
     return known
 
 
@@ -76,7 +76,7 @@ def _boxes_with_fields(page: Page) -> list[Element]:
     return boxes
 
 
-def _order_in(form: Element, page: Page, topic: Topic) -> Order | None:
+def _order_in(form: Element, page: Page, topic: Topic) -> OrderForm | None:
     fields, buttons = [], []
     for control in islice(form.iter("input", "select", "textarea", "button"), _MOST_CONTROLS):
         kind = control.get("type", "").lower()
@@ -100,7 +100,9 @@ def _order_in(form: Element, page: Page, topic: Topic) -> Order | None:
     if not says.isdisjoint(OTHER_BUSINESS) or topic.vocabulary.cues(title) & OTHER_BUSINESS:
         return None
     mentions = frozenset().union(*[one for one in map(cues, labels) if one.isdisjoint(LATER)])
-    return Order(form, title, button, asks, says, mentions, bool(paying), any(one.tag == "textarea" for one in fields))
+    return OrderForm(
+        form, title, button, asks, says, mentions, bool(paying), any(one.tag == "textarea" for one in fields)
+    )
 
 
 def _labels_in(form: Element, fields: list[Element]) -> list[str]:

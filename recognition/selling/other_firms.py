@@ -24,7 +24,7 @@ from recognition.platforms import (
     platform_of_host,
 )
 from recognition.selling.partners import is_home_page, stands_among_partners, stands_among_sites
-from recognition.selling.wording import OTHER_WARES, Wording, speaks_of_buying
+from recognition.selling.wording import OTHER_WARES, SaleWording, speaks_of_buying
 from recognition.text.words import plain
 from recognition.topics.topic import Topic
 
@@ -48,7 +48,7 @@ class OtherFirms:
 
     def __init__(self, page: Page, topic: Topic, site: str) -> None:
         self._page, self._topic, self._site, self._text = page, topic, site, text_of(page)
-        self._words, self._cues, self._wording = link_words_of(topic), cues_for(topic), Wording(topic)
+        self._words, self._cues, self._wording = link_words_of(topic), cues_for(topic), SaleWording(topic)
 
     def has_hint(self, element: Element, host: str, label: str) -> bool:
         if not label or platform_of_host(host).kind or self._names_operator(element.get("href", "")):

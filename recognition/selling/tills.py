@@ -19,7 +19,7 @@ from recognition.selling.clues import (
     MOST_SENTENCES,
     Clues,
 )
-from recognition.selling.orders import LATER, OTHER_BUSINESS, Order, orders_on
+from recognition.selling.orders import LATER, OTHER_BUSINESS, OrderForm, orders_on
 
 _MOST_PRESSES = 300
 _PARTS_OF_A_BUTTON = 3  # a form with no more elements is one button, with what it stands for
@@ -43,12 +43,12 @@ def orders(clues: Clues) -> Iterator[Sign]:
             yield Sign(Shown.REQUEST, order.quote, CLEARLY, needs_offer=not is_for_a_trip)
 
 
-def _is_answered_by_a_person(clues: Clues, order: Order) -> bool:
+def _is_answered_by_a_person(clues: Clues, order: OrderForm) -> bool:
     pays_later = any(clues.told[one] >= {"pay", "reply"} and clues.told[one] & LATER for one in clues.main)
     return order.awaits_an_answer and (pays_later or ("ask" in clues.cues(order.title) and not order.pays))
 
 
-def _ends_in_a_sale(clues: Clues, order: Order) -> bool:
+def _ends_in_a_sale(clues: Clues, order: OrderForm) -> bool:
     """Return whether a booking form whose button does not say "Pay" is still answered by no person."""
     if "checkout" in order.mentions or (order.is_for_tickets and PAYMENTS in kinds_in_scripts(clues.page)):
         return True

@@ -11,7 +11,7 @@ from recognition.topics.topic import Topic
 OTHER_WARES = frozenset({"goods", "event", "season", "job", "aftersale", "spam", "domain", "staff"})
 
 
-class Wording:
+class SaleWording:
     """Reads short texts with a topic's vocabularies."""
 
     def __init__(self, topic: Topic) -> None:
