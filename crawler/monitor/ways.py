@@ -9,6 +9,7 @@ from crawler.monitor.graph import Graph
 from crawler.monitor.scopes import Scope
 from recognition.findings import CLEARLY, FRAME, LINK, Lead, Promise, Shown, Sign
 from recognition.hosts import plain_host, site_of
+from recognition.links.promises import fits_a_menu
 from recognition.meaning.meanings import cues_of
 from recognition.platforms import APP_STORES, BOOKING, FORMS, MESSENGERS, PAYMENTS, SELL_NOTHING, platform_at
 from recognition.verdict import Purpose
@@ -20,7 +21,6 @@ RELATIONS = (OWN, FRAME, LINK)  # the closest first
 _MOST_STEPS = 3
 _FORMS_OF_A_VENDOR = 3  # a site with more pages that have forms serves many operators, and its address names none
 _MOST_FORM_PAGES = 100
-_LONGEST_MENU_ITEM = 30  # bytes. A headline is longer, and drops off its page in time
 _CHANNEL_OF_SIGN = {
     Shown.CHECKOUT: Channel.WEB,
     Shown.LOGIN: Channel.WEB,
@@ -241,7 +241,7 @@ class Ways:
 
 
 def _is_menu_item(lead: Lead) -> bool:
-    return lead.relation == FRAME or (lead.promise > Promise.NOTHING and len(lead.quote.encode()) <= _LONGEST_MENU_ITEM)
+    return lead.relation == FRAME or (lead.promise > Promise.NOTHING and fits_a_menu(lead.quote))
 
 
 def _sells_nothing(page: Observation, lead: Lead) -> bool:

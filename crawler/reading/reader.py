@@ -12,6 +12,7 @@ from crawler.reading.forms import FormReader, Found, controls_checksum
 from crawler.render.choice import RenderChoice
 from recognition.errors import UnreadablePage
 from recognition.hosts import host_of
+from recognition.links.promises import fits_a_menu
 from recognition.links.refresh import reloads_itself
 from recognition.meaning.kinds import Judgement, PageKind, ends_inside_form, has_few_links, is_bare, kind_of
 from recognition.page import Page, parse_page
@@ -23,7 +24,6 @@ from storage.crawl.observations import Earlier, Observation
 from storage.schema import now
 
 logger = logging.getLogger(__name__)
-_LONGEST_MENU_ITEM = 30  # bytes
 
 
 class PageReader:
@@ -118,7 +118,7 @@ class PageReader:
         targets = watchlist.targets_on(visit.url)
         is_watched = visit.url in watchlist.pages or visit.first_url in watchlist.pages
         has_signs = is_watched or not queued.strays or queued.is_offer
-        is_in_menu = queued.parent_url and not queued.chain and 0 < len(queued.anchor.encode()) <= _LONGEST_MENU_ITEM
+        is_in_menu = queued.parent_url and not queued.chain and queued.anchor and fits_a_menu(queued.anchor)
         is_broken = visit.cut_short or visit.has_error_status or (bool(found) and ends_inside_form(page))
         observation = observation_of(visit)
         observation.title = page.title[:MAX_TITLE]

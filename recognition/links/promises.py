@@ -24,6 +24,7 @@ _TELLING = 0.3  # the weight of a cue that is about the topic's own subject
 _TAB, _TAB_WORDS = 0.62, 2  # a bare "Buses" beside a flight form leads to the bus form
 _MAX_WORDS = 8
 _LONGEST_NAME, _LONGEST_OFFER = 42, 90  # bytes, which is about as many words in any script
+_LONGEST_MENU_ITEM = 30  # bytes. A headline is longer, and drops off its page in time
 _IN_HEADLINE = 0.7  # "How to buy a house" promises less than "Buy"
 _LONGEST_TEXT = 200
 _SHORTEST_PART = 6  # letters of a keyword that may be part of a longer word
@@ -112,6 +113,10 @@ class LinkWords:
 def link_words_of(topic: Topic) -> LinkWords:
     """Several parts of a run need them, and their vocabulary takes a while to build."""
     return LinkWords(topic)
+
+
+def fits_a_menu(label: str) -> bool:
+    return _size(label) <= _LONGEST_MENU_ITEM
 
 
 def stem_of(word: str) -> str:
