@@ -61,8 +61,9 @@ class _Exchange:
         text = reply_text(self.reply).strip()
         if len(text) > _LONGEST_RECEIPT or _ROWS.search(text):
             return False
-        keys = [key for key in map(fold, _KEY.findall(text)) if key not in _values_in(self.request)]
-        return not _NO_ROWS.search(text) or any(key in _values_in(new.request) for key in keys)
+        sent, sent_next = _values_in(self.request), _values_in(new.request)
+        keys = [key for key in map(fold, _KEY.findall(text)) if key not in sent]
+        return not _NO_ROWS.search(text) or any(key in sent_next for key in keys)
 
 
 @dataclass
@@ -118,8 +119,9 @@ class _Press:
             return new.is_page and bool(earlier)
         if new.marks and not new.is_page and all(one.request.method == "GET" or one.is_page for one in earlier):
             return False  # the first call that posts the values
-        name = urlsplit(new.request.url).path.rstrip("/").rpartition("/")[2]
-        is_order = "order" in built_in_vocabulary("calling").cues(f"{name} {urlsplit(new.request.url).query}")
+        address = urlsplit(new.request.url)
+        name = address.path.rstrip("/").rpartition("/")[2]
+        is_order = "order" in built_in_vocabulary("calling").cues(f"{name} {address.query}")
         return is_order or new.request.method != "POST" or not all(one.is_continued_by(new) for one in earlier)
 
     def search(self) -> tuple[_Exchange, _Exchange] | None:
